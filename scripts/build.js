@@ -1,0 +1,34 @@
+// `--quick` leaves out the type declarations.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { compileSchemas } from './compile-schemas.js';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+await compileSchemas('schemas', 'src/model/generated');
+rmSync('dist', { recursive: true, force: true });
+
+// `name.worker.ts` starts a thread or a process, and `name.page.ts` runs in a browser.
+// Each becomes `dist/name.worker.js` or `dist/name.page.js`.
+const entries = (suffix) =>
+  readdirSync('src', { recursive: true })
+    .filter((path) => path.endsWith(suffix))
+    .map((path) => ({ in: join('src', path), out: basename(path, '.ts') }));
+
+const common = { bundle: true, outdir: 'dist', logLevel: 'warning' };
+await build({
+  ...common,
+  entryPoints: [{ in: 'src/index.ts', out: 'index' }, { in: 'src/cli/main.ts', out: 'cli' }, ...entries('.worker.ts')],
+  platform: 'node',
+  target: 'node20.19',
+  format: 'esm',
+  splitting: true,
+  packages: 'external',
+});
+await build({ ...common, entryPoints: entries('.page.ts'), format: 'iife', target: 'es2022', minify: true });
+
+if (!process.argv.includes('--quick')) {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+}

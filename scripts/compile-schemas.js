@@ -1,0 +1,33 @@
+// Turns each schema into a module with its types and a precompiled validator, so that no thread pays for ajv.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
+import { compile } from 'json-schema-to-typescript';
+
+export async function compileSchemas(from, to) {
+  const names = readdirSync(from).filter((name) => name.endsWith('.schema.json'));
+  const load = (name) => JSON.parse(readFileSync(join(from, name), 'utf8'));
+  const ajv = new Ajv({ code: { source: true, esm: true }, discriminator: true, allowUnionTypes: true });
+  for (const name of names) ajv.addSchema(load(name), name);
+
+  rmSync(to, { recursive: true, force: true });
+  mkdirSync(to, { recursive: true });
+  for (const name of names) {
+    const schema = load(name);
+    const options = { cwd: from, format: false, bannerComment: '', ignoreMinAndMaxItems: true };
+    const types = await compile(schema, schema.title, options);
+    const validator = standalone(ajv, ajv.getSchema(name))
+      .replace(/export default \w+;/, '')
+      .replace('export const validate =', `export const validate: Validator<${schema.title}> =`);
+    const lines = [
+      `// @ts-nocheck Generated from schemas/${name}.`,
+      "import { createRequire as requireFrom } from 'node:module';",
+      "import type { Validator } from '../json.js';",
+      validator.includes('require(') ? 'const require = requireFrom(import.meta.url);' : '',
+      types,
+      validator,
+    ];
+    writeFileSync(join(to, name.replace('.schema.json', '.ts')), lines.join('\n'));
+  }
+}

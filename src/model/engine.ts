@@ -1,0 +1,113 @@
+import type { Json } from './json.js';
+
+export type Outcome = 'won' | 'lost' | 'finished' | 'unfinished';
+
+/** `rgb` is over the raw bytes of a frame, and `flat` over a canonical form that is quicker for flat colours. */
+export type FrameDigest = 'rgb' | 'flat';
+
+/** An action at tick t is applied after t updates, and first shows in frame t + 1. Only its engine reads it. */
+export interface Input {
+  tick: number;
+  action: string;
+}
+
+/** RGB, 8 bits each, top row first, no padding. */
+export interface Frame {
+  width: number;
+  height: number;
+  rgb: Uint8Array;
+}
+
+export interface ReplayRequest {
+  game: string;
+  seed: string | null;
+  /** The game's time limit. */
+  limitTicks: number;
+  options: Record<string, unknown>;
+  inputs: Input[];
+  /** The replay stops here, or where the game ends, whichever is first. */
+  ticks: number;
+}
+
+/** What a replay should produce beside its outcome. With neither, an engine need draw nothing. */
+export interface ReplayWants {
+  digests?: FrameDigest;
+  /** Frames `from` to `to` inclusive, in steps of `every`. `each` may not keep the frame's bytes once it returns. */
+  frames?: { from: number; to: number; every?: number; each(tick: number, frame: Frame): void | Promise<void> };
+  /** Use a process that has replayed nothing yet. */
+  fresh?: boolean;
+}
+
+export interface ReplayResult {
+  /** The version of the game that was played. */
+  version: string;
+  outcome: Outcome;
+  /** From 0 to 1, or null where the engine has no such scale. */
+  score: number | null;
+  /** The number of updates made. */
+  ticks: number;
+  /** 64 hex digits for each frame, from tick 0. Absent where they were not wanted or the engine draws nothing. */
+  digests?: string[];
+  /** Whatever else the engine reports, for the checks of its own format. */
+  details?: Json;
+}
+
+export interface Engine {
+  /**
+   * Plays a whole episode again.
+   * @throws EvidenceError for an input that the game does not take, and UnscoredError for any fault of the engine.
+   */
+  replay(request: ReplayRequest, wants: ReplayWants): Promise<ReplayResult>;
+  /** Ends its processes. */
+  close(): Promise<void>;
+}
+
+/** What the operator chose. Evidence never supplies any of it. */
+export interface EngineSettings {
+  python: string;
+  /** `--engine NAME=COMMAND`, by name. */
+  commands: Record<string, string>;
+  /** How long an engine in another process may stay silent. */
+  timeoutSeconds?: number;
+}
+
+/** One game in play, in this process. */
+export interface Session {
+  /** The number of updates made. */
+  readonly tick: number;
+  /** `unfinished` while the game goes on. */
+  readonly outcome: Outcome;
+  /** From 0 to 1. */
+  readonly score: number;
+  /** Applies an action before the next update. @throws for an action that the game does not take. */
+  act(action: string): void;
+  /** Makes one update. */
+  step(): void;
+  /** The picture after `tick` updates. Its bytes may be reused by the next call. */
+  frame(): Frame;
+  /** The digest of `frame()` under the engine's `frameDigest`, where there is a quicker way than from its pixels. */
+  digest?(): string;
+  /** The actions that the game's own solver takes now, given that it acts again in `ticksPerTurn` ticks. */
+  solve?(ticksPerTurn: number): string[];
+  /** Whatever else the engine reports at the end. */
+  details?(): Json;
+}
+
+export interface GameInfo {
+  version: string;
+  title: string;
+  /** What an agent is told about the goal and the controls. */
+  brief: string;
+  tags: string[];
+  /** The names of its actions, for a game that takes one index a step and not the keyboard and pointer. */
+  actions?: string[];
+}
+
+/** An engine in TypeScript. It can be recorded as well as replayed. */
+export interface LiveEngine {
+  name: string;
+  frameDigest: FrameDigest;
+  games: Readonly<Record<string, GameInfo>>;
+  /** @throws for a game or a seed that it does not have. */
+  start(game: string, seed: string, limitTicks: number): Session;
+}

@@ -1,0 +1,24 @@
+import type { Readable } from 'node:stream';
+
+/** Where a run lies. It is plain JSON, so that another thread or machine can open it. */
+export interface Location {
+  /** An absolute path to a folder or a zip. */
+  path: string;
+  /** The run's folder within it, ending in a slash, or empty. */
+  prefix: string;
+}
+
+/**
+ * The files of a run, in a folder or a zip. Names are paths from the run's root, with forward slashes, in NFC.
+ * Every method throws an EvidenceError that names the file when it is missing, damaged or over its limit.
+ */
+export interface Files {
+  /** Each file's size in bytes, by name, in name order. */
+  readonly sizes: ReadonlyMap<string, number>;
+  /** The whole file. `limitBytes` is one of `LIMITS`. */
+  read(name: string, limitBytes: number): Buffer;
+  stream(name: string): Readable;
+  digest(name: string): Promise<string>;
+  /** Lends the file as a path on disk, for a program such as ffmpeg. */
+  withPath<T>(name: string, use: (path: string) => Promise<T>): Promise<T>;
+}

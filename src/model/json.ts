@@ -1,0 +1,95 @@
+import { EvidenceError, messageOf } from './errors.js';
+import { LIMITS } from './limits.js';
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+interface SchemaError {
+  instancePath: string;
+  keyword: string;
+  message?: string;
+  propertyName?: string;
+  params: Record<string, unknown>;
+}
+
+/** A validator compiled from one of `schemas/`. */
+export interface Validator<T> {
+  (value: unknown): value is T;
+  errors?: SchemaError[] | null;
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** @throws EvidenceError when the bytes are not UTF-8. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new EvidenceError('malformed', `${file} is not UTF-8 text. Save it with the UTF-8 encoding.`, { file });
+  }
+}
+
+/**
+ * Parses JSON and checks it against its schema. `line` places it within a file of JSON lines.
+ * @throws EvidenceError, naming the file and the cause.
+ */
+export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>, file: string, line?: number): T {
+  const text = typeof source === 'string' ? source : decodeText(source, file);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, messageOf(error));
+    throw new EvidenceError('malformed', `${where(file, line)} is not valid JSON: ${cause}.`, { file });
+  }
+  return conform(value, validate, file, line);
+}
+
+/** @throws EvidenceError when the value does not fit its schema. */
+export function conform<T>(value: unknown, validate: Validator<T>, file: string, line?: number): T {
+  if (nestsDeeper(value, LIMITS.nesting)) {
+    throw new EvidenceError('too-large', `${where(file, line)} nests more than ${LIMITS.nesting} levels deep.`, {
+      file,
+    });
+  }
+  if (validate(value)) return value;
+  throw new EvidenceError('malformed', `${where(file, line)}: ${schemaCause(validate.errors?.[0])}.`, { file });
+}
+
+/** JSON as tickproof writes it to files. */
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+function where(file: string, line: number | undefined): string {
+  return line === undefined ? file : `${file}, line ${line}`;
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  for (const child of Array.isArray(value) ? value : Object.values(value)) {
+    if (nestsDeeper(child, levels - 1)) return true;
+  }
+  return false;
+}
+
+/** Only the position is taken from V8's message: the rest changes between versions, and a sheet may not. */
+function syntaxCause(text: string, message: string): string {
+  const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
+  const hint = 'look for a trailing comma, a comment, a missing bracket or quotes that are not "straight"';
+  if (Number.isNaN(position)) return hint;
+  const lines = text.slice(0, position).split('\n');
+  return `at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}, ${hint}`;
+}
+
+function schemaCause(error: SchemaError | undefined): string {
+  if (!error) return 'it does not fit its schema';
+  const { params, keyword } = error;
+  const field = error.instancePath.slice(1).replaceAll('/', '.') || 'the top level';
+  if (error.propertyName !== undefined) return `${field} may not have an entry named "${error.propertyName}"`;
+  if (keyword === 'additionalProperties') return `${field} has an unknown field, "${params.additionalProperty}"`;
+  if (keyword === 'const') return `${field} must be ${JSON.stringify(params.allowedValue)}`;
+  if (keyword === 'enum') return `${field} must be one of ${JSON.stringify(params.allowedValues)}`;
+  if (keyword === 'discriminator') return `${field} has an unknown "${params.tag}"`;
+  return `${field} ${error.message}`;
+}

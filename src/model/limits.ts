@@ -1,0 +1,55 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const GiB = 1024 * MiB;
+
+/** Every limit on what tickproof reads, with its unit. `docs/limits.md` lists the same table. */
+export const LIMITS = {
+  /** Files in one folder or zip. */
+  files: 1_000_000,
+  /** Folders inside one another. */
+  folderDepth: 32,
+  /** All the files of one zip, unpacked. */
+  archiveBytes: 256 * GiB,
+  /** How many times larger than itself a zip may unpack, beyond the size of one log. */
+  archiveExpansion: 200,
+  /** Cells of a run or a rubric. */
+  cells: 100_000,
+  /** One JSON document: a manifest, a rubric, a sheet. */
+  jsonBytes: 64 * MiB,
+  /** Arrays, objects, tags or elements inside one another, in JSON, NBT or XML. */
+  nesting: 200,
+  /** One seal. */
+  sealBytes: 256 * MiB,
+  /** One log that is read whole: inputs, frames, decisions, a hash chain. */
+  logBytes: 256 * MiB,
+  /** One line of a log that is streamed, or of the agent protocol. */
+  lineBytes: 1 * MiB,
+  /** Ticks or steps in one episode. */
+  ticks: 2_000_000,
+  /** Actions at one tick. */
+  actionsPerTick: 1000,
+  /** One screenshot or recorded frame, as a file. */
+  imageBytes: 64 * MiB,
+  /** Pixels in one screenshot or frame. */
+  framePixels: 7680 * 4320,
+  /** Chunks in one recording. */
+  videoChunks: 100_000,
+  /** One video chunk. */
+  chunkBytes: 4 * GiB,
+  /** The length of one recording. */
+  videoSeconds: 24 * 3600,
+  /** One save file, before and after decompression. */
+  saveBytes: 64 * MiB,
+  /** Files in one snapshot of a save. */
+  saveFiles: 10_000,
+  /** How long an engine in another process may stay silent. */
+  engineSeconds: 300,
+  /** How long ffmpeg may take over one chunk. */
+  ffmpegSeconds: 600,
+} as const;
+
+/** A size in the unit that suits it, for messages. */
+export function describeBytes(bytes: number): string {
+  const [size, unit] = bytes >= GiB ? [GiB, 'GiB'] : bytes >= MiB ? [MiB, 'MiB'] : [KiB, 'KiB'];
+  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+}

@@ -1,0 +1,40 @@
+import { type Cell, compareSeeds, compareText } from './cell.js';
+import type { RubricFile } from './generated/rubric.js';
+import type { ReplayRules } from './generated/rubric-replay.js';
+import type { SaveRules } from './generated/rubric-saves.js';
+import type { VideoRules } from './generated/rubric-video.js';
+
+export type { ReplayRules, RubricFile, SaveRules, VideoRules };
+export type GameRules = ReplayRules | VideoRules | SaveRules;
+
+/** A frozen rubric whose digest and screenshots have been checked. */
+export interface Rubric extends RubricFile {
+  digest: string;
+}
+
+/** A rubric's screenshots in base64, by the path that the rubric gives. */
+export type Screenshots = Record<string, string>;
+
+export interface LoadedRubric {
+  rubric: Rubric;
+  builtIn: boolean;
+  screenshots: Screenshots;
+}
+
+export function rulesOf(rubric: RubricFile, game: string): GameRules | undefined {
+  return Object.hasOwn(rubric.games, game) ? rubric.games[game] : undefined;
+}
+
+/** The games in the rubric's order. The order of keys in its file is not frozen, so it plays no part. */
+export function gamesOf(rubric: RubricFile): [game: string, rules: GameRules][] {
+  const place = (game: string) => rubric.order?.indexOf(game) ?? 0;
+  return Object.entries(rubric.games).sort(([a], [b]) => place(a) - place(b) || compareText(a, b));
+}
+
+export function seedsOf(rubric: RubricFile, rules: GameRules): (string | null)[] {
+  return rules.evidence === 'replay' ? (rules.seeds ?? rubric.seeds ?? ['0']).toSorted(compareSeeds) : [null];
+}
+
+export function cellsOf(rubric: RubricFile): Cell[] {
+  return gamesOf(rubric).flatMap(([game, rules]) => seedsOf(rubric, rules).map((seed) => ({ game, seed })));
+}

@@ -1,0 +1,45 @@
+import type { Cell } from './cell.js';
+import type { Played } from './generated/sheet.js';
+import type { Json } from './json.js';
+import type { Problem } from './problems.js';
+
+export type Origin = 'live' | 'simulated' | 'imported';
+
+/** A key whose seal over the run holds. */
+export interface RunSigner {
+  sealed: 'run' | 'submission';
+  /** The base64 of its SPKI form. */
+  publicKey: string;
+  witnessed: boolean;
+}
+
+/** An episode as its run lists it, before any of its files is read. */
+export interface EpisodeEntry extends Cell {
+  id: string;
+  /** Its folder within the run, ending in a slash. Empty where the run is this one episode. */
+  folder: string;
+  /** What is already known to be wrong. An episode with any problem is not checked further. */
+  problems: Problem[];
+  /** What the run's own files say about this episode, for the checks of its format. */
+  expected: Json;
+}
+
+/** A run of any format. */
+export interface Run {
+  /** The name of its format. */
+  source: string;
+  agent: string;
+  played: Played;
+  pace: string | null;
+  mode: string | null;
+  /** The rubric that it names. Without a digest, that is the built-in one of this name. */
+  rubric: { name: string; digest?: string } | null;
+  /** The cells that it set out to play. */
+  planned: Cell[];
+  signers: RunSigner[];
+  episodes: EpisodeEntry[];
+  /** Problems of the run as a whole. Any of them leaves it without a score. */
+  problems: Problem[];
+  /** Facts that belong on its sheet. */
+  notes: string[];
+}

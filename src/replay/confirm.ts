@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Engine, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
+import { EvidenceError, UnscoredError } from '../model/errors.js';
+
+/**
+ * Replays an episode and lets `compare` throw an EvidenceError where the result is not what the evidence says.
+ * That rejection stands only if a second replay, in a fresh process, comes out the same way.
+ */
+export async function confirmedReplay(
+  engine: Engine,
+  request: ReplayRequest,
+  wants: Pick<ReplayWants, 'digests'>,
+  compare: (result: ReplayResult) => void | Promise<void>,
+): Promise<ReplayResult> {
+  const play = (fresh: boolean) =>
+    engine.replay(request, { ...wants, fresh }).catch((error: unknown) => {
+      if (error instanceof EvidenceError) return error;
+      throw error;
+    });
+  const answer = (played: ReplayResult | EvidenceError) => (played instanceof EvidenceError ? played.problem : played);
+
+  const first = await play(false);
+  try {
+    if (first instanceof EvidenceError) throw first;
+    await compare(first);
+    return first;
+  } catch (error) {
+    if (error instanceof EvidenceError && !isDeepStrictEqual(answer(first), answer(await play(true)))) {
+      const message = 'The engine gave two different replays of the same inputs, so it cannot judge this episode.';
+      throw new UnscoredError('engine-unstable', message);
+    }
+    throw error;
+  }
+}
