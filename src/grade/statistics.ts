@@ -1,0 +1,98 @@
+import type { Latency } from '../model/generated/sheet.js';
+import { indexDrawer } from './pcg64.js';
+import { power } from './power.js';
+
+// Every sum here is made in NumPy's order, since the order shows in the third decimal of published tables.
+
+/** A run is quick enough when its p95 is under this. */
+export const LATENCY_LIMIT_MS = 200;
+const RESAMPLES = 2000;
+
+function pairwiseSum(values: ArrayLike<number>, start: number, count: number): number {
+  if (count > 128) {
+    const half = (count >> 4) << 3;
+    return pairwiseSum(values, start, half) + pairwiseSum(values, start + half, count - half);
+  }
+  const inLanes = count - (count % 8);
+  const lane = (first: number) => {
+    let sum = 0;
+    for (let i = first; i < inLanes; i += 8) sum += values[start + i] as number;
+    return sum;
+  };
+  let sum = lane(0) + lane(1) + (lane(2) + lane(3)) + (lane(4) + lane(5) + (lane(6) + lane(7)));
+  for (let i = inLanes; i < count; i++) sum += values[start + i] as number;
+  return sum;
+}
+
+/** NaN for no values, as are `median` and `quantile`. */
+export function mean(values: ArrayLike<number>): number {
+  return pairwiseSum(values, 0, values.length) / values.length;
+}
+
+/** The values need not be sorted. */
+export function median(values: ArrayLike<number>): number {
+  return mean(
+    Float64Array.from(values)
+      .sort()
+      .subarray((values.length - 1) >> 1, (values.length >> 1) + 1),
+  );
+}
+
+/** The quantile `q`, from 0 to 1, by linear interpolation. The values need not be sorted. */
+export function quantile(values: ArrayLike<number>, q: number): number {
+  const sorted = Float64Array.from(values).sort();
+  const position = q * (sorted.length - 1);
+  const below = Math.floor(position);
+  const a = sorted[below] ?? Number.NaN;
+  const b = sorted[below + 1] ?? a;
+  const t = position - below;
+  return t < 0.5 ? a + (b - a) * t : b - (b - a) * (1 - t);
+}
+
+/** Three decimals, from the exact binary value, with ties to even. */
+export function roundScore(value: number): number {
+  // Only an odd number of sixteenths lies exactly between two thousandths.
+  const tie = Math.abs(value * 16) % 2 === 1;
+  return tie ? (2 * Math.round(value * 500)) / 1000 : Number(value.toFixed(3));
+}
+
+/** The mean of `grid[game][seed]`, each from 0 to 1, out of 100 and rounded. Every game weighs the same. */
+export function suiteMean(grid: number[][]): number {
+  return roundScore(mean(isRectangular(grid) ? grid.flat() : grid.map(mean)) * 100);
+}
+
+/**
+ * The 95% bootstrap interval of the mean, out of 100. Seeds are resampled for all games at once, so it is null for
+ * one seed, and where the games have different numbers of seeds.
+ */
+export function seedInterval(grid: number[][]): [number, number] | null {
+  const seeds = grid[0]?.length ?? 0;
+  if (seeds < 2 || !isRectangular(grid)) return null;
+  const draw = indexDrawer(seeds);
+  const sample = new Float64Array(seeds * grid.length);
+  const means = Array.from({ length: RESAMPLES }, () => {
+    for (let at = 0; at < sample.length; ) {
+      const seed = draw();
+      for (const scores of grid) sample[at++] = scores[seed] as number;
+    }
+    return mean(sample) * 100;
+  });
+  return [quantile(means, 0.025), quantile(means, 0.975)];
+}
+
+export function summariseLatency(milliseconds: number[]): Latency | null {
+  if (milliseconds.length === 0) return null;
+  const p95 = quantile(milliseconds, 0.95);
+  const max = milliseconds.reduce((a, b) => Math.max(a, b));
+  return { p50: median(milliseconds), p95, max, passes: p95 < LATENCY_LIMIT_MS, decisions: milliseconds.length };
+}
+
+/** GeneralGameBench's blend of a rounded score out of 100 (70%) and speed (30%). It is not rounded. */
+export function weightedScore(score: number, p95: number): number {
+  const speed = 100 / (1 + p95 / 1000);
+  return 100 * power(score / 100, 0.7) * power(speed / 100, 0.3);
+}
+
+function isRectangular(grid: number[][]): boolean {
+  return grid.every((scores) => scores.length === grid[0]?.length);
+}
