@@ -1,0 +1,39 @@
+import { hash } from 'node:crypto';
+import { cycle } from './integer.js';
+
+/** The four words of a xoshiro128** generator. It is plain data, so a game's state can be copied. */
+export type Random = [number, number, number, number];
+
+/** Starts from a SHA-256, so every character of `name` matters, and one stream tells nothing about another. */
+export function randomFrom(name: string): Random {
+  const bytes = hash('sha256', name, 'buffer');
+  return [bytes.readInt32BE(0), bytes.readInt32BE(4), bytes.readInt32BE(8), bytes.readInt32BE(12)];
+}
+
+/** A whole number from `low` to `high`, both included. */
+export function between(random: Random, low: number, high: number): number {
+  return low + (nextWord(random) % (high - low + 1));
+}
+
+export function pick<T>(random: Random, items: readonly T[]): T {
+  return cycle(items, between(random, 0, items.length - 1));
+}
+
+export function shuffled<T>(random: Random, items: readonly T[]): T[] {
+  const result: T[] = [];
+  for (const item of items) result.splice(between(random, 0, result.length), 0, item);
+  return result;
+}
+
+function nextWord(random: Random): number {
+  const [a, b, c, d] = random;
+  random[0] = a ^ d ^ b;
+  random[1] = b ^ c ^ a;
+  random[2] = c ^ a ^ (b << 9);
+  random[3] = rotate(d ^ b, 11);
+  return Math.imul(rotate(Math.imul(b, 5), 7), 9) >>> 0;
+}
+
+function rotate(word: number, bits: number): number {
+  return (word << bits) | (word >>> (32 - bits));
+}
