@@ -5,7 +5,22 @@ import type { Game } from '../game.js';
 import { cycle, range, zigzag } from '../integer.js';
 import { between, type Random } from '../random.js';
 import { drawSky, drawStars, scatterStars } from '../scenery.js';
-import { BLUE, GREEN, HEIGHT, NIGHT, ORANGE, PINK, PURPLE, RED, SLATE, TEAL, WHITE, WIDTH, YELLOW } from '../screen.js';
+import {
+  BLUE,
+  GREEN,
+  GREY,
+  HEIGHT,
+  NIGHT,
+  ORANGE,
+  PINK,
+  PURPLE,
+  RED,
+  SLATE,
+  TEAL,
+  WHITE,
+  WIDTH,
+  YELLOW,
+} from '../screen.js';
 import { disc } from '../shapes.js';
 
 const GOAL = 11;
@@ -13,7 +28,7 @@ const STOREY = 32;
 const GROUND = 464;
 /** A floor this close to the one below snaps into line. */
 const SNAP = 4;
-const COLOURS = [SLATE, RED, ORANGE, YELLOW, GREEN, TEAL, BLUE, PURPLE, PINK, RED, ORANGE, YELLOW];
+const COLOURS = [GREY, RED, ORANGE, YELLOW, GREEN, TEAL, BLUE, PURPLE, PINK, RED, ORANGE, YELLOW];
 const SKY = [0x191a3e, 0x23204e, 0x32275e, 0x48306c, 0x653a76, 0x8a477a, 0xb5587a];
 const MOON = disc(24);
 
