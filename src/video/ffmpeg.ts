@@ -1,0 +1,175 @@
+import { spawn } from 'node:child_process';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { errnoOf, TickproofError, UnscoredError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+
+type Tool = 'ffmpeg' | 'ffprobe';
+
+export interface FfmpegInput {
+  /** `fileUrl(path)`, `pipe:0`, or what a device takes, such as a display. */
+  source: string;
+  /** The demuxer. It is never guessed: a file that looks like a playlist would be followed. */
+  format: string;
+  options?: string[];
+}
+
+export interface FfmpegOutput {
+  /** `fileUrl(path)`, `pipe:1` or `pipe:3`. */
+  target: string;
+  options: string[];
+}
+
+export interface FfmpegJob {
+  inputs: FfmpegInput[];
+  outputs: FfmpegOutput[];
+  /** The time limit. The default is `LIMITS.ffmpegSeconds`, and null is none. */
+  seconds?: number | null;
+  /** Keeps the terminal's Ctrl-C from reaching ffmpeg, for a caller that stops it in good order. */
+  detached?: boolean;
+}
+
+export interface RunningFfmpeg {
+  /** `pipe:0`. A write after ffmpeg has gone is dropped, and `done` gives the cause. */
+  stdin: Writable;
+  /** `pipe:1`. */
+  stdout: Readable;
+  /** `pipe:3`. Read it, like `stdout`, from the start if the job writes to it. */
+  side: Readable;
+  /** Settles once the process has gone. @throws FfmpegError, or UnscoredError if it is absent or out of time. */
+  done: Promise<void>;
+  /** Asks it to close its outputs and end. `done` then resolves. */
+  stop(): void;
+  /** Ends it at once. `done` then resolves. It does nothing to a process that has gone. */
+  kill(): void;
+}
+
+/** ffmpeg ran and refused. `log` has local paths and differs between versions, so it never goes on a sheet. */
+export class FfmpegError extends TickproofError {
+  constructor(
+    tool: Tool,
+    readonly log: string,
+  ) {
+    super(`${tool} failed: ${log.trim().split('\n').slice(-3).join(' ') || 'it gave no cause'}`);
+  }
+}
+
+const QUIET = ['-hide_banner', '-loglevel', 'error'];
+const LOG_CHARACTERS = 4000;
+
+/** A path as ffmpeg must be given it, so that a colon or a leading dash means nothing. */
+export function fileUrl(path: string): string {
+  return `file:${resolve(path)}`;
+}
+
+/** Starts ffmpeg. It is killed if this process ends first. */
+export async function startFfmpeg(job: FfmpegJob): Promise<RunningFfmpeg> {
+  const { default: fluent } = await import('fluent-ffmpeg');
+  const command = fluent();
+  // Given several arguments, and not an array, fluent-ffmpeg leaves the spaces in them alone.
+  for (const input of job.inputs) command.input(input.source).inputOptions(...inputArguments(input));
+  for (const { target, options } of job.outputs) command.output(target).outputOptions('-nostdin', '-y', ...options);
+  // Its own run() first spends 400 ms on listing formats, and misreads the list of ffmpeg 7 and later.
+  return start('ffmpeg', [...QUIET, '-nostats', ...command._getArguments().map(String)], job);
+}
+
+/**
+ * Runs ffmpeg to its end, and gives what `read` makes of its standard output, with the text of `pipe:3`.
+ * @throws as `RunningFfmpeg.done` does, or whatever `read` throws.
+ */
+export async function runFfmpeg<T>(
+  job: FfmpegJob,
+  read: (stdout: Readable) => Promise<T>,
+  stdin?: Uint8Array | string,
+): Promise<{ output: T; side: string }> {
+  return finish(await startFfmpeg(job), read, stdin);
+}
+
+/** What ffprobe prints for one input. @throws as `RunningFfmpeg.done` does. */
+export async function runFfprobe(input: FfmpegInput, options: string[]): Promise<string> {
+  const args = [...QUIET, ...options, ...inputArguments(input), '-i', input.source];
+  return (await finish(await start('ffprobe', args, {}), text)).output;
+}
+
+/** Such as `5.1.6-0+deb12u1`. @throws UnscoredError when ffmpeg is not installed. */
+export async function ffmpegVersion(): Promise<string> {
+  const { output } = await finish(await start('ffmpeg', ['-version'], {}), text);
+  return /version (\S+)/.exec(output)?.[1] ?? 'unknown';
+}
+
+function inputArguments({ format, options = [] }: FfmpegInput): string[] {
+  return ['-protocol_whitelist', 'file,pipe', ...options, '-f', format];
+}
+
+function programOf(tool: Tool): string {
+  const { FFMPEG_PATH, FFPROBE_PATH } = process.env;
+  if (tool === 'ffmpeg') return FFMPEG_PATH || tool;
+  const beside = FFMPEG_PATH && basename(FFMPEG_PATH) !== FFMPEG_PATH && join(dirname(FFMPEG_PATH), tool);
+  return FFPROBE_PATH || beside || tool;
+}
+
+async function finish<T>(running: RunningFfmpeg, read: (stdout: Readable) => Promise<T>, stdin?: Uint8Array | string) {
+  running.stdin.end(stdin);
+  try {
+    const [output, side] = await Promise.all([read(running.stdout), text(running.side), running.done]);
+    return { output, side };
+  } finally {
+    running.kill();
+    await running.done.catch(() => {});
+  }
+}
+
+async function start(tool: Tool, args: string[], job: Pick<FfmpegJob, 'seconds' | 'detached'>): Promise<RunningFfmpeg> {
+  const { seconds = LIMITS.ffmpegSeconds, detached = false } = job;
+  const { onExit } = await import('signal-exit');
+  const child = spawn(programOf(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'], detached });
+  const side = child.stdio[3] as Readable;
+  let ending: 'asked' | 'late' | undefined;
+  const end = (why: typeof ending, signal: NodeJS.Signals) => {
+    if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+    ending ??= why;
+    child.kill(signal);
+  };
+  const kill = () => end('asked', 'SIGKILL');
+  const forget = onExit(kill);
+  const timer = seconds === null ? undefined : setTimeout(() => end('late', 'SIGKILL'), seconds * 1000);
+
+  let log = '';
+  child.stderr.setEncoding('utf8').on('data', (piece: string) => {
+    log = (log + piece).slice(-LOG_CHARACTERS);
+  });
+  child.stdin.on('error', () => {});
+  const logged = new Promise((closed) => child.stderr.once('close', closed));
+  const done = new Promise<void>((succeed, fail) => {
+    child.once('error', (error) => fail(notStarted(tool, error)));
+    child.once('exit', async (code, signal) => {
+      await logged;
+      if (ending === 'late') fail(fault(`${tool} did not finish within ${seconds} seconds`));
+      else if (code === 0 || ending === 'asked') succeed();
+      else if (signal) fail(fault(`${tool} was ended by ${signal}`));
+      // ffmpeg catches these signals and exits by itself, which says nothing about its input.
+      else if (code === 255 && log === '') fail(fault(`${tool} was interrupted`));
+      else fail(new FfmpegError(tool, log));
+    });
+  }).finally(() => {
+    clearTimeout(timer);
+    forget();
+  });
+  // A caller may be busy with the pipes when it fails, and look only later.
+  done.catch(() => {});
+  return { stdin: child.stdin, stdout: child.stdout, side, done, stop: () => end('asked', 'SIGINT'), kill };
+}
+
+function fault(cause: string): UnscoredError {
+  return new UnscoredError('verifier-fault', `${cause}. Try again on a machine with more time or memory to spare.`);
+}
+
+function notStarted(tool: Tool, error: Error): UnscoredError {
+  if (!['ENOENT', 'EACCES', 'ENOTDIR'].includes(errnoOf(error) ?? '')) return fault(`${tool} could not be started`);
+  return new UnscoredError(
+    'tool-missing',
+    `Video needs ${tool}, which was not found. Install ffmpeg 5.1 or later ("apt install ffmpeg", ` +
+      '"brew install ffmpeg" or "conda install -c conda-forge ffmpeg"), and put it on PATH or set FFMPEG_PATH to the program.',
+  );
+}

@@ -1,0 +1,137 @@
+import type { Readable } from 'node:stream';
+import { EvidenceError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { FfmpegError, fileUrl, runFfmpeg } from './ffmpeg.js';
+
+/** A chunk on disk. `file` is its name in messages. */
+export interface ChunkFile {
+  path: string;
+  file: string;
+  demuxer: string;
+}
+
+/** What a chunk's packets say, with nothing decoded. */
+export interface FrameIndex {
+  /** Each frame's time in milliseconds from the first, rising. Packets in one millisecond are one frame. */
+  times: Int32Array;
+  /** Those of them that are marked as keyframes. */
+  keys: Int32Array;
+  /** The first frame's own timestamp, in milliseconds. */
+  origin: number;
+  width: number;
+  height: number;
+  /** The same for two chunks that one decoder can take in turn. */
+  coding: string;
+}
+
+/** The codecs of screen recorders. No other decoder is ever run on evidence. */
+const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
+const MOST_FRAMES = LIMITS.videoSeconds * 120;
+const KEY = 1;
+/** An MP4's edit list leaves this packet out of the movie. */
+const DISCARDED = 4;
+
+interface Listing {
+  header: Record<string, string>;
+  tick: number;
+  times: number[];
+  keys: number[];
+}
+
+/**
+ * Lists the frames of several chunks with one process, since starting ffmpeg costs more than reading a chunk.
+ * @throws EvidenceError, naming the first chunk that has no readable video.
+ */
+export async function indexFrames(chunks: readonly ChunkFile[]): Promise<FrameIndex[]> {
+  const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer }));
+  const maps = chunks.flatMap((_, n) => ['-map', `${n}:V:0`]);
+  const options = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-f', 'framecrc'];
+  try {
+    const { output } = await runFfmpeg({ inputs, outputs: [{ target: 'pipe:1', options }] }, readListings);
+    return chunks.map(({ file }, n) => toIndex(output[n], file));
+  } catch (error) {
+    const [first] = chunks;
+    if (!(error instanceof FfmpegError) || !first) throw error;
+    if (chunks.length === 1) throw unreadable(first.file);
+    const indexes = [];
+    for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
+    return indexes;
+  }
+}
+
+async function readListings(stdout: Readable): Promise<Listing[]> {
+  const listings: Listing[] = [];
+  let rest = '';
+  for await (const piece of stdout.setEncoding('latin1')) {
+    const lines = (rest + piece).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) {
+      if (line.startsWith('#')) readHeader(line, listings);
+      else readPacket(line, listings);
+    }
+  }
+  return listings;
+}
+
+/** Such as `#tb 0: 1/1000`. */
+function readHeader(line: string, listings: Listing[]): void {
+  const [, name, stream, value = ''] = /^#(\w+) (\d+): *(.*)/.exec(line) ?? [];
+  if (name === undefined) return;
+  const listing = listings[Number(stream)] ?? { header: {}, tick: 0, times: [], keys: [] };
+  listings[Number(stream)] = listing;
+  listing.header[name] = value;
+  if (name !== 'tb') return;
+  const [over = 0, under = 1] = value.split('/').map(Number);
+  listing.tick = (1000 * over) / under;
+}
+
+/** The stream, two timestamps, duration, size and checksum, then the flags unless they say only "keyframe". */
+function readPacket(line: string, listings: Listing[]): void {
+  const [stream, , pts, , , , marks = ''] = line.split(',', 7);
+  const listing = listings[Number(stream)];
+  const flags = marks.startsWith(' F=') ? Number(marks.slice(3)) : KEY;
+  const stamp = Number(pts);
+  // A packet without a timestamp is listed at -2^63.
+  if (!listing || flags & DISCARDED || !Number.isSafeInteger(stamp)) return;
+  const time = toMillisecond(stamp * listing.tick);
+  if (listing.times.push(time) > MOST_FRAMES) {
+    throw new EvidenceError('too-large', `A video chunk has more than ${MOST_FRAMES} frames.`);
+  }
+  if (flags & KEY) listing.keys.push(time);
+}
+
+/** Rounds as ffmpeg does when it changes a time base: halves away from zero. */
+function toMillisecond(time: number): number {
+  return Math.sign(time) * Math.floor(Math.abs(time) + 0.5 + 1e-6) + 0;
+}
+
+function toIndex(listing: Listing | undefined, file: string): FrameIndex {
+  const [width = 0, height = 0] = listing?.header.dimensions?.split('x').map(Number) ?? [];
+  if (!listing?.times.length || !width || !height) throw unreadable(file);
+  const { codec_id: codec = '', extradata, tb } = listing.header;
+  if (!CODECS.includes(codec)) {
+    const message = `${file} is not in a codec that tickproof reads (${CODECS.join(', ')}). Encode it as H.264.`;
+    throw new EvidenceError('malformed', message, { file });
+  }
+  const stamps = Float64Array.from(listing.times).sort();
+  const origin = stamps[0] ?? 0;
+  if (width * height > LIMITS.framePixels || (stamps.at(-1) ?? 0) - origin > LIMITS.videoSeconds * 1000) {
+    const message = `${file} has pictures of more than ${LIMITS.framePixels} pixels, or lasts more than ${LIMITS.videoSeconds} seconds.`;
+    throw new EvidenceError('too-large', message, { file });
+  }
+  const fromOrigin = (sorted: Float64Array) =>
+    Int32Array.from(sorted.filter((time, n) => time !== sorted[n - 1]).map((time) => time - origin));
+  const keys = fromOrigin(Float64Array.from(listing.keys).sort());
+  return {
+    times: fromOrigin(stamps),
+    keys,
+    origin,
+    width,
+    height,
+    coding: [codec, width, height, extradata, tb].join(),
+  };
+}
+
+function unreadable(file: string): EvidenceError {
+  return new EvidenceError('video-damaged', `${file} holds no video that can be read. It may be cut short.`, { file });
+}
