@@ -1,7 +1,9 @@
+import { div } from './integer.js';
 import { HEIGHT, WIDTH } from './screen.js';
 import type { Shape } from './shapes.js';
 
-export const BAND_ROWS = 16;
+/** The `flat` frame digest hashes rows in bands of this many, so it can never change. */
+export const BAND_ROWS = 24;
 
 /** A mark is this many numbers: its left edge, its top, its right edge, its bottom and its colour. */
 export const MARK = 5;
@@ -50,7 +52,7 @@ export class Canvas {
     const bottom = Math.min(y + height, HEIGHT);
     if (left >= right) return;
     for (let top = Math.max(y, 0); top < bottom; ) {
-      const band = this.bands[Math.floor(top / BAND_ROWS)];
+      const band = this.bands[div(top, BAND_ROWS)];
       if (!band) return;
       const end = Math.min(band.top + BAND_ROWS, bottom);
       note(band, null, left, top, right, end, colour);
@@ -63,7 +65,7 @@ export class Canvas {
     const right = x + shape.width;
     const bottom = y + shape.height;
     if (right <= 0 || x >= WIDTH || bottom <= 0) return;
-    for (let index = Math.floor(Math.max(y, 0) / BAND_ROWS); index < this.bands.length; index++) {
+    for (let index = div(Math.max(y, 0), BAND_ROWS); index < this.bands.length; index++) {
       const band = this.bands[index];
       if (!band || band.top >= bottom) return;
       note(band, shape, x, y, right, bottom, ink);

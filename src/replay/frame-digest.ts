@@ -1,12 +1,12 @@
 import { createHash, hash } from 'node:crypto';
+import { BAND_ROWS } from '../games/canvas.js';
 import type { Frame, FrameDigest } from '../model/engine.js';
 
-/** The `flat` digest hashes the rows in bands of this many. See `docs/frame-digests.md`. */
-export const FLAT_BAND_ROWS = 16;
+/** A run's length is one byte. */
 export const LONGEST_RUN = 255;
 
 /**
- * The digest of any picture, as 64 hex digits, straight from its pixels.
+ * The digest of any picture, as 64 hex digits, straight from its pixels. `docs/frame-digests.md` specifies both kinds.
  * @throws RangeError when the bytes do not fit the size.
  */
 export function digestFrame(kind: FrameDigest, frame: Frame): string {
@@ -16,9 +16,9 @@ export function digestFrame(kind: FrameDigest, frame: Frame): string {
   }
   const sha = createHash('sha256').update(digestHeader(kind, width, height));
   if (kind === 'rgb') return sha.update(rgb).digest('hex');
-  const form = Buffer.allocUnsafe(4 * width * Math.min(height, FLAT_BAND_ROWS));
-  for (let top = 0; top < height; top += FLAT_BAND_ROWS) {
-    const band = rgb.subarray(top * width * 3, (top + FLAT_BAND_ROWS) * width * 3);
+  const form = Buffer.allocUnsafe(4 * width * Math.min(height, BAND_ROWS));
+  for (let top = 0; top < height; top += BAND_ROWS) {
+    const band = rgb.subarray(top * width * 3, (top + BAND_ROWS) * width * 3);
     sha.update(hash('sha256', form.subarray(0, encodeBand(band, width * 3, form)), 'buffer'));
   }
   return sha.digest('hex');

@@ -1,0 +1,42 @@
+import { formatAction, KEYS } from '../../src/games/actions.js';
+import { between, pick, randomFrom } from '../../src/games/random.js';
+import type { Session } from '../../src/model/engine.js';
+import { arcade } from '../../src/replay/arcade.js';
+
+export const GAMES = Object.keys(arcade.games);
+export const LIMIT = 10_800;
+
+/** Gives the actions to apply before the next update. */
+export type Player = (session: Session) => string[];
+
+export const idle: Player = () => [];
+
+export function solver(ticksPerTurn: number): Player {
+  return (session) => (session.tick % ticksPerTurn === 0 ? (session.solve?.(ticksPerTurn) ?? []) : []);
+}
+
+/** Every third tick it clicks somewhere and changes a key, as often a steering key as any other. */
+export function masher(name: string): Player {
+  const random = randomFrom(name);
+  return ({ tick }) => {
+    if (tick % 3 !== 0) return [];
+    const at = { x: between(random, 0, 639), y: between(random, 0, 479) };
+    const button = pick(random, ['left', 'left', 'right'] as const);
+    const key = pick(random, between(random, 0, 1) ? KEYS : (['UP', 'DOWN', 'LEFT', 'RIGHT', 'SPACE'] as const));
+    return [
+      formatAction({ verb: pick(random, ['press', 'release'] as const), button, ...at }),
+      formatAction({ verb: pick(random, ['down', 'up'] as const), key }),
+    ];
+  };
+}
+
+/** Plays to the end, calling `watch` at every frame. */
+export function playOut(session: Session, player: Player, watch: (session: Session) => void = () => {}): Session {
+  watch(session);
+  while (session.outcome === 'unfinished') {
+    for (const action of player(session)) session.act(action);
+    session.step();
+    watch(session);
+  }
+  return session;
+}
