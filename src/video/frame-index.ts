@@ -24,7 +24,7 @@ export interface FrameIndex {
   coding: string;
 }
 
-/** The codecs of screen recorders. No other decoder is ever run on evidence. */
+/** The codecs of screen recorders. */
 const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
 const MOST_FRAMES = LIMITS.videoSeconds * 120;
 const KEY = 1;

@@ -1,0 +1,45 @@
+import { availableParallelism } from 'node:os';
+
+/** How many ffmpeg processes read one recording at once. More would pass the bound on memory. */
+const LANES = Math.min(2, availableParallelism());
+
+/** Each process's decoding threads. Processes share work better than threads do, so they take the first cores. */
+export const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / LANES)));
+
+/** Works on a few items at once and yields in order. No work outlives the loop that reads it. */
+export async function* inLanes<T, R>(items: readonly T[], work: (item: T) => Promise<R>): AsyncGenerator<R> {
+  const running: Promise<R>[] = [];
+  const waiting = items.values();
+  const startNext = () => {
+    const next = waiting.next();
+    if (next.done) return;
+    const result = work(next.value);
+    // Its failure is thrown in its turn.
+    result.catch(() => {});
+    running.push(result);
+  };
+  try {
+    for (let lane = 0; lane < LANES; lane++) startNext();
+    for (let first = running.shift(); first; first = running.shift()) {
+      const result = await first;
+      startNext();
+      yield result;
+    }
+  } finally {
+    await Promise.allSettled(running);
+  }
+}
+
+/** Splits items, in order, into groups of about equal weight that are at most `most`, and enough to fill the lanes. */
+export function shareOut<T>(items: readonly T[], weigh: (item: T) => number, most: number): T[][] {
+  const total = items.reduce((sum, item) => sum + weigh(item), 0);
+  const share = total / (LANES * Math.ceil(total / most / LANES));
+  const groups = new Map<number, T[]>();
+  let before = 0;
+  for (const item of items) {
+    const place = Math.floor((before + weigh(item) / 2) / share);
+    groups.set(place, [...(groups.get(place) ?? []), item]);
+    before += weigh(item);
+  }
+  return [...groups.values()];
+}

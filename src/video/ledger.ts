@@ -1,0 +1,118 @@
+import type { ScreenResult } from '../grade/screen-ladder.js';
+import type { ConfirmingFrame, Look } from './look.js';
+import { thumbnailOf } from './picture.js';
+import type { KnownScreen } from './screens.js';
+
+export interface ScanResult extends ScreenResult {
+  frames: ConfirmingFrame[];
+  /** A JPEG of the first of them. */
+  thumbnail: Buffer;
+}
+
+/** Why a candidate is not a result, in words for a reviewer. */
+export const CAUSES = {
+  flash: 'It was on screen for well under half a second.',
+  differs: 'Its header does not read as this screen.',
+  'no-play': 'The screen had counted already, and there was no play in between.',
+  held: 'It stayed on screen, but the recording has fewer than three frames of it.',
+  'cut-off': 'The recording or the budget ended before three frames of it.',
+  likely: 'It looks like this screen, but its header could not be read in three frames.',
+  'both-ways': 'It reads as both a win and a loss.',
+  'already-up': 'It was already up when the recording began or went on, so the play that won it was not recorded.',
+} as const;
+
+export interface DiscardedCandidate {
+  seconds: number;
+  screen: string;
+  cause: keyof typeof CAUSES;
+  /** Whether it may have been a win, which only a reviewer can say. */
+  doubt: boolean;
+  frames: ConfirmingFrame[];
+  /** A JPEG, where there is a doubt. */
+  thumbnail?: Buffer;
+}
+
+/** Everything that the close looks have found so far. */
+export interface Ledger {
+  results: ScanResult[];
+  discarded: DiscardedCandidate[];
+  /** What each screen has come to since the last play. Later looks may better it, and never add to it. */
+  current: Map<KnownScreen, ScanResult | DiscardedCandidate>;
+}
+
+/** The circumstances of a look. */
+export interface Occasion {
+  /** It is the first look of its appearance. */
+  first: boolean;
+  /** The screen is up in the first frame of the stretch. */
+  alreadyUp: boolean;
+  /** The screens that the same frames confirm. */
+  confirmed: KnownScreen[];
+}
+
+/** Enters a look. Says whether a later look at the same appearance might change the entry. */
+export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occasion: Occasion): Promise<boolean> {
+  const entry = ledger.current.get(screen);
+  const { verdict, frames } = look;
+  const seen = { seconds: look.time / 1000, screen: screen.name, frames };
+  const discard = (cause: DiscardedCandidate['cause']) => {
+    if (occasion.first) ledger.discarded.push({ ...seen, cause, doubt: false });
+  };
+  const replace = (next: ScanResult | DiscardedCandidate) => {
+    ledger.results = ledger.results.filter((result) => result !== entry);
+    ledger.discarded = ledger.discarded.filter((candidate) => candidate !== entry);
+    if ('cause' in next) ledger.discarded.push(next);
+    else ledger.results.push(next);
+    ledger.current.set(screen, next);
+  };
+  const thumbnail = () => (look.picture ? thumbnailOf(look.picture) : Buffer.alloc(0));
+  const doubt = async (cause: DiscardedCandidate['cause']) =>
+    replace({ ...seen, cause, doubt: true, thumbnail: await thumbnail() });
+
+  if (entry && 'cause' in entry && (entry.cause === 'both-ways' || entry.cause === 'already-up')) return false;
+  const opposed = verdict === 'agrees' && occasion.confirmed.some(({ result }) => result !== screen.result);
+  if (verdict === 'both-ways' || opposed) {
+    if (screen.result === 'win' || !opposed) await doubt('both-ways');
+    return false;
+  }
+  const counted = entry && !('cause' in entry) ? entry : undefined;
+  if (verdict !== 'agrees') {
+    // Beside a confirmed screen, a mere resemblance to another is their shared layout.
+    const explained = occasion.confirmed.length > 0 && !look.read;
+    if (verdict === 'flash' || verdict === 'differs' || screen.result === 'loss' || explained) {
+      if (!counted && occasion.confirmed.length === 0) discard(verdict);
+      return verdict !== 'differs' && !explained;
+    }
+    if (!entry) await doubt(verdict);
+    return !counted || isOpen(counted);
+  }
+
+  if (counted && occasion.first) discard('no-play');
+  if (counted && !isOpen(counted)) return false;
+  if (!counted && occasion.alreadyUp && screen.result === 'win') {
+    await doubt('already-up');
+    return false;
+  }
+  const lines = screen.lines.flatMap((region, n) => {
+    const [before, now] = [counted?.lines[n], look.lines[n]];
+    return before && (!now || worth(before) >= worth(now)) ? [before] : now ? [{ region, ...now }] : [];
+  });
+  if (counted && lines.every((line, n) => line === counted.lines[n])) return true;
+  const beside = occasion.confirmed
+    .map((other) => ledger.current.get(other))
+    .find((other) => other && 'moment' in other);
+  const moment = beside && 'moment' in beside ? beside.moment : look.time;
+  const result = { ...seen, seconds: counted?.seconds ?? seen.seconds, result: screen.result, moment, lines };
+  replace({ ...result, thumbnail: await thumbnail() });
+  return isOpen(result);
+}
+
+/** A line may be written a while after its header, or be covered at first. */
+function isOpen({ lines }: ScreenResult): boolean {
+  return lines.length > 0 && !lines.some(({ kind }) => kind === 'listed' || kind === 'sibling');
+}
+
+/** The first text read stands: a counter may move on to the next level while the header is still up. */
+function worth({ kind, raw }: ScreenResult['lines'][number] | Look['lines'][number]): number {
+  return { listed: 4, sibling: 4, near: 3, other: raw === '' ? 0 : 2, illegible: 1 }[kind];
+}

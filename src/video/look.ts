@@ -1,0 +1,150 @@
+import type { Reading } from '../grade/reading.js';
+import type { Frame } from '../model/engine.js';
+import { decodeExactly } from './decode.js';
+import { wholeFrames } from './frame-at.js';
+import { commonReading, type Judgement, judge, readLine, type Shown } from './judge.js';
+import type { Lender } from './lend.js';
+import { chunkAt, frameAfter, frameOn } from './movie.js';
+import type { Reader } from './ocr.js';
+import type { Region } from './picture.js';
+import type { Stretch } from './sample.js';
+import { CANDIDATE, type KnownScreen, type KnownScreens, matchIn, place } from './screens.js';
+
+/** A source frame that confirms a result. Regions are fractions of this frame. */
+export interface ConfirmingFrame {
+  seconds: number;
+  likeness: number;
+  /** The header first, then each line that a rung reads. A loss is read in one frame, and null in the others. */
+  regions: { region: Region; reading: string | null }[];
+}
+
+/** What the frames around a sample, fully decoded, say about one screen. */
+export interface Look {
+  /**
+   * `flash` was gone too soon, `held` stayed long enough but in fewer than three frames, and `cut-off` had fewer
+   * than three when the recording or the budget ended.
+   */
+  verdict: Judgement['verdict'] | 'flash' | 'held' | 'cut-off';
+  /** When it appeared, to a tenth of a second. */
+  time: number;
+  /** Whether its header was read in any frame. */
+  read: boolean;
+  frames: ConfirmingFrame[];
+  /** What each of the screen's lines says, for a win that agrees. */
+  lines: Reading[];
+  picture: Frame | undefined;
+}
+
+export interface Looking {
+  loans: Lender;
+  reader: Reader;
+  known: KnownScreens;
+}
+
+/** The frames around a sample, and the frame on screen at each tenth of a second. */
+export interface Surroundings {
+  sample: number;
+  frames: Map<number, Frame | undefined>;
+  ticks: number[];
+  /** The stretch's last frame. */
+  last: number | undefined;
+}
+
+const TICK = 100;
+const REACH = 500;
+const CONFIRMING = 3;
+/** Half a second on screen has at least this many ticks, even when rounded down to whole frames. */
+const LEAST_TICKS = 4;
+/** Larger frames are shrunk to this, to bound memory. */
+const MOST_PIXELS = 1920 * 1200;
+/** A frame that is this much less like the screen than the best is some other picture, or part of a fade. */
+const FALL = 0.25;
+
+export async function surroundingsOf(
+  loans: Lender,
+  { movie, start, end }: Stretch,
+  sample: number,
+): Promise<Surroundings> {
+  const ticks: number[] = [];
+  for (let tick = Math.ceil((sample - REACH) / TICK) * TICK; tick <= sample + REACH; tick += TICK) {
+    if (tick >= start && tick < end) ticks.push(frameOn(movie, tick) ?? start);
+  }
+  // At a low frame rate the ticks fall on too few frames, and a screen may be held long after the sample.
+  const [next, previous] = [frameAfter(movie, sample), frameOn(movie, sample - 1) ?? sample];
+  const neighbours = [frameOn(movie, previous - 1) ?? sample, previous, next, frameAfter(movie, next)];
+  const far = neighbours.filter(
+    (time) => time >= start && time < end && (Math.abs(time - sample) > TICK / 2 || end - sample <= REACH),
+  );
+  const times = [...new Set([...ticks, sample, ...far])].sort((a, b) => a - b);
+
+  const frames = new Map<number, Frame | undefined>(times.map((time) => [time, undefined]));
+  for (const chunk of new Set(times.flatMap((time) => chunkAt(movie, time) ?? []))) {
+    const scale = Math.min(1, Math.sqrt(MOST_PIXELS / (chunk.width * chunk.height)));
+    const view = wholeFrames(Math.ceil(chunk.width * scale), Math.ceil(chunk.height * scale));
+    const own = times.filter((time) => time >= chunk.start && time < chunk.end);
+    for (const [time, frame] of await decodeExactly(loans, chunk, own, view))
+      if (frames.has(time)) frames.set(time, frame);
+  }
+  return { sample, frames, ticks, last: frameOn(movie, end - 1) };
+}
+
+export async function lookFor(
+  looking: Looking,
+  around: Surroundings,
+  screen: KnownScreen,
+  placement: Region,
+): Promise<Look> {
+  const { reader, known } = looking;
+  const run = await runAround(around, screen, placement);
+  const times = run.map(({ time }) => time);
+  const look = { time: times[0] ?? around.sample, read: false, frames: [], lines: [], picture: undefined };
+  const lasts = around.ticks.filter((time) => times.includes(time)).length >= LEAST_TICKS;
+  if (!lasts && !times.includes(around.last ?? -1)) return { ...look, verdict: 'flash' };
+
+  const shown = clearest(run);
+  const { verdict, readings } = await judge(reader, known, screen, shown);
+  const enough = shown.length === CONFIRMING;
+  const lines: Reading[][] = [];
+  if (verdict === 'agrees' && enough)
+    for (const line of screen.lines) lines.push(await readLine(reader, known, line, shown));
+  const frames = shown.map(({ time, likeness }, n) => ({
+    seconds: time / 1000,
+    likeness,
+    regions: [readings, ...lines].map((read, which) => ({
+      region: place(screen.lines[which - 1] ?? screen.region, placement),
+      reading: read[n]?.raw ?? null,
+    })),
+  }));
+  return {
+    ...look,
+    verdict: enough || verdict === 'differs' ? verdict : lasts ? 'held' : 'cut-off',
+    read: readings[0]?.kind === 'listed',
+    frames,
+    lines: lines.map(commonReading),
+    picture: shown[0]?.frame,
+  };
+}
+
+/** The unbroken run of frames, with the sample in it, that look like the screen. */
+async function runAround({ frames, sample }: Surroundings, screen: KnownScreen, placement: Region) {
+  const all = await Promise.all(
+    [...frames].map(async ([time, frame]) => frame && { time, frame, ...(await matchIn(frame, screen, placement)) }),
+  );
+  const middle = [...frames.keys()].indexOf(sample);
+  // The scan shrinks frames in another way, so its candidate may fall just short here.
+  const least = Math.max(CANDIDATE - 0.1, (all[middle]?.likeness ?? 0) - FALL);
+  const breaks = (n: number) => (all[n]?.likeness ?? 0) < least;
+  if (breaks(middle)) return [];
+  let [first, last] = [middle, middle];
+  while (!breaks(first - 1)) first--;
+  while (!breaks(last + 1)) last++;
+  return all.slice(first, last + 1).flatMap((shown) => shown ?? []);
+}
+
+/** The three frames in a row that are most like the screen. Among equals, the earliest. */
+function clearest<T extends Shown>(run: T[]): T[] {
+  const triples = run.slice(CONFIRMING - 1).map((_, n) => run.slice(n, n + CONFIRMING));
+  const worst = (triple: T[]) => Math.min(...triple.map(({ likeness }) => likeness));
+  const best = Math.max(...triples.map(worst));
+  return triples.find((triple) => worst(triple) >= best - 0.01) ?? run;
+}

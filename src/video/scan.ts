@@ -1,0 +1,145 @@
+import type { Files } from '../model/files.js';
+import type { Screenshots, VideoRules } from '../model/rubric.js';
+import { milliseconds, type VideoTable } from './chunks.js';
+import { type Glance, glances, isBlank } from './glance.js';
+import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './ledger.js';
+import { lender } from './lend.js';
+import { type Looking, lookFor, surroundingsOf } from './look.js';
+import { type Movie, openMovie } from './movie.js';
+import { openReader } from './ocr.js';
+import { type Stretch, sampleStretch } from './sample.js';
+import { knowScreens, SURE } from './screens.js';
+import { follow, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
+
+export interface Recording {
+  files: Files;
+  /** The episode's folder, ending in a slash. */
+  folder: string;
+  table: VideoTable;
+  /** The times, in seconds, of chunks that do not follow on from the one before. */
+  breaks: readonly number[];
+}
+
+/** What a recording shows within its budget, in order of time. */
+export interface Scan {
+  results: ScanResult[];
+  discarded: DiscardedCandidate[];
+  /** No sampled frame had a picture in it. */
+  blank: boolean;
+}
+
+interface Scanning extends Looking {
+  watches: Watch[];
+  ledger: Ledger;
+  /** Milliseconds of play after which a screen counts again. */
+  playNeeded: number;
+}
+
+const DEFAULT_PLAY_SECONDS = 1;
+/** A sample stands for no more play than this, so that a gap is never play. */
+const SAMPLE = 500;
+
+/**
+ * Finds a rubric's screens in a recording. `plain` decodes every frame in full, which is slower and no surer.
+ * @throws EvidenceError for a damaged recording, and UnscoredError when ffmpeg is absent.
+ */
+export async function scanRecording(
+  recording: Recording,
+  rules: VideoRules,
+  screenshots: Screenshots,
+  options: { plain?: boolean } = {},
+): Promise<Scan> {
+  const { files, folder, table, breaks } = recording;
+  const movie = await openMovie(files, folder, table);
+  const known = await knowScreens(rules, screenshots);
+  const scanning: Scanning = {
+    known,
+    loans: lender(files),
+    reader: openReader(),
+    watches: known.screens.map((screen) => ({ screen, lookalikes: [] })),
+    ledger: { results: [], discarded: [], current: new Map() },
+    // Samples may miss either end of the play.
+    playNeeded: milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE / 2,
+  };
+  let blank = true;
+  try {
+    for (const stretch of stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds))) {
+      const sampling = { ...options, loans: scanning.loans, viewOf: glances.bind(null, known.screens) };
+      let previous = stretch.start;
+      for await (const [time, glance] of sampleStretch(stretch, sampling)) {
+        blank &&= isBlank(glance.overview);
+        await findScreens(scanning, stretch, time, glance);
+        countPlay(scanning, glance, Math.min(SAMPLE, time - previous));
+        previous = time;
+      }
+      for (const watch of scanning.watches) await endAppearance(scanning, stretch, watch);
+      for (const { shown } of scanning.watches) if (shown) shown.played = 0;
+    }
+  } finally {
+    await Promise.all([scanning.reader.close(), scanning.loans.close()]);
+  }
+  const inOrder = <T extends { seconds: number }>(found: T[]) => found.toSorted((a, b) => a.seconds - b.seconds);
+  const { results, discarded } = scanning.ledger;
+  return {
+    results: inOrder(results),
+    discarded: inOrder(discarded),
+    blank: blank && scanning.ledger.current.size + results.length === 0,
+  };
+}
+
+function stretchesOf(movie: Movie, breaks: number[], budget: number): Stretch[] {
+  const broken = new Set(breaks);
+  const firsts = movie.flatMap(({ start }, n) => (start < budget && (n === 0 || broken.has(start)) ? [n] : []));
+  return firsts.map((first, n) => {
+    const chunks = movie.slice(first, firsts[n + 1]).filter(({ start }) => start < budget);
+    return { movie: chunks, start: chunks[0]?.start ?? 0, end: Math.min(budget, chunks.at(-1)?.end ?? 0) };
+  });
+}
+
+async function findScreens(scanning: Scanning, stretch: Stretch, time: number, { matches }: Glance): Promise<void> {
+  const { watches } = scanning;
+  for (const [n, watch] of watches.entries())
+    if (!isCandidate(matches[n])) await endAppearance(scanning, stretch, watch);
+  const due = watches.filter((watch, n) => isCandidate(matches[n]) && follow(watch, time, matches[n]));
+  if (due.length > 0) await lookClosely(scanning, stretch, time);
+}
+
+/** An appearance that is still in question gets a last look, at its last sample. */
+async function endAppearance(scanning: Scanning, stretch: Stretch, watch: Watch): Promise<void> {
+  const { appearance } = watch;
+  if (appearance?.open && appearance.looked !== appearance.time) await lookClosely(scanning, stretch, appearance.time);
+  watch.appearance = undefined;
+}
+
+/** Looks at every screen that is a candidate in the sample, together, since they may contradict one another. */
+async function lookClosely(scanning: Scanning, stretch: Stretch, time: number): Promise<void> {
+  const around = await surroundingsOf(scanning.loans, stretch, time);
+  const looks = [];
+  for (const watch of scanning.watches) {
+    const { appearance, screen } = watch;
+    if (appearance?.time !== time) continue;
+    looks.push({ watch, appearance, look: await lookFor(scanning, around, screen, appearance.match.placement) });
+  }
+  const confirmed = looks.flatMap(({ watch, look }) => (look.verdict === 'agrees' ? [watch.screen] : []));
+  for (const { watch, appearance, look } of looks) {
+    const occasion = { first: appearance.looked < 0, alreadyUp: look.time === stretch.start, confirmed };
+    const open = await enter(scanning.ledger, watch.screen, look, occasion);
+    const dismissed = look.verdict === 'differs';
+    // Words that are this like the header could turn into it without the likeness rising.
+    const close = dismissed && confirmed.length === 0 && appearance.match.likeness >= SURE;
+    noteLook(watch, { open: open || close, dismissed });
+  }
+}
+
+function countPlay({ watches, ledger, playNeeded }: Scanning, { overview }: Glance, lasting: number): void {
+  const up = watches.filter(
+    ({ screen, appearance }) => appearance && !appearance.dismissed && ledger.current.has(screen),
+  );
+  for (const watch of up) if (watch.appearance) noteShown(watch, overview, watch.appearance.match.placement);
+  const waiting = watches.filter(({ shown }) => shown);
+  if (up.length > 0 || waiting.length === 0 || isBlank(overview)) return;
+  for (const watch of waiting) {
+    notePlay(watch, overview, lasting, playNeeded);
+    if (!watch.shown) ledger.current.delete(watch.screen);
+  }
+}
