@@ -1,13 +1,5 @@
 import type { Readable } from 'node:stream';
 
-/** Where a run lies. It is plain JSON, so that another thread or machine can open it. */
-export interface Location {
-  /** An absolute path to a folder or a zip. */
-  path: string;
-  /** The run's folder within it, ending in a slash, or empty. */
-  prefix: string;
-}
-
 /**
  * The files of a run, in a folder or a zip. Names are paths from the run's root, with forward slashes, in NFC.
  * Every method throws an EvidenceError that names the file when it is missing, damaged or over its limit.

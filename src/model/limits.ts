@@ -26,6 +26,8 @@ export const LIMITS = {
   lineBytes: 1 * MiB,
   /** Ticks or steps in one episode. */
   ticks: 2_000_000,
+  /** Inputs in one episode. */
+  inputs: 4_000_000,
   /** Actions at one tick. */
   actionsPerTick: 1000,
   /** One screenshot or recorded frame, as a file. */

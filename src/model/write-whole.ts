@@ -1,10 +1,25 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { onExit } from 'signal-exit';
+import { errnoOf, UsageError } from './errors.js';
+import { causeOf } from './user-file.js';
 
-/** A name beside `path`, or in `folder`, for a file that is not whole yet. */
-export function partialPath(path: string, folder = dirname(path)): string {
+interface WriteOptions {
+  /** A folder on the same disk, for the file while it is not whole. The default is beside it. */
+  scratch?: string;
+  /** Fail, and not replace, if the file is there. */
+  exclusive?: boolean;
+}
+
+function partialPath(path: string, folder = dirname(path)): string {
   return join(folder, `.${basename(path)}.${randomBytes(6).toString('hex')}.partial`);
+}
+
+/** A system error as the user should see it. Any other error is returned as it is. */
+export function cannotWrite(path: string, error: unknown): unknown {
+  if (errnoOf(error) === undefined) return error;
+  return new UsageError(`Cannot write ${path}: ${causeOf(error)}.`, { cause: error });
 }
 
 /** Puts a file's or a folder's contents on the disk, so that they outlast a power cut. */
@@ -17,29 +32,50 @@ export function flushPath(path: string): void {
   }
 }
 
-/** Writes a file so that it is either all there or unchanged. `scratch` is a folder on the same disk. */
-export function writeWhole(path: string, data: Uint8Array | string, options: { scratch?: string } = {}): void {
-  mkdirSync(dirname(path), { recursive: true });
-  const partial = partialPath(path, options.scratch);
+/** Writes files so that each is whole, and none is touched unless all could be written. @throws UsageError */
+export function writeAllWhole(
+  files: Iterable<[path: string, data: Uint8Array | string, mode?: number]>,
+  options: WriteOptions = {},
+): void {
+  const staged = new Map<string, string>();
+  let current = '';
   try {
-    writeFileSync(partial, data, { flush: true });
-    renameSync(partial, path);
+    for (const [path, data, mode] of files) {
+      current = path;
+      mkdirSync(dirname(path), { recursive: true });
+      const partial = partialPath(path, options.scratch);
+      staged.set(path, partial);
+      writeFileSync(partial, data, { flush: true, mode });
+    }
+    for (const [path, partial] of staged) {
+      current = path;
+      (options.exclusive ? linkSync : renameSync)(partial, path);
+    }
+  } catch (error) {
+    throw cannotWrite(current, error);
   } finally {
-    rmSync(partial, { force: true });
+    for (const partial of staged.values()) rmSync(partial, { force: true });
   }
+}
+
+/** Writes a file so that it is either all there or unchanged. @throws UsageError */
+export function writeWhole(path: string, data: Uint8Array | string, options: WriteOptions = {}): void {
+  writeAllWhole([[path, data]], options);
 }
 
 /** The same for a file that takes a while to make. `write` fills the path that it is given. */
 export async function writeWholeWith(path: string, write: (partial: string) => Promise<void>): Promise<void> {
-  const { onExit } = await import('signal-exit');
-  mkdirSync(dirname(path), { recursive: true });
   const partial = partialPath(path);
-  const discard = () => rmSync(partial, { force: true });
-  const forget = onExit(discard);
+  let discard = () => {};
+  const forget = onExit(() => discard());
   try {
+    mkdirSync(dirname(path), { recursive: true });
+    discard = () => rmSync(partial, { force: true });
     await write(partial);
     flushPath(partial);
     renameSync(partial, path);
+  } catch (error) {
+    throw cannotWrite(path, error);
   } finally {
     forget();
     discard();

@@ -1,0 +1,93 @@
+import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import nacl from 'tweetnacl';
+import { UsageError } from '../model/errors.js';
+import { decodeText } from '../model/json.js';
+import { readUserFile } from '../model/user-file.js';
+import { cannotWrite, writeAllWhole } from '../model/write-whole.js';
+import { publicKeyPem, publicKeyText } from './public-key.js';
+import type { SigningKey } from './seal.js';
+
+function privateKeyObject({ secretKey, publicKey }: nacl.SignKeyPair): KeyObject {
+  const text = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64url');
+  const jwk = { kty: 'OKP', crv: 'Ed25519', d: text(secretKey.subarray(0, 32)), x: text(publicKey) };
+  return createPrivateKey({ key: jwk, format: 'jwk' });
+}
+
+function signingKey(pair: nacl.SignKeyPair): SigningKey {
+  return {
+    publicKey: publicKeyText(createPublicKey(privateKeyObject(pair))),
+    sign: (message) => nacl.sign.detached(message, pair.secretKey),
+  };
+}
+
+/** The key that 32 secret bytes stand for. */
+export function keyFromSeed(seed: Uint8Array): SigningKey {
+  return signingKey(nacl.sign.keyPair.fromSeed(seed));
+}
+
+/** Writes a new key to `file`, for its owner alone, and its public half to `file.pub`. It replaces neither. */
+export function generateKey(file: string): SigningKey {
+  const taken = [file, `${file}.pub`].find((path) => existsSync(path));
+  if (taken) throw new UsageError(`${taken} already exists, and a key is never replaced. Choose another --out.`);
+  const pair = nacl.sign.keyPair();
+  const key = signingKey(pair);
+  const pem = privateKeyObject(pair).export({ type: 'pkcs8', format: 'pem' });
+  writeAllWhole(
+    [
+      [file, pem, 0o600],
+      [`${file}.pub`, publicKeyPem(key.publicKey)],
+    ],
+    { exclusive: true },
+  );
+  return key;
+}
+
+/** @throws UsageError unless the file is an unencrypted Ed25519 private key in PEM. */
+export function readKey(file: string): SigningKey {
+  const pem = decodeText(readUserFile(file), file);
+  const refuse = (cause: string) => new UsageError(`${file} ${cause}. \`tickproof keygen\` makes a key that will do.`);
+  if (pem.includes('PUBLIC KEY')) throw refuse('is a public key, and signing needs the private one');
+  if (pem.includes('ENCRYPTED')) throw refuse('is protected by a passphrase');
+  let key: KeyObject;
+  try {
+    key = createPrivateKey(pem);
+  } catch {
+    throw refuse('is not a private key in PKCS #8 PEM');
+  }
+  if (key.asymmetricKeyType !== 'ed25519') throw refuse(`is a key of type ${key.asymmetricKeyType}, not Ed25519`);
+  return keyFromSeed(Buffer.from(key.export({ format: 'jwk' }).d ?? '', 'base64url'));
+}
+
+export function defaultKeyPath(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'tickproof', 'key.pem');
+}
+
+/** Makes the user's own key, in a folder that only they may enter. */
+export function generateDefaultKey(): SigningKey {
+  const file = defaultKeyPath();
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw cannotWrite(file, error);
+  }
+  return generateKey(file);
+}
+
+/** The key in `file`, or else the user's own, which is made on first use. */
+export function loadKey(file?: string, onNotice?: (notice: string) => void): SigningKey {
+  if (file !== undefined) return readKey(file);
+  const own = defaultKeyPath();
+  if (existsSync(own)) return readKey(own);
+  try {
+    const key = generateDefaultKey();
+    onNotice?.(`Made a signing key in ${own}.`);
+    return key;
+  } catch (error) {
+    // Another command may have made it at the same moment.
+    if (existsSync(own)) return readKey(own);
+    throw error;
+  }
+}
