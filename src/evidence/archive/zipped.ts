@@ -1,0 +1,60 @@
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
+import type { ZipSpan } from './source.js';
+
+const LOCAL_HEADER_BYTES = 30;
+const LOCAL_HEADER_MARK = 0x04034b50;
+
+const damaged = () => new Error('its bytes in the zip are damaged');
+
+function readAt(descriptor: number, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  if (readSync(descriptor, bytes, 0, length, position) < length) throw damaged();
+  return bytes;
+}
+
+function atData<T>(zip: string, span: ZipSpan, use: (descriptor: number, start: number) => T): T {
+  const descriptor = openSync(zip, 'r');
+  try {
+    const header = readAt(descriptor, span.offset, LOCAL_HEADER_BYTES);
+    if (header.readUInt32LE(0) !== LOCAL_HEADER_MARK) throw damaged();
+    return use(descriptor, span.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A member's bytes. Reading them directly is several times quicker than a stream for the many small ones. */
+export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
+  // Deflate adds only a few bytes to a block that it cannot shrink.
+  if (span.packedSize > 2 * size + 1024) throw damaged();
+  let bytes = atData(zip, span, (descriptor, start) => readAt(descriptor, start, span.packedSize));
+  try {
+    if (span.deflated) bytes = inflateRawSync(bytes, { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1) });
+  } catch {
+    throw damaged();
+  }
+  if (bytes.length !== size || crc32(bytes) !== span.crc) throw damaged();
+  return bytes;
+}
+
+export async function* streamZipped(zip: string, span: ZipSpan, size: number): AsyncGenerator<Buffer> {
+  const start = atData(zip, span, (_, at) => at);
+  let [seen, crc] = [0, 0];
+  if (span.packedSize > 0) {
+    const packed = createReadStream(zip, { start, end: start + span.packedSize - 1, highWaterMark: 1 << 20 });
+    const pieces = span.deflated ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 18 }), () => {}) : packed;
+    try {
+      for await (const piece of pieces) {
+        seen += piece.length;
+        if (seen > size) break;
+        crc = crc32(piece, crc);
+        yield piece;
+      }
+    } catch {
+      throw damaged();
+    }
+  }
+  if (seen !== size || crc !== span.crc) throw damaged();
+}

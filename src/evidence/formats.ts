@@ -1,0 +1,5 @@
+import type { RunFormat } from './format.js';
+import { native } from './native/format.js';
+
+/** Where two claim one folder, the first has it. Native is first, so that a run cannot pass as an unsigned one. */
+export const FORMATS: readonly RunFormat[] = [native];
