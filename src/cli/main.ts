@@ -1,1 +1,51 @@
-export async function main(_args: string[]): Promise<void> {}
+import yargs from 'yargs';
+import { UsageError } from '../model/errors.js';
+import { VERSION } from '../model/home.js';
+import { keygenCommand } from './keygen.js';
+import { fail, outliveClosedPipes } from './output.js';
+import { reviewCommand } from './review.js';
+import { rubricCommand } from './rubric.js';
+import { signCommand } from './sign.js';
+import { trustCommand } from './trust.js';
+import { verifyCommand } from './verify.js';
+
+const COMMANDS = [verifyCommand, signCommand, reviewCommand, rubricCommand, keygenCommand, trustCommand];
+
+export async function main(args: string[]): Promise<void> {
+  outliveClosedPipes();
+  // Node's own exit code for these is 1, which here means a rejection.
+  process.on('uncaughtException', (error) => {
+    fail(error);
+    process.exit();
+  });
+  try {
+    await yargs(args)
+      .scriptName('tickproof')
+      .usage('tickproof checks the evidence behind a game-playing benchmark score.\n\nUsage: $0 <command>')
+      .parserConfiguration({
+        'parse-numbers': false,
+        'parse-positional-numbers': false,
+        'camel-case-expansion': false,
+        'dot-notation': false,
+      })
+      .detectLocale(false)
+      .command(COMMANDS)
+      .completion('completion', 'Print a script for bash or zsh completion')
+      .demandCommand(1, 'Give a command.')
+      .strict()
+      .recommendCommands()
+      .version(VERSION)
+      .alias('help', 'h')
+      .epilogue('Exit codes: 0 scored, 1 rejected, 2 wrong call or unreadable input, 3 no suite score.')
+      .wrap(Math.min(120, process.stdout.columns ?? 100))
+      .exitProcess(false)
+      .fail((message, error) => {
+        throw error && error.name !== 'YError'
+          ? error
+          : new UsageError(`${message.replace(/\s+/g, ' ').replace(/([^.?])$/, '$1.')} See --help.`);
+      })
+      .parseAsync();
+  } catch (error) {
+    fail(error);
+  }
+}

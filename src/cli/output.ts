@@ -1,0 +1,46 @@
+import { errnoOf, messageOf, TickproofError } from '../model/errors.js';
+import { causeOf } from '../model/user-file.js';
+import { plainText } from '../report/text.js';
+
+export const EXIT = { scored: 0, rejected: 1, wrongCall: 2, noScore: 3 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+const PRECEDENCE: readonly ExitCode[] = [EXIT.wrongCall, EXIT.rejected, EXIT.noScore, EXIT.scored];
+
+/** Sets the exit code, unless one that takes precedence is set. */
+export function exitWith(code: ExitCode): void {
+  process.exitCode = PRECEDENCE.find((each) => each === code || each === process.exitCode);
+}
+
+/** A result, to standard output. The caller has made users' text safe for the format. */
+export function print(text: string): void {
+  process.stdout.write(text);
+}
+
+/** One line of plain text, to standard output. */
+export function say(line: string): void {
+  print(`${plainText(line)}\n`);
+}
+
+/** One line of plain text, to standard error. */
+export function notice(line: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plainText(line)}\n`);
+}
+
+/** Reports a failure with no stack trace, unless TICKPROOF_DEBUG asks for one. */
+export function fail(error: unknown): void {
+  const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
+  if (error instanceof TickproofError) notice(`tickproof: ${error.message}`);
+  else if (errnoOf(error)?.match(/^E[A-Z]+$/)) notice(`tickproof: ${path}${causeOf(error)}.`);
+  else notice(`tickproof: unexpected error: ${messageOf(error)} (TICKPROOF_DEBUG=1 shows where)`);
+  if (process.env.TICKPROOF_DEBUG) console.error(error);
+  exitWith(EXIT.wrongCall);
+}
+
+/** When the reader of a pipe goes, the work still ends properly: files are written and the exit code is the verdict's. */
+export function outliveClosedPipes(): void {
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error) => {
+    if (errnoOf(error) !== 'EPIPE') fail(new TickproofError(`Cannot write to standard output: ${causeOf(error)}.`));
+  });
+}

@@ -1,0 +1,35 @@
+import { UsageError } from '../model/errors.js';
+import { command, JUDGE_FLAGS, judgeOptions, KEY_FLAG, needed, repeated, text, toggle } from './flags.js';
+import { notice, print } from './output.js';
+
+export const reviewCommand = command({
+  usage: 'review <path> <episode>',
+  describe: 'Sign a decision on one episode',
+  positionals: { path: needed('A run or a bundle'), episode: needed("The episode's id") },
+  flags: {
+    rung: text('Settle it: the highest rung earned, or "none"'),
+    reject: toggle('Reject it'),
+    reason: needed('Why. The sheet shows this'),
+    out: needed('The folder of reviews'),
+    attach: repeated('A file that backs the decision'),
+    replaces: repeated('An earlier review that this one sets aside'),
+    ...KEY_FLAG,
+    ...JUDGE_FLAGS,
+  },
+  async run(args) {
+    const { rung, reason, out, attach, replaces } = args;
+    if ((rung === undefined) === !args.reject) throw new UsageError('Give either --rung NAME or --reject.');
+    const [{ writeReview }, { loadKey }] = await Promise.all([import('../audit/review.js'), import('../sign/keys.js')]);
+    const decision = rung === undefined ? 'reject' : { rung: rung === 'none' ? null : rung };
+    const options = {
+      decision,
+      reason,
+      out,
+      attach,
+      replaces,
+      key: loadKey(args.key, notice),
+      onNotice: notice,
+    } as const;
+    print(`${await writeReview(args.path, args.episode, { ...judgeOptions(args), ...options })}\n`);
+  },
+});

@@ -1,0 +1,95 @@
+import { basename, join, resolve } from 'node:path';
+import { digestOf, hexOf } from '../model/digest.js';
+import type { Sheet } from '../model/generated/sheet.js';
+import { verdictOf } from '../model/problems.js';
+import type { Verified } from '../verify/verify.js';
+import { command, JUDGE_FLAGS, judgeOptions, number, text, toggle } from './flags.js';
+import { EXIT, type ExitCode, exitWith, fail, notice, print, say } from './output.js';
+import { progressBar } from './progress.js';
+
+function exitCodeOf(sheet: Sheet): ExitCode {
+  const rejected =
+    verdictOf(sheet.problems) === 'rejected' || sheet.episodes.some(({ verdict }) => verdict === 'rejected');
+  return rejected ? EXIT.rejected : sheet.score === null ? EXIT.noScore : EXIT.scored;
+}
+
+/** The run's own name, and a mark of its path and evidence, so that no other run shares the folder. */
+function folderFor({ shown, sheet }: Verified): string {
+  const name = basename(resolve(shown))
+    .replace(/\.zip$/i, '')
+    .replace(/[^\p{L}\p{N}_-]+/gu, '_')
+    .slice(0, 60);
+  return `${name}-${hexOf(digestOf(`${resolve(shown)} ${sheet.evidence}`)).slice(0, 10)}`;
+}
+
+export const verifyCommand = command({
+  usage: 'verify <paths..>',
+  describe: 'Check runs, and write a score sheet for each',
+  positionals: {
+    paths: {
+      type: 'string',
+      array: true,
+      demandOption: true,
+      describe: "A run, an episode, a folder of runs, a bundle, or another benchmark's output",
+    },
+  },
+  flags: {
+    ...JUDGE_FLAGS,
+    reviews: text('A folder of signed reviews to apply'),
+    reveal: toggle('Show held-out games'),
+    out: text("The folder for the sheet (default: the run's own, under sheets/)"),
+    json: toggle('Print each sheet on one line, and write files only with --out'),
+    key: text('Seal each sheet with this key'),
+    jobs: number('How many episodes to check at once (default: one for each core)'),
+  },
+  examples: [['$0 verify runs/clock60', 'Replay a run and score it']],
+  async run(args) {
+    const [{ verifyEach }, { writeSheet }, { checkOutside }] = await Promise.all([
+      import('../verify/verify.js'),
+      import('../report/write-sheet.js'),
+      import('../evidence/outside.js'),
+    ]);
+    const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
+    const out = args.out ?? (args.json ? undefined : 'sheets');
+    if (key && out === undefined) notice('With --json, seals are written only if --out is given.');
+    const bar = await progressBar('episodes');
+    let several = false;
+    let first = true;
+
+    const results = verifyEach(args.paths, {
+      ...judgeOptions(args),
+      reviews: args.reviews,
+      reveal: args.reveal,
+      jobs: args.jobs,
+      onNotice: notice,
+      onProgress: bar.update,
+      onFound(runs, unreadable) {
+        several = runs.length + unreadable > 1;
+        if (out !== undefined) checkOutside(out, runs);
+      },
+    });
+    try {
+      for await (const result of results) {
+        bar.clear();
+        if ('error' in result) {
+          fail(result.error);
+          continue;
+        }
+        const { sheet } = result;
+        exitWith(exitCodeOf(sheet));
+        if (args.json) print(`${JSON.stringify(sheet)}\n`);
+        else {
+          if (several) for (const line of first ? [result.shown] : ['', result.shown]) say(line);
+          print((await import('../report/sheet-table.js')).sheetTable(sheet));
+        }
+        first = false;
+        if (out === undefined) continue;
+        const folder = args.out === undefined || several ? join(out, folderFor(result)) : out;
+        await writeSheet(folder, sheet, result.pictures, key);
+        notice(`Wrote the sheet to ${folder}`);
+      }
+    } finally {
+      bar.clear();
+    }
+  },
+});

@@ -1,0 +1,44 @@
+import { digestOf } from '../model/digest.js';
+import type { Input } from '../model/engine.js';
+import type { Findings } from '../model/findings.js';
+import type { Activity } from '../model/generated/sheet.js';
+import { median, roundScore } from './statistics.js';
+
+/** How busy an agent was. `seconds` has the time of each input, in order, and `duration` is the time played. */
+export function activityOf(seconds: readonly number[], duration: number): Activity {
+  const gaps = seconds
+    .slice(1)
+    .map((at, index) => at - (seconds[index] as number))
+    .filter((gap) => gap > 0);
+  return {
+    inputs: seconds.length,
+    perMinute: duration > 0 ? roundScore((seconds.length * 60) / duration) : null,
+    secondsBetween: gaps.length > 0 ? roundScore(median(gaps)) : null,
+  };
+}
+
+/** What a sheet says of an input log. `secondsAt` turns a tick into the time for which the agent had played. */
+export function describeInputs(
+  inputs: readonly Input[],
+  ticks: number,
+  secondsAt: (tick: number) => number,
+): Required<Pick<Findings, 'activity' | 'inputsDigest'>> {
+  const first = inputs[0]?.tick ?? 0;
+  return {
+    activity: activityOf(
+      inputs.map(({ tick }) => secondsAt(tick)),
+      secondsAt(ticks),
+    ),
+    inputsDigest: digestOf(inputs.map(({ tick, action }) => `${tick - first} ${action}\n`).join('')),
+  };
+}
+
+/** The whole run's: the sum of the inputs, and the median over episodes of each rate. */
+export function poolActivity(activities: readonly Activity[]): Activity | null {
+  if (activities.length === 0) return null;
+  const inputs = activities.reduce((sum, each) => sum + each.inputs, 0);
+  const rates = activities.flatMap(({ perMinute }) => perMinute ?? []);
+  const gaps = activities.flatMap(({ secondsBetween }) => secondsBetween ?? []);
+  const middle = (values: number[]) => (values.length > 0 ? roundScore(median(values)) : null);
+  return { inputs, perMinute: middle(rates), secondsBetween: middle(gaps) };
+}

@@ -1,0 +1,75 @@
+import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../model/cell.js';
+import type { Findings } from '../model/findings.js';
+import type { SheetEpisode } from '../model/generated/sheet.js';
+import { type Problem, verdictOf } from '../model/problems.js';
+import { cellsOf, type Rubric } from '../model/rubric.js';
+import type { EpisodeEntry } from '../model/run.js';
+
+const MOST_PROBLEMS = 20;
+
+export interface Checked {
+  entry: EpisodeEntry;
+  findings: Findings;
+}
+
+/** The first few problems, worst first, and a count of the rest. */
+export function listProblems(problems: readonly Problem[]): Problem[] {
+  const rank = (problem: Problem) => ['rejected', 'unscored', 'needs-review'].indexOf(verdictOf([problem]));
+  const distinct = [...new Map(problems.map((each) => [`${each.code} ${each.message}`, each])).values()];
+  const sorted = distinct.sort((a, b) => rank(a) - rank(b));
+  const next = sorted[MOST_PROBLEMS];
+  if (!next) return sorted;
+  return [
+    ...sorted.slice(0, MOST_PROBLEMS),
+    { code: next.code, message: `${sorted.length - MOST_PROBLEMS} more problems are not listed.` },
+  ];
+}
+
+function rowOf({ entry, findings }: Checked, counts: boolean): SheetEpisode {
+  const { checks, problems, score, ticks, latencies: _l, nonces: _n, usage: _u, pictures: _p, ...shown } = findings;
+  const all = [...entry.problems, ...problems];
+  if (all.length === 0 && score === null) all.push({ code: 'verifier-fault', message: 'The checks gave no score.' });
+  const verdict = verdictOf(all);
+  const { id, game, seed } = entry;
+  return {
+    id,
+    game,
+    seed,
+    verdict,
+    score: verdict === 'verified' ? score : null,
+    ticks,
+    checks,
+    problems: listProblems(all),
+    counts,
+    ...shown,
+  };
+}
+
+function unplayed(cell: Cell, counts: boolean): SheetEpisode {
+  const problems = [{ code: 'not-played', message: 'This cell was not played.' }];
+  return {
+    id: episodeId(cell),
+    game: cell.game,
+    seed: cell.seed,
+    verdict: 'unscored',
+    score: null,
+    ticks: null,
+    checks: [],
+    problems,
+    counts,
+  };
+}
+
+/** A row for each cell of the rubric, in its order, and then for each episode outside it. */
+export function sheetEpisodes(checked: readonly Checked[], rubric: Rubric | null): SheetEpisode[] {
+  const byCell = new Map<string, Checked[]>();
+  for (const each of checked) byCell.set(cellKey(each.entry), [...(byCell.get(cellKey(each.entry)) ?? []), each]);
+  const counted = (rubric ? cellsOf(rubric) : []).flatMap((cell) => {
+    const played = byCell.get(cellKey(cell));
+    byCell.delete(cellKey(cell));
+    return played ? played.map((each) => rowOf(each, true)) : [unplayed(cell, true)];
+  });
+  const outside = [...byCell.values()].flat().map((each) => rowOf(each, false));
+  outside.sort((a, b) => compareText(a.game, b.game) || compareSeeds(a.seed, b.seed) || compareText(a.id, b.id));
+  return [...counted, ...outside];
+}

@@ -1,0 +1,162 @@
+import { compareText, episodeId } from '../model/cell.js';
+import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
+import { MEANINGS, type ProblemCode } from '../model/problems.js';
+import { type GameRules, gamesOf, type Rubric, rulesOf } from '../model/rubric.js';
+
+const WITHHELD = 'Withheld, since the game is held out.';
+
+function heldOutGames(rubric: Rubric) {
+  return gamesOf(rubric).flatMap(([game, rules]) =>
+    rules.heldOut ? [{ game, rules, alias: rules.heldOut.alias }] : [],
+  );
+}
+
+function wordsOf(rules: GameRules): string[] {
+  if (rules.evidence === 'replay') return [];
+  const rungs = rules.ladder.map(({ name }) => name);
+  if (rules.evidence === 'saves') return rungs;
+  const screens = Object.values(rules.screens).flatMap(({ like, text }) => [like, text]);
+  return [...rungs, ...screens, ...rules.ladder.flatMap(({ reads }) => reads?.text ?? [])];
+}
+
+/** Matches the words in any case, and however they are joined. */
+function spellingsOf(text: string): string {
+  return (text.match(/[\p{L}\p{N}]+/gu) ?? []).join('[^\\p{L}\\p{N}]{0,3}');
+}
+
+/** Replaces a held-out game's name by its alias in free text, and takes out the words that only it uses. */
+export function textHider(rubric: Rubric): (text: string) => string {
+  const hidden = heldOutGames(rubric);
+  const open = gamesOf(rubric).filter(([, rules]) => !rules.heldOut);
+  const openWords = new Set(
+    open.flatMap(([game, rules]) => [game, ...wordsOf(rules)]).map((word) => word.toLowerCase()),
+  );
+  const swaps = hidden.flatMap(({ game, rules, alias }) => [
+    ...[game, rules.title ?? game].map((word) => ({ pattern: spellingsOf(word), by: alias })),
+    ...wordsOf(rules)
+      .filter((word) => !openWords.has(word.toLowerCase()) && /\p{L}/u.test(word))
+      .map((word) => ({ pattern: `(?<![\\p{L}\\p{N}])${spellingsOf(word)}(?![\\p{L}\\p{N}])`, by: '[withheld]' })),
+  ]);
+  const usable = swaps.filter(({ pattern }) => pattern !== '').sort((a, b) => b.pattern.length - a.pattern.length);
+  if (usable.length === 0) return (text) => text;
+  const any = new RegExp(usable.map(({ pattern }) => `(${pattern})`).join('|'), 'giu');
+  return (text) =>
+    text
+      .normalize('NFC')
+      .replace(any, (_, ...groups) => usable[groups.findIndex((group) => group !== undefined)]?.by ?? '');
+}
+
+/** Whether a path lies in the folder of a held-out game's episode. */
+export function isHeldOutPath(rubric: Rubric, path: string): boolean {
+  return heldOutGames(rubric).some(({ game }) => {
+    const name = episodeId({ game, seed: null });
+    return path
+      .split('/')
+      .some((part) => part === name || (part.startsWith(name) && /^-\d+$/.test(part.slice(name.length))));
+  });
+}
+
+function genericProblem({ code }: SheetProblem): SheetProblem {
+  return { code, message: `${MEANINGS[code as ProblemCode]} The game is held out: --reveal shows more.` };
+}
+
+/** Names each field that may stay, so that a new one is hidden until someone decides otherwise. */
+function hiddenEpisode(episode: SheetEpisode, alias: string): SheetEpisode {
+  const { seed, verdict, score, ticks, checks, counts, outcome, origin, evidence, gameSeconds, wallSeconds } = episode;
+  const { interruptions, activity, cost, inputsDigest, automatic } = episode;
+  const problems = [...new Map(episode.problems.map((each) => [each.code, genericProblem(each)])).values()];
+  return {
+    ...{ id: episodeId({ game: alias, seed }), game: alias, seed, verdict, score, ticks, checks, problems, counts },
+    ...{
+      heldOut: true,
+      outcome,
+      origin,
+      evidence,
+      gameSeconds,
+      wallSeconds,
+      interruptions,
+      activity,
+      cost,
+      inputsDigest,
+      automatic,
+    },
+    ended: episode.ended && { how: episode.ended.how },
+    attempts: episode.attempts?.map(({ number }) => ({ number, reason: WITHHELD })),
+    reviews: episode.reviews?.map((review) => ({
+      ...review,
+      rung: review.rung === null ? null : 'withheld',
+      reason: WITHHELD,
+      attachments: review.attachments.map(({ digest }) => ({ name: 'withheld', digest })),
+    })),
+  };
+}
+
+/** What people typed about a public game may mention a held-out one. */
+function publicEpisode(episode: SheetEpisode, hide: (text: string) => string): SheetEpisode {
+  const { ended } = episode;
+  return {
+    ...episode,
+    ended: ended?.cause === undefined ? ended : { ...ended, cause: hide(ended.cause) },
+    problems: episode.problems.map((each) =>
+      each.code === 'setup-failed' || each.code === 'file-unlisted' ? hiddenProblem(each, hide) : each,
+    ),
+    attempts: episode.attempts?.map((attempt) => ({ ...attempt, reason: hide(attempt.reason) })),
+    reviews: episode.reviews?.map((review) => ({
+      ...review,
+      reason: hide(review.reason),
+      attachments: review.attachments.map((each) => ({ ...each, name: hide(each.name) })),
+    })),
+  };
+}
+
+function hiddenProblem(problem: SheetProblem, hide: (text: string) => string): SheetProblem {
+  return { ...problem, message: hide(problem.message), file: problem.file && hide(problem.file) };
+}
+
+/** The sheet as it may be published. This is the one place that hides held-out games, before any renderer. */
+export function hideHeldOut(sheet: Sheet, rubric: Rubric): Sheet {
+  if (heldOutGames(rubric).length === 0) return sheet;
+  const hide = textHider(rubric);
+  const aliasOf = (game: string) => rulesOf(rubric, game)?.heldOut?.alias;
+  const { model, harness, hardware, command } = sheet.played;
+  const episodes = sheet.episodes.map((episode) => {
+    const alias = aliasOf(episode.game);
+    return alias === undefined ? publicEpisode(episode, hide) : hiddenEpisode(episode, alias);
+  });
+  const games = sheet.games.map((each) => ({
+    ...each,
+    game: aliasOf(each.game) ?? each.game,
+    tags: each.tags.map((tag) => (each.heldOut ? hide(tag) : tag)),
+  }));
+  // A place in the alphabet would be a hint, so held-out games come last, by alias.
+  const lastByAlias = (a: { heldOut?: boolean; game: string }, b: { heldOut?: boolean; game: string }) =>
+    Number(!!a.heldOut) - Number(!!b.heldOut) || (a.heldOut ? compareText(a.game, b.game) : 0);
+  return {
+    ...sheet,
+    agent: hide(sheet.agent),
+    played: {
+      model: model && hide(model),
+      harness: harness && hide(harness),
+      hardware: hardware && hide(hardware),
+      command: command?.map(hide),
+    },
+    rubric: sheet.rubric && {
+      ...sheet.rubric,
+      name: hide(sheet.rubric.name),
+      recordedUnder: sheet.rubric.recordedUnder && {
+        ...sheet.rubric.recordedUnder,
+        name: hide(sheet.rubric.recordedUnder.name),
+      },
+    },
+    games: games.sort(lastByAlias),
+    gaps: sheet.gaps
+      .map((gap) => ({ ...gap, heldOut: aliasOf(gap.heldOut) ?? '' }))
+      .sort((a, b) => compareText(a.heldOut, b.heldOut)),
+    revealed: false,
+    notes: sheet.notes.map(hide),
+    problems: sheet.problems.map((each) =>
+      isHeldOutPath(rubric, each.file ?? '') ? genericProblem(each) : hiddenProblem(each, hide),
+    ),
+    episodes: episodes.sort(lastByAlias),
+  };
+}

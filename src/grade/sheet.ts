@@ -1,0 +1,129 @@
+import { digestOf } from '../model/digest.js';
+import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
+import type { Problem } from '../model/problems.js';
+import type { LoadedRubric } from '../model/rubric.js';
+import type { Run } from '../model/run.js';
+import { describeSigner, type Trust } from '../sign/trust.js';
+import { poolActivity } from './activity.js';
+import { claimsOf } from './claims.js';
+import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
+import { applyReviews, type SignedReview } from './reviews.js';
+import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
+import { roundScore, summariseLatency, weightedScore } from './statistics.js';
+import { scoreSuite } from './suite.js';
+
+/** What the operator brings to the grading. */
+export interface Policy {
+  rubric: LoadedRubric | null;
+  trust: Trust | null;
+  requireTrusted: boolean;
+  reviews: readonly SignedReview[];
+  /** The version of tickproof. */
+  version: string;
+}
+
+function describeRubric({ rubric, builtIn }: LoadedRubric, run: Run): SheetRubric {
+  const { name, version, digest, aggregate, custom = false } = rubric;
+  const recorded = run.rubric?.digest;
+  const overridden = run.rubric &&
+    recorded &&
+    recorded !== digest && { recordedUnder: { name: run.rubric.name, digest: recorded } };
+  return { name, version, digest, aggregate, builtIn, custom, ...overridden };
+}
+
+function runProblems(run: Run, policy: Policy): Problem[] {
+  const problems = [...run.problems, ...(policy.requireTrusted ? untrustedSigners(run, policy.trust) : [])];
+  const paces = policy.rubric?.rubric.paces;
+  if (paces && run.pace !== null && !paces.includes(run.pace)) {
+    problems.push({
+      code: 'rules-differ',
+      message: `The run's pace is ${run.pace}, and the rubric allows only ${paces.join(', ')}.`,
+    });
+  }
+  return problems;
+}
+
+function notesOf(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
+  const derive =
+    '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.';
+  const isOtherSuite = episodes.some(({ counts, problems }) => !counts || problems[0]?.code === 'not-played');
+  return [
+    ...run.notes,
+    episodes.some(({ origin }) => origin === 'simulated') &&
+      'A built-in agent played this run in simulated time, so it has no response times.',
+    loaded?.rubric.custom === true && 'The suite is custom: its games, seeds or time limit were taken from a run.',
+    isOtherSuite && (loaded ? `The run's cells are not the rubric's. ${derive}` : `The run names no rubric. ${derive}`),
+  ].filter((note) => note !== false);
+}
+
+function total(values: (number | undefined)[]): number | null {
+  const known = values.filter((value) => value !== undefined);
+  return known.length > 0 ? roundScore(known.reduce((sum, value) => sum + value, 0)) : null;
+}
+
+/** Turns findings into a sheet, with held-out games still shown. The same arguments give the same sheet. */
+export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy): Sheet {
+  const { rubric: loaded, trust } = policy;
+  const rubric = loaded?.rubric ?? null;
+  const episodes = sheetEpisodes(checked, rubric).map((each) =>
+    rubric ? applyReviews(each, rubric.digest, policy.reviews) : each,
+  );
+  const problems = listProblems(runProblems(run, policy));
+  const suite = rubric
+    ? scoreSuite(rubric, episodes, problems.length === 0)
+    : { score: null, outOf: 0, interval: null, games: [], gaps: [] };
+  const scored = episodes.every(({ verdict }) => verdict !== 'rejected');
+  const score = scored ? suite.score : null;
+
+  // Episodes outside the rubric never count, not even towards the times beside the score.
+  const counted = episodes.filter(({ counts }) => counts || !rubric);
+  const timed = new Set(counted.filter(({ verdict }) => verdict === 'verified').map(({ id }) => id));
+  const latency = summariseLatency(
+    checked.flatMap(({ entry, findings }) => (timed.has(entry.id) && findings.latencies) || []),
+  );
+  const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
+  const level = trustLevel(run, trust, origins);
+  const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);
+  const cost = null;
+
+  return {
+    format: 'tickproof-sheet/1',
+    tickproof: policy.version,
+    source: run.source,
+    agent: run.agent,
+    played: run.played,
+    pace: run.pace,
+    mode: run.mode,
+    rubric: loaded && describeRubric(loaded, run),
+    trust: level,
+    standing: reasons.length === 0 ? 'official' : 'provisional',
+    provisionalBecause: reasons,
+    score,
+    outOf: suite.outOf,
+    interval: scored ? suite.interval : null,
+    latency,
+    weightedScore: score !== null && latency && rubric?.aggregate === 'mean' ? weightedScore(score, latency.p95) : null,
+    gameSeconds: total(counted.map(({ gameSeconds }) => gameSeconds)),
+    wallSeconds: total(counted.map(({ wallSeconds }) => wallSeconds)),
+    activity: poolActivity(counted.flatMap(({ activity }) => activity ?? [])),
+    cost,
+    prices: null,
+    origins,
+    evidence: digestOf(
+      JSON.stringify([
+        run.source,
+        run.agent,
+        run.pace,
+        checked.map(({ findings }) => findings.evidence ?? null).sort(),
+      ]),
+    ),
+    signers: run.signers.map(({ publicKey, sealed }) => describeSigner(trust, publicKey, sealed)),
+    games: suite.games,
+    gaps: suite.gaps,
+    revealed: suite.games.some(({ heldOut }) => heldOut),
+    ...claimsOf({ trust: level, origins, episodes, problems, latency, cost }),
+    notes: notesOf(run, episodes, loaded),
+    problems,
+    episodes,
+  };
+}

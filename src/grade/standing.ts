@@ -1,0 +1,48 @@
+import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import type { Problem } from '../model/problems.js';
+import type { LoadedRubric } from '../model/rubric.js';
+import type { Run } from '../model/run.js';
+import { fingerprintOf } from '../sign/public-key.js';
+import { listedName, type Trust } from '../sign/trust.js';
+
+/** A built-in agent sees the game's state, so nobody can have witnessed that it did not. */
+export function trustLevel(run: Run, trust: Trust | null, origins: Sheet['origins']): Sheet['trust'] {
+  if (run.signers.length === 0) return 'unsigned';
+  const witnessed = run.signers.some(
+    (each) => each.witnessed && listedName(trust, each.publicKey, 'recorder') !== null,
+  );
+  return witnessed && !origins.includes('simulated') ? 'attested' : 'self-signed';
+}
+
+/** What `--require-trusted` has against a run. */
+export function untrustedSigners(run: Run, trust: Trust | null): Problem[] {
+  if (run.signers.length === 0) {
+    return [{ code: 'signer-untrusted', message: 'The run has no seal that holds, and a trusted signer is required.' }];
+  }
+  return run.signers
+    .filter(({ publicKey }) => listedName(trust, publicKey, 'recorder') === null)
+    .map(({ publicKey, sealed }) => ({
+      code: 'signer-untrusted',
+      message: `The key that sealed the ${sealed}, ${fingerprintOf(publicKey)}, is not a recorder in the trust file.`,
+      file: `${sealed}.seal.json`,
+    }));
+}
+
+/** Why a sheet is not official. With no reason, it is. */
+export function provisionalBecause(
+  sheet: Pick<Sheet, 'score' | 'trust'>,
+  episodes: readonly SheetEpisode[],
+  loaded: LoadedRubric | null,
+  trust: Trust | null,
+): string[] {
+  const isKnown = loaded && (loaded.builtIn || trust?.rubrics.includes(loaded.rubric.digest));
+  // A review that was not counted changed nothing.
+  const counted = episodes.flatMap(({ reviews = [] }) => reviews).filter(({ effect }) => effect !== 'unlisted');
+  return [
+    sheet.score === null && 'There is no suite score.',
+    sheet.trust !== 'attested' && 'No recorder in the trust file witnessed the run.',
+    !isKnown && 'The rubric is neither built in nor listed in the trust file.',
+    counted.some(({ reviewer }) => reviewer.name === null) &&
+      'A review came from someone who is not a listed reviewer.',
+  ].filter((reason) => reason !== false);
+}

@@ -1,0 +1,44 @@
+import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
+import { UnscoredError } from '../model/errors.js';
+import { replayerOf } from './live.js';
+
+const arcade = async () => (await import('./arcade.js')).arcade;
+
+/** The engines that `record` can play. */
+export const LIVE_ENGINES: ReadonlyMap<string, () => Promise<LiveEngine>> = new Map([
+  ['arcade', arcade],
+  ['ggbench', async () => (await import('../games/ggbench/index.js')).ggbenchGames],
+]);
+
+const BUILT_IN = new Map<string, (settings: EngineSettings) => Promise<Engine>>([
+  ['arcade', async () => replayerOf(await arcade())],
+]);
+
+/** Engines by name, each opened on first use and kept. */
+export interface Engines {
+  /** @throws UnscoredError when there is none of that name. */
+  get(name: string): Promise<Engine>;
+  close(): Promise<void>;
+}
+
+async function open(name: string, settings: EngineSettings): Promise<Engine> {
+  const builtIn = BUILT_IN.get(name);
+  if (builtIn) return builtIn(settings);
+  throw new UnscoredError('engine-missing', `There is no engine named ${name}. Give it as --engine ${name}=COMMAND.`);
+}
+
+export function openEngines(settings: EngineSettings): Engines {
+  const opened = new Map<string, Promise<Engine>>();
+  return {
+    get(name) {
+      const engine = opened.get(name) ?? open(name, settings);
+      opened.set(name, engine);
+      return engine;
+    },
+    async close() {
+      const engines = [...opened.values()];
+      opened.clear();
+      await Promise.allSettled(engines.map(async (engine) => (await engine).close()));
+    },
+  };
+}

@@ -1,0 +1,12 @@
+import type { Checker } from './checker.js';
+
+/** The checks of each evidence format, by its name. */
+const CHECKERS = new Map<string, () => Promise<Checker>>([
+  ['native', async () => (await import('./native/checker.js')).nativeChecker],
+]);
+
+export function checkerFor(format: string): Promise<Checker> {
+  const load = CHECKERS.get(format);
+  if (!load) throw new Error(`There are no checks for the format ${format}.`);
+  return load();
+}

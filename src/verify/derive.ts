@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { locateOne } from '../evidence/locate.js';
+import { checkOutside } from '../evidence/outside.js';
+import { readRun } from '../evidence/read-run.js';
+import { compareSeeds } from '../model/cell.js';
+import { noting, UsageError } from '../model/errors.js';
+import { verdictOf } from '../model/problems.js';
+import { type GameRules, type ReplayRules, type Rubric, rulesOf } from '../model/rubric.js';
+import { readUserFile } from '../model/user-file.js';
+import { writeWhole } from '../model/write-whole.js';
+import { type Engines, openEngines } from '../replay/engines.js';
+import { loadRubric, rubricNamedBy } from '../rubric/find.js';
+import { freezeAs } from '../rubric/freeze.js';
+import { screenshotPath, screenshotsOf } from '../rubric/screenshots.js';
+import { checkerFor } from './checkers.js';
+import { checkingOf, runJob } from './job.js';
+import { engineSettings, type VerifyOptions } from './options.js';
+import { jobFor, type PlannedRun } from './plan.js';
+import { locating } from './verify.js';
+
+export type DeriveOptions = Pick<VerifyOptions, 'rubric' | 'python' | 'engines' | 'engineTimeout' | 'onNotice'> & {
+  /** The new rubric's name. The default is that of the run's rubric, with `-custom`. */
+  name?: string;
+};
+
+/** The rules under which a game was played: those of the run's rubric, with the run's own time limit. */
+async function replayRules(
+  planned: PlannedRun,
+  game: string,
+  base: ReplayRules | undefined,
+  engines: Engines,
+): Promise<ReplayRules> {
+  const refuse = (cause: string) =>
+    new UsageError(`Cannot derive the rules of ${game} from ${planned.located.shown}: ${cause}`);
+  const checker = await checkerFor(planned.run.source);
+  const played = [];
+  for (const entry of planned.run.episodes.filter((each) => each.game === game && each.problems.length === 0)) {
+    const job = jobFor(planned, entry);
+    const playback = await noting([], () => checker.playback(checkingOf(job, engines)));
+    if (playback)
+      played.push({
+        job,
+        engine: playback.engine,
+        kind: playback.digests?.kind,
+        limitTicks: playback.request.limitTicks,
+        options: playback.request.options,
+      });
+  }
+  if (new Set(played.map(({ limitTicks }) => limitTicks)).size > 1)
+    throw refuse('its episodes have different time limits.');
+  const [first] = played;
+  if (base) return { ...base, limitTicks: first?.limitTicks ?? base.limitTicks };
+  if (!first)
+    throw refuse('none of its episodes can be read, and no rubric has the game. Give one that has it as --rubric.');
+
+  const { engine, limitTicks, options, kind } = first;
+  const findings = await runJob(first.job, engines);
+  if (!findings.engine) throw refuse(findings.problems[0]?.message ?? 'its version is not known.');
+  const extras = { ...(kind && { frameDigest: kind }), ...(Object.keys(options).length > 0 && { options }) };
+  return { evidence: 'replay', engine, version: findings.engine.version, limitTicks, ...extras };
+}
+
+async function gamesOf(planned: PlannedRun, engines: Engines): Promise<Record<string, GameRules>> {
+  const seeds = new Map<string, Set<string>>();
+  for (const { game, seed } of [...planned.run.planned, ...planned.run.episodes]) {
+    const known = seeds.get(game) ?? new Set();
+    seeds.set(game, seed === null ? known : known.add(seed));
+  }
+  const games = new Map<string, GameRules>();
+  for (const [game, own] of seeds) {
+    const base = planned.rubric ? rulesOf(planned.rubric.rubric, game) : undefined;
+    const rules =
+      base && base.evidence !== 'replay'
+        ? { ...base }
+        : { ...(await replayRules(planned, game, base, engines)), seeds: [...own].sort(compareSeeds) };
+    if (rules.heldOut?.pair !== undefined && !seeds.has(rules.heldOut.pair))
+      rules.heldOut = { alias: rules.heldOut.alias };
+    games.set(game, rules);
+  }
+  return Object.fromEntries(games);
+}
+
+function copyScreenshots({ rubric }: PlannedRun, games: Record<string, GameRules>, out: string): void {
+  for (const like of Object.values(games).flatMap(screenshotsOf)) {
+    const [path, bytes] = [screenshotPath(out, like), Buffer.from(rubric?.screenshots[like] ?? '', 'base64')];
+    if (!existsSync(path)) writeWhole(path, bytes);
+    else if (!bytes.equals(readUserFile(path)))
+      throw new UsageError(`${path} is in the way of a screenshot. Choose an --out in another folder.`);
+  }
+}
+
+/** Freezes a rubric with the games, seeds and time limit of a run. Sheets made with it say that the suite is custom. */
+export async function deriveRubric(path: string, out: string, options: DeriveOptions = {}): Promise<Rubric> {
+  const given = options.rubric === undefined ? null : loadRubric(options.rubric);
+  const search = locating(options);
+  const engines = openEngines(engineSettings(options));
+  try {
+    const located = await locateOne(path, search);
+    const open = await readRun(located);
+    const { run } = open;
+    if (verdictOf(run.problems) === 'rejected')
+      throw new UsageError(`Cannot derive a rubric from ${path}: ${run.problems[0]?.message}`);
+    checkOutside(out, [located]);
+    const rubric = given ?? (run.rubric && rubricNamedBy(run.rubric));
+    if (run.rubric && !rubric)
+      throw new UsageError(`${path} was made under the rubric "${run.rubric.name}". Give its file as --rubric.`);
+    const planned = { ...open, located, rubric };
+    const games = await gamesOf(planned, engines);
+    copyScreenshots(planned, games, out);
+
+    const base = rubric?.rubric;
+    const order =
+      base?.order && [...new Set([...base.order, ...Object.keys(games)])].filter((game) => Object.hasOwn(games, game));
+    const name = options.name ?? `${(base?.name ?? run.source).replace(/-custom$/, '')}-custom`;
+    const kept = {
+      ...(base?.paces && { paces: base.paces }),
+      ...(order && { order }),
+      ...(base?.prices && { prices: base.prices }),
+    };
+    const head = {
+      format: 'tickproof-rubric/1',
+      name,
+      version: '1',
+      aggregate: base?.aggregate ?? 'mean',
+      custom: true,
+    } as const;
+    return await freezeAs({ ...head, ...kept, games }, out);
+  } finally {
+    await engines.close();
+    search.close();
+  }
+}

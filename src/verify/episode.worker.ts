@@ -1,0 +1,24 @@
+import { workerData } from 'piscina';
+import type { EngineSettings } from '../model/engine.js';
+import { openEngines } from '../replay/engines.js';
+import { type EpisodeJob, runJob } from './job.js';
+
+export interface ThreadData {
+  engines: EngineSettings;
+  scratch: string;
+}
+
+const data: ThreadData = workerData;
+const engines = openEngines(data.engines);
+
+export default (job: EpisodeJob) => runJob(job, engines, data.scratch);
+
+/** Each thread takes one of these, and waits for the rest, so that no thread takes two. */
+export async function close({ arrived, threads }: { arrived: Int32Array; threads: number }): Promise<void> {
+  await engines.close();
+  Atomics.add(arrived, 0, 1);
+  Atomics.notify(arrived, 0);
+  for (let seen = Atomics.load(arrived, 0); seen < threads; seen = Atomics.load(arrived, 0)) {
+    if (Atomics.wait(arrived, 0, seen, 2000) === 'timed-out') return;
+  }
+}

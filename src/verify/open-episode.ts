@@ -1,0 +1,83 @@
+import { type Located, locateOne } from '../evidence/locate.js';
+import type { Checked } from '../grade/episodes.js';
+import { gradeRun } from '../grade/sheet.js';
+import { episodeId } from '../model/cell.js';
+import { UsageError } from '../model/errors.js';
+import type { Playback } from '../model/findings.js';
+import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import { type LoadedRubric, rulesOf } from '../model/rubric.js';
+import type { EpisodeEntry } from '../model/run.js';
+import { openEngines } from '../replay/engines.js';
+import { checkRun } from './check-run.js';
+import type { Checking } from './checker.js';
+import { checkerFor } from './checkers.js';
+import { checkingOf, runJob } from './job.js';
+import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
+import { jobFor, type PlannedRun, planRun } from './plan.js';
+import { locating } from './verify.js';
+
+/** One episode, checked and still open for a closer look. Held-out games are shown. */
+export interface OpenEpisode {
+  /** The run's sheet, as far as this one episode tells it. */
+  sheet: Sheet;
+  episode: SheetEpisode;
+  run: Pick<Located, 'shown' | 'folder'>;
+  rubric: LoadedRubric | null;
+  checked: Checked;
+  /** Its files as they are, whether or not they match their seal, and its engines. */
+  checking: Checking;
+  /** @throws a ProblemError where the evidence is too broken to be played. */
+  playback(): Promise<Playback | null>;
+  close(): Promise<void>;
+}
+
+/** By its id, by the id under a held-out game's alias, or by its game where that has one episode. */
+function entryNamed({ run, rubric, located }: PlannedRun, name: string): EpisodeEntry {
+  const shownGame = ({ game }: EpisodeEntry) => (rubric && rulesOf(rubric.rubric, game)?.heldOut?.alias) ?? game;
+  const shownId = (entry: EpisodeEntry) =>
+    shownGame(entry) === entry.game ? entry.id : episodeId({ game: shownGame(entry), seed: entry.seed });
+  const wanted = name.normalize('NFC').replace(/\/$/, '');
+  const ofGame = run.episodes.filter((each) => each.game === wanted || shownGame(each) === wanted);
+  const entry =
+    run.episodes.find((each) => each.id === wanted || shownId(each) === wanted) ?? (ofGame.length === 1 && ofGame[0]);
+  if (entry) return entry;
+  const ids = run.episodes.map(shownId);
+  const has =
+    ids.length > 0
+      ? `It has ${ids.slice(0, 20).join(', ')}${ids.length > 20 ? ' and more' : ''}.`
+      : (run.problems[0]?.message ?? 'It has none.');
+  throw new UsageError(`${located.shown} has no episode named ${name}. ${has}`);
+}
+
+/** Checks one episode of a run in this thread. @throws UsageError where there is no such run or episode. */
+export async function openEpisode(path: string, name: string, options: VerifyOptions = {}): Promise<OpenEpisode> {
+  const policy = readPolicy(options);
+  const search = locating(options);
+  const engines = openEngines(engineSettings(options));
+  async function close() {
+    await engines.close();
+    search.close();
+  }
+  try {
+    const whole = await planRun(await locateOne(path, search), policy.rubric);
+    const entry = entryNamed(whole, name);
+    const job = jobFor(whole, entry);
+    const elsewhere = whole.run.episodes.filter((each) => each !== entry).map(({ folder }) => folder);
+    const submitted =
+      whole.submitted &&
+      new Map([...whole.submitted].filter(([file]) => !elsewhere.some((folder) => file.startsWith(folder))));
+    const planned = { ...whole, submitted, run: { ...whole.run, episodes: [entry] } };
+    const [checked] = await checkRun(planned, entry.problems.length === 0 ? [job] : [], {
+      run: (each) => runJob(each, engines),
+    });
+    const sheet = gradeRun(planned.run, checked ? [checked] : [], { ...policy, rubric: planned.rubric });
+    const episode = sheet.episodes.find(({ game, seed }) => game === entry.game && seed === entry.seed);
+    if (!checked || !episode) throw new Error('An episode that was checked is not on its sheet.');
+    const checking = checkingOf(job, engines);
+    const playback = async () => (await checkerFor(job.format)).playback(checking);
+    return { sheet, episode, run: planned.located, rubric: planned.rubric, checked, checking, playback, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

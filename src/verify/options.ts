@@ -1,0 +1,55 @@
+import { availableParallelism } from 'node:os';
+import type { Policy } from '../grade/sheet.js';
+import type { EngineSettings } from '../model/engine.js';
+import { UsageError } from '../model/errors.js';
+import { VERSION } from '../model/home.js';
+import { loadRubric } from '../rubric/find.js';
+import { readTrust } from '../sign/trust.js';
+import { readReviews } from './read-reviews.js';
+
+export interface EngineOptions {
+  /** The Python that has other benchmarks' modules. The default is `python3`. */
+  python?: string;
+  /** A command for each engine in another process, by its name. */
+  engines?: Record<string, string>;
+  /** How many seconds such an engine may stay silent. */
+  engineTimeout?: number;
+}
+
+export interface VerifyOptions extends EngineOptions {
+  /** A built-in rubric's name, or a frozen rubric's file. The default is the built-in one that the run names. */
+  rubric?: string;
+  /** A trust file. */
+  trust?: string;
+  /** Reject a run unless the trust file lists everyone who sealed it. */
+  requireTrusted?: boolean;
+  /** A folder of signed reviews. */
+  reviews?: string;
+  /** Show held-out games. */
+  reveal?: boolean;
+  /** How many episodes to check at once. The default is one for each core. */
+  jobs?: number;
+  onNotice?(notice: string): void;
+  /** Counts episodes. `total` may grow as more runs are read. */
+  onProgress?(done: number, total: number): void;
+}
+
+export function engineSettings({ python = 'python3', engines = {}, engineTimeout }: EngineOptions): EngineSettings {
+  return { python, commands: engines, timeoutSeconds: engineTimeout };
+}
+
+/** @throws UsageError unless it is a whole number above 0. */
+export function jobCount(jobs: number = availableParallelism()): number {
+  if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError('--jobs must be a whole number, 1 or more.');
+  return jobs;
+}
+
+/** Reads the operator's files. `rubric` is null where each run names its own. @throws UsageError */
+export function readPolicy(options: VerifyOptions): Policy {
+  const { requireTrusted = false } = options;
+  if (requireTrusted && options.trust === undefined) throw new UsageError('--require-trusted needs a --trust file.');
+  const trust = options.trust === undefined ? null : readTrust(options.trust);
+  const rubric = options.rubric === undefined ? null : loadRubric(options.rubric);
+  const reviews = options.reviews === undefined ? [] : readReviews(options.reviews, trust);
+  return { rubric, trust, requireTrusted, reviews, version: VERSION };
+}

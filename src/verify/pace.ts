@@ -1,0 +1,24 @@
+import type { Input } from '../model/engine.js';
+import { EvidenceError } from '../model/errors.js';
+import type { Pace } from '../model/pace.js';
+
+export const TICKS_PER_GAME_SECOND = 60;
+
+/** @throws EvidenceError for an input at or after the end, or between two of the turns of tick mode. */
+export function checkInputsFitPace(inputs: readonly Input[], pace: Pace, ticks: number, file: string): void {
+  for (const { tick } of inputs) {
+    if (tick >= ticks) {
+      const message = `${file} has an input at tick ${tick}, and the episode ended at tick ${ticks}.`;
+      throw new EvidenceError('inconsistent', message, { file, tick });
+    }
+    if (pace.mode === 'ticks' && tick % pace.n !== 0) {
+      const message = `${file} has an input at tick ${tick}. At ticks:${pace.n}, an agent can act only at multiples of ${pace.n}.`;
+      throw new EvidenceError('pace-violated', message, { file, tick });
+    }
+  }
+}
+
+/** Real time on a clock. In tick mode the game waits, so its own time is the only one that the ticks tell. */
+export function secondsAtPace(pace: Pace): (tick: number) => number {
+  return (tick) => tick / (pace.mode === 'clock' ? pace.n : TICKS_PER_GAME_SECOND);
+}

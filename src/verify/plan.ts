@@ -1,0 +1,51 @@
+import { entriesUnder } from '../evidence/archive/source.js';
+import type { Located } from '../evidence/locate.js';
+import { type OpenRun, readRun } from '../evidence/read-run.js';
+import { UsageError } from '../model/errors.js';
+import { verdictOf } from '../model/problems.js';
+import { type LoadedRubric, rulesOf } from '../model/rubric.js';
+import type { EpisodeEntry } from '../model/run.js';
+import { rubricNamedBy } from '../rubric/find.js';
+import { screenshotsOf } from '../rubric/screenshots.js';
+import type { EpisodeJob } from './job.js';
+
+/** A run that has been read, with the rubric under which it will be graded. */
+export interface PlannedRun extends OpenRun {
+  located: Located;
+  rubric: LoadedRubric | null;
+}
+
+/** @throws UsageError for a sound run that names a rubric which is not built in, unless one is `given`. */
+export async function planRun(located: Located, given: LoadedRubric | null): Promise<PlannedRun> {
+  const open = await readRun(located);
+  const { run } = open;
+  const rubric = given ?? (run.rubric && rubricNamedBy(run.rubric));
+  if (rubric || !run.rubric) return { ...open, located, rubric };
+
+  // Without its rubric nobody can tell which games are held out, so nothing that could name one is shown.
+  const problems = run.problems.filter(({ file }) => !file?.includes('/'));
+  if (verdictOf(problems) === 'rejected')
+    return { ...open, run: { ...run, episodes: [], problems }, submitted: null, located, rubric };
+  const named = [run.rubric.name, run.rubric.digest].filter(Boolean).join(', ');
+  throw new UsageError(
+    `${located.shown} was made under a rubric that is not built in (${named}). Give its file as --rubric.`,
+  );
+}
+
+export function jobFor({ run, source, submitted, rubric }: PlannedRun, episode: EpisodeEntry): EpisodeJob {
+  const entries = entriesUnder(source.entries, episode.folder);
+  const rules = (rubric && rulesOf(rubric.rubric, episode.game)) ?? null;
+  const screenshots = (rules ? screenshotsOf(rules) : []).map((like) => [like, rubric?.screenshots[like] ?? '']);
+  return {
+    format: run.source,
+    source: { path: source.path, entries },
+    episode,
+    pace: run.pace,
+    rules,
+    screenshots: Object.fromEntries(screenshots),
+    submitted: entries.flatMap(({ name }) => {
+      const digest = submitted?.get(name);
+      return digest === undefined ? [] : [[name, digest] as [string, string]];
+    }),
+  };
+}

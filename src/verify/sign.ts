@@ -1,0 +1,100 @@
+import { locateOne } from '../evidence/locate.js';
+import { checkEpisodeFiles, readEpisodeSeal } from '../evidence/native/episode-seal.js';
+import type { NativeExpected } from '../evidence/native/format.js';
+import { RUN_SEAL } from '../evidence/native/layout.js';
+import { checkOutside } from '../evidence/outside.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from '../evidence/read-run.js';
+import { checkSubjects } from '../evidence/sealed.js';
+import { writeBundle } from '../evidence/write-bundle.js';
+import { ProblemError, UsageError } from '../model/errors.js';
+import type { AgentLabels } from '../model/generated/run.js';
+import { type Problem, verdictOf } from '../model/problems.js';
+import { rubricNamedBy } from '../rubric/find.js';
+import { fingerprintOf } from '../sign/public-key.js';
+import type { SigningKey } from '../sign/seal.js';
+import { readRecord } from './native/authenticate.js';
+import { locating } from './verify.js';
+
+export interface SignOptions extends Partial<AgentLabels> {
+  key: SigningKey;
+  /** States that the signer ran the agent, with no way for it to reach the key, the seeds or the game's state. */
+  witnessed?: boolean;
+  onNotice?(notice: string): void;
+}
+
+export interface Signed {
+  files: number;
+  fingerprint: string;
+}
+
+/** A file that no seal lists is left out. Anything else that is wrong would only be rejected later. */
+function refuseFor(problems: readonly Problem[]): void {
+  const fatal = problems.find((each) => each.code !== 'file-unlisted' && verdictOf([each]) === 'rejected');
+  if (fatal) throw new ProblemError(fatal);
+}
+
+async function checkNativeSeals({ run, files }: OpenRun, witnessed: boolean): Promise<void> {
+  for (const { id, folder, expected } of run.episodes) {
+    const binding = expected as NativeExpected;
+    const seal = readEpisodeSeal(files, id, binding);
+    refuseFor(await checkSubjects(files, binding.seal === null ? [] : [[seal.file, binding.seal]], RUN_SEAL));
+    refuseFor(await checkEpisodeFiles(files, id, seal));
+    if (witnessed && seal.kind === 'episode' && readRecord(files, folder).origin === 'simulated') {
+      throw new UsageError('--witnessed is refused for a built-in agent, since it sees the state of the game.');
+    }
+  }
+}
+
+/**
+ * Packs a run of any format into a bundle under the submitter's seal. It replays nothing.
+ * @throws UsageError where the run's own seals do not hold, or `out` cannot be written.
+ */
+export async function signRun(path: string, out: string, options: SignOptions): Promise<Signed> {
+  const { key, witnessed = false, name, model, harness, hardware, onNotice } = options;
+  const search = locating(options);
+  try {
+    const located = await locateOne(path, search);
+    if (located.only !== null) throw new UsageError(`${path} is one episode. Give the folder of its run.`);
+    checkOutside(out, [located]);
+    const open = await readRun(located);
+    const { run, files } = open;
+    refuseFor(run.problems);
+    refuseFor(await checkSubjects(files, open.submitted ?? [], SUBMISSION_SEAL));
+    if (run.source === 'native') await checkNativeSeals(open, witnessed);
+    const renames = [name, model, harness, hardware].some((label) => label !== undefined);
+    if (
+      renames &&
+      run.signers.some((each) => each.sealed === 'run' && each.witnessed && each.publicKey !== key.publicKey)
+    ) {
+      throw new UsageError(`${path} was witnessed by another key, so what played cannot be changed.`);
+    }
+
+    const contents = await located.format.bundle(files, run);
+    await writeBundle(
+      out,
+      files,
+      contents,
+      { witnessed, ...(renames && { agent: { name, model, harness, hardware } }) },
+      key,
+    );
+    const kept = new Set(contents.names);
+    const left = [...files.sizes.keys()].filter((file) => !kept.has(file));
+    if (left.length > 0)
+      onNotice?.(
+        `Left out, since they are not evidence: ${left.slice(0, 5).join(', ')}${left.length > 5 ? ` and ${left.length - 5} more` : ''}.`,
+      );
+    for (const notice of contents.notices ?? []) onNotice?.(notice);
+    if (run.rubric?.digest !== undefined && !rubricNamedBy(run.rubric)) {
+      onNotice?.(
+        'A bundle is private: it shows every game that was played, held-out ones too. Send it only to the operator.',
+      );
+    }
+    return { files: kept.size, fingerprint: fingerprintOf(key.publicKey) };
+  } catch (error) {
+    throw error instanceof ProblemError
+      ? new UsageError(`Cannot sign ${path}: ${error.message}`, { cause: error })
+      : error;
+  } finally {
+    search.close();
+  }
+}

@@ -1,0 +1,57 @@
+import pLimit from 'p-limit';
+import type { EngineSettings } from '../model/engine.js';
+import { messageOf } from '../model/errors.js';
+import type { Findings } from '../model/findings.js';
+import { packagePath } from '../model/home.js';
+import { makeScratch } from '../model/scratch.js';
+import { openEngines } from '../replay/engines.js';
+import type { ThreadData } from './episode.worker.js';
+import { type JobRunner, noFindings, runJob } from './job.js';
+
+/** The most that one job may hold. Past it the episode is unscored, and the others go on. */
+const THREAD_HEAP_MB = 2048;
+
+function inThisThread(settings: EngineSettings): JobRunner {
+  const engines = openEngines(settings);
+  const inTurn = pLimit(1);
+  return { run: (job) => inTurn(runJob, job, engines), close: engines.close };
+}
+
+function lostThread(error: unknown): Findings {
+  const message = `The thread that was checking this episode stopped: ${messageOf(error)}`;
+  return { ...noFindings(), problems: [{ code: 'verifier-fault', message }] };
+}
+
+async function onThreads(threads: number, engines: EngineSettings): Promise<JobRunner> {
+  const { Piscina } = await import('piscina');
+  // Signals reach only this thread, so it is the one to clear up after the others.
+  const scratch = makeScratch();
+  const pool = new Piscina({
+    filename: packagePath('dist', 'episode.worker.js'),
+    minThreads: threads,
+    maxThreads: threads,
+    // A thread that blocks between jobs would not hear from its engines' processes.
+    atomics: 'disabled',
+    recordTiming: false,
+    resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
+    workerData: { engines, scratch: scratch.path } satisfies ThreadData,
+  });
+  return {
+    run: (job) => pool.run(job).catch(lostThread),
+    async close() {
+      const arrived = new Int32Array(new SharedArrayBuffer(4));
+      if (pool.queueSize === 0) {
+        await Promise.allSettled(
+          Array.from({ length: threads }, () => pool.run({ arrived, threads }, { name: 'close' })),
+        );
+      }
+      await pool.destroy();
+      scratch.remove();
+    },
+  };
+}
+
+/** Runs jobs on this machine, `threads` at a time. */
+export async function localRunner(threads: number, engines: EngineSettings): Promise<JobRunner> {
+  return threads > 1 ? onThreads(threads, engines) : inThisThread(engines);
+}

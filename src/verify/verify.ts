@@ -1,0 +1,143 @@
+import pLimit from 'p-limit';
+import { type Located, type LocateOptions, locate, locateOne, type Unreadable } from '../evidence/locate.js';
+import type { Checked } from '../grade/episodes.js';
+import { hideHeldOut, isHeldOutPath, textHider } from '../grade/held-out.js';
+import { gradeRun, type Policy } from '../grade/sheet.js';
+import { TickproofError } from '../model/errors.js';
+import type { Sheet } from '../model/generated/sheet.js';
+import { rulesOf } from '../model/rubric.js';
+import { makeScratch, type Scratch } from '../model/scratch.js';
+import { checkRun, jobsOf } from './check-run.js';
+import type { EpisodeJob, JobRunner } from './job.js';
+import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './options.js';
+import { type PlannedRun, planRun } from './plan.js';
+import { localRunner } from './threads.js';
+
+export interface Verified {
+  /** The run's path as the user would write it. */
+  shown: string;
+  /** The run's folder on disk, or null in a zip. */
+  folder: string | null;
+  sheet: Sheet;
+  /** The pictures that the sheet names, in base64, by their path from it. */
+  pictures: Record<string, string>;
+}
+
+/** What `locate` needs, and a way to remove what it unpacked. */
+export function locating(options: Pick<VerifyOptions, 'onNotice'>): LocateOptions & { close(): void } {
+  let scratch: Scratch | undefined;
+  return {
+    scratch() {
+      scratch ??= makeScratch();
+      return scratch.path;
+    },
+    onNotice: options.onNotice,
+    close: () => scratch?.remove(),
+  };
+}
+
+function noticeLitter({ located, rubric }: PlannedRun, { onNotice, reveal }: VerifyOptions): void {
+  const hidden = reveal ? undefined : rubric?.rubric;
+  const names = located.skipped.map((name) =>
+    hidden && isHeldOutPath(hidden, name) ? 'a file of a held-out game' : name,
+  );
+  if (names.length === 0) return;
+  const list = names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
+  onNotice?.(`${located.shown}: skipped what is not evidence: ${hidden ? textHider(hidden)(list) : list}.`);
+}
+
+function publish(planned: PlannedRun, checked: Checked[], policy: Policy, reveal: boolean): Verified {
+  const hidden = reveal ? undefined : planned.rubric?.rubric;
+  const graded = gradeRun(planned.run, checked, { ...policy, rubric: planned.rubric });
+  const shown = checked.filter(({ entry }) => !(hidden && rulesOf(hidden, entry.game)?.heldOut));
+  return {
+    shown: planned.located.shown,
+    folder: planned.located.folder,
+    // Through JSON, so that the library's sheet is exactly the file's.
+    sheet: JSON.parse(JSON.stringify(hidden ? hideHeldOut(graded, hidden) : graded)),
+    pictures: Object.fromEntries(shown.flatMap(({ findings }) => Object.entries(findings.pictures ?? {}))),
+  };
+}
+
+/** Verifies runs that have been found, several at once on one runner, and gives them in order. */
+async function* verifyLocated(
+  found: (Located | Unreadable)[],
+  policy: Policy,
+  options: VerifyOptions,
+): AsyncGenerator<Verified | Unreadable> {
+  const most = jobCount(options.jobs);
+  let runner: Promise<JobRunner> | undefined;
+  let [done, total] = [0, 0];
+
+  async function verifyOne(located: Located): Promise<Verified> {
+    const planned = await planRun(located, policy.rubric);
+    noticeLitter(planned, options);
+    const jobs = jobsOf(planned);
+    total += jobs.length;
+    options.onProgress?.(done, total);
+    async function run(job: EpisodeJob) {
+      runner ??= localRunner(found.length > 1 ? most : Math.min(most, jobs.length), engineSettings(options));
+      const findings = await (await runner).run(job);
+      options.onProgress?.(++done, total);
+      return findings;
+    }
+    return publish(planned, await checkRun(planned, jobs, { run }), policy, options.reveal ?? false);
+  }
+
+  const inTurn = pLimit(most + 1);
+  const settle = (each: Located) => inTurn(verifyOne, each).catch((error: unknown) => ({ shown: each.shown, error }));
+  const pending = found.map((each) => ('error' in each ? each : settle(each)));
+  try {
+    for (let next = pending.shift(); next; next = pending.shift()) {
+      const result = await next;
+      if (!('error' in result)) yield result;
+      else if (result.error instanceof TickproofError) yield { shown: result.shown, error: result.error };
+      else throw result.error;
+    }
+  } finally {
+    inTurn.clearQueue();
+    await runner?.then(
+      (each) => each.close(),
+      () => {},
+    );
+  }
+}
+
+/**
+ * Verifies every run at the paths. One that cannot be read at all is given as an error, and the others go on.
+ * `onFound` hears of them all before the first is checked.
+ * @throws UsageError when the rubric, the trust file or a review cannot be used.
+ */
+export async function* verifyEach(
+  paths: readonly string[],
+  options: VerifyOptions & { onFound?(runs: Pick<Verified, 'shown' | 'folder'>[], unreadable: number): void } = {},
+): AsyncGenerator<Verified | Unreadable> {
+  const policy = readPolicy(options);
+  const search = locating(options);
+  try {
+    const found = await locate(paths, search);
+    const runs = found.flatMap((each) => ('error' in each ? [] : [each]));
+    options.onFound?.(runs, found.length - runs.length);
+    yield* verifyLocated(found, policy, options);
+  } finally {
+    search.close();
+  }
+}
+
+/**
+ * Verifies one run: a folder, a bundle, or another benchmark's output. Bad evidence gives a sheet that rejects it.
+ * @throws UsageError when the path holds no run or several, or the operator's files cannot be used.
+ */
+export async function verify(path: string, options: VerifyOptions = {}): Promise<Verified> {
+  const policy = readPolicy(options);
+  const search = locating(options);
+  try {
+    for await (const result of verifyLocated([await locateOne(path, search)], policy, options)) {
+      if ('error' in result) throw result.error;
+      return result;
+    }
+    throw new Error('A run that was found gave no result.');
+  } finally {
+    search.close();
+  }
+}
