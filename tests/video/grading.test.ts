@@ -1,0 +1,171 @@
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { scanEpisode } from '../../src/verify/video.js';
+import { movieDigest } from '../../src/video/chunks.js';
+import { BLACK, checkingOf, FOOTER, FOREIGN, game, grade, panel, play, screenshots, step, tape } from './clips.js';
+
+const WIN = panel('YOU WIN');
+const LOSS = panel('YOU LOSE');
+const level = (n: number) => panel('YOU WIN', `Level ${n}`);
+const twice = await game([null, null]);
+const levels = await game(['Level 1', 'Level 2', 'Level 3', 'Level 4']);
+
+/** Each scene for half a second, after a second of play. */
+const rounds = (...scenes: string[]) => scenes.flatMap((scene) => [step(play, 1.1), step(scene, 0.5)]);
+const around = (scene: string, seconds: number) => [step(play, 1), step(scene, seconds), step(play, 1)];
+
+describe('a result', () => {
+  test('is given with its time, three frames, its reading and a thumbnail', async () => {
+    const graded = await grade(await tape([[...rounds(LOSS, level(1)), step(play, 0.8)]]), levels);
+    expect(graded).toMatchObject({ verdict: 'verified', score: 0.25, gameSeconds: 4, checks: ['chunks', 'screens'] });
+    expect(graded.video?.results).toEqual([
+      expect.objectContaining({ seconds: 1.1, result: 'loss', reading: 'YOU LOSE', rung: null }),
+      {
+        seconds: 2.7,
+        screen: 'won',
+        result: 'win',
+        frames: [2.7, 2.8, 2.9],
+        reading: 'YOU WIN',
+        lines: ['Level 1'],
+        rung: 'rung 1',
+        thumbnail: 'thumbnails/cup/2-win.jpg',
+      },
+    ]);
+    const thumbnail = Buffer.from(graded.pictures?.['thumbnails/cup/2-win.jpg'] ?? '', 'base64');
+    expect(await sharp(thumbnail).metadata()).toMatchObject({ format: 'jpeg', width: 480 });
+  });
+
+  test('counts once across two chunks, and in the last moments between two samples', async () => {
+    const chunks = [
+      [step(play, 0.8), step(WIN, 0.2)],
+      [step(WIN, 0.3), step(play, 1.3), step(WIN, 0.3)],
+    ];
+    expect((await grade(await tape(chunks), twice)).seen).toEqual(['won: rung 1', 'won: rung 2']);
+  });
+
+  test('counts when it fades in and its line comes late', async () => {
+    const fade = (seconds: number) => `${play(0)}<g opacity="${Math.floor(seconds * 5) / 5}">${WIN}</g>`;
+    const script = [step(play, 0.5), step(fade, 1), step(WIN, 2), step(level(1), 0.7), step(play, 0.5)];
+    expect(await grade(await tape([script], { fps: 10 }), levels)).toMatchObject({
+      verdict: 'verified',
+      seen: ['won: rung 1'],
+    });
+  });
+
+  test('counts straight after a screen that resembles it', async () => {
+    const graded = await grade(
+      await tape([[step(play, 0.5), step(panel('YOU TIE'), 1), step(WIN, 0.5), step(play, 0.5)]]),
+      twice,
+    );
+    expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
+  });
+
+  test('counts in a recording of two frames a second', async () => {
+    expect((await grade(await tape([around(WIN, 1.5)], { fps: 2 }), twice)).seen).toEqual(['won: rung 1']);
+  });
+
+  test.each([
+    ['larger', 'scale=854:480'],
+    ['stretched', 'scale=400:300'],
+    ['between bars', 'scale=400:226,pad=400:400:0:87'],
+    ['in the corner of a larger display', 'pad=800:600:0:0'],
+  ])('is found in a recording that is %s', async (_, filters) => {
+    expect((await grade(await tape([rounds(level(1))], { filters, fps: 10 }), levels)).seen).toEqual(['won: rung 1']);
+  });
+});
+
+describe('what is not an automatic win', () => {
+  test('a flash of two frames, even on a sample', async () => {
+    const { results, discarded } = await scanEpisode(checkingOf(await tape([around(WIN, 2 / 30)]), twice), twice.rules);
+    expect(results).toEqual([]);
+    expect(discarded).toContainEqual(expect.objectContaining({ seconds: 1, screen: 'won', cause: 'flash' }));
+  });
+
+  test('two frames at the very end', async () => {
+    const graded = await grade(await tape([[step(play, 1.2), step(WIN, 2 / 30)]]), twice);
+    expect(graded).toMatchObject({ codes: ['win-unconfirmed'], score: 0 });
+  });
+
+  test('one frame held across a gap, which the sheet discloses', async () => {
+    const filters = "select='not(between(n,34,122))'";
+    const graded = await grade(
+      await tape([[step(play, 1.1), step(WIN, 3), step(play, 1)]], { filters, options: FOREIGN }),
+      twice,
+    );
+    expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['win-unconfirmed'], score: 0 });
+    expect(graded.video?.gaps).toEqual([{ from: 1.1, to: 4.1 }]);
+  });
+
+  test('other words in the same layout', async () => {
+    const graded = await grade(await tape([rounds(panel('PAUSED'), panel('CPU WINS'), LOSS)], { fps: 10 }), twice);
+    expect(graded).toMatchObject({ verdict: 'verified', score: 0, seen: ['lost'] });
+  });
+
+  test('a header that is partly covered', async () => {
+    const covered = `${WIN}<rect x="275" y="40" width="45" height="40" fill="#246"/>`;
+    expect(await grade(await tape([around(covered, 0.6)], { fps: 10 }), twice)).toMatchObject({
+      codes: ['win-unconfirmed'],
+      score: 0,
+    });
+  });
+
+  test('a screen that says both cleared and failed', async () => {
+    const stage = await game([null]);
+    stage.screenshots = await screenshots({ 'won.png': panel('Cleared!'), 'lost.png': panel('', '', 'Failed') });
+    Object.assign(stage.rules.screens.won ?? {}, { text: 'Cleared!' });
+    Object.assign(stage.rules.screens.lost ?? {}, { text: 'Failed', region: FOOTER });
+    const both = panel('Cleared!', '', 'Failed');
+    for (const script of [around(both, 0.6), [step(play, 1), step(panel('Cleared!'), 1.5), step(both, 1)]]) {
+      const graded = await grade(await tape([script], { fps: 10 }), stage);
+      expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['screen-ambiguous'], score: 0 });
+    }
+  });
+
+  test('a win that was up before the recording began', async () => {
+    expect(await grade(await tape([[step(WIN, 2), step(play, 0.5)]], { fps: 10 }), twice)).toMatchObject({
+      codes: ['progress-in-gap'],
+      score: 0,
+    });
+  });
+});
+
+describe('the ladder', () => {
+  test('never pays "Level 3" for "Level 2", nor a rung out of its order', async () => {
+    const graded = await grade(await tape([rounds(...[1, 2, 2, 4, 13].map(level))], { fps: 10 }), levels);
+    expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1', 'won: rung 2', 'won', 'won', 'won'] });
+    expect(graded.ladder?.map(({ status }) => status)).toEqual(['earned', 'earned', 'missing', 'blocked']);
+  });
+
+  test('counts a screen once while it blinks or goes dark', async () => {
+    const script = [step(play, 1), step(WIN, 1), step(panel(''), 1.5), step(WIN, 1), step(BLACK, 1.5), step(WIN, 1)];
+    expect(await grade(await tape([script], { fps: 10 }), twice)).toMatchObject({ verdict: 'verified', score: 0.5 });
+  });
+
+  test('asks for as much play as the rubric says', async () => {
+    const graded = await grade(
+      await tape([rounds(WIN, WIN)], { fps: 10 }),
+      await game([null, null], { playSeconds: 3 }),
+    );
+    expect(graded.score).toBe(0.5);
+  });
+
+  test('pays nothing after the budget', async () => {
+    const graded = await grade(await tape([rounds(WIN, WIN)]), await game([null, null], { budgetSeconds: 2.7 }));
+    expect(graded).toMatchObject({ verdict: 'verified', score: 0.5, gameSeconds: 2.7, video: { seconds: 3.2 } });
+  });
+
+  test('counts a result once across an interruption, however long', async () => {
+    const taped = await tape([rounds(WIN), [step(WIN, 1), step(play, 0.5)]], { fps: 10 });
+    const { video } = taped.record;
+    Object.assign(video.chunks[1] ?? {}, { start: 60 });
+    video.movie = movieDigest(video.chunks);
+    taped.record.interruptions = [{ seconds: 1.6, resumedAt: '2030-01-01T00:00:00Z' }];
+    expect(await grade(taped, twice)).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
+  });
+
+  test('sends a win that came during an interruption to review', async () => {
+    const taped = await tape([[step(play, 1)], [step(WIN, 1)]], { fps: 10 });
+    taped.record.interruptions = [{ seconds: 1, resumedAt: '2030-01-01T00:00:00Z' }];
+    expect(await grade(taped, twice)).toMatchObject({ codes: ['progress-in-gap'], score: 0 });
+  });
+});
