@@ -1,7 +1,19 @@
 /** Text that a terminal shows and does not obey: controls and direction marks become visible escapes. */
 export function plainText(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** JSON that is safe to print. JSON.stringify leaves some controls as they are, and their escapes are valid JSON. */
+export function jsonText(value: unknown, indent = 0): string {
+  return `${JSON.stringify(value, null, indent).split('\n').map(plainText).join('\n')}\n`;
+}
+
+/** Text that Markdown shows as it is: no emphasis, link, picture, tag, mention, emoji, list or table cell. */
+export function markdownText(text: string): string {
+  return plainText(text.trim())
+    .replace(/[\\`*_[\]|~$#]|^[-+=]|(?<=^\d+)[.)](?= |$)|:(?=\/\/|[a-z_+-][\w+-]*:)|(?<=www)\./gi, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('@', '@&#8288;');
 }
