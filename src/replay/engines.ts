@@ -10,8 +10,13 @@ export const LIVE_ENGINES: ReadonlyMap<string, () => Promise<LiveEngine>> = new 
   ['ggbench', async () => (await import('../games/ggbench/index.js')).ggbenchGames],
 ]);
 
+const inPython = (name: string) => async (settings: EngineSettings) =>
+  (await import('./process-engine.js')).pythonEngine(name, settings);
+
 const BUILT_IN = new Map<string, (settings: EngineSettings) => Promise<Engine>>([
   ['arcade', async () => replayerOf(await arcade())],
+  ['minigames', inPython('minigames')],
+  ['gymnasium', inPython('gymnasium')],
 ]);
 
 /** Engines by name, each opened on first use and kept. */
@@ -22,6 +27,8 @@ export interface Engines {
 }
 
 async function open(name: string, settings: EngineSettings): Promise<Engine> {
+  const command = Object.hasOwn(settings.commands, name) ? settings.commands[name] : undefined;
+  if (command !== undefined) return (await import('./process-engine.js')).commandEngine(name, command, settings);
   const builtIn = BUILT_IN.get(name);
   if (builtIn) return builtIn(settings);
   throw new UnscoredError('engine-missing', `There is no engine named ${name}. Give it as --engine ${name}=COMMAND.`);
