@@ -1,0 +1,148 @@
+import { hash } from 'node:crypto';
+import { summariseLatency } from '../../grade/statistics.js';
+import { EvidenceError, UnscoredError } from '../../model/errors.js';
+import type { Files } from '../../model/files.js';
+import { validate as isLine, type LedgerLine } from '../../model/generated/ggbench-line.js';
+import { validate as isManifest, type LedgerManifest } from '../../model/generated/ggbench-manifest.js';
+import { validate as isResult, type LedgerResult } from '../../model/generated/ggbench-result.js';
+import { validate as isStep, type LedgerStep } from '../../model/generated/ggbench-step.js';
+import { conform, decodeText, parseJson } from '../../model/json.js';
+import { LIMITS } from '../../model/limits.js';
+import { canonical, integerOf, memberOf, type Spelled, spell } from './python-json.js';
+import { EVALUATOR_VERSIONS } from './suites.js';
+
+export const LEDGER = 'events.jsonl';
+export const RESULT = 'result.json';
+export const LEGACY_DEADLINE_MS = 100;
+const NO_HASH = '0'.repeat(64);
+
+/** One line of a ledger. */
+export interface Link {
+  line: LedgerLine;
+  /** Its payload, with numbers as they were written. */
+  spelled: Spelled | undefined;
+  /** What its `hash` should be. */
+  hash: string;
+}
+
+export interface Step extends LedgerStep {
+  startedNs: bigint;
+  acceptedNs: bigint;
+  /** The reply's action, if the reply is exactly this step's nonce and an integer. */
+  answer: number | undefined;
+}
+
+/** The two ends of a ledger, which are all that a run needs of it. */
+export interface Summary {
+  manifest: LedgerManifest;
+  result: LedgerResult;
+}
+
+export interface Ledger extends Summary {
+  /** Its path from the root of the run. */
+  file: string;
+  steps: Step[];
+}
+
+export function frameFile(folder: string, step: number): string {
+  return `${folder}frames/${String(step).padStart(4, '0')}.png`;
+}
+
+/** Whether a path from an episode's folder is one that the benchmark writes. */
+export function isEpisodeFile(path: string): boolean {
+  return path === LEDGER || path === RESULT || /^frames\/\d{4,}\.png$/.test(path);
+}
+
+export function readLines(files: Files, file: string): string[] {
+  const most = LIMITS.ticks + 2;
+  const lines = decodeText(files.read(file, LIMITS.logBytes), file).split('\n', most + 2);
+  if (lines.at(-1) === '') lines.pop();
+  if (lines.length > most) throw new EvidenceError('too-large', `${file} has over ${LIMITS.ticks} steps.`, { file });
+  return lines;
+}
+
+export function parseLinks(lines: string[], file: string): Link[] {
+  return lines.map((text, index) => {
+    const line = parseJson(text, isLine, file, index + 1);
+    const spelled = memberOf(spell(text, file, `${file}, line ${index + 1},`), 'payload');
+    const previous = JSON.stringify(line.previous);
+    const hashed = `{"payload":${canonical(spelled ?? '')},"previous":${previous},"sequence":${line.sequence}}`;
+    return { line, spelled, hash: hash('sha256', hashed) };
+  });
+}
+
+export function checkChain(links: Link[], file: string): void {
+  links.forEach(({ line, hash }, index) => {
+    const follows = line.sequence === index && line.previous === (links[index - 1]?.hash ?? NO_HASH);
+    if (follows && line.hash === hash) return;
+    const cause = follows ? 'does not have the hash that it states' : 'does not follow the line before it';
+    const place = index > 0 && index < links.length - 1 ? { file, tick: index - 1 } : { file };
+    const message = `${file}, line ${index + 1}, ${cause}. Submit the ledger as the benchmark wrote it.`;
+    throw new EvidenceError('chain-broken', message, place);
+  });
+}
+
+/** @throws UnscoredError for a version of the benchmark whose rules are not known. */
+export function parseLedger(links: Link[], file: string): Ledger {
+  const first = links[0]?.line.payload;
+  const last = links.at(-1)?.line.payload;
+  if (typeof first?.version === 'string') checkVersion(first.version, file);
+  if (first?.type !== 'manifest' || last?.type !== 'result' || links.length < 3) {
+    throw new EvidenceError('malformed', `${file} must hold a manifest, one or more steps, and a result.`, { file });
+  }
+  return {
+    file,
+    manifest: conform(first, isManifest, file, 1),
+    steps: links.slice(1, -1).map((link, index) => parseStep(link, file, index + 2)),
+    result: conform(last, isResult, file, links.length),
+  };
+}
+
+export function checkVersion(version: string, file: string): void {
+  if (EVALUATOR_VERSIONS.includes(version)) return;
+  const known = `${EVALUATOR_VERSIONS[0]} to ${EVALUATOR_VERSIONS.at(-1)}`;
+  const message = `${file} is from GeneralGameBench ${version.slice(0, 40)}, and tickproof knows ${known}. Look for a newer tickproof.`;
+  throw new UnscoredError('engine-version', message, { file });
+}
+
+function parseStep({ line, spelled }: Link, file: string, lineNumber: number): Step {
+  const step = conform(line.payload, isStep, file, lineNumber);
+  const startedNs = integerOf(memberOf(spelled, 'capture_started_ns'));
+  const acceptedNs = integerOf(memberOf(spelled, 'accepted_ns'));
+  if (startedNs === undefined || acceptedNs === undefined) {
+    throw new EvidenceError('malformed', `${file}, line ${lineNumber}: nanoseconds must be integers.`, { file });
+  }
+  const reply = memberOf(spelled, 'reply');
+  const echoes = reply instanceof Map && reply.size === 2 && reply.get('nonce') === `"${step.nonce}"`;
+  const action = echoes ? integerOf(reply.get('action')) : undefined;
+  return Object.assign(step, { startedNs, acceptedNs, answer: action === undefined ? undefined : Number(action) });
+}
+
+/** Whatever can be made of a ledger's two ends. Saying what is wrong with them is left to the episode's checks. */
+export function peekEnds(lines: string[]): Partial<Summary> & { closed: boolean } {
+  const payloadOf = (text = '') => {
+    try {
+      return parseJson(text, isLine, LEDGER).payload;
+    } catch {
+      return undefined;
+    }
+  };
+  const first = payloadOf(lines[0]);
+  const last = payloadOf(lines.findLast((line) => line.trim() !== ''));
+  return {
+    manifest: isManifest(first) ? first : undefined,
+    result: isResult(last) ? last : undefined,
+    closed: last?.type === 'result',
+  };
+}
+
+/** Before 0.5.0, a realtime reply had 100 ms to arrive. */
+export function isLegacy(manifest: LedgerManifest): boolean {
+  return manifest.latency_policy === undefined && EVALUATOR_VERSIONS.slice(0, 4).includes(manifest.version);
+}
+
+/** The benchmark's `latency_eligible`, under the rules of the manifest's version. */
+export function isQuickEnough(manifest: LedgerManifest, times: number[], errors: number): boolean {
+  if (isLegacy(manifest)) return errors === 0 && times.every((time) => time < LEGACY_DEADLINE_MS);
+  return summariseLatency(times)?.passes ?? false;
+}
