@@ -23,6 +23,11 @@ async function grade(checking: NativeChecking): Promise<void> {
   if (record.replay && (rules === null || rules.evidence === 'replay'))
     return checkReplay(checking, record.replay, rules);
   if (rules === null) throw new UnscoredError('rules-differ', 'The rubric has no rules for this game.');
+  if (rules.evidence === 'video') {
+    const { checkRecording, gradeVideo } = await import('../video.js');
+    await checkRecording(checking);
+    return gradeVideo(checking, rules);
+  }
   throw new UnscoredError(
     'evidence-missing',
     'The rubric asks for a replay, and this episode has no inputs and frames.',
