@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { BAND_ROWS, type Band, type Canvas, MARK } from '../games/canvas.js';
 import { HEIGHT, WIDTH } from '../games/screen.js';
 import { INK } from '../games/shapes.js';
-import { digestHeader, LONGEST_RUN } from './frame-digest.js';
+import { digestHeader, LONGEST_RUN } from './flat-form.js';
 
 const HEADER = digestHeader('flat', WIDTH, HEIGHT);
 

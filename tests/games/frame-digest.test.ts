@@ -31,9 +31,9 @@ const VECTORS = {
 };
 
 test.each(Object.entries(VECTORS))('the %s frame has the digests that the specification prints', (name, frame) => {
-  const page = readFileSync('docs/frame-digests.md', 'utf8');
+  const lines = readFileSync('docs/frame-digests.md', 'utf8').replace(/ +/g, ' ').split('\n');
   for (const kind of ['rgb', 'flat'] as const) {
-    expect(page).toContain(`| ${name} | \`${kind}\` | \`${digestFrame(kind, frame)}\` |`);
+    expect(lines).toContain(`| ${name} | \`${kind}\` | \`${digestFrame(kind, frame)}\` |`);
   }
 });
 
