@@ -3,13 +3,15 @@ import { UsageError } from '../model/errors.js';
 import { VERSION } from '../model/home.js';
 import { keygenCommand } from './keygen.js';
 import { fail, outliveClosedPipes } from './output.js';
+import { recordCommand } from './record.js';
+import { reportCommand } from './report.js';
 import { reviewCommand } from './review.js';
 import { rubricCommand } from './rubric.js';
 import { signCommand } from './sign.js';
 import { trustCommand } from './trust.js';
 import { verifyCommand } from './verify.js';
 
-const COMMANDS = [verifyCommand, signCommand, reviewCommand, rubricCommand, keygenCommand, trustCommand];
+const COMMANDS = [verifyCommand, recordCommand, signCommand, reviewCommand, reportCommand, rubricCommand, keygenCommand, trustCommand];
 
 export async function main(args: string[]): Promise<void> {
   outliveClosedPipes();

@@ -17,6 +17,15 @@ export function print(text: string): void {
   process.stdout.write(text);
 }
 
+/** How to lay out a table for standard output. A pipe gets no colour, and no line is broken. */
+export function terminalStyle(): { colour: boolean; width: number } {
+  const { stdout } = process;
+  return {
+    colour: stdout.isTTY === true && stdout.hasColors(),
+    width: (stdout.isTTY && stdout.columns) || Number.POSITIVE_INFINITY,
+  };
+}
+
 /** One line of plain text, to standard output. */
 export function say(line: string): void {
   print(`${plainText(line)}\n`);

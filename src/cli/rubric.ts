@@ -1,11 +1,11 @@
 import type { CommandModule } from 'yargs';
 import { formatJson } from '../model/json.js';
 import { cellsOf, type Rubric } from '../model/rubric.js';
+import { count } from '../model/wording.js';
 import { command, ENGINE_FLAGS, engineOptions, needed, text } from './flags.js';
 import { notice, print, say } from './output.js';
 
 function sizeOf(rubric: Rubric): string {
-  const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? '' : 's'}`;
   return `${count(Object.keys(rubric.games).length, 'game')}, ${count(cellsOf(rubric).length, 'cell')}`;
 }
 

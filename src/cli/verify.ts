@@ -1,17 +1,10 @@
 import { basename, join, resolve } from 'node:path';
 import { digestOf, hexOf } from '../model/digest.js';
-import type { Sheet } from '../model/generated/sheet.js';
-import { verdictOf } from '../model/problems.js';
+import { jsonText } from '../report/text.js';
 import type { Verified } from '../verify/verify.js';
 import { command, JUDGE_FLAGS, judgeOptions, number, text, toggle } from './flags.js';
-import { EXIT, type ExitCode, exitWith, fail, notice, print, say } from './output.js';
+import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';
 import { progressBar } from './progress.js';
-
-function exitCodeOf(sheet: Sheet): ExitCode {
-  const rejected =
-    verdictOf(sheet.problems) === 'rejected' || sheet.episodes.some(({ verdict }) => verdict === 'rejected');
-  return rejected ? EXIT.rejected : sheet.score === null ? EXIT.noScore : EXIT.scored;
-}
 
 /** The run's own name, and a mark of its path and evidence, so that no other run shares the folder. */
 function folderFor({ shown, sheet }: Verified): string {
@@ -44,9 +37,10 @@ export const verifyCommand = command({
   },
   examples: [['$0 verify runs/clock60', 'Replay a run and score it']],
   async run(args) {
-    const [{ verifyEach }, { writeSheet }, { checkOutside }] = await Promise.all([
+    const [{ verifyEach }, { writeSheet }, { isRejected, sheetTable }, { checkOutside }] = await Promise.all([
       import('../verify/verify.js'),
       import('../report/write-sheet.js'),
+      import('../report/sheet.js'),
       import('../evidence/outside.js'),
     ]);
     const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
@@ -76,11 +70,11 @@ export const verifyCommand = command({
           continue;
         }
         const { sheet } = result;
-        exitWith(exitCodeOf(sheet));
-        if (args.json) print(`${JSON.stringify(sheet)}\n`);
+        exitWith(isRejected(sheet) ? EXIT.rejected : sheet.score === null ? EXIT.noScore : EXIT.scored);
+        if (args.json) print(jsonText(sheet));
         else {
           if (several) for (const line of first ? [result.shown] : ['', result.shown]) say(line);
-          print((await import('../report/sheet-table.js')).sheetTable(sheet));
+          print(sheetTable(sheet, terminalStyle()));
         }
         first = false;
         if (out === undefined) continue;

@@ -26,7 +26,18 @@ export function listProblems(problems: readonly Problem[]): Problem[] {
 }
 
 function rowOf({ entry, findings }: Checked, counts: boolean): SheetEpisode {
-  const { checks, problems, score, ticks, latencies: _l, nonces: _n, usage: _u, pictures: _p, ...shown } = findings;
+  const {
+    checks,
+    problems,
+    score,
+    ticks,
+    latencies: _l,
+    nonces: _n,
+    usage: _u,
+    pictures: _p,
+    sightings: _s,
+    ...shown
+  } = findings;
   const all = [...entry.problems, ...problems];
   if (all.length === 0 && score === null) all.push({ code: 'verifier-fault', message: 'The checks gave no score.' });
   const verdict = verdictOf(all);

@@ -1,60 +1,9 @@
 import { compareText, episodeId } from '../model/cell.js';
 import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
 import { MEANINGS, type ProblemCode } from '../model/problems.js';
-import { type GameRules, gamesOf, type Rubric, rulesOf } from '../model/rubric.js';
+import { isSecretPath, type Secret, textHider } from './secrets.js';
 
 const WITHHELD = 'Withheld, since the game is held out.';
-
-function heldOutGames(rubric: Rubric) {
-  return gamesOf(rubric).flatMap(([game, rules]) =>
-    rules.heldOut ? [{ game, rules, alias: rules.heldOut.alias }] : [],
-  );
-}
-
-function wordsOf(rules: GameRules): string[] {
-  if (rules.evidence === 'replay') return [];
-  const rungs = rules.ladder.map(({ name }) => name);
-  if (rules.evidence === 'saves') return rungs;
-  const screens = Object.values(rules.screens).flatMap(({ like, text }) => [like, text]);
-  return [...rungs, ...screens, ...rules.ladder.flatMap(({ reads }) => reads?.text ?? [])];
-}
-
-/** Matches the words in any case, and however they are joined. */
-function spellingsOf(text: string): string {
-  return (text.match(/[\p{L}\p{N}]+/gu) ?? []).join('[^\\p{L}\\p{N}]{0,3}');
-}
-
-/** Replaces a held-out game's name by its alias in free text, and takes out the words that only it uses. */
-export function textHider(rubric: Rubric): (text: string) => string {
-  const hidden = heldOutGames(rubric);
-  const open = gamesOf(rubric).filter(([, rules]) => !rules.heldOut);
-  const openWords = new Set(
-    open.flatMap(([game, rules]) => [game, ...wordsOf(rules)]).map((word) => word.toLowerCase()),
-  );
-  const swaps = hidden.flatMap(({ game, rules, alias }) => [
-    ...[game, rules.title ?? game].map((word) => ({ pattern: spellingsOf(word), by: alias })),
-    ...wordsOf(rules)
-      .filter((word) => !openWords.has(word.toLowerCase()) && /\p{L}/u.test(word))
-      .map((word) => ({ pattern: `(?<![\\p{L}\\p{N}])${spellingsOf(word)}(?![\\p{L}\\p{N}])`, by: '[withheld]' })),
-  ]);
-  const usable = swaps.filter(({ pattern }) => pattern !== '').sort((a, b) => b.pattern.length - a.pattern.length);
-  if (usable.length === 0) return (text) => text;
-  const any = new RegExp(usable.map(({ pattern }) => `(${pattern})`).join('|'), 'giu');
-  return (text) =>
-    text
-      .normalize('NFC')
-      .replace(any, (_, ...groups) => usable[groups.findIndex((group) => group !== undefined)]?.by ?? '');
-}
-
-/** Whether a path lies in the folder of a held-out game's episode. */
-export function isHeldOutPath(rubric: Rubric, path: string): boolean {
-  return heldOutGames(rubric).some(({ game }) => {
-    const name = episodeId({ game, seed: null });
-    return path
-      .split('/')
-      .some((part) => part === name || (part.startsWith(name) && /^-\d+$/.test(part.slice(name.length))));
-  });
-}
 
 function genericProblem({ code }: SheetProblem): SheetProblem {
   return { code, message: `${MEANINGS[code as ProblemCode]} The game is held out: --reveal shows more.` };
@@ -114,16 +63,16 @@ function hiddenProblem(problem: SheetProblem, hide: (text: string) => string): S
 }
 
 /** The sheet as it may be published. This is the one place that hides held-out games, before any renderer. */
-export function hideHeldOut(sheet: Sheet, rubric: Rubric): Sheet {
-  if (heldOutGames(rubric).length === 0) return sheet;
-  const hide = textHider(rubric);
-  const aliasOf = (game: string) => rulesOf(rubric, game)?.heldOut?.alias;
+export function hideHeldOut(sheet: Sheet, secrets: readonly Secret[]): Sheet {
+  if (secrets.length === 0) return sheet;
+  const hide = textHider(secrets);
+  const aliasOf = (name: string) => secrets.find(({ game }) => game === name)?.alias;
   const { model, harness, hardware, command } = sheet.played;
   const episodes = sheet.episodes.map((episode) => {
     const alias = aliasOf(episode.game);
     return alias === undefined ? publicEpisode(episode, hide) : hiddenEpisode(episode, alias);
   });
-  const games = sheet.games.map((each) => ({
+  const games = sheet.games.map(({ alias: _, ...each }) => ({
     ...each,
     game: aliasOf(each.game) ?? each.game,
     tags: each.tags.map((tag) => (each.heldOut ? hide(tag) : tag)),
@@ -155,7 +104,7 @@ export function hideHeldOut(sheet: Sheet, rubric: Rubric): Sheet {
     revealed: false,
     notes: sheet.notes.map(hide),
     problems: sheet.problems.map((each) =>
-      isHeldOutPath(rubric, each.file ?? '') ? genericProblem(each) : hiddenProblem(each, hide),
+      isSecretPath(secrets, each.file ?? '') ? genericProblem(each) : hiddenProblem(each, hide),
     ),
     episodes: episodes.sort(lastByAlias),
   };

@@ -1,4 +1,5 @@
 import type { FrameDigest, ReplayRequest } from './engine.js';
+import type { Sighting } from './generated/audit.js';
 import type { SheetEpisode } from './generated/sheet.js';
 import type { Usage } from './generated/usage.js';
 import type { Problem } from './problems.js';
@@ -34,6 +35,8 @@ export interface Findings extends Shown {
   /** Every nonce, to be compared with the rest of the run. */
   nonces?: string[];
   usage?: Usage;
+  /** All that the scan of a recording saw, for an audit. */
+  sightings?: Sighting[];
   /** Pictures to be written beside the sheet, in base64, by their path from it. */
   pictures?: Record<string, string>;
 }

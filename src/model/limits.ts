@@ -44,6 +44,18 @@ export const LIMITS = {
   saveBytes: 64 * MiB,
   /** Files in one snapshot of a save. */
   saveFiles: 10_000,
+  /** Values in one save file. */
+  saveValues: 4_000_000,
+  /** Characters in the path of a save file. */
+  savePath: 1024,
+  /** One snapshot of a save. */
+  snapshotBytes: 256 * MiB,
+  /** The distinct save files of one episode, unpacked. */
+  episodeSaveBytes: 4 * GiB,
+  /** Models that are totalled in one episode's request ledgers. */
+  models: 1000,
+  /** Bad lines after which a request ledger or an input log is read no further. */
+  badLines: 10_000,
   /** How long an engine in another process may stay silent. */
   engineSeconds: 300,
   /** How long ffmpeg may take over one chunk. */

@@ -7,6 +7,7 @@ import type { Playback } from '../model/findings.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { type LoadedRubric, rulesOf } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
+import { firstFew } from '../model/wording.js';
 import { openEngines } from '../replay/engines.js';
 import { checkRun } from './check-run.js';
 import type { Checking } from './checker.js';
@@ -42,10 +43,7 @@ function entryNamed({ run, rubric, located }: PlannedRun, name: string): Episode
     run.episodes.find((each) => each.id === wanted || shownId(each) === wanted) ?? (ofGame.length === 1 && ofGame[0]);
   if (entry) return entry;
   const ids = run.episodes.map(shownId);
-  const has =
-    ids.length > 0
-      ? `It has ${ids.slice(0, 20).join(', ')}${ids.length > 20 ? ' and more' : ''}.`
-      : (run.problems[0]?.message ?? 'It has none.');
+  const has = ids.length > 0 ? `It has ${firstFew(ids, 20)}.` : (run.problems[0]?.message ?? 'It has none.');
   throw new UsageError(`${located.shown} has no episode named ${name}. ${has}`);
 }
 

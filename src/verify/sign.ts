@@ -9,6 +9,7 @@ import { writeBundle } from '../evidence/write-bundle.js';
 import { ProblemError, UsageError } from '../model/errors.js';
 import type { AgentLabels } from '../model/generated/run.js';
 import { type Problem, verdictOf } from '../model/problems.js';
+import { firstFew } from '../model/wording.js';
 import { rubricNamedBy } from '../rubric/find.js';
 import { fingerprintOf } from '../sign/public-key.js';
 import type { SigningKey } from '../sign/seal.js';
@@ -79,10 +80,7 @@ export async function signRun(path: string, out: string, options: SignOptions): 
     );
     const kept = new Set(contents.names);
     const left = [...files.sizes.keys()].filter((file) => !kept.has(file));
-    if (left.length > 0)
-      onNotice?.(
-        `Left out, since they are not evidence: ${left.slice(0, 5).join(', ')}${left.length > 5 ? ` and ${left.length - 5} more` : ''}.`,
-      );
+    if (left.length > 0) onNotice?.(`Left out, since they are not evidence: ${firstFew(left)}.`);
     for (const notice of contents.notices ?? []) onNotice?.(notice);
     if (run.rubric?.digest !== undefined && !rubricNamedBy(run.rubric)) {
       onNotice?.(

@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import { type Located, type LocateOptions, locate, locateOne, type Unreadable } from '../evidence/locate.js';
 import type { Checked } from '../grade/episodes.js';
-import { hideHeldOut, isHeldOutPath, textHider } from '../grade/held-out.js';
+import { hideHeldOut } from '../grade/held-out.js';
+import { isSecretPath, type Secret, secretsOfRubric, textHider } from '../grade/secrets.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
-import { rulesOf } from '../model/rubric.js';
 import { makeScratch, type Scratch } from '../model/scratch.js';
+import { firstFew } from '../model/wording.js';
 import { checkRun, jobsOf } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './options.js';
@@ -36,25 +37,19 @@ export function locating(options: Pick<VerifyOptions, 'onNotice'>): LocateOption
   };
 }
 
-function noticeLitter({ located, rubric }: PlannedRun, { onNotice, reveal }: VerifyOptions): void {
-  const hidden = reveal ? undefined : rubric?.rubric;
-  const names = located.skipped.map((name) =>
-    hidden && isHeldOutPath(hidden, name) ? 'a file of a held-out game' : name,
-  );
-  if (names.length === 0) return;
-  const list = names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
-  onNotice?.(`${located.shown}: skipped what is not evidence: ${hidden ? textHider(hidden)(list) : list}.`);
+function noticeLitter({ shown, skipped }: Located, secrets: Secret[], { onNotice }: VerifyOptions): void {
+  const names = skipped.map((name) => (isSecretPath(secrets, name) ? 'a file of a held-out game' : name));
+  if (names.length > 0) onNotice?.(`${shown}: skipped what is not evidence: ${textHider(secrets)(firstFew(names))}.`);
 }
 
-function publish(planned: PlannedRun, checked: Checked[], policy: Policy, reveal: boolean): Verified {
-  const hidden = reveal ? undefined : planned.rubric?.rubric;
+function publish(planned: PlannedRun, checked: Checked[], policy: Policy, secrets: Secret[]): Verified {
   const graded = gradeRun(planned.run, checked, { ...policy, rubric: planned.rubric });
-  const shown = checked.filter(({ entry }) => !(hidden && rulesOf(hidden, entry.game)?.heldOut));
+  const shown = checked.filter(({ entry }) => !secrets.some(({ game }) => game === entry.game));
   return {
     shown: planned.located.shown,
     folder: planned.located.folder,
     // Through JSON, so that the library's sheet is exactly the file's.
-    sheet: JSON.parse(JSON.stringify(hidden ? hideHeldOut(graded, hidden) : graded)),
+    sheet: JSON.parse(JSON.stringify(hideHeldOut(graded, secrets))),
     pictures: Object.fromEntries(shown.flatMap(({ findings }) => Object.entries(findings.pictures ?? {}))),
   };
 }
@@ -71,7 +66,8 @@ async function* verifyLocated(
 
   async function verifyOne(located: Located): Promise<Verified> {
     const planned = await planRun(located, policy.rubric);
-    noticeLitter(planned, options);
+    const secrets = planned.rubric && !options.reveal ? secretsOfRubric(planned.rubric.rubric) : [];
+    noticeLitter(located, secrets, options);
     const jobs = jobsOf(planned);
     total += jobs.length;
     options.onProgress?.(done, total);
@@ -81,7 +77,7 @@ async function* verifyLocated(
       options.onProgress?.(++done, total);
       return findings;
     }
-    return publish(planned, await checkRun(planned, jobs, { run }), policy, options.reveal ?? false);
+    return publish(planned, await checkRun(planned, jobs, { run }), policy, secrets);
   }
 
   const inTurn = pLimit(most + 1);

@@ -1,0 +1,50 @@
+import { stringify } from 'csv-stringify/sync';
+import type { Report } from '../model/generated/report.js';
+import { plainText } from './text.js';
+
+/** One row for each run. Text that a spreadsheet would take for a formula gets an apostrophe before it. */
+export function reportCsv({ boards, sharedInputs }: Report): string {
+  const sharing = new Set(sharedInputs.flatMap(({ episodes }) => episodes.map(({ evidence }) => evidence)));
+  const prefixed = (prefix: string, scores: Record<string, number | null>) =>
+    Object.fromEntries(Object.entries(scores).map(([name, score]) => [plainText(prefix + name), score]));
+  const rows = boards.flatMap((board) =>
+    board.runs.map((run) => ({
+      rubric: board.rubric?.name,
+      rubric_digest: board.rubric?.digest,
+      pace: board.pace,
+      mode: board.mode,
+      class: board.class,
+      rank: run.rank,
+      agent: run.agent,
+      model: run.model,
+      hardware: run.hardware,
+      runs: run.runs,
+      score: run.score,
+      out_of: board.outOf,
+      interval_low: run.interval?.[0],
+      interval_high: run.interval?.[1],
+      weighted_score: run.weightedScore,
+      p50_ms: run.latency?.p50,
+      p95_ms: run.latency?.p95,
+      max_ms: run.latency?.max,
+      latency_passes: run.latency?.passes,
+      cost: run.cost?.amount,
+      currency: run.cost?.currency,
+      cost_is_floor: run.cost?.floor,
+      reviewed: run.reviewed,
+      shares_inputs: sharing.has(run.evidence),
+      trust: run.trust,
+      incomplete: run.incomplete,
+      evidence: run.evidence,
+      ...prefixed('tag:', run.tags),
+      ...prefixed('game:', run.games),
+    })),
+  );
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const cells = rows.map((row) => new Map(Object.entries(row))).map((row) => columns.map((column) => row.get(column)));
+  return stringify([columns, ...cells], {
+    escape_formulas: true,
+    quoted_match: /;/,
+    cast: { boolean: String, string: (text) => plainText(text.trim()) },
+  });
+}

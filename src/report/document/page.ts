@@ -1,0 +1,86 @@
+import { BASE_STYLE, html, Markup } from '../html.js';
+import type { Block, Cell, Column } from './blocks.js';
+
+const STYLE = `${BASE_STYLE}
+main { max-width: 1180px; margin: 0 auto; padding: 24px 16px 64px; }
+h1, h2, h3, p, li, dd { overflow-wrap: anywhere; }
+h1 { font-size: 26px; margin: 0 0 12px; } h2 { font-size: 19px; margin: 36px 0 8px; } h3 { font-size: 15px; margin: 20px 0 6px; }
+.lead { font-size: 22px; font-weight: 650; margin: 12px 0; }
+.card, dl { background: var(--card); border: 1px solid var(--line); border-radius: 8px; margin: 10px 0; }
+.card { overflow-x: auto; }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: 4px 20px; padding: 12px 14px; }
+dt { color: var(--muted); } dd { margin: 0; min-width: 0; }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th, td { padding: 6px 12px; text-align: left; white-space: nowrap; border-top: 1px solid var(--line); }
+th { border: 0; color: var(--muted); font-size: 13px; font-weight: 600; }
+td.long { white-space: normal; min-width: 240px; overflow-wrap: anywhere; } .numeric { text-align: right; }
+td img { display: block; width: 200px; border-radius: 4px; }
+ul { padding-left: 20px; margin: 6px 0; }
+.bars { display: grid; grid-template-columns: fit-content(35%) 1fr max-content; gap: 8px 12px; align-items: center; padding: 14px; }
+.bars > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.track { position: relative; height: 18px; background: var(--track); border-radius: 3px; }
+.track b { position: absolute; inset: 0 auto 0 0; background: var(--accent); border-radius: 3px; }
+.track i { position: absolute; top: 4px; height: 10px; border: solid var(--ink); border-width: 0 2px;
+  background: linear-gradient(var(--ink), var(--ink)) center / 100% 2px no-repeat; }
+.lines { padding: 14px; } .lines svg { display: block; width: 100%; max-width: 640px; font-size: 13px; }
+.lines text { fill: var(--muted); } .lines .rule { stroke: var(--line); }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 16px; overflow-wrap: anywhere; }
+.legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 50%; }
+@media (max-width: 560px) { dl { grid-template-columns: 1fr; gap: 0; } dd { margin-bottom: 6px; } th, td { padding: 6px 8px; } }
+`;
+
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+type Pictures = Record<string, string>;
+
+function cellOf({ text, tone, picture, heat }: Cell, column: Column | undefined, pictures: Pictures): Markup {
+  const base64 = picture === undefined ? undefined : pictures[picture];
+  if (base64)
+    return html`<td><img alt="${text}" src="data:image/${picture?.endsWith('.png') ? 'png' : 'jpeg'};base64,${base64}"></td>`;
+  const classes = [tone, column?.numeric && 'numeric', text.length > 40 && 'long'].filter(Boolean).join(' ');
+  const shade =
+    heat !== undefined &&
+    html` style="background:color-mix(in srgb,var(--accent) ${Math.round(heat * 40)}%,transparent)"`;
+  return html`<td${classes && html` class="${classes}"`}${shade}>${text}</td>`;
+}
+
+function markupOf(block: Block, pictures: Pictures): Markup {
+  switch (block.kind) {
+    case 'heading':
+      return html`<h${block.level}>${block.text}</h${block.level}>`;
+    case 'lead':
+      return html`<p class="lead ${block.tone}">${block.text}</p>`;
+    case 'text':
+      return html`<p class="muted">${block.text}</p>`;
+    case 'list':
+      return html`<ul>${block.items.map((item) => html`<li>${item}</li>`)}</ul>`;
+    case 'facts':
+      return html`<dl>${block.rows.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
+    case 'table': {
+      const head = block.columns.map(({ name, numeric }) => html`<th${numeric && html` class="numeric"`}>${name}</th>`);
+      const body = block.rows.map(
+        (row) => html`<tr>${row.map((cell, at) => cellOf(cell, block.columns[at], pictures))}</tr>\n`,
+      );
+      return html`<div class="card"><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>`;
+    }
+    case 'chart':
+      return block.markup();
+  }
+}
+
+/** One file with no script, which asks the network for nothing. */
+export function toPage(title: string, blocks: readonly Block[], pictures: Pictures = {}): string {
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body><main>
+${blocks.map((block) => html`${markupOf(block, pictures)}\n`)}</main></body>
+</html>
+`.text;
+}

@@ -1,0 +1,28 @@
+import type { Report } from '../model/generated/report.js';
+import { toMarkdown } from './document/markdown.js';
+import { toPage } from './document/page.js';
+import { type TerminalStyle, toTerminal } from './document/terminal.js';
+import { reportBlocks } from './report-blocks.js';
+import { jsonText } from './text.js';
+
+export interface FormatOptions {
+  /** For `table`. */
+  style?: TerminalStyle;
+  /** For `hf`: the benchmark's dataset on Hugging Face. The default is the rubric's name. */
+  dataset?: string;
+}
+
+const FORMATS = {
+  table: (report, { style }) => toTerminal(reportBlocks(report), style),
+  md: (report) => toMarkdown(reportBlocks(report)),
+  csv: async (report) => (await import('./csv.js')).reportCsv(report),
+  json: (report) => jsonText(report, 2).replaceAll('<', '\\u003c'),
+  html: (report) => toPage('Leaderboard', reportBlocks(report)),
+  hf: async (report, { dataset }) => (await import('./hugging-face.js')).reportHuggingFace(report, dataset),
+} satisfies Record<string, (report: Report, options: FormatOptions) => string | Promise<string>>;
+
+export type ReportFormat = keyof typeof FORMATS;
+
+export async function formatReport(report: Report, format: ReportFormat, options: FormatOptions = {}): Promise<string> {
+  return FORMATS[format](report, options);
+}

@@ -1,0 +1,81 @@
+import { clockTime } from '../grade/screen-ladder.js';
+import type { DisclosedReview, Rung, Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import { type Block, list, section, type Tone, table } from './document/blocks.js';
+import { rounded } from './figures.js';
+import { signerText } from './sheet-facts.js';
+
+const EFFECTS: Record<DisclosedReview['effect'], string> = {
+  applied: 'Applied.',
+  replaced: 'Replaced by a later review.',
+  disputed: 'Not applied: another review disagrees.',
+  unlisted: 'Not counted: the trust file does not list the reviewer.',
+  'not-applicable': 'Not applied: only an episode that needs review can be settled.',
+};
+
+const RUNG_TONES: Record<Rung['status'], Tone> = {
+  earned: 'good',
+  'had-at-start': 'muted',
+  blocked: 'warn',
+  missing: 'muted',
+};
+
+function reviewLines({ id, reviews = [], automatic }: SheetEpisode): string[] {
+  return reviews.map(({ reviewer, decision, rung, reason, attachments, effect }) => {
+    const decided = decision === 'reject' ? 'rejected it' : `named the highest rung earned: ${rung ?? 'none'}`;
+    const attached = attachments.length > 0 ? ` Attached: ${attachments.map(({ name }) => name).join(', ')}.` : '';
+    return `${id}: the automatic verdict was ${automatic?.verdict}. ${signerText(reviewer)} ${decided}. ${EFFECTS[effect]} Reason: "${reason}"${attached}`;
+  });
+}
+
+function disclosureLines({ id, ended, interruptions = [], attempts = [], video }: SheetEpisode): string[] {
+  const isFault =
+    ended && !['game-over', 'budget', 'finished', 'setup-failed', 'agent-never-started'].includes(ended.how);
+  const lines = [
+    ...(isFault ? [`ended by ${ended.how}${ended.cause ? `: ${ended.cause}` : '.'}`] : []),
+    ...interruptions.map(({ tick, seconds, resumedAt }) => {
+      const at = tick === undefined ? clockTime(seconds ?? 0) : `tick ${tick}`;
+      return `interrupted at ${at}, and resumed at ${resumedAt}.`;
+    }),
+    ...attempts.map(({ number, reason }) => `attempt ${number} was superseded. Reason: "${reason}"`),
+    ...(video?.gaps ?? []).map(
+      ({ from, to }) => `the recording has no frame from ${clockTime(from)} to ${clockTime(to)}.`,
+    ),
+  ];
+  return lines.map((line) => `${id}: ${line}`);
+}
+
+/** What every form of a sheet must disclose. */
+export function disclosures({ episodes, gaps }: Sheet): Block[] {
+  const gapTable = table(gaps, [
+    { name: 'Public game', of: (gap) => gap.public },
+    { name: 'Held-out game', of: (gap) => gap.heldOut },
+    { name: 'Gap, out of 100', numeric: true, always: true, of: (gap) => gap.gap },
+  ]);
+  return [
+    ...section('Reviews', list(episodes.flatMap(reviewLines))),
+    ...section('Faults, interruptions and earlier attempts', list(episodes.flatMap(disclosureLines))),
+    ...section('Public score less held-out score', gapTable),
+  ];
+}
+
+/** Each ladder's rungs, and each result screen with its thumbnail. */
+export function ladders({ episodes }: Sheet): Block[] {
+  const blocksOf = ({ id, ladder = [], video }: SheetEpisode) => {
+    const rungs = table(ladder, [
+      { name: 'Rung', of: ({ name }) => name },
+      { name: 'Points', numeric: true, of: ({ points }) => rounded(points) },
+      { name: 'Status', of: ({ status }) => ({ text: status, tone: RUNG_TONES[status] }) },
+      { name: 'Decided by', of: ({ detail }) => detail },
+    ]);
+    const results = table(video?.results ?? [], [
+      { name: 'Time', of: ({ seconds }) => clockTime(seconds) },
+      { name: 'Screen', of: ({ screen, result }) => `${screen} (${result})` },
+      { name: 'Reading', of: ({ reading, lines = [] }) => [reading, ...lines].filter(Boolean).join(' / ') || null },
+      { name: 'Frames, in seconds', of: ({ frames }) => frames.map((at) => rounded(at)).join(', ') },
+      { name: 'Paid', always: true, of: ({ rung }) => rung },
+      { name: 'Picture', of: ({ screen, thumbnail }) => ({ text: screen, picture: thumbnail }) },
+    ]);
+    return section(id, [...rungs, ...results], 3);
+  };
+  return section('Ladders', episodes.flatMap(blocksOf));
+}

@@ -1,0 +1,89 @@
+import { clockTime } from '../grade/screen-ladder.js';
+import { LATENCY_LIMIT_MS } from '../grade/statistics.js';
+import type { Activity, Cost, Latency, Sheet, Signer } from '../model/generated/sheet.js';
+import { count } from '../model/wording.js';
+import type { Block } from './document/blocks.js';
+import { costText, intervalText, millisecondsText, rounded, shortDigest } from './figures.js';
+
+type Row = [label: string, value: string | false | null | undefined];
+
+function facts(rows: Row[]): Block {
+  return { kind: 'facts', rows: rows.flatMap(([label, value]) => (value ? [[label, value] as [string, string]] : [])) };
+}
+
+export function signerText({ name, fingerprint }: Signer): string {
+  return name === null ? `${fingerprint} (not listed)` : `${name} (${fingerprint})`;
+}
+
+function rubricText({ rubric }: Sheet): string {
+  if (!rubric) return 'none';
+  const kind = rubric.custom ? ', a custom suite' : rubric.builtIn ? ', built in' : '';
+  return `${rubric.name}, version ${rubric.version}${kind} (${shortDigest(rubric.digest)})`;
+}
+
+function latencyText({ p50, p95, max, passes, decisions }: Latency): string {
+  const times = `p50 ${millisecondsText(p50)}, p95 ${millisecondsText(p95)}, maximum ${millisecondsText(max)}`;
+  return `${times} over ${count(decisions, 'decision')}: p95 ${passes ? 'passes' : 'fails'} the limit of ${LATENCY_LIMIT_MS} ms`;
+}
+
+function activityText({ inputs, perMinute, secondsBetween }: Activity): string {
+  const rates = [
+    perMinute !== null && `${rounded(perMinute, 1)} a minute`,
+    secondsBetween !== null && `${secondsBetween} s between actions`,
+  ];
+  return [`${inputs} in all`, ...rates].filter(Boolean).join(', ');
+}
+
+function spendText(cost: Cost): string {
+  const amount = costText(cost);
+  if (amount === null) return `${count(cost.requests, 'request')}, with no price table`;
+  return `${amount} for ${count(cost.requests, 'request')}${cost.floor ? '. This is a floor: not every request could be priced' : ''}`;
+}
+
+/** What stands beside the score. */
+export function mainFacts(sheet: Sheet): Block {
+  const { played, rubric, gameSeconds, wallSeconds } = sheet;
+  const times = [
+    gameSeconds !== null && `${clockTime(gameSeconds)} of game time`,
+    wallSeconds !== null && `${clockTime(wallSeconds)} of wall time`,
+  ];
+  return facts([
+    ['95% interval', intervalText(sheet.interval)],
+    ['Weighted score', sheet.weightedScore !== null && `${rounded(sheet.weightedScore)} (70% score, 30% speed)`],
+    ['Standing', sheet.standing === 'official' ? 'official' : `provisional. ${sheet.provisionalBecause.join(' ')}`],
+    ['Trust', sheet.trust],
+    ['Rubric', rubricText(sheet)],
+    [
+      'Recorded under',
+      rubric?.recordedUnder && `${rubric.recordedUnder.name} (${shortDigest(rubric.recordedUnder.digest)})`,
+    ],
+    ['Pace', sheet.pace],
+    ['Mode', sheet.mode],
+    ['Origin', sheet.origins.join(', ')],
+    ['Model', played.model],
+    ['Harness', played.harness],
+    ['Hardware', played.hardware],
+    ['Response time', sheet.latency && latencyText(sheet.latency)],
+    ['Time', times.filter(Boolean).join(', ')],
+    ['Inputs', sheet.activity && activityText(sheet.activity)],
+    ['Cost', sheet.cost && spendText(sheet.cost)],
+  ]);
+}
+
+export function provenanceFacts(sheet: Sheet): Block {
+  const engines = sheet.episodes.flatMap(({ game, engine }) =>
+    engine ? [`${engine.name}/${game} ${engine.version}`] : [],
+  );
+  return facts([
+    ['Evidence', `${sheet.evidence} (${sheet.source})`],
+    ['Rubric', sheet.rubric?.digest],
+    ['Recorded under', sheet.rubric?.recordedUnder?.digest],
+    ['Prices', sheet.prices],
+    ...sheet.signers.map(
+      (signer): Row => [signer.sealed === 'run' ? 'Run sealed by' : 'Submitted by', signerText(signer)],
+    ),
+    ['Command', sheet.played.command?.join(' ')],
+    ['Game versions', [...new Set(engines)].join(', ')],
+    ['Verified with', `tickproof ${sheet.tickproof}`],
+  ]);
+}

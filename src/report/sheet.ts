@@ -1,0 +1,129 @@
+import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import { type Verdict, verdictOf } from '../model/problems.js';
+import { firstFew } from '../model/wording.js';
+import { type Block, list, section, type Tone, table } from './document/blocks.js';
+import { toMarkdown } from './document/markdown.js';
+import { toPage } from './document/page.js';
+import { type TerminalStyle, toTerminal } from './document/terminal.js';
+import { costText, rounded } from './figures.js';
+import { disclosures, ladders } from './sheet-details.js';
+import { mainFacts, provenanceFacts } from './sheet-facts.js';
+
+const TONES: Record<Verdict, Tone> = { verified: 'good', rejected: 'bad', unscored: 'muted', 'needs-review': 'warn' };
+
+export function isRejected({ problems, episodes }: Sheet): boolean {
+  return verdictOf(problems) === 'rejected' || episodes.some(({ verdict }) => verdict === 'rejected');
+}
+
+/** Such as `1 rejected, 2 unscored`. */
+export function whyNoScore(sheet: Sheet): string {
+  const open = sheet.episodes.filter(({ counts, verdict }) => counts || verdict === 'rejected');
+  const tally = (['rejected', 'needs-review', 'unscored'] as const).flatMap((verdict) => {
+    const n = open.filter((each) => each.verdict === verdict).length;
+    return n > 0 ? [`${n} ${verdict}`] : [];
+  });
+  const ofRun = sheet.problems.length > 0 ? [`the run is ${verdictOf(sheet.problems)}`] : [];
+  return [...ofRun, ...tally].join(', ') || 'the run names no rubric';
+}
+
+function headline(sheet: Sheet): Block {
+  if (sheet.score !== null) return { kind: 'lead', tone: 'good', text: `Score: ${sheet.score} out of ${sheet.outOf}` };
+  return { kind: 'lead', tone: isRejected(sheet) ? 'bad' : 'warn', text: `No suite score: ${whyNoScore(sheet)}` };
+}
+
+function remarksOn({ counts, heldOut, reviews, interruptions, attempts }: SheetEpisode): string | null {
+  const remarks = [
+    !counts && 'outside the rubric',
+    heldOut && 'held out',
+    reviews && 'reviewed',
+    interruptions?.length && 'resumed',
+    attempts?.length && 'superseded before',
+  ];
+  return remarks.filter(Boolean).join(', ') || null;
+}
+
+function episodeTable(episodes: readonly SheetEpisode[]): Block[] {
+  return table(episodes, [
+    { name: 'Episode', of: ({ id }) => id },
+    { name: 'Verdict', of: ({ verdict }) => ({ text: verdict, tone: TONES[verdict] }) },
+    { name: 'Outcome', of: ({ outcome }) => outcome },
+    { name: 'Score', numeric: true, always: true, of: ({ score }) => (score === null ? null : rounded(score)) },
+    { name: 'Raw', numeric: true, of: ({ rawScore }) => (rawScore === undefined ? null : rounded(rawScore)) },
+    { name: 'Ticks', numeric: true, of: ({ ticks }) => ticks },
+    {
+      name: 'Highest rung',
+      of: ({ ladder, score }) => (score === null ? null : ladder?.findLast(({ status }) => status === 'earned')?.name),
+    },
+    { name: 'Cost', numeric: true, of: ({ cost }) => cost && costText(cost) },
+    { name: 'Remarks', of: remarksOn },
+  ]);
+}
+
+/** A problem that several episodes share is said once. */
+function problemLines({ problems, episodes }: Sheet): string[] {
+  const sharing = new Map<string, string[]>();
+  for (const { id, problems: own } of episodes) {
+    for (const { code, message } of own) {
+      const ids = sharing.get(`${message} [${code}]`) ?? [];
+      sharing.set(`${message} [${code}]`, ids);
+      ids.push(id);
+    }
+  }
+  return [
+    ...problems.map(({ code, message }) => `${message} [${code}]`),
+    ...[...sharing].map(([text, ids]) => `${firstFew(ids)}: ${text}`),
+  ];
+}
+
+function titleOf({ agent, rubric }: Sheet): string {
+  return rubric ? `${agent} on ${rubric.name}` : agent;
+}
+
+function parts(sheet: Sheet) {
+  const notes = sheet.revealed ? ['This sheet shows held-out games. Keep it private.', ...sheet.notes] : sheet.notes;
+  return {
+    title: { kind: 'heading', level: 1, text: titleOf(sheet) } satisfies Block,
+    findings: [
+      ...section('Problems', list(problemLines(sheet))),
+      ...disclosures(sheet),
+      ...section('Notes', list(notes)),
+    ],
+    claims: [
+      ...section('This sheet proves', list(sheet.proves)),
+      ...section('It does not prove', list(sheet.doesNotProve)),
+    ],
+  };
+}
+
+function wholeSheet(sheet: Sheet): Block[] {
+  const { title, findings, claims } = parts(sheet);
+  const episodes = section('Episodes', episodeTable(sheet.episodes));
+  return [
+    title,
+    headline(sheet),
+    mainFacts(sheet),
+    ...episodes,
+    ...findings,
+    ...ladders(sheet),
+    ...claims,
+    ...section('Provenance', [provenanceFacts(sheet)]),
+  ];
+}
+
+/** For a terminal, where the eye is at the bottom: the score comes last. Ladders and provenance are left to the files. */
+export function sheetTable(sheet: Sheet, style?: TerminalStyle): string {
+  const { title, findings, claims } = parts(sheet);
+  return toTerminal(
+    [title, ...episodeTable(sheet.episodes), ...findings, ...claims, mainFacts(sheet), headline(sheet)],
+    style,
+  );
+}
+
+export function sheetMarkdown(sheet: Sheet): string {
+  return toMarkdown(wholeSheet(sheet));
+}
+
+/** One page that opens offline, with the pictures in it. */
+export function sheetHtml(sheet: Sheet, pictures: Record<string, string> = {}): string {
+  return toPage(titleOf(sheet), wholeSheet(sheet), pictures);
+}
