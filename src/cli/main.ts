@@ -11,7 +11,16 @@ import { signCommand } from './sign.js';
 import { trustCommand } from './trust.js';
 import { verifyCommand } from './verify.js';
 
-const COMMANDS = [verifyCommand, recordCommand, signCommand, reviewCommand, reportCommand, rubricCommand, keygenCommand, trustCommand];
+const COMMANDS = [
+  verifyCommand,
+  recordCommand,
+  signCommand,
+  reviewCommand,
+  reportCommand,
+  rubricCommand,
+  keygenCommand,
+  trustCommand,
+];
 
 export async function main(args: string[]): Promise<void> {
   outliveClosedPipes();
