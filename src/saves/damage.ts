@@ -1,20 +1,29 @@
-import { UnscoredError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
 
 /** Why a save file cannot be read. Its message ends the sentence "The file cannot be read: ...". */
 export class Damage extends Error {}
-
-export const MOST_VALUES = 4_000_000;
 
 export function checkDepth(depth: number): void {
   if (depth > LIMITS.nesting) throw new Damage(`it nests more than ${LIMITS.nesting} levels deep`);
 }
 
 export function checkValues(count: number): void {
-  if (count > MOST_VALUES) throw new Damage(`it holds more than ${MOST_VALUES} values`);
+  if (count > LIMITS.saveValues) throw new Damage(`it holds more than ${LIMITS.saveValues} values`);
 }
 
-/** `file` is the sealed file, and `what` names it as the player knows it. */
-export function unreadableSave(what: string, { message }: Damage, file: string): UnscoredError {
-  return new UnscoredError('save-unreadable', `${what} cannot be read: ${message}.`, { file });
+/** Bounds what a parser would build, before it starts. Each value in the text begins with one of the `marks`. */
+export function checkMarks(text: string, marks: string): void {
+  let count = 0;
+  for (const mark of marks) {
+    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) checkValues(++count);
+  }
+}
+
+/** The XML and INI libraries build text a character at a time, at some 30 bytes each. */
+export function checkStretches(text: string, divider: string, what: string): void {
+  for (let from = 0; text.length - from > LIMITS.lineBytes; ) {
+    const next = text.lastIndexOf(divider, from + LIMITS.lineBytes) + 1;
+    if (next <= from) throw new Damage(`it has ${what} that is over the limit of ${describeBytes(LIMITS.lineBytes)}`);
+    from = next;
+  }
 }

@@ -6,7 +6,7 @@ import type { SaveRules } from '../model/rubric.js';
 export const PLAYER = '<player>';
 
 /** Only `*`, `?`, `**` and `<player>` are special, so that `Slot [1] (copy).json` means itself. */
-function patternOf(glob: string): RegExp {
+export function patternOf(glob: string): RegExp {
   const escaped = glob
     .normalize('NFC')
     .replace(/[()[\]{}!+@|^$"]/g, '\\$&')

@@ -3,7 +3,7 @@ import { errnoOf, ProblemError } from '../model/errors.js';
 import type { SaveFileKind } from '../model/generated/rubric-saves.js';
 import { decodeText, type Json, parseJson } from '../model/json.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
-import { Damage } from './damage.js';
+import { checkMarks, Damage } from './damage.js';
 import { parseNbt } from './nbt.js';
 
 /** A file of any format may be gzipped. @throws Damage */
@@ -19,11 +19,13 @@ export function unpack(bytes: Buffer): Buffer {
 
 /** An unpacked save file as plain values. @throws Damage */
 export async function parseSave(format: SaveFileKind['format'], bytes: Buffer): Promise<Json> {
+  if (bytes.length === 0 && format !== 'ini') throw new Damage('it is empty');
   if (format === 'nbt') return parseNbt(bytes);
   try {
     const text = decodeText(bytes, 'it');
     if (format === 'xml') return (await import('./xml.js')).parseXml(text);
-    if (format === 'ini') return (await import('ini')).parse(text);
+    if (format === 'ini') return (await import('./ini.js')).parseIni(text);
+    checkMarks(text, ',[{');
     return parseJson(text, (_): _ is Json => true, 'it');
   } catch (error) {
     throw error instanceof ProblemError ? new Damage(error.message.slice(0, -1)) : error;

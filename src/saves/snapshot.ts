@@ -14,7 +14,6 @@ import { parseSave, unpack } from './parse.js';
 const TRIES = 6;
 /** How long the files must stay as they are. Games replace one by renaming, and it is gone for a moment. */
 const QUIET_MS = 25;
-const SNAPSHOT_BYTES = 4 * LIMITS.saveBytes;
 
 export interface SnapshotOptions {
   /** Refuse a folder with none of the files. An import should; a game that has just begun may not have saved yet. */
@@ -52,7 +51,8 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
       const { size, mtimeMs, ino } = await lstat(path);
       total += size;
       if (size > LIMITS.saveBytes) throw new Error(`${name} is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
-      if (total > SNAPSHOT_BYTES) throw new Error(`its files are over the limit of ${describeBytes(SNAPSHOT_BYTES)}`);
+      if (total > LIMITS.snapshotBytes)
+        throw new Error(`its files are over the limit of ${describeBytes(LIMITS.snapshotBytes)}`);
       listed.push({ name, path, version: `${ino} ${size} ${mtimeMs}` });
       if (listed.length > LIMITS.saveFiles) throw new Error(`it has more than ${LIMITS.saveFiles} files to read`);
     }

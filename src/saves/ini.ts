@@ -1,0 +1,19 @@
+import { parse } from 'ini';
+import type { Json } from '../model/json.js';
+import { checkMarks, checkStretches, Damage } from './damage.js';
+import { withTypes } from './typed.js';
+
+/** Keys by section. A dot in a section's name nests it. @throws Damage */
+export function parseIni(text: string): Json {
+  // Any text is some INI file, so this is the one sign of damage.
+  if (text.includes('\0')) throw new Damage('it has NUL bytes, so it is not UTF-8 text');
+  checkMarks(text, '\n\r.,[{');
+  checkStretches(text, '\n', 'a line');
+  let parsed: Json;
+  try {
+    parsed = parse(text.replace(/^[ \t]+/gm, ''));
+  } catch {
+    throw new Damage('it has a section and a key of the same name');
+  }
+  return withTypes(parsed);
+}

@@ -1,0 +1,111 @@
+import type { DamagedFile, Progress, SaveState } from '../grade/save-ladder.js';
+import { compareText } from '../model/cell.js';
+import { EvidenceError } from '../model/errors.js';
+import type { Files } from '../model/files.js';
+import type { Condition } from '../model/generated/rubric-saves.js';
+import type { Snapshot } from '../model/generated/saves-table.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+import type { SaveRules } from '../model/rubric.js';
+import { type Answer, compileTest, decide, either, testsOf } from './conditions.js';
+import { Damage } from './damage.js';
+import { type Match, matcherOf } from './globs.js';
+import { parseSave, unpack } from './parse.js';
+
+type Answers = Map<Condition, Answer | undefined>;
+
+/** All that is kept of a file, so that memory does not grow with the size of the saves. */
+interface FileAnswers {
+  answers: Answers;
+  damage?: string;
+}
+
+/** Reads one snapshot, whose sealed files lie under `folder`. @throws EvidenceError when it is over a limit. */
+export type SnapshotReader = (snapshot: Snapshot, folder: string) => Promise<SaveState>;
+
+function judge(rules: SaveRules, owners: Map<string | null, Answers>): Pick<SaveState, 'shared' | 'players' | 'signs'> {
+  const signs = new Map<string, string>();
+  function progressOf(player: string | null): Progress {
+    const answerTo = (test: Condition) => either(owners.get(player)?.get(test), owners.get(null)?.get(test));
+    for (const { sign, when } of rules.cheats ?? []) {
+      const { holds, detail } = decide(when, answerTo);
+      // Beside players, the shared files alone are not a save that anyone has.
+      if (holds && !signs.has(sign) && (player !== null || names.length === 0)) signs.set(sign, detail);
+    }
+    const rungs = rules.ladder.map(({ when }) => decide(when, answerTo));
+    return { player, rungs: rungs.map(({ holds, detail }) => ({ met: holds === true, detail })) };
+  }
+  const names = [...owners.keys()].filter((player) => player !== null).sort(compareText);
+  const [shared, players] = [progressOf(null), names.map(progressOf)];
+  return { shared, players, signs: [...signs].map(([sign, detail]) => ({ sign, detail })) };
+}
+
+/** Reads the snapshots of one episode. A file that several of them hold is parsed once. */
+export function snapshotReader(files: Pick<Files, 'sizes' | 'read'>, rules: SaveRules): SnapshotReader {
+  const kindsOf = matcherOf(rules);
+  const tests = testsOf(rules).map((test) => ({ test, run: compileTest(test) }));
+  const known = new Map<string, FileAnswers>();
+  let unpacked = 0;
+
+  function bytesOf(file: string): Buffer {
+    const size = files.sizes.get(file) ?? 0;
+    if (size > LIMITS.saveBytes) throw new Damage(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+    if (unpacked > LIMITS.episodeSaveBytes) {
+      const message = `The saves unpack to more than the limit of ${describeBytes(LIMITS.episodeSaveBytes)}.`;
+      throw new EvidenceError('too-large', message, { file });
+    }
+    // A file that fails to unpack may have taken all the work that one is allowed.
+    unpacked += LIMITS.saveBytes;
+    const bytes = unpack(files.read(file, LIMITS.saveBytes));
+    unpacked += bytes.length - LIMITS.saveBytes;
+    return bytes;
+  }
+
+  async function readFile(path: string, file: string, { kind, format }: Match): Promise<FileAnswers> {
+    const own = tests.filter(({ test }) => test.file === kind);
+    try {
+      const document = await parseSave(format, bytesOf(file));
+      return { answers: new Map(own.map(({ test, run }) => [test, run(document, path) ?? undefined])) };
+    } catch (error) {
+      if (!(error instanceof Damage)) throw error;
+      const unknown = { holds: null, detail: `${path} cannot be read` };
+      return { answers: new Map(own.map(({ test }) => [test, unknown])), damage: error.message };
+    }
+  }
+
+  return async ({ kind, seconds, files: held }, folder) => {
+    const owners = new Map<string | null, Answers>();
+    const damaged: DamagedFile[] = [];
+    const kinds = new Set<string>();
+    for (const path of Object.keys(held).sort(compareText)) {
+      const file = folder + held[path];
+      for (const match of kindsOf(path.normalize('NFC'))) {
+        const key = JSON.stringify([match.kind, path, file]);
+        const read = known.get(key) ?? (await readFile(path, file, match));
+        known.set(key, read);
+        kinds.add(match.kind);
+        if (read.damage) damaged.push({ path, file, cause: read.damage });
+        const answers: Answers = owners.get(match.player) ?? new Map();
+        owners.set(match.player, answers);
+        for (const [test, answer] of read.answers) answers.set(test, either(answers.get(test), answer));
+      }
+    }
+    return { kind, seconds, kinds: [...kinds], damaged, ...judge(rules, owners) };
+  };
+}
+
+/** Reads a save that is in memory, as `snapshotSave` gives it. */
+export function readSave(save: ReadonlyMap<string, Buffer>, rules: SaveRules): Promise<SaveState> {
+  const sizes = new Map([...save].map(([path, bytes]) => [path, bytes.length]));
+  const read = snapshotReader({ sizes, read: (path) => save.get(path) ?? Buffer.alloc(0) }, rules);
+  return read(
+    { kind: 'interval', seconds: 0, files: Object.fromEntries([...save.keys()].map((path) => [path, path])) },
+    '',
+  );
+}
+
+/** A text that changes when a player's rungs or the signs of cheating do, for a recorder. Null for a damaged save. */
+export async function milestonesOf(save: ReadonlyMap<string, Buffer>, rules: SaveRules): Promise<string | null> {
+  const { damaged, shared, players, signs } = await readSave(save, rules);
+  const met = [shared, ...players].map(({ player, rungs }) => [player, rungs.map((rung) => rung.met)]);
+  return damaged.length > 0 ? null : JSON.stringify([met, signs.map(({ sign }) => sign)]);
+}
