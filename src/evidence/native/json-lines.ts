@@ -11,6 +11,7 @@ interface Entries {
 
 /** The logs that a harness writes, with one JSON object a line. */
 export type JsonLog = keyof Entries;
+export type LogEntry<Log extends JsonLog> = Entries[Log];
 
 const SCHEMAS: { [Log in JsonLog]: Validator<Entries[Log]> } = {
   'requests.jsonl': isRequest,
