@@ -25,3 +25,4 @@ export { type DeriveOptions, deriveRubric } from './verify/derive.js';
 export type { VerifyOptions } from './verify/options.js';
 export { type Signed, type SignOptions, signRun } from './verify/sign.js';
 export { type Verified, verify, verifyEach } from './verify/verify.js';
+export { type RunningWorker, startWorker, type WorkerOptions } from './verify/worker.js';

@@ -13,7 +13,7 @@ import { openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { readReview } from '../verify/read-reviews.js';
 
-export interface ReviewOptions extends Omit<VerifyOptions, 'reviews' | 'reveal' | 'jobs' | 'onProgress'> {
+export interface ReviewOptions extends Omit<VerifyOptions, 'reviews' | 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
   /** The highest rung earned, null for none, or a rejection. */
   decision: { rung: string | null } | 'reject';
   reason: string;

@@ -10,6 +10,7 @@ import { rubricCommand } from './rubric.js';
 import { signCommand } from './sign.js';
 import { trustCommand } from './trust.js';
 import { verifyCommand } from './verify.js';
+import { workerCommand } from './worker.js';
 
 const COMMANDS = [
   verifyCommand,
@@ -20,6 +21,7 @@ const COMMANDS = [
   rubricCommand,
   keygenCommand,
   trustCommand,
+  workerCommand,
 ];
 
 export async function main(args: string[]): Promise<void> {

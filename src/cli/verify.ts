@@ -1,5 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { digestOf, hexOf } from '../model/digest.js';
+import { UsageError } from '../model/errors.js';
 import { jsonText } from '../report/text.js';
 import type { Verified } from '../verify/verify.js';
 import { command, JUDGE_FLAGS, judgeOptions, number, text, toggle } from './flags.js';
@@ -29,11 +30,13 @@ export const verifyCommand = command({
   flags: {
     ...JUDGE_FLAGS,
     reviews: text('A folder of signed reviews to apply'),
+    prices: text("A price table for the request ledgers, in place of the rubric's"),
     reveal: toggle('Show held-out games'),
     out: text("The folder for the sheet (default: the run's own, under sheets/)"),
     json: toggle('Print each sheet on one line, and write files only with --out'),
     key: text('Seal each sheet with this key'),
     jobs: number('How many episodes to check at once (default: one for each core)'),
+    queue: text('The URL of a Redis server, to have `tickproof worker` processes check the episodes'),
   },
   examples: [['$0 verify runs/clock60', 'Replay a run and score it']],
   async run(args) {
@@ -46,6 +49,9 @@ export const verifyCommand = command({
     const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
     const out = args.out ?? (args.json ? undefined : 'sheets');
     if (key && out === undefined) notice('With --json, seals are written only if --out is given.');
+    if (args.queue !== undefined && (args.python ?? args.engine ?? args['engine-timeout']) !== undefined) {
+      throw new UsageError('No command travels through the queue. Give --python and --engine to each worker.');
+    }
     const bar = await progressBar('episodes');
     let several = false;
     let first = true;
@@ -53,8 +59,10 @@ export const verifyCommand = command({
     const results = verifyEach(args.paths, {
       ...judgeOptions(args),
       reviews: args.reviews,
+      prices: args.prices,
       reveal: args.reveal,
       jobs: args.jobs,
+      queue: args.queue,
       onNotice: notice,
       onProgress: bar.update,
       onFound(runs, unreadable) {

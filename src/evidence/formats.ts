@@ -1,5 +1,6 @@
 import type { RunFormat } from './format.js';
+import { ggbench } from './ggbench/format.js';
 import { native } from './native/format.js';
 
 /** Where two claim one folder, the first has it. Native is first, so that a run cannot pass as an unsigned one. */
-export const FORMATS: readonly RunFormat[] = [native];
+export const FORMATS: readonly RunFormat[] = [native, ggbench];

@@ -1,12 +1,15 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { TickproofError, UsageError } from '../model/errors.js';
+import type { Problem } from '../model/problems.js';
 import { causeOf } from '../model/user-file.js';
 import { filesOf } from './archive/files.js';
 import { listFolder } from './archive/list-folder.js';
 import { type Entry, type Listing, rootedAt, type Source } from './archive/source.js';
 import type { RunFormat } from './format.js';
 import { FORMATS } from './formats.js';
+import { foldOutputs } from './ggbench/output.js';
+import { groupParts, joinParts, type Part, partIn } from './ggbench/parts.js';
 
 /** The comment of a bundle's zip, by which it is still known when its seal has been taken out. */
 export const BUNDLE_COMMENT = 'tickproof bundle';
@@ -25,12 +28,16 @@ export interface Located {
   only: string | null;
   /** Litter that was passed over, by its path in the run. */
   skipped: string[];
+  /** What is wrong in the files that were packaged with it. */
+  problems?: Problem[];
 }
 
 export interface Unreadable {
   shown: string;
   error: TickproofError;
 }
+
+type Found = Located | Unreadable | Part;
 
 export interface LocateOptions {
   /** A temporary folder, for archives that come in parts. It is asked for only then. */
@@ -61,10 +68,28 @@ function runsIn(listing: Listing, shown: string, isZip: boolean, isBundle = fals
   return runs;
 }
 
-async function runsInZip(path: string, shown: string): Promise<Located[]> {
+async function runsInZip(path: string, shown: string): Promise<(Located | Part)[]> {
   const { listZip } = await import('./archive/list-zip.js');
   const listing = await listZip(path, shown);
-  return runsIn(listing, shown, true, listing.comment === BUNDLE_COMMENT);
+  const part = partIn(listing, shown);
+  return part ? [part] : runsIn(listing, shown, true, listing.comment === BUNDLE_COMMENT);
+}
+
+/** Replaces the upload parts of each archive with the runs in it. */
+async function joinUploads(found: Found[], options: LocateOptions): Promise<(Located | Unreadable)[]> {
+  const joined: (Located | Unreadable)[] = [];
+  for (const each of groupParts<Located | Unreadable>(found)) {
+    if (!Array.isArray(each)) joined.push(each);
+    else joined.push(...(await attempt(each[0].shown, () => runsInParts(each, options))));
+  }
+  return joined;
+}
+
+async function runsInParts(parts: [Part, ...Part[]], options: LocateOptions): Promise<Located[]> {
+  const [{ shown }] = parts;
+  const runs = (await runsInZip(await joinParts(parts, options.scratch()), shown)).filter((each) => 'format' in each);
+  if (runs.length === 0) throw new UsageError(`There is no run in the archive that ${shown} is a part of.`);
+  return runs;
 }
 
 /** The run around an episode's folder. The parent is listed only if it has a file that marks a run. */
@@ -82,7 +107,7 @@ function runAround(shown: string): Located[] {
 async function runsInFolder(shown: string, options: LocateOptions): Promise<(Located | Unreadable)[]> {
   const listing = listFolder(shown);
   const runs = runsIn(listing, shown, false);
-  const found: (Located | Unreadable)[] = [...runs];
+  const found: Found[] = [...runs];
   const isLoose = ({ name }: Entry) =>
     !runs.some(({ folder }) => join(listing.path, name).startsWith(join(folder ?? '', '/')));
   for (const entry of listing.entries) {
@@ -94,13 +119,10 @@ async function runsInFolder(shown: string, options: LocateOptions): Promise<(Loc
       options.onNotice?.(`Skipped ${path}: ${isZip ? 'it holds no run' : 'links are not followed'}.`);
     found.push(...inside);
   }
-  return found.length > 0 ? found : runAround(shown);
+  return found.length > 0 ? foldOutputs(listing, shown, await joinUploads(found, options)) : runAround(shown);
 }
 
-async function attempt(
-  shown: string,
-  find: () => Promise<(Located | Unreadable)[]>,
-): Promise<(Located | Unreadable)[]> {
+async function attempt<T>(shown: string, find: () => Promise<T[]>): Promise<(T | Unreadable)[]> {
   try {
     return await find();
   } catch (error) {
@@ -109,7 +131,7 @@ async function attempt(
   }
 }
 
-async function runsAt(path: string, options: LocateOptions): Promise<(Located | Unreadable)[]> {
+async function runsAt(path: string, options: LocateOptions): Promise<Found[]> {
   let isFolder: boolean;
   try {
     const stats = statSync(path);
@@ -130,9 +152,9 @@ async function runsAt(path: string, options: LocateOptions): Promise<(Located | 
 
 /** Finds every run at the paths, in order. A path that cannot be read does not stop the others. */
 export async function locate(paths: readonly string[], options: LocateOptions): Promise<(Located | Unreadable)[]> {
-  const found: (Located | Unreadable)[] = [];
+  const found: Found[] = [];
   for (const path of paths) found.push(...(await attempt(path, () => runsAt(path, options))));
-  return found;
+  return joinUploads(found, options);
 }
 
 /** @throws UsageError unless the path holds exactly one run. */

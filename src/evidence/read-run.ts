@@ -79,6 +79,7 @@ export async function readRun(located: Located): Promise<OpenRun> {
   const files = filesOf(source);
   const problems: Problem[] = [];
   const run = (await noting(problems, () => format.read(files))) ?? unreadableRun(format.name, problems);
+  run.problems.push(...(located.problems ?? []));
 
   const isSubmitted = located.isBundle || source.entries.length < all.entries.length;
   const seal = isSubmitted

@@ -1,9 +1,11 @@
 import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../model/cell.js';
 import type { Findings } from '../model/findings.js';
+import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { type Problem, verdictOf } from '../model/problems.js';
 import { cellsOf, type Rubric } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
+import { costOf } from './cost.js';
 
 const MOST_PROBLEMS = 20;
 
@@ -25,7 +27,7 @@ export function listProblems(problems: readonly Problem[]): Problem[] {
   ];
 }
 
-function rowOf({ entry, findings }: Checked, counts: boolean): SheetEpisode {
+function rowOf({ entry, findings }: Checked, counts: boolean, prices: Prices | null): SheetEpisode {
   const {
     checks,
     problems,
@@ -34,8 +36,10 @@ function rowOf({ entry, findings }: Checked, counts: boolean): SheetEpisode {
     latencies: _l,
     nonces: _n,
     usage: _u,
+    notes: _o,
     pictures: _p,
     sightings: _s,
+    otherRules,
     ...shown
   } = findings;
   const all = [...entry.problems, ...problems];
@@ -51,8 +55,9 @@ function rowOf({ entry, findings }: Checked, counts: boolean): SheetEpisode {
     ticks,
     checks,
     problems: listProblems(all),
-    counts,
+    counts: counts && otherRules === undefined,
     ...shown,
+    cost: costOf([findings.usage], prices) ?? undefined,
   };
 }
 
@@ -72,15 +77,19 @@ function unplayed(cell: Cell, counts: boolean): SheetEpisode {
 }
 
 /** A row for each cell of the rubric, in its order, and then for each episode outside it. */
-export function sheetEpisodes(checked: readonly Checked[], rubric: Rubric | null): SheetEpisode[] {
+export function sheetEpisodes(
+  checked: readonly Checked[],
+  rubric: Rubric | null,
+  prices: Prices | null,
+): SheetEpisode[] {
   const byCell = new Map<string, Checked[]>();
   for (const each of checked) byCell.set(cellKey(each.entry), [...(byCell.get(cellKey(each.entry)) ?? []), each]);
   const counted = (rubric ? cellsOf(rubric) : []).flatMap((cell) => {
     const played = byCell.get(cellKey(cell));
     byCell.delete(cellKey(cell));
-    return played ? played.map((each) => rowOf(each, true)) : [unplayed(cell, true)];
+    return played ? played.map((each) => rowOf(each, true, prices)) : [unplayed(cell, true)];
   });
-  const outside = [...byCell.values()].flat().map((each) => rowOf(each, false));
+  const outside = [...byCell.values()].flat().map((each) => rowOf(each, false, prices));
   outside.sort((a, b) => compareText(a.game, b.game) || compareSeeds(a.seed, b.seed) || compareText(a.id, b.id));
   return [...counted, ...outside];
 }

@@ -1,11 +1,14 @@
+import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
+import type { Prices } from '../model/generated/prices.js';
 import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
 import type { Problem } from '../model/problems.js';
-import type { LoadedRubric } from '../model/rubric.js';
+import { cellsOf, type LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
 import { poolActivity } from './activity.js';
 import { claimsOf } from './claims.js';
+import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
 import { applyReviews, type SignedReview } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
@@ -15,6 +18,8 @@ import { scoreSuite } from './suite.js';
 /** What the operator brings to the grading. */
 export interface Policy {
   rubric: LoadedRubric | null;
+  /** In place of the rubric's own table. */
+  prices: Prices | null;
   trust: Trust | null;
   requireTrusted: boolean;
   reviews: readonly SignedReview[];
@@ -31,7 +36,7 @@ function describeRubric({ rubric, builtIn }: LoadedRubric, run: Run): SheetRubri
   return { name, version, digest, aggregate, builtIn, custom, ...overridden };
 }
 
-function runProblems(run: Run, policy: Policy): Problem[] {
+function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Problem[] {
   const problems = [...run.problems, ...(policy.requireTrusted ? untrustedSigners(run, policy.trust) : [])];
   const paces = policy.rubric?.rubric.paces;
   if (paces && run.pace !== null && !paces.includes(run.pace)) {
@@ -39,6 +44,11 @@ function runProblems(run: Run, policy: Policy): Problem[] {
       code: 'rules-differ',
       message: `The run's pace is ${run.pace}, and the rubric allows only ${paces.join(', ')}.`,
     });
+  }
+  const cells = new Set(policy.rubric ? cellsOf(policy.rubric.rubric).map(cellKey) : []);
+  for (const { entry, findings } of checked) {
+    if (findings.otherRules && cells.has(cellKey(entry)))
+      problems.push({ code: 'rules-differ', message: findings.otherRules });
   }
   return problems;
 }
@@ -65,18 +75,20 @@ function total(values: (number | undefined)[]): number | null {
 export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy): Sheet {
   const { rubric: loaded, trust } = policy;
   const rubric = loaded?.rubric ?? null;
-  const episodes = sheetEpisodes(checked, rubric).map((each) =>
+  const prices = policy.prices ?? rubric?.prices ?? null;
+  const episodes = sheetEpisodes(checked, rubric, prices).map((each) =>
     rubric ? applyReviews(each, rubric.digest, policy.reviews) : each,
   );
-  const problems = listProblems(runProblems(run, policy));
+  const problems = listProblems(runProblems(run, checked, policy));
   const suite = rubric
     ? scoreSuite(rubric, episodes, problems.length === 0)
     : { score: null, outOf: 0, interval: null, games: [], gaps: [] };
   const scored = episodes.every(({ verdict }) => verdict !== 'rejected');
   const score = scored ? suite.score : null;
 
-  // Episodes outside the rubric never count, not even towards the times beside the score.
-  const counted = episodes.filter(({ counts }) => counts || !rubric);
+  // Episodes outside the rubric never count, not even towards the times beside the score, unless they are all there is.
+  const inRubric = episodes.filter(({ counts, evidence }) => counts && evidence !== undefined);
+  const counted = inRubric.length > 0 ? inRubric : episodes;
   const timed = new Set(counted.filter(({ verdict }) => verdict === 'verified').map(({ id }) => id));
   const latency = summariseLatency(
     checked.flatMap(({ entry, findings }) => (timed.has(entry.id) && findings.latencies) || []),
@@ -84,7 +96,10 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
   const level = trustLevel(run, trust, origins);
   const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);
-  const cost = null;
+  const paid = new Set(counted.map(({ id }) => id));
+  const usages = checked.filter(({ entry }) => paid.has(entry.id)).map(({ findings }) => findings.usage);
+  const cost = costOf(usages, prices);
+  const logNotes = checked.flatMap(({ findings }) => findings.notes ?? []);
 
   return {
     format: 'tickproof-sheet/1',
@@ -107,7 +122,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
     wallSeconds: total(counted.map(({ wallSeconds }) => wallSeconds)),
     activity: poolActivity(counted.flatMap(({ activity }) => activity ?? [])),
     cost,
-    prices: null,
+    prices: prices && pricesDigest(prices),
     origins,
     evidence: digestOf(
       JSON.stringify([
@@ -122,7 +137,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
     gaps: suite.gaps,
     revealed: suite.games.some(({ heldOut }) => heldOut),
     ...claimsOf({ trust: level, origins, episodes, problems, latency, cost }),
-    notes: notesOf(run, episodes, loaded),
+    notes: [...notesOf(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
     problems,
     episodes,
   };

@@ -34,7 +34,11 @@ export interface Findings extends Shown {
   latencies?: number[];
   /** Every nonce, to be compared with the rest of the run. */
   nonces?: string[];
+  /** How its rules differ from the rubric's, in a sentence. It keeps its verdict, and does not fill its cell. */
+  otherRules?: string;
   usage?: Usage;
+  /** What belongs among the sheet's notes, and changes no verdict. */
+  notes?: string[];
   /** All that the scan of a recording saw, for an audit. */
   sightings?: Sighting[];
   /** Pictures to be written beside the sheet, in base64, by their path from it. */

@@ -14,6 +14,7 @@ export async function freezeAs(draft: RubricFile, file: string): Promise<Rubric>
   checkRubric(rules, file);
   const screenshots = readScreenshots(rules, file);
   for (const [game, each] of gamesOf(rules)) {
+    if (each.evidence === 'saves') (await import('../saves/check-rules.js')).checkSaveRules(game, each);
     if (each.evidence === 'video')
       await (await import('./try-screens.js')).tryScreens(game, each, inBase64(screenshots));
   }

@@ -3,6 +3,7 @@ import type { Checker } from './checker.js';
 /** The checks of each evidence format, by its name. */
 const CHECKERS = new Map<string, () => Promise<Checker>>([
   ['native', async () => (await import('./native/checker.js')).nativeChecker],
+  ['ggbench', async () => (await import('./ggbench/checker.js')).ggbenchChecker],
 ]);
 
 export function checkerFor(format: string): Promise<Checker> {

@@ -36,6 +36,11 @@ export function noFindings(): Findings {
   return { checks: [], problems: [], score: null, ticks: null };
 }
 
+/** For a job that never gave its findings. */
+export function lostJob(cause: string): Findings {
+  return { ...noFindings(), problems: [{ code: 'verifier-fault', message: `The episode was not checked: ${cause}.` }] };
+}
+
 /** What a job's checks work with. `scratch` is a temporary folder. */
 export function checkingOf(job: EpisodeJob, engines: Engines, scratch?: string): Checking {
   const { episode, pace, rules, screenshots } = job;

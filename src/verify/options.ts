@@ -4,6 +4,7 @@ import type { EngineSettings } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../model/home.js';
 import { loadRubric } from '../rubric/find.js';
+import { readPrices } from '../rubric/prices.js';
 import { readTrust } from '../sign/trust.js';
 import { readReviews } from './read-reviews.js';
 
@@ -25,10 +26,14 @@ export interface VerifyOptions extends EngineOptions {
   requireTrusted?: boolean;
   /** A folder of signed reviews. */
   reviews?: string;
+  /** A price table's file, in place of the rubric's own. */
+  prices?: string;
   /** Show held-out games. */
   reveal?: boolean;
   /** How many episodes to check at once. The default is one for each core. */
   jobs?: number;
+  /** The URL of a Redis server. Workers then check the episodes, with their own engines. */
+  queue?: string;
   onNotice?(notice: string): void;
   /** Counts episodes. `total` may grow as more runs are read. */
   onProgress?(done: number, total: number): void;
@@ -51,5 +56,6 @@ export function readPolicy(options: VerifyOptions): Policy {
   const trust = options.trust === undefined ? null : readTrust(options.trust);
   const rubric = options.rubric === undefined ? null : loadRubric(options.rubric);
   const reviews = options.reviews === undefined ? [] : readReviews(options.reviews, trust);
-  return { rubric, trust, requireTrusted, reviews, version: VERSION };
+  const prices = options.prices === undefined ? null : readPrices(options.prices);
+  return { rubric, prices, trust, requireTrusted, reviews, version: VERSION };
 }

@@ -1,12 +1,11 @@
 import pLimit from 'p-limit';
 import type { EngineSettings } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
-import type { Findings } from '../model/findings.js';
 import { packagePath } from '../model/home.js';
 import { makeScratch } from '../model/scratch.js';
 import { openEngines } from '../replay/engines.js';
 import type { ThreadData } from './episode.worker.js';
-import { type JobRunner, noFindings, runJob } from './job.js';
+import { type JobRunner, lostJob, runJob } from './job.js';
 
 /** The most that one job may hold. Past it the episode is unscored, and the others go on. */
 const THREAD_HEAP_MB = 2048;
@@ -17,12 +16,8 @@ function inThisThread(settings: EngineSettings): JobRunner {
   return { run: (job) => inTurn(runJob, job, engines), close: engines.close };
 }
 
-function lostThread(error: unknown): Findings {
-  const message = `The thread that was checking this episode stopped: ${messageOf(error)}`;
-  return { ...noFindings(), problems: [{ code: 'verifier-fault', message }] };
-}
-
-async function onThreads(threads: number, engines: EngineSettings): Promise<JobRunner> {
+/** Runs jobs on that many other threads. */
+export async function threadRunner(threads: number, engines: EngineSettings): Promise<JobRunner> {
   const { Piscina } = await import('piscina');
   // Signals reach only this thread, so it is the one to clear up after the others.
   const scratch = makeScratch();
@@ -36,11 +31,19 @@ async function onThreads(threads: number, engines: EngineSettings): Promise<JobR
     resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     workerData: { engines, scratch: scratch.path } satisfies ThreadData,
   });
+  let running = 0;
   return {
-    run: (job) => pool.run(job).catch(lostThread),
+    async run(job) {
+      running++;
+      const findings = await pool
+        .run(job)
+        .catch((error: unknown) => lostJob(`its thread stopped: ${messageOf(error)}`));
+      running--;
+      return findings;
+    },
     async close() {
       const arrived = new Int32Array(new SharedArrayBuffer(4));
-      if (pool.queueSize === 0) {
+      if (running === 0) {
         await Promise.allSettled(
           Array.from({ length: threads }, () => pool.run({ arrived, threads }, { name: 'close' })),
         );
@@ -53,5 +56,5 @@ async function onThreads(threads: number, engines: EngineSettings): Promise<JobR
 
 /** Runs jobs on this machine, `threads` at a time. */
 export async function localRunner(threads: number, engines: EngineSettings): Promise<JobRunner> {
-  return threads > 1 ? onThreads(threads, engines) : inThisThread(engines);
+  return threads > 1 ? threadRunner(threads, engines) : inThisThread(engines);
 }

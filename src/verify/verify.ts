@@ -14,6 +14,9 @@ import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './opti
 import { type PlannedRun, planRun } from './plan.js';
 import { localRunner } from './threads.js';
 
+/** How many runs are open at once for a queue, whose workers may be many. */
+const RUNS_IN_QUEUE = 32;
+
 export interface Verified {
   /** The run's path as the user would write it. */
   shown: string;
@@ -62,6 +65,10 @@ async function* verifyLocated(
 ): AsyncGenerator<Verified | Unreadable> {
   const most = jobCount(options.jobs);
   let runner: Promise<JobRunner> | undefined;
+  if (options.queue !== undefined) {
+    runner = (await import('./queue/runner.js')).queueRunner(options.queue, options.onNotice);
+    await runner;
+  }
   let [done, total] = [0, 0];
 
   async function verifyOne(located: Located): Promise<Verified> {
@@ -80,7 +87,7 @@ async function* verifyLocated(
     return publish(planned, await checkRun(planned, jobs, { run }), policy, secrets);
   }
 
-  const inTurn = pLimit(most + 1);
+  const inTurn = pLimit(options.queue === undefined ? most + 1 : RUNS_IN_QUEUE);
   const settle = (each: Located) => inTurn(verifyOne, each).catch((error: unknown) => ({ shown: each.shown, error }));
   const pending = found.map((each) => ('error' in each ? each : settle(each)));
   try {

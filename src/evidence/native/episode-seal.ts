@@ -1,11 +1,19 @@
-import { digestOf } from '../../model/digest.js';
+import { digestOfStream } from '../../model/digest.js';
 import { EvidenceError, noting } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
-import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import type { Seal } from '../../sign/seal.js';
 import { checkSubjects, readSeal, type Subjects, unlistedFile } from '../sealed.js';
 import { EPISODE_SEAL, isEpisodeFile } from './layout.js';
+
+export async function* firstBytes(stream: AsyncIterable<Buffer>, length: number): AsyncGenerator<Buffer> {
+  let left = length;
+  for await (const piece of stream) {
+    yield piece.subarray(0, left);
+    left -= piece.length;
+    if (left <= 0) return;
+  }
+}
 
 /** What ties an episode to its run. */
 export interface Binding {
@@ -48,8 +56,8 @@ export async function checkEpisodeFiles(files: Files, id: string, seal: EpisodeS
   const whole = [...seal.covers].filter(([file]) => !logs.has(file));
   const problems = await checkSubjects(files, whole, seal.file);
   for (const [file, length] of logs) {
-    await noting(problems, () => {
-      if (digestOf(files.read(file, LIMITS.logBytes).subarray(0, length)) === seal.covers.get(file)) return;
+    await noting(problems, async () => {
+      if ((await digestOfStream(firstBytes(files.stream(file), length))) === seal.covers.get(file)) return;
       throw new EvidenceError('file-changed', `${file} has changed since it was sealed in ${seal.file}.`, { file });
     });
   }

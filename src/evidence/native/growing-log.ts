@@ -1,19 +1,25 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, closeSync, fsyncSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, ftruncateSync, openSync, readSync } from 'node:fs';
 
 /** A file of lines that only grows, with the digest of what it holds so far. */
 export class GrowingLog {
   private readonly descriptor: number;
   private readonly sha = createHash('sha256');
-  length: number;
+  length = 0;
 
   /** Goes on from what is there, less a last line that a crash cut short. */
   constructor(path: string) {
     this.descriptor = openSync(path, 'a+');
-    const bytes = readFileSync(this.descriptor);
-    this.length = bytes.lastIndexOf('\n') + 1;
+    for (let size = 1 << 16; ; ) {
+      const piece = Buffer.allocUnsafe(size);
+      const read = readSync(this.descriptor, piece, 0, size, this.length);
+      const whole = piece.subarray(0, read).lastIndexOf('\n') + 1;
+      this.sha.update(piece.subarray(0, whole));
+      this.length += whole;
+      if (read < size) break;
+      if (whole === 0) size *= 2;
+    }
     ftruncateSync(this.descriptor, this.length);
-    this.sha.update(bytes.subarray(0, this.length));
   }
 
   append(lines: Uint8Array | string): void {

@@ -9,6 +9,7 @@ import { parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import type { Checking } from '../checker.js';
+import { totalLedgers } from '../ledger.js';
 import type { NativeChecking } from '../native-checking.js';
 
 export function readRecord(files: Files, folder: string): EpisodeRecord {
@@ -36,6 +37,8 @@ export async function authenticate(checking: Checking): Promise<NativeChecking> 
   );
   if (!seal) throw new Error('A seal that could not be read left no problem.');
   findings.evidence = seal.digest;
+  // An episode costs what it costs, however the rest of its checks end.
+  await totalLedgers(checking, seal);
 
   if (expected.seal === null || seal.kind === 'progress') {
     Object.assign(findings, { attempts: seal.predicate.attempts, interruptions: seal.predicate.interruptions });

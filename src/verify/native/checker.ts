@@ -1,6 +1,7 @@
 import { noting, UnscoredError } from '../../model/errors.js';
 import type { Playback } from '../../model/findings.js';
 import type { Checker, Checking } from '../checker.js';
+import { describeInputLog } from '../input-log.js';
 import type { NativeChecking } from '../native-checking.js';
 import { TICKS_PER_GAME_SECOND } from '../pace.js';
 import { authenticate, readRecord } from './authenticate.js';
@@ -23,6 +24,10 @@ async function grade(checking: NativeChecking): Promise<void> {
   if (record.replay && (rules === null || rules.evidence === 'replay'))
     return checkReplay(checking, record.replay, rules);
   if (rules === null) throw new UnscoredError('rules-differ', 'The rubric has no rules for this game.');
+  if (rules.evidence === 'saves') {
+    if (record.video) await (await import('../video.js')).checkRecording(checking);
+    return (await import('../saves.js')).gradeSaves(checking, rules);
+  }
   if (rules.evidence === 'video') {
     const { checkRecording, gradeVideo } = await import('../video.js');
     await checkRecording(checking);
@@ -37,6 +42,7 @@ async function grade(checking: NativeChecking): Promise<void> {
 async function check(unsealed: Checking): Promise<void> {
   const checking = await authenticate(unsealed);
   disclose(checking);
+  if (!checking.record.replay) await describeInputLog(checking);
   checkStarted(checking);
   await grade(checking);
 }
