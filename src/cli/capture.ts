@@ -1,0 +1,74 @@
+import { clockTime } from '../grade/screen-ladder.js';
+import type { CaptureResult } from '../record/capture/options.js';
+import { command, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
+import { EXIT, exitWith, notice, say } from './output.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const counted = (count: number, noun: string) => (count === 0 ? [] : [`${count} ${noun}${count === 1 ? '' : 's'}`]);
+
+function report({ id, ended, seconds, budgetSeconds, chunks, snapshots, empty }: CaptureResult, out: string): void {
+  const time = chunks > 0 ? [`${clockTime(seconds)} of ${clockTime(budgetSeconds)}`] : [];
+  const parts = [...time, ...counted(chunks, 'chunk'), ...counted(snapshots, 'snapshot')];
+  const held = parts.length > 0 ? `: ${parts.join(', ')}` : '';
+  if (ended === null) {
+    say(`Stopped ${id} in ${out}${held}.`);
+    notice('It is unscored while it is open. Go on with --resume, or close it with --end finished.');
+    exitWith(EXIT.noScore);
+    return;
+  }
+  say(`Sealed ${id} in ${out} (${ended === 'budget' ? 'the time is up' : ended})${held}.`);
+  if (seconds > budgetSeconds + 1) notice(`Nothing after ${clockTime(budgetSeconds)} will count.`);
+  if (empty.length > 0) notice(`Still to play: ${[...new Set(empty)].join(', ')}.`);
+}
+
+export const captureCommand = command({
+  usage: 'capture',
+  describe: 'Seal the recording or the save of a game that cannot be replayed',
+  flags: {
+    rubric: needed("A built-in rubric's name or a frozen rubric's file"),
+    game: needed('The game, as the rubric names it'),
+    out: needed("The run's folder"),
+    display: text('Record this X display, such as :0, until the time budget is used'),
+    file: text('Import a finished recording: MP4, Matroska, WebM or MPEG-TS'),
+    saves: text("The folder of the game's save"),
+    'start-saves': text('For an import, the save as it was before play (default: no files)'),
+    inputs: text("The agent's log of inputs, as JSON lines"),
+    requests: text("The agent's ledger of requests, as JSON lines"),
+    resume: toggle('Go on with an open episode, for the rest of its budget'),
+    end: {
+      ...text('Close an open episode, also one that is still being recorded'),
+      choices: ['finished', 'setup-failed'],
+    },
+    supersede: text('Play a filled cell again, for this reason. The old attempt is kept and disclosed'),
+    'chunk-seconds': number('The length of a chunk (default: 10 for a display, 60 for a file)'),
+    ...SIGNER_FLAGS,
+  },
+  examples: [
+    ['$0 capture --rubric cup.json --game football --out runs/a --display :0', 'Record a game as it is played'],
+    ['$0 capture --rubric cup.json --game football --out runs/a --end finished', 'Finish before the time is up'],
+    ['$0 capture --rubric minecraft --game minecraft --out runs/b --saves world', 'Import a save'],
+  ],
+  async run(args) {
+    const [{ capture }, { loadKey }] = await Promise.all([
+      import('../record/capture/capture.js'),
+      import('../sign/keys.js'),
+    ]);
+    const stop = new AbortController();
+    const onRecording = (secondsLeft: number) => {
+      // Until now a signal ends the program as usual. From here the open chunk is worth closing first.
+      for (const signal of SIGNALS) process.on(signal, () => stop.abort());
+      notice(`Recording ${args.game}, with ${clockTime(secondsLeft)} left. Ctrl-C stops, and keeps the rest.`);
+    };
+    const result = await capture({
+      ...args,
+      startSaves: args['start-saves'],
+      chunkSeconds: args['chunk-seconds'],
+      key: loadKey(args.key, notice),
+      signal: stop.signal,
+      onRecording,
+      onNotice: notice,
+    });
+    report(result, args.out);
+  },
+});

@@ -1,0 +1,118 @@
+import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
+import { type EpisodeState, type RunPlan, RunWriter } from '../../evidence/native/run-writer.js';
+import { type Cell, episodeId } from '../../model/cell.js';
+import { UsageError } from '../../model/errors.js';
+import type { CaptureState } from '../../model/generated/capture-state.js';
+import type { RunManifest } from '../../model/generated/run.js';
+import { cellsOf, gamesOf, type Rubric, rulesOf, type SaveRules, type VideoRules } from '../../model/rubric.js';
+import { loadRubric } from '../../rubric/find.js';
+import { globsOf } from '../../saves/globs.js';
+import type { CaptureOptions } from './options.js';
+
+/** One call of `capture`, with the cell and the rules that it names. */
+export interface Job {
+  options: CaptureOptions;
+  rubric: Rubric;
+  rules: VideoRules | SaveRules;
+  cell: Cell;
+  id: string;
+}
+
+const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
+
+/** @throws UsageError unless the rubric has the game, and grades it from a recording or a save. */
+export function jobOf(options: CaptureOptions): Job {
+  const { game } = options;
+  const { rubric } = loadRubric(options.rubric);
+  const rules = rulesOf(rubric, game);
+  if (!rules) {
+    const games = gamesOf(rubric).map(([name]) => name);
+    throw new UsageError(`The rubric ${rubric.name} has no game "${game}". Its games are ${games.join(', ')}.`);
+  }
+  if (rules.evidence === 'replay') {
+    throw new UsageError(`The rubric ${rubric.name} checks ${game} by replaying it. Use \`tickproof record\`.`);
+  }
+  const long = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
+  if (long) throw new UsageError(`--${long} takes 1 to 300 characters.`);
+  const cell = { game, seed: null };
+  return { options, rubric, rules, cell, id: episodeId(cell) };
+}
+
+function planOf({ options, rubric }: Job): RunPlan {
+  const { model, harness, hardware, name = model ?? 'unnamed', witnessed = false } = options;
+  return {
+    agent: { name, model, harness, hardware },
+    pace: null,
+    rubric: { name: rubric.name, digest: rubric.digest },
+    cells: cellsOf(rubric),
+    witnessed,
+  };
+}
+
+function disagreement(manifest: RunManifest, { options, rubric }: Job): string | undefined {
+  if (manifest.pace !== null) return 'by `tickproof record`';
+  if (manifest.rubric.digest !== rubric.digest) {
+    return `under another rubric, ${manifest.rubric.name} (${manifest.rubric.digest})`;
+  }
+  if (manifest.witnessed !== Boolean(options.witnessed))
+    return `${manifest.witnessed ? 'with' : 'without'} --witnessed`;
+  const label = LABELS.find((each) => options[each] !== undefined && options[each] !== manifest.agent[each]);
+  return label && (manifest.agent[label] ? `with --${label} "${manifest.agent[label]}"` : `without --${label}`);
+}
+
+/** Opens the run, or plans it with all of the rubric's cells. @throws UsageError if it was begun on other terms. */
+export async function joinRun(job: Job): Promise<RunWriter> {
+  const { out, key } = job.options;
+  const run = await RunWriter.create(out, planOf(job), key, true);
+  const how = disagreement(run.manifest, job);
+  if (how)
+    throw new UsageError(`${out} was started ${how}, and every capture in it must agree. Or choose another --out.`);
+  return run;
+}
+
+/** @throws UsageError, saying what to do instead, unless the call suits what the cell holds. */
+export async function checkCell(job: Job): Promise<EpisodeState> {
+  const { out, resume, end, supersede } = job.options;
+  const state = RunWriter.exists(out) ? (await joinRun(job)).state(job.cell) : 'empty';
+  const refuse = (cause: string) => new UsageError(`${job.id} in ${out} ${cause}.`);
+  if (state === 'empty' && (resume || end === 'finished' || supersede !== undefined)) {
+    throw refuse(`has not been captured, so there is nothing to ${resume ? 'resume' : end ? 'end' : 'supersede'}`);
+  }
+  if (state === 'finished' && supersede === undefined) {
+    throw refuse('is finished. Only --supersede REASON plays it again, and the sheet then discloses both attempts');
+  }
+  if (state === 'open' && !resume && !end && supersede === undefined) {
+    throw refuse('is open. Go on with --resume, close it with --end finished, or start again with --supersede REASON');
+  }
+  return state;
+}
+
+/** What an episode holds before anything is captured. */
+export function firstState(job: Job): CaptureState {
+  const { display, end } = job.options;
+  const save = end ? undefined : saveOf(job);
+  return { display, seconds: 0, logs: {}, saves: save && { globs: globsOf(save.rules), snapshots: [] } };
+}
+
+/** Starts the cell, or its next attempt. */
+export async function startEpisode(job: Job, state: CaptureState): Promise<EpisodeWriter> {
+  const run = await joinRun(job);
+  const { supersede } = job.options;
+  return supersede === undefined ? run.begin(job.cell, { ...state }) : run.supersede(job.cell, supersede, { ...state });
+}
+
+/** The user's save and the rules that say which of its files to seal, where the game is graded from one. */
+export function saveOf({ options: { saves }, rules }: Job): { folder: string; rules: SaveRules } | undefined {
+  return saves !== undefined && rules.evidence === 'saves' ? { folder: saves, rules } : undefined;
+}
+
+/** @throws UsageError unless the call gives the evidence that the rubric grades. */
+export function checkEvidence({ options, rules, cell: { game } }: Job): void {
+  const { display, file, saves, resume, onNotice } = options;
+  if (rules.evidence === 'saves' && !saves) throw new UsageError(`${game} is graded from its save. Give --saves DIR.`);
+  if (rules.evidence !== 'video') return;
+  if (!display && !file && !resume) {
+    throw new UsageError(`${game} is graded from a recording. Give --display :0 or --file VIDEO.`);
+  }
+  if (saves) onNotice?.(`The rubric reads no save of ${game}, so nothing in ${saves} is sealed.`);
+}

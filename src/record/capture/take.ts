@@ -1,0 +1,59 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
+import { digestOf, hexOf } from '../../model/digest.js';
+import type { CaptureState } from '../../model/generated/capture-state.js';
+import type { Ending } from '../../model/generated/episode.js';
+import type { Snapshot } from '../../model/generated/saves-table.js';
+
+/** An episode that is being captured, and what it holds so far. */
+export interface Take {
+  episode: EpisodeWriter;
+  state: CaptureState;
+}
+
+/** A save's files by their path in it. */
+export type Save = ReadonlyMap<string, Buffer>;
+
+/** Where the take ends up: `ended` is null while the episode is open. */
+export interface Outcome {
+  state: CaptureState;
+  ended: Ending['how'] | null;
+}
+
+// A file is named by its digest, so one that did not change is stored once, whatever its path.
+const storedName = (bytes: Buffer) => `saves/${hexOf(digestOf(bytes))}`;
+
+const filesOf = (save: Save) => Object.fromEntries([...save].map(([path, bytes]) => [path, storedName(bytes)]));
+
+export function isLastSnapshot({ state }: Take, save: Save): boolean {
+  return isDeepStrictEqual(state.saves?.snapshots.at(-1)?.files, filesOf(save));
+}
+
+/** Adds the save as it is at `state.seconds`. */
+export function addSnapshot({ episode, state }: Take, kind: Snapshot['kind'], save: Save): void {
+  for (const bytes of save.values()) {
+    const name = storedName(bytes);
+    if (!episode.progress.files.has(name)) episode.put(name, bytes);
+  }
+  state.saves?.snapshots.push({ kind, seconds: state.seconds, files: filesOf(save) });
+}
+
+export function checkpoint({ episode, state }: Take): void {
+  episode.checkpoint({ ...state });
+}
+
+/** Seals the episode for good. Its end is the last snapshot taken in play, whatever the save has become since. */
+export async function close({ episode, state }: Take, how: Ending['how']): Promise<Outcome> {
+  const { display, seconds, video, saves } = state;
+  const last = saves?.snapshots.at(-1);
+  if (last?.kind === 'interval') last.kind = 'end';
+  else if (last && last.kind !== 'end') saves?.snapshots.push({ ...last, kind: 'end', seconds });
+  await episode.finish({
+    origin: display === undefined ? 'imported' : 'live',
+    ended: { how },
+    wallSeconds: display === undefined ? null : seconds,
+    ...(video && { video }),
+    ...(last && { saves }),
+  });
+  return { state, ended: how };
+}

@@ -1,0 +1,79 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+
+export type Demuxer = 'mov' | 'matroska' | 'mpegts';
+
+/** Up to `length` bytes of a file. */
+type Peek = (at: number, length: number) => Buffer;
+
+const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
+const EBML = '1a45dfa3';
+const TS_SYNC = 0x47;
+/** Cameras and Blu-ray put a timecode of four bytes before each packet. */
+const TS_PACKETS = [188, 192];
+
+/** Whether the top-level boxes fill the file, with the index among them. */
+function wholeMp4(peek: Peek, size: number): boolean {
+  let indexed = false;
+  for (let at = 0; at + 8 <= size; ) {
+    const head = peek(at, 16);
+    const type = head.toString('latin1', 4, 8);
+    // Some phones add a trailer that is not a box.
+    if (!/^[\w ]{4}$/.test(type)) break;
+    const short = head.readUInt32BE(0);
+    const length = short === 1 && head.length === 16 ? Number(head.readBigUInt64BE(8)) : short || size - at;
+    if (length < 8 || at + length > size) return false;
+    indexed ||= type === 'moov';
+    at += length;
+  }
+  return indexed;
+}
+
+/** Whether the last element ends with the file. One of unknown size, as live recorders write, is entered. */
+function wholeMatroska(peek: Peek, size: number): boolean {
+  const widthOf = (byte = 0) => Math.clz32(byte) - 23;
+  let at = 0;
+  while (at < size) {
+    const head = peek(at, 12);
+    const idWidth = widthOf(head[0]);
+    const width = widthOf(head[idWidth]);
+    if (idWidth > 4 || width > 8 || idWidth + width > head.length) return false;
+    const all = (1n << BigInt(7 * width)) - 1n;
+    const length = BigInt(`0x${head.toString('hex', idWidth, idWidth + width)}`) & all;
+    at += idWidth + width + (length === all ? 0 : Number(length));
+  }
+  return at === size;
+}
+
+function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean } | undefined {
+  const head = peek(0, 1024);
+  if (head.toString('hex', 0, 4) === EBML) return { demuxer: 'matroska', whole: wholeMatroska(peek, size) };
+  if (FIRST_BOXES.includes(head.toString('latin1', 4, 8))) return { demuxer: 'mov', whole: wholeMp4(peek, size) };
+  const packet = TS_PACKETS.find((length) => [0, 1, 2].every((n) => head[(n + 1) * length - 188] === TS_SYNC));
+  return packet === undefined ? undefined : { demuxer: 'mpegts', whole: size % packet === 0 };
+}
+
+/**
+ * The demuxer for a recording, by its bytes. ffmpeg reads a file that is cut short without complaint, so the
+ * container's own lengths are checked here.
+ * @throws an Error whose message is the cause.
+ */
+export function containerOf(path: string): Demuxer {
+  if (!statSync(path).isFile()) throw new Error('it is not an ordinary file');
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    if (size === 0) throw new Error('it is empty');
+    const found = inspect((at, length) => {
+      const bytes = Buffer.alloc(length);
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, at));
+    }, size);
+    if (!found) throw new Error('it is not an MP4, Matroska, WebM or MPEG-TS file');
+    if (found.whole) return found.demuxer;
+    throw new Error(
+      'it is cut short, or still being written. If there is no whole copy, ' +
+        '"ffmpeg -i CUT -c copy whole.mkv" may save what there is',
+    );
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,125 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { EvidenceError, UnscoredError, UsageError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import { causeOf } from '../../model/user-file.js';
+import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
+import { containerOf } from './container.js';
+import { EVEN_SIDES, encoding, numberedFiles, numberedIn } from './encoding.js';
+import { probe } from './probe.js';
+import { isPlain, type Span, spansOf } from './spans.js';
+import { type Indexed, indexFiles, videoOf, type WrittenVideo } from './table.js';
+
+export interface ImportOptions {
+  /** About how long a chunk is. */
+  chunkSeconds?: number;
+  onNotice?(notice: string): void;
+}
+
+interface Source {
+  input: FfmpegInput;
+  scratch: string;
+  chunkSeconds: number;
+  /** The time of each frame that a player shows, in milliseconds, rising. */
+  times: number[];
+}
+
+/** Where the first frame is put, in milliseconds. Matroska would shift a file with any timestamp below 0. */
+const ORIGIN = 1_000_000;
+/** A second generation of lossy video should lose little more. */
+const CRF = 18;
+
+async function write({ input, scratch, times }: Source, options: string[], seek: string[] = []): Promise<string[]> {
+  const folder = mkdtempSync(join(scratch, 'chunks-'));
+  const offset = ['-itsoffset', `${Math.round((ORIGIN - (times[0] ?? 0)) * 1000)}us`];
+  const outputs = [numberedFiles(folder, ['-copyts', '-map', '0:V:0', ...options])];
+  await runFfmpeg({ inputs: [{ ...input, options: [...seek, ...offset] }], outputs, seconds: null }, text);
+  return numberedIn(folder);
+}
+
+/** Encodes the frames from the first of these times to the last. */
+function encode(source: Source, times: number[]): Promise<string[]> {
+  const [first = 0, from = 0, to = 0] = [source.times[0], times[0], times.at(-1)];
+  const [start, end] = [from - 0.5, to + 0.5].map((time) => `${Math.round((time - first + ORIGIN) * 1000)}us`);
+  const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN},${EVEN_SIDES}`;
+  const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
+  const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN}ms`];
+  return write(source, ['-vf', filters, ...encoding(CRF), '-enc_time_base', '1/1000', ...cuts], seek);
+}
+
+/** Copies the packets, but for the few around an edit, which cannot be shown without frames that it hides. */
+async function cut(source: Source, spans: Span[]): Promise<string[]> {
+  let packets = 0;
+  const ends = spans.map((span) => (packets += span.packets));
+  const copies = await write(source, ['-c', 'copy', '-segment_frames', ends.join()]);
+  const paths = [];
+  for (const [n, span] of spans.entries()) {
+    if (isPlain(span)) paths.push(...copies.slice(n, n + 1));
+    else if (span.times.length > 0) paths.push(...(await encode(source, span.times)));
+  }
+  return paths;
+}
+
+function keepsTimes(files: Indexed[], { times }: Source): boolean {
+  const shift = ORIGIN - (times[0] ?? 0);
+  const kept = files.flatMap(({ index }) => Array.from(index.times, (time) => time + index.origin));
+  return kept.length === times.length && kept.every((time, n) => Math.abs(time - shift - (times[n] ?? 0)) <= 1);
+}
+
+async function beginsToDecode(path: string): Promise<boolean> {
+  const inputs = [{ source: fileUrl(path), format: 'matroska', options: ['-threads', '1'] }];
+  const outputs = [{ target: 'pipe:1', options: ['-xerror', '-frames:v', '1', '-f', 'framecrc'] }];
+  return /^0,/m.test((await runFfmpeg({ inputs, outputs }, text)).output);
+}
+
+/** The recording cut without encoding it again, unless that would lose or move a frame. */
+async function faithfulCopy(source: Source, spans: Span[]): Promise<Indexed[] | undefined> {
+  if (spans.some(({ bytes }) => bytes > 0.9 * LIMITS.chunkBytes)) return undefined;
+  const scratch = mkdtempSync(join(source.scratch, 'copy-'));
+  try {
+    const files = await indexFiles(await cut({ ...source, scratch }, spans));
+    let faithful = keepsTimes(files, source);
+    for (const { path } of files) faithful &&= await beginsToDecode(path);
+    if (faithful) return files;
+  } catch (error) {
+    if (!(error instanceof FfmpegError || error instanceof EvidenceError)) throw error;
+  }
+  rmSync(scratch, { recursive: true });
+  return undefined;
+}
+
+async function encodeAll(source: Source): Promise<Indexed[]> {
+  const files = await indexFiles(await encode(source, source.times));
+  const [first, last] = [files[0]?.index, files.at(-1)?.index];
+  const length = first && last ? last.origin + (last.times.at(-1) ?? 0) - first.origin : Number.NEGATIVE_INFINITY;
+  const lost = (source.times.at(-1) ?? 0) - (source.times[0] ?? 0) - length;
+  if (lost > 1000) throw new Error('it is damaged, and its frames do not all decode');
+  return files;
+}
+
+/**
+ * Cuts a finished recording into chunks in `scratch`. Its first frame is at 0 seconds, every other keeps its
+ * distance from that one, and its sound is left out.
+ * @throws UsageError for a file that is unreadable or cut short, and UnscoredError when ffmpeg is absent.
+ */
+export async function importVideo(path: string, scratch: string, options: ImportOptions = {}): Promise<WrittenVideo> {
+  const { chunkSeconds = 60, onNotice } = options;
+  try {
+    const input = { source: fileUrl(path), format: containerOf(path) };
+    const { packets, copyable } = await probe(input);
+    const spans = spansOf(packets, chunkSeconds * 1000);
+    const times = spans.flatMap((span) => span.times).sort((a, b) => a - b);
+    if (times.length === 0) throw new Error('it has no frames');
+    if ((times.at(-1) ?? 0) - (times[0] ?? 0) >= (LIMITS.videoSeconds - 1) * 1000) {
+      throw new Error(`it lasts more than the limit of ${LIMITS.videoSeconds} seconds`);
+    }
+    const source = { input, scratch, chunkSeconds, times };
+    const copied = copyable ? await faithfulCopy(source, spans) : undefined;
+    if (!copied) onNotice?.(`${path} cannot be cut as it is, so it is being encoded again. That takes longer.`);
+    return await videoOf(copied ?? (await encodeAll(source)), null);
+  } catch (error) {
+    if (error instanceof UnscoredError) throw error;
+    throw new UsageError(`Cannot import ${path}: ${causeOf(error).replace(/\.$/, '')}.`, { cause: error });
+  }
+}

@@ -1,0 +1,49 @@
+import { LIMITS } from '../../model/limits.js';
+import { type FfmpegInput, runFfprobe } from '../ffmpeg.js';
+import type { Packet } from './spans.js';
+
+export interface Probed {
+  /** From the first keyframe on. Nothing before it can be decoded. */
+  packets: Packet[];
+  /** Whether those packets, copied into Matroska, are a video that grading sees as a player would. */
+  copyable: boolean;
+}
+
+const FIELDS = [
+  'stream=width,height,time_base',
+  'stream_side_data=displaymatrix',
+  'packet=pts,dts,size,flags',
+  'packet_side_data=side_data_type',
+].join(':');
+
+/** The matrix that turns or mirrors the picture has a, b, u in its first row and c, d, v in its second. */
+function isUpright(listing: string): boolean {
+  const [, a = 1, b = 0, c = 0, d = 1] =
+    /0{8}: +(\S+) +(\S+).*\s+0{7}1: +(\S+) +(\S+)/.exec(listing)?.map(Number) ?? [];
+  return a > 0 && d > 0 && b === 0 && c === 0;
+}
+
+/** Lists a recording's first video stream, with nothing decoded. @throws an Error whose message is the cause. */
+export async function probe(input: FfmpegInput): Promise<Probed> {
+  const listing = await runFfprobe(input, ['-select_streams', 'V:0', '-show_entries', FIELDS, '-of', 'csv']);
+  const [, ...numbers] = /^stream,(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
+  const [width = 0, height = 0, over = 0, under = 1] = numbers.map(Number);
+  if (width * height === 0) throw new Error('it has no video');
+  if (width * height > LIMITS.framePixels) throw new Error(`its pictures have more than ${LIMITS.framePixels} pixels`);
+
+  const tick = (1000 * over) / under;
+  const packets: Packet[] = [];
+  let [timed, decoded] = [true, Number.NEGATIVE_INFINITY];
+  for (const [, pts, dts, size, flags = ''] of listing.matchAll(/^packet,([^,]+),([^,]+),(\d+),(\w+)/gm)) {
+    const [time, key, hidden] = [Number(pts) * tick, flags.includes('K'), flags.includes('D')];
+    if (packets.length === 0 && !key) continue;
+    if (!hidden && Number(dts) * tick < decoded - 1000) {
+      throw new Error('its times run backwards, as when recordings are joined end to end. Join them with ffmpeg');
+    }
+    if (!hidden && dts !== 'N/A') decoded = Number(dts) * tick;
+    if (Number.isNaN(time)) timed = false;
+    else packets.push({ time, bytes: Number(size), key, hidden });
+  }
+  const copyable = timed && isUpright(listing) && !listing.includes('New Extradata');
+  return { packets, copyable };
+}
