@@ -91,18 +91,21 @@ function votesOf(attempts: readonly string[], texts: readonly string[]): Reading
   return tally(attempts.flatMap((raw) => voteOf(raw, texts) ?? []));
 }
 
-/** The reading, once it leads by two votes and no more attempts are needed. */
+/** The reading, once no more attempts are needed: two agree, or three on a number, and none has said otherwise. */
 export function earlyReading(attempts: readonly string[], texts: readonly string[]): Reading | undefined {
-  const [first = [], second = []] = votesOf(attempts, texts);
-  return first.length - second.length >= 2 ? first[0] : undefined;
+  const [[vote, ...seconding] = [], contrary] = votesOf(attempts, texts);
+  return vote && !contrary && seconding.length >= (numbersOf(vote.raw) ? 2 : 1) ? vote : undefined;
 }
 
-/** The reading when every attempt has been made. One vote is enough only for words that nothing contradicts. */
+/** The reading when every attempt has been made. Words need one vote and a number two, and each vote against costs three. */
 export function finalReading(attempts: readonly string[], texts: readonly string[]): Reading {
-  const early = earlyReading(attempts, texts);
-  if (early) return early;
-  const [[vote] = [], contrary] = votesOf(attempts, texts);
-  if (vote) return vote.text && !contrary && !numbersOf(vote.text) ? vote : { raw: vote.raw, text: null, kind: 'near' };
+  // Extra words that only one attempt saw are bits of the picture behind.
+  const votes = votesOf(attempts, texts).filter((same) => same.length > 1 || same[0]?.kind !== 'other');
+  const [[vote, ...seconding] = [], contrary = []] = votes;
+  if (vote) {
+    const needed = Math.max(vote.text && !numbersOf(vote.text) ? 1 : 2, 3 * contrary.length);
+    return 1 + seconding.length >= needed ? vote : { raw: vote.raw, text: null, kind: 'near' };
+  }
 
   const isNear = (raw: string) =>
     texts.some((text) => distance(squeeze(raw), squeeze(text)) <= Math.max(1, squeeze(text).length / 3));

@@ -2,7 +2,7 @@ import type { Frame } from '../model/engine.js';
 import type { View } from './decode.js';
 import { quantiles } from './ink.js';
 import { likeness } from './likeness.js';
-import { boxOf, type Region, type Size } from './picture.js';
+import { boxOf, brightnessOf, type Region, type Size } from './picture.js';
 import { bestOf, CANDIDATE, type KnownScreen, type Match, place, placementsOf } from './screens.js';
 
 /** What the scan keeps of a sampled frame. */
@@ -21,14 +21,14 @@ const VISIBLE = 12;
 const SHRINK = 'flags=area+accurate_rnd+bitexact';
 
 /** Has ffmpeg cut out and shrink the headers and stack them under the overview: a few kilobytes a frame. */
-export function glances(screens: readonly KnownScreen[], frame: Size): View<Glance> {
+export function glances(screens: readonly KnownScreen[], frame: Size, picture?: Region): View<Glance> {
   const width = Math.max(OVERVIEW.width, ...screens.map(({ pattern }) => pattern.width));
   const tile = (size: Size) => `scale=${size.width}:${size.height}:${SHRINK},format=rgb24,pad=${width}:ih`;
   const tiles = [`scale=${OVERVIEW.width * 4}:${OVERVIEW.height * 4}:flags=neighbor,${tile(OVERVIEW)}`];
   const tops = new Map<string, number>();
   let height = OVERVIEW.height;
   const spots = screens.map((screen) =>
-    placementsOf(screen, frame).map((placement) => {
+    placementsOf(screen, frame, picture).map((placement) => {
       const box = boxOf(place(screen.region, placement), frame);
       // As shares of the frame, since a stream may change its size midway.
       const [x, y] = [(n: number) => `ceil(iw*${n}/${frame.width})`, (n: number) => `ceil(ih*${n}/${frame.height})`];
@@ -68,14 +68,6 @@ export function glances(screens: readonly KnownScreen[], frame: Size): View<Glan
       ),
     }),
   };
-}
-
-function brightnessOf({ rgb }: Frame): Uint8Array {
-  const levels = new Uint8Array(rgb.length / 3);
-  for (let n = 0; n < levels.length; n++) {
-    levels[n] = ((rgb[3 * n] as number) + 2 * (rgb[3 * n + 1] as number) + (rgb[3 * n + 2] as number)) >> 2;
-  }
-  return levels;
 }
 
 /** One colour all over, but for a pointer. */

@@ -1,4 +1,5 @@
 import type { Frame } from '../model/engine.js';
+import { brightnessOf } from './picture.js';
 
 /** A picture with one byte for each pixel. */
 export interface Grey {
@@ -7,19 +8,30 @@ export interface Grey {
   values: Uint8Array;
 }
 
-/** What sets letters apart from their ground: any difference of colour, brightness, or being white. */
-export type Contrast = 'colour' | 'brightness' | 'whiteness';
+/**
+ * What sets letters apart from their ground: any difference of colour, brightness, or, over a busy picture, being
+ * white or having the commonest colour of its light or its dark strokes.
+ */
+export type Contrast = 'colour' | 'brightness' | 'white-strokes' | 'light-strokes' | 'dark-strokes';
 
 /** Differences below this, out of 255, are the noise of compression. */
 const FAINTEST = 20;
 const PAPER = 255;
+const WHITE = [255, 255, 255];
+/** A stroke stands out this much from what is on both sides of it, and its colour varies by less than the spread. */
+const STROKE_CONTRAST = 50;
+const STROKE_SPREAD = 110;
+const WHITE_SPREAD = 70;
 
 /** Redraws a crop as black letters on white, trimmed, with the height of its tallest line. Null if it is bare. */
 export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: number }) | null {
   const { width, height } = crop;
   const levels = levelsOf(crop, contrast);
-  const [darkest = 0, ground = 0, lightest = 0] = quantiles(levels, [0.005, 0.5, 0.995]);
-  const ink = contrast === 'colour' || lightest - ground > ground - darkest ? lightest : darkest;
+  const [darkest = 0, median = 0, lightest = 0] = quantiles(levels, [0.005, 0.5, 0.995]);
+  const spread = contrast === 'white-strokes' ? WHITE_SPREAD : STROKE_SPREAD;
+  const [ground, ink] = contrast.endsWith('strokes')
+    ? [spread, Math.min(darkest, spread)]
+    : [median, contrast === 'colour' || lightest - median > median - darkest ? lightest : darkest];
   if (Math.abs(ink - ground) < FAINTEST) return null;
   const shade = (level: number) => Math.min(1, Math.max(0, ((level - ground) / (ink - ground) - 0.15) / 0.7));
   const shades = Uint8Array.from({ length: 256 }, (_, level) => PAPER * (1 - shade(level)));
@@ -28,17 +40,40 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
   return trim(page);
 }
 
-function levelsOf({ rgb }: Frame, contrast: Contrast): Uint8Array {
+function levelsOf(crop: Frame, contrast: Contrast): Uint8Array {
+  const { rgb } = crop;
+  if (contrast === 'brightness') return brightnessOf(crop);
+  const [red = 0, green = 0, blue = 0] =
+    contrast === 'colour'
+      ? [0, 1, 2].flatMap((channel) => quantiles(rgb.subarray(channel), [0.5], 3))
+      : strokeColour(crop, contrast);
   const levels = new Uint8Array(rgb.length / 3);
-  const [red = 0, green = 0, blue = 0] = [0, 1, 2].flatMap((channel) => quantiles(rgb.subarray(channel), [0.5], 3));
   for (let n = 0; n < levels.length; n++) {
-    const r = rgb[3 * n] ?? 0;
-    const g = rgb[3 * n + 1] ?? 0;
-    const b = rgb[3 * n + 2] ?? 0;
-    if (contrast === 'colour') levels[n] = Math.max(Math.abs(r - red), Math.abs(g - green), Math.abs(b - blue));
-    else levels[n] = contrast === 'whiteness' ? Math.min(r, g, b) : (77 * r + 150 * g + 29 * b) >> 8;
+    const r = Math.abs((rgb[3 * n] as number) - red);
+    const g = Math.abs((rgb[3 * n + 1] as number) - green);
+    levels[n] = Math.max(r, g, Math.abs((rgb[3 * n + 2] as number) - blue));
   }
   return levels;
+}
+
+function strokeColour(crop: Frame, contrast: Contrast): number[] {
+  if (contrast === 'white-strokes') return WHITE;
+  const sign = contrast === 'dark-strokes' ? -1 : 1;
+  const { width, height, rgb } = crop;
+  const levels = brightnessOf(crop);
+  const reaches = [1 / 24, 1 / 12, 1 / 6].map((share) => Math.max(2, Math.round(height * share)));
+  const byShade = new Map<number, number[]>();
+  levels.forEach((level, n) => {
+    const x = n % width;
+    const above = (other: number) => sign * (level - (levels[other] as number)) > STROKE_CONTRAST;
+    if (!reaches.some((reach) => x >= reach && x + reach < width && above(n - reach) && above(n + reach))) return;
+    const shade = rgb.subarray(3 * n, 3 * n + 3).reduce((key, value) => 4 * key + (value >> 6), 0);
+    if (!byShade.get(shade)?.push(n)) byShade.set(shade, [n]);
+  });
+  const [commonest = []] = [...byShade.values()].sort((a, b) => b.length - a.length);
+  const meanOf = (channel: number) =>
+    commonest.reduce((sum, n) => sum + (rgb[3 * n + channel] as number), 0) / commonest.length;
+  return commonest.length > 0 ? [0, 1, 2].map(meanOf) : WHITE;
 }
 
 export function quantiles(values: Uint8Array, shares: number[], step = 1): number[] {

@@ -77,7 +77,10 @@ export function likeness(pattern: Pattern, patch: Frame): number {
   return best;
 }
 
-/** Each pixel less the mean of its neighbours, in a border of zeros. Fades and gradients drop out. */
+/**
+ * Each pixel less the mean of its neighbours, of its row and of its column, in a border of zeros. Gradients drop
+ * out, and so do the edges of panels, which screens that are not results have too.
+ */
 function detailOf({ width, height, rgb }: Frame, [red = 0, green = 0, blue = 0]: readonly number[]): Float32Array {
   const levels = new Float32Array(width * height);
   for (let n = 0; n < levels.length; n++) {
@@ -86,9 +89,18 @@ function detailOf({ width, height, rgb }: Frame, [red = 0, green = 0, blue = 0]:
   const ground = blurred(levels, width, height, BLUR);
   const stride = width + 2 * SLACK;
   const detail = new Float32Array(stride * (height + 2 * SLACK));
-  for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) {
-      detail[(y + SLACK) * stride + x + SLACK] = (levels[y * width + x] as number) - (ground[y * width + x] as number);
+  const [rows, columns] = [new Float32Array(height), new Float32Array(width)];
+  for (let y = 0, n = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, n++) {
+      const value = (levels[n] as number) - (ground[n] as number);
+      levels[n] = value;
+      rows[y] = (rows[y] as number) + value / width;
+      columns[x] = (columns[x] as number) + value / height;
+    }
+  }
+  for (let y = 0, n = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, n++) {
+      detail[(y + SLACK) * stride + x + SLACK] = (levels[n] as number) - (rows[y] as number) - (columns[x] as number);
     }
   }
   return detail;

@@ -57,8 +57,8 @@ const CONFIRMING = 3;
 const LEAST_TICKS = 4;
 /** Larger frames are shrunk to this, to bound memory. */
 const MOST_PIXELS = 1920 * 1200;
-/** A frame that is this much less like the screen than the best is some other picture, or part of a fade. */
-const FALL = 0.25;
+/** A frame whose likeness is this far from the sample's is some other picture, or part of a fade. */
+const STEP = 0.2;
 
 export async function surroundingsOf(
   loans: Lender,
@@ -132,8 +132,8 @@ async function runAround({ frames, sample }: Surroundings, screen: KnownScreen, 
   );
   const middle = [...frames.keys()].indexOf(sample);
   // The scan shrinks frames in another way, so its candidate may fall just short here.
-  const least = Math.max(CANDIDATE - 0.1, (all[middle]?.likeness ?? 0) - FALL);
-  const breaks = (n: number) => (all[n]?.likeness ?? 0) < least;
+  const likenessOf = (n: number) => all[n]?.likeness ?? 0;
+  const breaks = (n: number) => likenessOf(n) < CANDIDATE - 0.1 || Math.abs(likenessOf(n) - likenessOf(middle)) > STEP;
   if (breaks(middle)) return [];
   let [first, last] = [middle, middle];
   while (!breaks(first - 1)) first--;

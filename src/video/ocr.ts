@@ -19,12 +19,17 @@ const WAYS: [Contrast, number, number][] = [
   ['colour', 30, 1],
   ['brightness', 22, 1],
   ['colour', 20, 1],
+  ['light-strokes', 28, 1],
   ['brightness', 32, 0.75],
   ['colour', 32, 0.7],
-  ['whiteness', 28, 1],
+  ['light-strokes', 20, 0.85],
+  ['white-strokes', 24, 1],
+  ['dark-strokes', 26, 1],
   ['colour', 15, 1],
-  ['whiteness', 20, 0.8],
 ];
+/** In a line under this many pixels high, digits count only from this confidence, out of 100. */
+const SMALL_LINE = 14;
+const SMALL_CONFIDENCE = 80;
 const WIDEST = 1600;
 const MARGIN = 10;
 const LONGEST_READING = 200;
@@ -48,13 +53,16 @@ export function openReader(): Reader {
       .toBuffer();
     worker ??= startWorker();
     const { data } = await (await worker).recognize(picture).catch(failed);
-    return data.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_READING);
+    const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_READING);
+    // A small, blurred 9 reads as 8 in every way alike, and only the confidence shows it.
+    return ink.lineHeight < SMALL_LINE && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
   }
 
   async function readCrop(crop: Frame, texts: readonly string[]): Promise<Reading> {
     const attempts: string[] = [];
     for (const way of WAYS) {
       const raw = await attempt(crop, way);
+      if (raw === null && way === WAYS[0]) break;
       if (raw === null) continue;
       attempts.push(raw);
       const early = earlyReading(attempts, texts);

@@ -47,6 +47,14 @@ export function cropOf(frame: Frame, region: Region): Frame {
   return { width, height, rgb };
 }
 
+export function brightnessOf({ rgb }: Frame): Uint8Array {
+  const levels = new Uint8Array(rgb.length / 3);
+  for (let n = 0; n < levels.length; n++) {
+    levels[n] = (77 * (rgb[3 * n] as number) + 150 * (rgb[3 * n + 1] as number) + 29 * (rgb[3 * n + 2] as number)) >> 8;
+  }
+  return levels;
+}
+
 async function toSharp({ rgb, width, height }: Frame) {
   return (await loadSharp())(rgb, { raw: { width, height, channels: 3 } });
 }

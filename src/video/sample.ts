@@ -13,7 +13,7 @@ export interface Stretch {
 
 export interface Sampling<T> {
   loans: Lender;
-  viewOf(chunk: MovieChunk): View<T>;
+  viewOf(chunk: MovieChunk): Promise<View<T>>;
   /** Decodes every frame in full, and each chunk by itself. The quicker ways are tested against this. */
   plain?: boolean;
 }
@@ -68,7 +68,7 @@ function spanOf(pieces: [Piece, ...Piece[]]): Piece {
 
 async function sampleBatch<T>(stretch: Stretch, pieces: Piece[], sampling: Sampling<T>): Promise<[number, T][]> {
   const { loans, plain } = sampling;
-  const view = sampling.viewOf((pieces[0] as Piece).chunk);
+  const view = await sampling.viewOf((pieces[0] as Piece).chunk);
   const samples = new Map<number, T>();
   const add = (more: Map<number, T>) => {
     for (const [time, sample] of more) samples.set(time, sample);

@@ -1,12 +1,14 @@
 import type { Files } from '../model/files.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
+import { findPicture } from './bars.js';
 import { milliseconds, type VideoTable } from './chunks.js';
 import { type Glance, glances, isBlank } from './glance.js';
 import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './ledger.js';
 import { lender } from './lend.js';
 import { type Looking, lookFor, surroundingsOf } from './look.js';
-import { type Movie, openMovie } from './movie.js';
+import { type Movie, type MovieChunk, openMovie } from './movie.js';
 import { openReader } from './ocr.js';
+import type { Region } from './picture.js';
 import { type Stretch, sampleStretch } from './sample.js';
 import { knowScreens, SURE } from './screens.js';
 import { follow, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
@@ -63,8 +65,16 @@ export async function scanRecording(
   };
   let blank = true;
   try {
-    for (const stretch of stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds))) {
-      const sampling = { ...options, loans: scanning.loans, viewOf: glances.bind(null, known.screens) };
+    const stretches = stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
+    const counted = stretches.flatMap((stretch) => stretch.movie);
+    const pictures = new Map<string, Promise<Region | undefined>>();
+    const viewOf = async (chunk: MovieChunk) => {
+      const picture = pictures.get(chunk.coding) ?? findPicture(scanning.loans, counted, chunk);
+      pictures.set(chunk.coding, picture);
+      return glances(known.screens, chunk, await picture);
+    };
+    const sampling = { ...options, loans: scanning.loans, viewOf };
+    for (const stretch of stretches) {
       let previous = stretch.start;
       for await (const [time, glance] of sampleStretch(stretch, sampling)) {
         blank &&= isBlank(glance.overview);

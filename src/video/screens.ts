@@ -32,11 +32,11 @@ export interface Match {
 }
 
 /** From this likeness a frame is looked at closely. */
-export const CANDIDATE = 0.55;
+export const CANDIDATE = 0.5;
 /** From this one a win that cannot be read goes to review. */
-export const LIKELY = 0.75;
+export const LIKELY = 0.65;
 /** From this one a win goes to review even if it reads as other words, and a loss needs no reading. */
-export const SURE = 0.9;
+export const SURE = 0.85;
 
 /** @throws UsageError when it is absent or is not a picture. */
 export async function screenshotOf(screenshots: Screenshots, like: string): Promise<Frame> {
@@ -80,9 +80,10 @@ function distinct<T>(items: T[], keyOf: (item: T) => string): T[] {
 
 /**
  * Where the screenshot's picture may lie in a frame of another size: stretched over it, between bars, with its own
- * bars cut off, or at its own size in the middle or the corner of a larger display.
+ * bars cut off, or at its own size in the middle or the corner of a larger display. `picture` is
+ * what was measured to lie within black bars.
  */
-export function placementsOf(screen: KnownScreen, frame: Size): Region[] {
+export function placementsOf(screen: KnownScreen, frame: Size, picture?: Region): Region[] {
   const [across, down] = [screen.size.width / frame.width, screen.size.height / frame.height];
   const centred = (shrink: number): Region => [
     (1 - across / shrink) / 2,
@@ -92,6 +93,7 @@ export function placementsOf(screen: KnownScreen, frame: Size): Region[] {
   ];
   const all: Region[] = [[0, 0, 1, 1], centred(Math.max(across, down)), centred(Math.min(across, down))];
   if (across <= 1 && down <= 1) all.push(centred(1), [0, 0, across, down]);
+  if (picture) all.push(picture);
 
   const close = (a: Region, b: Region) => {
     const [one, other] = [place(screen.region, a), place(screen.region, b)];

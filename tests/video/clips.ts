@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
+import { filesOf } from '../../src/evidence/archive/files.js';
+import { listFolder } from '../../src/evidence/archive/list-folder.js';
 import { noting } from '../../src/model/errors.js';
-import type { Files } from '../../src/model/files.js';
 import type { Findings } from '../../src/model/findings.js';
 import { verdictOf } from '../../src/model/problems.js';
 import type { Screenshots, VideoRules } from '../../src/model/rubric.js';
@@ -168,19 +168,7 @@ export function tape(scripts: Script[], encoding: Encoding = {}): Promise<Taped>
 }
 
 export function checkingOf({ root, record }: Taped, { rules, screenshots }: Game): NativeChecking {
-  const names = readdirSync(root, { recursive: true })
-    .map(String)
-    .filter((n) => statSync(join(root, n)).isFile());
-  const files: Files = {
-    sizes: new Map(names.map((n) => [n, statSync(join(root, n)).size])),
-    read: (n) => readFileSync(join(root, n)),
-    stream: (n) => createReadStream(join(root, n)),
-    digest: async (n) =>
-      `sha256:${createHash('sha256')
-        .update(readFileSync(join(root, n)))
-        .digest('hex')}`,
-    withPath: (n, use) => use(join(root, n)),
-  };
+  const files = filesOf(listFolder(root));
   return {
     files,
     episode: { id: 'cup', folder: 'cup/', game: 'cup', seed: null, problems: [], expected: null },

@@ -68,6 +68,7 @@ describe('a result', () => {
     ['larger', 'scale=854:480'],
     ['stretched', 'scale=400:300'],
     ['between bars', 'scale=400:226,pad=400:400:0:87'],
+    ['in a black frame, off centre', 'scale=400:240,pad=480:270:60:10'],
     ['in the corner of a larger display', 'pad=800:600:0:0'],
   ])('is found in a recording that is %s', async (_, filters) => {
     expect((await grade(await tape([rounds(level(1))], { filters, fps: 10 }), levels)).seen).toEqual(['won: rung 1']);

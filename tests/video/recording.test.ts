@@ -1,0 +1,133 @@
+import { copyFileSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { digestOf } from '../../src/model/digest.js';
+import { type Chunk, chunkName, movieDigest } from '../../src/video/chunks.js';
+import { tempDir } from '../support/cli.js';
+import { BLACK, encode, FOREIGN, game, grade, panel, play, step, type Taped, tape, tapeWith } from './clips.js';
+
+const once = await game([null]);
+const WIN = panel('YOU WIN');
+const sources = tempDir();
+for (const n of [0, 1, 2]) await encode(join(sources, `${n}.mkv`), [step((seconds) => play(seconds + n / 5), 1)]);
+
+const threeChunks = () => tapeWith([0, 1, 2].map((n) => async (path) => copyFileSync(join(sources, `${n}.mkv`), path)));
+const pathOf = ({ root }: Taped, n: number) => join(root, 'cup', chunkName(n));
+const row = ({ record }: Taped, n: number) => record.video.chunks[n] as Chunk;
+
+/** Makes the table's digests true again, as a forger would. */
+function rehash(taped: Taped): void {
+  const { video } = taped.record;
+  for (const chunk of video.chunks) chunk.digest = digestOf(readFileSync(join(taped.root, 'cup', chunk.file)));
+  video.movie = movieDigest(video.chunks);
+}
+
+const cut = (taped: Taped) => truncateSync(pathOf(taped, 1), Math.floor(statSync(pathOf(taped, 1)).size * 0.6));
+
+afterEach(() => vi.unstubAllEnvs());
+
+test("the movie's hash is as the format defines it", () => {
+  const chunk = { file: chunkName(0), digest: digestOf('a'), start: 0, seconds: 9.999, frames: 300 };
+  expect(movieDigest([chunk, { ...chunk, start: 10 }])).toBe(
+    digestOf(`tickproof-movie/1\n${digestOf('a')} 0 9999 300\n${digestOf('a')} 10000 9999 300\n`),
+  );
+});
+
+describe('a recording is rejected', () => {
+  const faults: [string, (taped: Taped) => unknown, RegExp][] = [
+    ['a chunk is cut', cut, /000001.mkv is not the chunk/],
+    ['a chunk is gone', (taped) => rmSync(pathOf(taped, 1)), /000001.mkv is in the chunk table, and is gone/],
+    [
+      'a chunk takes the place of another',
+      (taped) => copyFileSync(pathOf(taped, 2), pathOf(taped, 1)),
+      /changed or moved/,
+    ],
+    ['a start is changed', (taped) => Object.assign(row(taped, 2), { start: 5 }), /movie's hash/],
+  ];
+  const forgeries: typeof faults = [
+    ['a chunk is cut', cut, /000001.mkv has \d+ frames .* says 30/],
+    [
+      'a chunk is a playlist',
+      (taped) => writeFileSync(pathOf(taped, 1), "ffconcat version 1.0\nfile '000000.mkv'\n"),
+      /000001.mkv holds no video/,
+    ],
+    ['rows are out of order', ({ record }) => record.video.chunks.reverse(), /missing or out of order/],
+    ['a row is left out', ({ record }) => record.video.chunks.splice(1, 1), /missing or out of order/],
+    ['the last row is left out', ({ record }) => record.video.chunks.pop(), /000002.mkv is not in the chunk table/],
+    ['a chunk starts early, to gain time', (taped) => Object.assign(row(taped, 2), { start: 1.5 }), /starts at 1.5/],
+    ['a chunk is said to be shorter', (taped) => Object.assign(row(taped, 2), { seconds: 0.2 }), /says 30 in 0.2/],
+    ['the size is untrue', ({ record }) => Object.assign(record.video, { width: 640 }), /is 480x270/],
+    ['it would last for days', (taped) => Object.assign(row(taped, 2), { start: 1e9 }), /at most/],
+  ];
+
+  test('not when it is whole', async () => {
+    expect(await grade(await threeChunks(), once)).toMatchObject({ verdict: 'verified', score: 0, gameSeconds: 3 });
+  });
+
+  test.each(faults)('when %s', async (_, damage, message) => {
+    const taped = await threeChunks();
+    damage(taped);
+    expect(await grade(taped, once)).toMatchObject({
+      verdict: 'rejected',
+      checks: [],
+      problems: [{ message: expect.stringMatching(message) }],
+    });
+  });
+
+  test.each(forgeries)('with true digests, when %s', async (_, forge, message) => {
+    const taped = await threeChunks();
+    forge(taped);
+    rehash(taped);
+    expect(await grade(taped, once)).toMatchObject({
+      verdict: 'rejected',
+      checks: [],
+      problems: [{ message: expect.stringMatching(message) }],
+    });
+  });
+
+  test('when an interruption is listed in the middle of a chunk', async () => {
+    const taped = await tape([[step(play, 3)]], { fps: 10 });
+    taped.record.interruptions.push({ seconds: 1.5, resumedAt: '2030-01-01T00:00:00Z' });
+    expect((await grade(taped, once)).codes).toEqual(['video-damaged']);
+  });
+
+  test('when its packets hold no pictures', async () => {
+    const options = ['-c:v', 'libvpx', '-deadline', 'realtime', '-bsf:v', 'noise=amount=1'];
+    expect((await grade(await tape([[step(play, 1)]], { options, fps: 10 }), once)).codes).toEqual(['video-damaged']);
+  });
+});
+
+test('a false claim of frequent keyframes hides nothing', async () => {
+  const taped = await tape([[step(play, 1.2), step(WIN, 0.5), step(play, 1)]], { options: FOREIGN });
+  expect(taped.record.video.keyframeSeconds).toBe(0.5);
+  expect((await grade(taped, once)).score).toBe(1);
+});
+
+test('a gap between chunks spends the budget', async () => {
+  const taped = await tape([[step(play, 1)], [step(play, 1), step(WIN, 1)]], { fps: 10 });
+  row(taped, 1).start = 599.5;
+  rehash(taped);
+  expect(await grade(taped, once)).toMatchObject({ verdict: 'verified', score: 0, gameSeconds: 600 });
+});
+
+describe('a recording is unscored', () => {
+  test('when it was never made', async () => {
+    const taped = await tapeWith([]);
+    expect((await grade(taped, once)).codes).toEqual(['evidence-missing']);
+    Object.assign(taped.record, { video: undefined });
+    expect((await grade(taped, once)).codes).toEqual(['evidence-missing']);
+  });
+
+  test('when it is blank throughout, but for a pointer', async () => {
+    const pointer = `${BLACK}<path d="M200 100v9l6-3z" fill="white"/>`;
+    const taped = await tape([[step(pointer, 1), step('<rect width="480" height="270" fill="#36a"/>', 1)]]);
+    expect(await grade(taped, once)).toMatchObject({ verdict: 'unscored', codes: ['video-blank'], score: null });
+  });
+
+  test('when ffmpeg is absent, with the way to get it', async () => {
+    const taped = await threeChunks();
+    vi.stubEnv('FFMPEG_PATH', join(sources, 'ffmpeg'));
+    const { problems } = await grade(taped, once);
+    expect(problems).toEqual([{ code: 'tool-missing', message: expect.stringContaining('apt install ffmpeg') }]);
+  });
+});

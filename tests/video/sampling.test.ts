@@ -1,0 +1,158 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { filesOf } from '../../src/evidence/archive/files.js';
+import { listFolder } from '../../src/evidence/archive/list-folder.js';
+import { EvidenceError, UsageError } from '../../src/model/errors.js';
+import { measureChunk } from '../../src/video/chunks.js';
+import { decodeExactly, decodeJoined, type View } from '../../src/video/decode.js';
+import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
+import { frameAt } from '../../src/video/frame-at.js';
+import { lender } from '../../src/video/lend.js';
+import { frameAfter, type MovieChunk, openMovie } from '../../src/video/movie.js';
+import { sampleStretch } from '../../src/video/sample.js';
+import { scanRecording } from '../../src/video/scan.js';
+import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape, tapeWith } from './clips.js';
+
+const FPS = 30;
+
+/** Nine bars, black or white, spell each frame's number in its chunk. */
+function numbered(seconds: number, { filters = 'null', options = OWN }: Encoding) {
+  const bars = `color=s=18x2:r=${FPS}:d=${seconds},geq=lum='16+219*mod(floor(N/pow(2,floor(X/2))),2)':cb=128:cr=128`;
+  const inputs = [
+    { source: `${bars},scale=144:32:flags=neighbor`, format: 'lavfi' },
+    { source: `sine=d=${seconds}:r=8000`, format: 'lavfi' },
+  ];
+  const output = ['-vf', filters, '-fps_mode', 'passthrough', ...options];
+  return (path: string) => runFfmpeg({ inputs, outputs: [{ target: fileUrl(path), options: output }] }, text);
+}
+
+const NUMBER: View<number> = {
+  filters: 'scale=9:1:flags=area,format=gray',
+  bytes: 9,
+  take: (bars) => bars.reduce((sum, level, bit) => sum + (level > 128 ? 2 ** bit : 0), 0),
+};
+
+async function open(encoding: Encoding, lengths = [6, 3]) {
+  const { root, record } = await tapeWith(
+    lengths.map((seconds) => numbered(seconds, encoding)),
+    encoding.extension,
+  );
+  const files = filesOf(listFolder(root));
+  const movie = await openMovie(files, 'cup/', record.video);
+  const numberAt = (time: number) =>
+    Math.round(((time - (movie.findLast(({ start }) => start <= time)?.start ?? 0)) * FPS) / 1000) % 512;
+  return { root, files, table: record.video, movie, loans: lender(files), numberAt };
+}
+
+const VP9 = ['-c:v', 'libvpx-vp9', '-deadline', 'realtime', '-g', '40'];
+const HEVC = ['-c:v', 'libx265', '-preset', 'ultrafast', '-x265-params', 'log-level=0:keyint=40:pools=none'];
+const ENCODINGS: [string, Encoding][] = [
+  ["tickproof's own", { options: [...OWN, '-an'] }],
+  ['its own with dropped frames', { filters: "select='not(n)+mod(n,45)*mod(n,7)'" }],
+  ['MP4', { extension: 'mp4', options: FOREIGN }],
+  ['MPEG-TS', { extension: 'ts', options: FOREIGN }],
+  ['WebM', { extension: 'webm', options: VP9 }],
+  ['HEVC with open groups', { options: HEVC }],
+  ['a variable frame rate', { filters: "select='lt(mod(n,37),5)'", options: FOREIGN }],
+  [
+    'one frame in seventeen to refer to',
+    { options: [...FOREIGN, '-bf', '16', '-b_strategy', '0', '-b-pyramid', 'none'] },
+  ],
+];
+
+describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
+  test('gives the right frame for each time, and leaves no half second unseen', async () => {
+    const { movie, loans, numberAt } = await open(encoding);
+    const end = movie.at(-1)?.end ?? 0;
+    const times = [];
+    for await (const [time, number] of sampleStretch({ movie, start: 0, end }, { loans, viewOf: async () => NUMBER })) {
+      expect(number).toBe(numberAt(time));
+      times.push(time);
+    }
+    expect([times[0], times.at(-1)]).toEqual([0, movie.at(-1)?.times.at(-1)]);
+    const unseen = times.slice(1).map((time, n) => time - frameAfter(movie, times[n] as number));
+    expect(Math.max(...unseen)).toBeLessThan(495);
+
+    const chunk = movie[0] as MovieChunk;
+    const late = [...chunk.times.slice(-12, -8)];
+    expect([...(await decodeExactly(loans, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
+
+    // The quick way must do the bulk of the work itself, or only the time would show that it had failed.
+    const pieces = movie.map((each) => ({ chunk: each, from: each.start, to: each.end - 1 }));
+    const keys = await decodeJoined(loans, pieces, { skip: 'nokey', apart: 240 }, NUMBER);
+    const marked = movie.flatMap((each) => [...each.keys]);
+    expect(marked.map((time) => keys.get(time))).toEqual(marked.map(numberAt));
+  });
+});
+
+test('a long chunk is read in pieces, each frame once', async () => {
+  const { movie, loans, numberAt } = await open({ extension: 'mp4', options: FOREIGN }, [50]);
+  let last = -1;
+  for await (const [time, number] of sampleStretch(
+    { movie, start: 0, end: 50_000 },
+    { loans, viewOf: async () => NUMBER },
+  )) {
+    expect([number, time > last, time - last < 530]).toEqual([numberAt(time), true, true]);
+    last = time;
+  }
+  expect(last).toBe(49_967);
+});
+
+test('frameAt gives the frame that is on screen, with its own time', async () => {
+  const { files, table } = await open({ options: FOREIGN });
+  const { rgb, ...frame } = await frameAt(files, 'cup/', table, 6.18);
+  expect(frame).toEqual({ width: 144, height: 32, seconds: 6.167 });
+  expect([0, 1, 2, 3].map((bit) => (rgb[3 * (16 * bit + 8)] ?? 0) > 128)).toEqual([true, false, true, false]);
+  await expect(frameAt(files, 'cup/', table, 10)).rejects.toThrow(UsageError);
+});
+
+test.each([
+  ['own', OWN],
+  ['foreign', FOREIGN],
+])('the quick scan of an %s recording finds what the plain one does', async (_, options) => {
+  const rubric = await game([null]);
+  const script = [
+    step(play, 1.3),
+    step(panel('YOU WIN'), 0.5),
+    step(play, 1.4),
+    step(panel('YOU LOSE'), 0.5),
+    step(play, 0.4),
+  ];
+  const taped = await tape([script], { options });
+  const recording = { files: checkingOf(taped, rubric).files, folder: 'cup/', table: taped.record.video, breaks: [] };
+  const scan = async (plain: boolean) => {
+    const { results } = await scanRecording(recording, rubric.rules, rubric.screenshots, { plain });
+    return results.map(({ seconds, screen }) => `${seconds} ${screen}`);
+  };
+  expect([await scan(false), await scan(true)]).toEqual([
+    ['1.3 won', '3.2 lost'],
+    ['1.3 won', '3.2 lost'],
+  ]);
+});
+
+test('a chunk with bytes changed is measured or refused, and never crashes the reader', async () => {
+  const { root } = await open({}, [1]);
+  const whole = readFileSync(join(root, 'cup/video/000000.mkv'));
+  const edits = fc.array(fc.tuple(fc.nat(1200), fc.nat(255)), { minLength: 1, maxLength: 20 });
+  const property = fc.asyncProperty(edits, async (changes) => {
+    const bytes = Buffer.from(whole);
+    for (const [place, value] of changes) bytes[place] = value;
+    writeFileSync(join(root, 'changed.mkv'), bytes);
+    const measured = await measureChunk(join(root, 'changed.mkv'), 'video/000000.mkv', 0).catch((error) => error);
+    expect(measured instanceof EvidenceError || (measured.chunk.frames >= 1 && measured.chunk.seconds > 0)).toBe(true);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 15 });
+});
+
+test('ffmpeg is ended at its time limit, and that is not held against the evidence', async () => {
+  const waiting = { source: 'pipe:0', format: 'matroska' };
+  const { done } = await startFfmpeg({
+    inputs: [waiting],
+    outputs: [{ target: 'pipe:1', options: ['-f', 'null'] }],
+    seconds: 0.2,
+  });
+  await expect(done).rejects.toMatchObject({ problem: { code: 'verifier-fault' } });
+});
