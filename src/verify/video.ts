@@ -10,6 +10,7 @@ import { CAUSES, type ScanResult } from '../video/ledger.js';
 import { frameAfter, type Movie, openMovie } from '../video/movie.js';
 import { type Scan, scanRecording } from '../video/scan.js';
 import type { NativeChecking } from './native-checking.js';
+import { sightingsOf } from './sightings.js';
 
 /** Seconds with no frame that the sheet discloses. Between the chunks of a live capture they are also a break. */
 const GAP = 2;
@@ -184,6 +185,7 @@ export async function gradeVideo(checking: NativeChecking, rules: VideoRules): P
   findings.video = { seconds, results, ...(gaps.length > 0 ? { gaps } : {}) };
   findings.gameSeconds = Math.min(seconds, rules.budgetSeconds);
   findings.ladder = payment.ladder;
+  findings.sightings = sightingsOf(payment, discarded);
   findings.score = ladderScore(payment.ladder);
   findings.checks.push('screens');
 }

@@ -25,7 +25,7 @@ export interface FrameIndex {
 }
 
 /** The codecs of screen recorders. */
-const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
+export const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
 const MOST_FRAMES = LIMITS.videoSeconds * 120;
 const KEY = 1;
 /** An MP4's edit list leaves this packet out of the movie. */
