@@ -1,15 +1,16 @@
 // Frames replayed and digested per CPU second, against SHA-256 of raw frames alone, on fresh seeds each time.
 import { hash, randomBytes, randomInt } from 'node:crypto';
-import { arcade, digestFrame, KEYS } from '../dist/index.js';
+import { arcade, digestFrame } from '../dist/index.js';
 
 const LIMIT_TICKS = 10_800;
 const FRAMES = 20_000;
+const KEYS = ['UP', 'DOWN', 'LEFT', 'RIGHT', 'SPACE', 'BACKSPACE', ...'AEIORST'];
 
 const AGENTS = {
   solver: (session) => session.solve(3),
   random: () => [
     `${randomInt(2) ? 'press' : 'release'} ${randomInt(640)} ${randomInt(480)}`,
-    `${randomInt(2) ? 'down' : 'up'} ${KEYS.at(randomInt(2) ? randomInt(KEYS.length) : -randomInt(1, 10))}`,
+    `${randomInt(2) ? 'down' : 'up'} ${KEYS[randomInt(KEYS.length)]}`,
   ],
   idle: () => [],
 };
