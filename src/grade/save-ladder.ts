@@ -48,8 +48,6 @@ const RESUME_SLACK = 1;
 
 const everyone = ({ shared, players }: SaveState) => (players.length > 0 ? players : [shared]);
 const meeting = (state: SaveState, n: number) => everyone(state).find(({ rungs }) => rungs[n]?.met)?.rungs[n];
-const sentence = (text: string) =>
-  `${text.replace(/^(no|there) /, (word) => word.replace(/./, (c) => c.toUpperCase()))}.`;
 const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(', ');
 
 function named({ kind, seconds }: SaveState): string {
@@ -85,7 +83,7 @@ function ladderOf(rules: SaveRules, { rungs }: Progress, had: Had): Rung[] {
       points,
       met: rungs[n]?.met ?? false,
       hadAtStart: had[n] !== undefined,
-      detail: had[n] ?? sentence(rungs[n]?.detail ?? ''),
+      detail: had[n] ?? `${rungs[n]?.met ? '' : 'Not met: '}${rungs[n]?.detail}.`,
     })),
   );
 }

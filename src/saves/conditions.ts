@@ -58,7 +58,8 @@ export function compileTest(test: Condition): (document: Json, file: string) => 
   const query = compilePath(test.path ?? '$');
   const key = test.key === undefined ? null : patternOf(test.key);
   return (document, file) => {
-    let failed: Answer | null = null;
+    let first = '';
+    let count = 0;
     for (const node of query.lazyQuery(document)) {
       const name = node.location.findLast((step) => typeof step === 'string') ?? '';
       if (key && (name.length > LIMITS.savePath || !key.test(name))) continue;
@@ -66,12 +67,12 @@ export function compileTest(test: Condition): (document: Json, file: string) => 
       // A list stands for its items.
       for (const [index, value] of (Array.isArray(found) ? found : [found]).entries()) {
         const holds = passes(value, test);
-        if (!holds && failed) continue;
-        failed = { holds, detail: describe(file, value === found ? node.location : [...node.location, index], value) };
-        if (holds) return failed;
+        if (!holds && count++ > 0) continue;
+        first = describe(file, value === found ? node.location : [...node.location, index], value);
+        if (holds) return { holds, detail: first };
       }
     }
-    return failed;
+    return count === 0 ? null : { holds: false, detail: count > 1 ? `${first}, among others` : first };
   };
 }
 

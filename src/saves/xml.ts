@@ -16,7 +16,7 @@ const parser = new XMLParser({
   maxNestedTags: LIMITS.nesting,
   jPath: false,
   // A path must not depend on whether the player has finished one level or two.
-  isArray: (_name, place, _isLeaf, isAttribute) => !isAttribute && typeof place !== 'string' && place.getDepth() > 0,
+  isArray: (_name, _place, _isLeaf, isAttribute) => !isAttribute,
 });
 
 /** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws Damage */
@@ -24,14 +24,17 @@ export function parseXml(text: string): Json {
   if (text.includes('<!ENTITY')) throw new Damage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
   checkStretches(text, '<', 'a tag or a text');
-  const valid = XMLValidator.validate(text);
-  if (valid !== true) throw new Damage('it is not well-formed XML, or is cut short');
-  let parsed: Json;
+  if (XMLValidator.validate(text) !== true) throw new Damage('it is not well-formed XML, or is cut short');
+  let parsed: Record<string, Json[]>;
   try {
     parsed = parser.parse(text);
   } catch (error) {
     if (/nested/.test(messageOf(error))) checkDepth(Number.POSITIVE_INFINITY);
     throw new Damage('it has XML that is not read, such as an element named `__proto__`');
   }
-  return withTypes(parsed);
+  const [root, ...more] = Object.entries(parsed).flatMap(([name, each]) =>
+    [each].flat().map((one) => ({ [name]: one })),
+  );
+  if (!root || more.length > 0) throw new Damage('it does not have exactly one root element');
+  return withTypes(root, 0);
 }
