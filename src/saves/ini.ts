@@ -3,17 +3,24 @@ import type { Json } from '../model/json.js';
 import { checkMarks, checkStretches, Damage } from './damage.js';
 import { withTypes } from './typed.js';
 
+function sectionsOf(text: string): Record<string, Record<string, Json>> {
+  try {
+    return parse(text.replace(/^[ \t]+/gm, ''));
+  } catch {
+    throw new Damage('its sections and keys do not nest');
+  }
+}
+
 /** Keys by section. A dot in a section's name nests it. @throws Damage */
 export function parseIni(text: string): Json {
   // Any text is some INI file, so this is the one sign of damage.
   if (text.includes('\0')) throw new Damage('it has NUL bytes, so it is not UTF-8 text');
   checkMarks(text, '\n\r.,[{');
   checkStretches(text, '\n', 'a line');
-  let parsed: Json;
-  try {
-    parsed = parse(text.replace(/^[ \t]+/gm, ''));
-  } catch {
+  // The keys before any section get one of their own, or the library would drop a section that is named as one is.
+  const { '\0': loose = {}, ...sections } = sectionsOf(`[\0]\n${text}`);
+  if (Object.keys(loose).some((key) => Object.hasOwn(sections, key))) {
     throw new Damage('it has a section and a key of the same name');
   }
-  return withTypes(parsed);
+  return withTypes({ ...loose, ...sections });
 }

@@ -101,9 +101,10 @@ test.each([
   ['xml', 'over the limit of 1 MiB', () => `<a>${'x'.repeat(2 ** 21)}</a>`],
   ['xml', 'one root', () => '<a/><a/>'],
   ['xml', '__proto__', () => '<a><__proto__>1</__proto__></a>'],
+  ['ini', 'do not nest', () => '[a]\nb=null\n[a.b.c]\nd=1'],
   ['ini', 'NUL bytes', () => Buffer.alloc(64)],
   ['ini', 'more than 200 levels', () => `[${'a.'.repeat(100_000)}a]\nb=1`],
-  ['ini', 'a section and a key of the same name', () => 'a=1\n[a]\nb[]=2'],
+  ['ini', 'a section and a key of the same name', () => 'a=1\n[a]\nb=2'],
 ])('bad %s says: %s', async (format, cause, make) => {
   const error = await parse(format, make()).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(Damage);
