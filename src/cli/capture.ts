@@ -7,12 +7,14 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const counted = (count: number, noun: string) => (count === 0 ? [] : [`${count} ${noun}${count === 1 ? '' : 's'}`]);
 
-function report({ id, ended, seconds, budgetSeconds, chunks, snapshots, empty }: CaptureResult, out: string): void {
+function report(result: CaptureResult, out: string): void {
+  const { id, ended, stoppedBy, seconds, budgetSeconds, chunks, snapshots, empty } = result;
   const time = chunks > 0 ? [`${clockTime(seconds)} of ${clockTime(budgetSeconds)}`] : [];
   const parts = [...time, ...counted(chunks, 'chunk'), ...counted(snapshots, 'snapshot')];
   const held = parts.length > 0 ? `: ${parts.join(', ')}` : '';
   if (ended === null) {
     say(`Stopped ${id} in ${out}${held}.`);
+    if (stoppedBy === 'request') return;
     notice('It is unscored while it is open. Go on with --resume, or close it with --end finished.');
     exitWith(EXIT.noScore);
     return;

@@ -1,14 +1,19 @@
+import { endEpisode } from './end.js';
 import { importEvidence } from './import.js';
 import { checkCell, checkEvidence, type Job, jobOf, joinRun } from './job.js';
+import { resumeLive, startLive } from './live.js';
 import { type CaptureOptions, type CaptureResult, checkOptions } from './options.js';
 import type { Outcome } from './take.js';
 
 export type { CaptureOptions, CaptureResult };
 
 async function carryOut(job: Job): Promise<Outcome> {
-  await checkCell(job);
+  const { display, resume, end } = job.options;
+  const cell = await checkCell(job);
+  if (end) return endEpisode(job, end, cell);
   checkEvidence(job);
-  return importEvidence(job);
+  if (resume) return resumeLive(job);
+  return display === undefined ? importEvidence(job) : startLive(job, display);
 }
 
 /**
@@ -19,11 +24,11 @@ async function carryOut(job: Job): Promise<Outcome> {
 export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   checkOptions(options);
   const job = jobOf(options);
-  const { state, ended } = await carryOut(job);
+  const { state, ...ending } = await carryOut(job);
   const run = await joinRun(job);
   return {
     id: job.id,
-    ended,
+    ...ending,
     seconds: state.seconds,
     budgetSeconds: job.rules.budgetSeconds,
     chunks: state.video?.chunks.length ?? 0,

@@ -1,4 +1,5 @@
 import { claim } from '../../evidence/native/claim.js';
+import { UsageError } from '../../model/errors.js';
 import { makeScratch } from '../../model/scratch.js';
 import { snapshotSave } from '../../saves/snapshot.js';
 import { movieSeconds } from '../../video/chunks.js';
@@ -35,12 +36,18 @@ export async function importEvidence(job: Job): Promise<Outcome> {
   for (const log of logs) await checkLog(log, 'whole');
   const saves = await readSaves(job);
   return withVideo(job, async (video) => {
+    const seconds = movieSeconds(video?.table.chunks ?? []);
+    if (saves && seconds > job.rules.budgetSeconds) {
+      throw new UsageError(
+        `${job.options.file} lasts ${seconds} seconds, and the budget is ${job.rules.budgetSeconds}. A save from after the budget cannot count.`,
+      );
+    }
     const state = firstState(job);
     const take = { episode: await startEpisode(job, state), state };
     try {
       if (saves) addSnapshot(take, 'start', saves.start);
       for (const { file, path } of video?.pieces ?? []) await take.episode.adopt(file, path);
-      if (video) Object.assign(state, { video: video.table, seconds: movieSeconds(video.table.chunks) });
+      Object.assign(state, { video: video?.table, seconds });
       if (saves) addSnapshot(take, 'end', saves.end);
       for (const log of logs) await followLog(take, log)('if-sound');
       return await close(take, 'finished');

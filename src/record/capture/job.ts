@@ -2,12 +2,15 @@ import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
 import { type EpisodeState, type RunPlan, RunWriter } from '../../evidence/native/run-writer.js';
 import { type Cell, episodeId } from '../../model/cell.js';
 import { UsageError } from '../../model/errors.js';
-import type { CaptureState } from '../../model/generated/capture-state.js';
+import { type CaptureState, validate } from '../../model/generated/capture-state.js';
 import type { RunManifest } from '../../model/generated/run.js';
+import { conform } from '../../model/json.js';
 import { cellsOf, gamesOf, type Rubric, rulesOf, type SaveRules, type VideoRules } from '../../model/rubric.js';
 import { loadRubric } from '../../rubric/find.js';
 import { globsOf } from '../../saves/globs.js';
 import type { CaptureOptions } from './options.js';
+import type { Take } from './take.js';
+import type { SaveFolder } from './watch-save.js';
 
 /** One call of `capture`, with the cell and the rules that it names. */
 export interface Job {
@@ -101,8 +104,19 @@ export async function startEpisode(job: Job, state: CaptureState): Promise<Episo
   return supersede === undefined ? run.begin(job.cell, { ...state }) : run.supersede(job.cell, supersede, { ...state });
 }
 
-/** The user's save and the rules that say which of its files to seal, where the game is graded from one. */
-export function saveOf({ options: { saves }, rules }: Job): { folder: string; rules: SaveRules } | undefined {
+/** Takes up an open episode where its last checkpoint left it. */
+export async function reopenEpisode(job: Job): Promise<Take> {
+  const episode = await (await joinRun(job)).resume(job.cell);
+  try {
+    return { episode, state: conform(episode.progress.state, validate, `The seal of ${job.id}`) };
+  } catch (error) {
+    episode.release();
+    throw error;
+  }
+}
+
+/** The save to seal, where the game is graded from one. */
+export function saveOf({ options: { saves }, rules }: Job): SaveFolder | undefined {
   return saves !== undefined && rules.evidence === 'saves' ? { folder: saves, rules } : undefined;
 }
 

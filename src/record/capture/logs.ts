@@ -24,6 +24,9 @@ interface Cursor {
 /** What to make of a last line with no line end: leave it for later, take it if it is sound, or insist that it is. */
 export type Tail = 'wait' | 'if-sound' | 'whole';
 
+/** Adds a log's new lines to the episode, and says whether an unfinished one is left. @throws LogFault */
+export type FollowedLog = (tail: Tail) => Promise<boolean>;
+
 /** A log that cannot be sealed any further until its owner mends it. */
 export class LogFault extends UsageError {}
 
@@ -143,21 +146,24 @@ async function stillAt({ path }: UserLog, { bytes, last }: Cursor): Promise<bool
  * Follows a log as it grows, is mended or is begun anew. Each call adds its new whole lines to the episode, each of
  * them once. A log that is not there yet has none. A call throws LogFault at a bad line, having added those before it.
  */
-export function followLog(take: Take, log: UserLog): (tail: Tail) => Promise<void> {
+export function followLog(take: Take, log: UserLog): FollowedLog {
   let cursor = { ...START };
   const mark = (stuck: boolean) => {
     take.state.logs[log.name] = { from: take.state.logs[log.name]?.from ?? 0, stuck };
   };
+  mark(take.state.logs[log.name]?.stuck ?? false);
   return async (tail) => {
-    if (!existsSync(log.path)) return;
+    if (!existsSync(log.path)) return false;
     try {
       await reading(log, async () => {
+        take.episode.append(log.name, '');
         // An editor empties a file for a moment as it saves it, and that is not a new log.
-        if (sizeOf(log.path) === 0) return take.episode.append(log.name, '');
+        if (sizeOf(log.path) === 0) return;
         if (!(await stillAt(log, cursor))) cursor = await findPlace(take, log);
         await readOn(log, cursor, tail, (lines) => take.episode.append(log.name, lines));
       });
       mark(false);
+      return cursor.bytes < sizeOf(log.path);
     } catch (error) {
       mark(true);
       throw error;

@@ -44,6 +44,8 @@ export interface CaptureResult {
   id: string;
   /** How the episode ended, or null if it is still open. */
   ended: Ending['how'] | null;
+  /** What left it open: `signal`, or the `end` of another call, which goes on to close it. */
+  stoppedBy?: 'signal' | 'request';
   /** How much of the time budget was used. */
   seconds: number;
   budgetSeconds: number;

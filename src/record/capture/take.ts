@@ -4,6 +4,7 @@ import { digestOf, hexOf } from '../../model/digest.js';
 import type { CaptureState } from '../../model/generated/capture-state.js';
 import type { Ending } from '../../model/generated/episode.js';
 import type { Snapshot } from '../../model/generated/saves-table.js';
+import type { CaptureResult } from './options.js';
 
 /** An episode that is being captured, and what it holds so far. */
 export interface Take {
@@ -18,6 +19,7 @@ export type Save = ReadonlyMap<string, Buffer>;
 export interface Outcome {
   state: CaptureState;
   ended: Ending['how'] | null;
+  stoppedBy?: CaptureResult['stoppedBy'];
 }
 
 // A file is named by its digest, so one that did not change is stored once, whatever its path.
@@ -46,8 +48,7 @@ export function checkpoint({ episode, state }: Take): void {
 export async function close({ episode, state }: Take, how: Ending['how']): Promise<Outcome> {
   const { display, seconds, video, saves } = state;
   const last = saves?.snapshots.at(-1);
-  if (last?.kind === 'interval') last.kind = 'end';
-  else if (last && last.kind !== 'end') saves?.snapshots.push({ ...last, kind: 'end', seconds });
+  if (last && last.kind !== 'end') saves?.snapshots.push({ ...last, kind: 'end', seconds });
   await episode.finish({
     origin: display === undefined ? 'imported' : 'live',
     ended: { how },

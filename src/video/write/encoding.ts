@@ -35,3 +35,8 @@ export function numberedIn(folder: string): string[] {
     .sort()
     .map((name) => join(folder, name));
 }
+
+/** An output of one MP4 file that any player can show, whatever its name. */
+export function mp4File(path: string): FfmpegOutput {
+  return { target: fileUrl(path), options: ['-movflags', '+faststart', '-f', 'mp4'] };
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { messageOf, TickproofError, UsageError } from '../../model/errors.js';
+import { checkDisplay } from '../../video/write/display.js';
+import { endTake } from './end.js';
+import { firstState, type Job, reopenEpisode, saveOf, startEpisode } from './job.js';
+import { checkLog, flagOf, followLog, logsOf } from './logs.js';
+import { recordDisplay, SPENT_SECONDS } from './recording.js';
+import { forgetStopRequest } from './stop-request.js';
+import { addSnapshot, checkpoint, type Outcome, type Save, type Take } from './take.js';
+import { saveNow } from './watch-save.js';
+
+const GO_ON = 'What was sealed is kept. Go on with --resume, or close the episode with --end finished.';
+
+/** Finds what could spoil a recording while nothing is at stake yet, and gives the save as it is before play. */
+async function prepare(job: Job, display: string): Promise<Save | undefined> {
+  const [save, logs] = [saveOf(job), logsOf(job.options)];
+  await checkDisplay(display);
+  for (const log of logs) if (existsSync(log.path)) await checkLog(log, 'wait');
+  for (const path of [...logs.map((log) => log.path), ...(save ? [save.folder] : [])]) {
+    if (!existsSync(path)) job.options.onNotice?.(`${path} is not there yet. It will be sealed once it is.`);
+  }
+  return save && saveNow(save);
+}
+
+async function play(job: Job, take: Take, display: string): Promise<Outcome> {
+  forgetStopRequest(job);
+  const logs = logsOf(job.options).map((log) => followLog(take, log));
+  checkpoint(take);
+  const stop = await recordDisplay(job, take, display, logs).catch((error: unknown) => {
+    throw error instanceof TickproofError ? new UsageError(`${messageOf(error)} ${GO_ON}`, { cause: error }) : error;
+  });
+  if (stop === 'lost') throw new UsageError(`The display ${display} went away, or changed its size. ${GO_ON}`);
+  return stop === 'budget' ? endTake(job, take, 'budget', logs) : { state: take.state, ended: null, stoppedBy: stop };
+}
+
+/** Records a display into an empty cell, or as its next attempt. */
+export async function startLive(job: Job, display: string): Promise<Outcome> {
+  const save = await prepare(job, display);
+  const state = firstState(job);
+  const take = { episode: await startEpisode(job, state), state };
+  try {
+    if (save) addSnapshot(take, 'start', save);
+    return await play(job, take, display);
+  } finally {
+    take.episode.release();
+  }
+}
+
+function displayToResume({ options, id }: Job, { state }: Take): string {
+  if (state.display === undefined) {
+    throw new UsageError(`The import of ${id} was cut off, and cannot be resumed. Import it again with --supersede.`);
+  }
+  const given: string[] = logsOf(options).map(({ name }) => name);
+  const dropped = Object.keys(state.logs).find((name) => !given.includes(name));
+  if (dropped)
+    throw new UsageError(`${id} was captured with ${flagOf(dropped)}. Give it again, so that no line is lost.`);
+  return options.display ?? state.display;
+}
+
+/** Goes on with an open episode, for the rest of its budget. */
+export async function resumeLive(job: Job): Promise<Outcome> {
+  const take = await reopenEpisode(job);
+  const { episode, state } = take;
+  try {
+    const display = displayToResume(job, take);
+    if (state.seconds > job.rules.budgetSeconds - SPENT_SECONDS) return await endTake(job, take, 'budget');
+    const save = await prepare(job, display);
+    if (!state.video) {
+      // A movie's clock starts with its first frame, and the crash came before any was sealed.
+      for (const timed of [state, ...(state.saves?.snapshots ?? [])]) timed.seconds = 0;
+    }
+    state.display = display;
+    if (save) addSnapshot(take, state.saves?.snapshots.length ? 'resume' : 'start', save);
+    episode.progress.state = { ...state };
+    episode.interrupted({ seconds: state.seconds });
+    return await play(job, take, display);
+  } finally {
+    episode.release();
+  }
+}

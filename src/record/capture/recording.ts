@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UnscoredError, UsageError } from '../../model/errors.js';
+import { milliseconds, movieSeconds } from '../../video/chunks.js';
+import { type Grab, grabDisplay } from '../../video/write/display.js';
+import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
+import { indexFiles, withChunk } from '../../video/write/table.js';
+import { type Job, saveOf } from './job.js';
+import { type FollowedLog, LogFault } from './logs.js';
+import { stopRequested } from './stop-request.js';
+import { checkpoint, type Take } from './take.js';
+import { watchSave } from './watch-save.js';
+
+/** Why a recording stopped: the time was up, a signal, `--end` in another process, or the display went away. */
+export type Stop = 'budget' | 'signal' | 'request' | 'lost';
+
+const CHUNK_SECONDS = 10;
+const LOOK_MS = 1000;
+const STOP_LOOK_MS = 100;
+/** How long ffmpeg is given to reach the end of the budget by itself. */
+const LAST_FRAMES_MS = 2000;
+/** Less than this is too little to record, and is no more than the length of the last frames. */
+export const SPENT_SECONDS = 0.25;
+
+/** The seconds of budget used. The wall clock may be set back, and the steady one stops while the machine sleeps. */
+function clockFrom(used: number): () => number {
+  const [wall, steady] = [Date.now(), performance.now()];
+  return () => Math.round(used * 1000 + Math.max(Date.now() - wall, performance.now() - steady)) / 1000;
+}
+
+async function sealChunks(take: Take, grab: Grab, from: number, budget: number): Promise<void> {
+  const { episode, state } = take;
+  for await (const path of grab.chunks) {
+    // Ctrl-C also reaches the ffmpeg that lists a chunk, and that must not cost the chunk.
+    const again = (error: unknown) => (error instanceof UnscoredError ? indexFiles([path]) : Promise.reject(error));
+    for (const file of await indexFiles([path]).catch(again)) {
+      const start = milliseconds(from) + file.index.origin;
+      const { table, piece } = await withChunk(state.video, file, start, KEYFRAME_SECONDS);
+      await episode.adopt(piece.file, piece.path);
+      state.video = table;
+      state.seconds = Math.max(state.seconds, Math.min(movieSeconds(table.chunks), budget));
+      checkpoint(take);
+    }
+  }
+}
+
+/** Looks each second, and once more at the end. A fault in the user's files is told once, and stops nothing. */
+async function keepLooking(job: Job, over: AbortSignal, look: (last: boolean) => Promise<unknown>): Promise<void> {
+  let told = '';
+  for (let last = false; !last; await sleep(LOOK_MS, null, { signal: over }).catch(() => {})) {
+    last = over.aborted;
+    try {
+      await look(last);
+      told = '';
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      const advice = error instanceof LogFault ? 'Mend it, and the rest of the log will be sealed.' : '';
+      if (error.message !== told) job.options.onNotice?.(`${error.message} The recording is safe. ${advice}`.trim());
+      told = error.message;
+    }
+  }
+}
+
+async function nextStop(job: Job, clock: () => number, ended: AbortSignal): Promise<Stop> {
+  for (;;) {
+    const left = job.rules.budgetSeconds - clock();
+    if (left <= 0) return 'budget';
+    if (job.options.signal?.aborted) return 'signal';
+    if (stopRequested(job)) return 'request';
+    if (ended.aborted) return 'lost';
+    await sleep(Math.min(STOP_LOOK_MS, left * 1000));
+  }
+}
+
+/** Records for the rest of the budget, sealing chunks, saves and logs as they come, until something stops it. */
+export async function recordDisplay(job: Job, take: Take, display: string, logs: FollowedLog[]): Promise<Stop> {
+  const { state, episode } = take;
+  const { chunkSeconds = CHUNK_SECONDS, onRecording } = job.options;
+  const [from, budget] = [state.seconds, job.rules.budgetSeconds];
+  const grab = await grabDisplay(display, episode.scratch, { seconds: budget - from, chunkSeconds });
+  const clock = clockFrom(from);
+  const over = new AbortController();
+  const save = saveOf(job);
+  const looks = [...(save ? [watchSave(take, save, clock)] : []), ...logs.map((log) => () => log('wait'))];
+  const work = [sealChunks(take, grab, from, budget), ...looks.map((look) => keepLooking(job, over.signal, look))];
+  for (const part of [grab.over, ...work]) part.finally(() => over.abort()).catch(() => {});
+
+  let stop: Stop;
+  try {
+    onRecording?.(budget - from);
+    stop = await nextStop(job, clock, over.signal);
+    over.abort();
+    if (stop === 'budget') await Promise.race([grab.over, sleep(LAST_FRAMES_MS, null, { ref: false })]);
+  } finally {
+    over.abort();
+    work.push(grab.stop());
+    await Promise.allSettled(work);
+  }
+  await Promise.all(work);
+  if (stop === 'budget' || state.seconds > budget - SPENT_SECONDS) state.seconds = budget;
+  checkpoint(take);
+  return state.seconds === budget ? 'budget' : stop;
+}

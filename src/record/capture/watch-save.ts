@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import type { SaveRules } from '../../model/rubric.js';
+import { milestonesOf } from '../../saves/read.js';
+import { snapshotSave } from '../../saves/snapshot.js';
+import { addSnapshot, checkpoint, isLastSnapshot, type Save, type Take } from './take.js';
+
+/** The user's save, and the rules that say which of its files to seal. */
+export interface SaveFolder {
+  folder: string;
+  rules: SaveRules;
+}
+
+/** A change that reaches no rung is sealed at most this often, since some games save all the time. */
+const INTERVAL_SECONDS = 30;
+/** A look at the save that ends later than this after the budget is dropped, as when the machine was asleep. */
+const LATE_SECONDS = 1;
+
+/** A game that has just begun may not have made its folder yet. */
+export async function saveNow({ folder, rules }: SaveFolder): Promise<Save> {
+  return existsSync(folder) ? snapshotSave(folder, rules) : new Map();
+}
+
+/**
+ * Each call looks at the save. One that reaches a rung is sealed at once, so that a crash cannot put that rung in
+ * the gap before a resume. The last look seals any change. `clock` gives the seconds of budget used.
+ */
+export function watchSave(take: Take, save: SaveFolder, clock: () => number): (last: boolean) => Promise<void> {
+  const { state } = take;
+  const { budgetSeconds } = save.rules;
+  let sealed: string | null | undefined;
+  return async (last) => {
+    const files = await saveNow(save);
+    const seconds = clock();
+    if (seconds > budgetSeconds + LATE_SECONDS) return;
+    if (isLastSnapshot(take, files)) {
+      sealed ??= await milestonesOf(files, save.rules);
+      return;
+    }
+    const milestones = await milestonesOf(files, save.rules);
+    const due = seconds - (state.saves?.snapshots.at(-1)?.seconds ?? 0) >= INTERVAL_SECONDS;
+    if (!last && (milestones === null || (milestones === sealed && !due))) return;
+    sealed = milestones;
+    state.seconds = Math.max(state.seconds, Math.min(seconds, budgetSeconds));
+    addSnapshot(take, 'interval', files);
+    checkpoint(take);
+  };
+}
