@@ -9,15 +9,20 @@ const [IHDR, IDAT, IEND] = [chunkType('IHDR'), chunkType('IDAT'), chunkType('IEN
 const RGB_8 = 0x08_02_00_00_00;
 const [NONE, SUB, UP, AVERAGE, PAETH] = [0, 1, 2, 3, 4];
 
+export interface Decoded extends Frame {
+  /** As they were in the file, each with its filter. */
+  rows: Buffer;
+}
+
 export function isPng(bytes: Buffer): boolean {
   return SIGNATURE.equals(bytes.subarray(0, SIGNATURE.length));
 }
 
 /**
  * Decodes a PNG of 8-bit RGB that has no chunk but its pixels, which for small pictures is several times quicker than
- * sharp. Null for any other file, sound or not. The bytes of `reused`, an earlier frame, may be overwritten.
+ * sharp. Null for any other file, sound or not. `previous` is used up: only what differs from it is decoded.
  */
-export function decodePlainPng(png: Buffer, reused?: Frame): Frame | null {
+export function decodePlainPng(png: Buffer, previous?: Decoded | null): Decoded | null {
   const packed = packedPixels(png);
   if (!packed) return null;
   const [width, height] = [png.readUInt32BE(16), png.readUInt32BE(20)];
@@ -30,8 +35,9 @@ export function decodePlainPng(png: Buffer, reused?: Frame): Frame | null {
   } catch {
     return null;
   }
-  const rgb = reused?.rgb.length === size - height ? reused.rgb : new Uint8Array(size - height);
-  return rows.length === size && unfilter(rows, rgb, width * 3) ? { width, height, rgb } : null;
+  const reused = previous?.width === width && previous.height === height ? previous : undefined;
+  const rgb = reused?.rgb ?? new Uint8Array(size - height);
+  return rows.length === size && unfilter(rows, reused?.rows, rgb, width * 3) ? { width, height, rgb, rows } : null;
 }
 
 function packedPixels(png: Buffer): Buffer | null {
@@ -51,12 +57,21 @@ function packedPixels(png: Buffer): Buffer | null {
   return null;
 }
 
-function unfilter(rows: Uint8Array, rgb: Uint8Array, stride: number): boolean {
-  const words = new DataView(rows.buffer, rows.byteOffset, rows.length);
+/**
+ * In a game's flat colours most rows repeat the one above, and are copied. `before` is the filtered rows of the
+ * picture that is already in `rgb`: a row that would come out the same is left as it is.
+ */
+function unfilter(rows: Buffer, before: Buffer | undefined, rgb: Uint8Array, stride: number): boolean {
+  const repeat = Buffer.alloc(stride + 1).fill(UP, 0, 1);
+  let aboveIsKept = true;
   for (let from = 1, to = 0; to < rgb.length; from += stride + 1, to += stride) {
-    const filter = rows[from - 1];
-    if (filter === UP && to > 0 && isZero(words, from, from + stride)) rgb.copyWithin(to, to - stride, to);
-    else if (filter === NONE || (filter === UP && to === 0)) rgb.set(rows.subarray(from, from + stride), to);
+    const [start, end] = [from - 1, from + stride];
+    const filter = rows[start];
+    const mayKeep: boolean = aboveIsKept || filter === NONE || filter === SUB;
+    aboveIsKept = mayKeep && before?.compare(rows, start, end, start, end) === 0;
+    if (aboveIsKept) continue;
+    if (filter === UP && to > 0 && repeat.compare(rows, start, end) === 0) rgb.copyWithin(to, to - stride, to);
+    else if (filter === NONE || (filter === UP && to === 0)) rgb.set(rows.subarray(from, end), to);
     else if (filter === SUB || (filter === PAETH && to === 0)) addLeft(rows, from, rgb, to, stride);
     else if (filter === UP) addAbove(rows, from, rgb, to, stride);
     else if (filter === AVERAGE) addAverage(rows, from, rgb, to, stride);
@@ -64,17 +79,6 @@ function unfilter(rows: Uint8Array, rgb: Uint8Array, stride: number): boolean {
     else return false;
   }
   return true;
-}
-
-function isZero(words: DataView, start: number, end: number): boolean {
-  let bits = 0;
-  let at = start;
-  for (; at + 16 <= end; at += 16) {
-    bits |= words.getInt32(at, true) | words.getInt32(at + 4, true);
-    bits |= words.getInt32(at + 8, true) | words.getInt32(at + 12, true);
-  }
-  for (; at < end; at++) bits |= words.getUint8(at);
-  return bits === 0;
 }
 
 function addLeft(rows: Uint8Array, from: number, rgb: Uint8Array, to: number, stride: number): void {

@@ -5,7 +5,6 @@ import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry } from '../../model/run.js';
 import { firstDifference } from './difference.js';
 import { LEDGER, peekEnds, RESULT, readLines, type Summary } from './ledger.js';
-import { EVALUATOR_VERSIONS } from './suites.js';
 
 /** An episode with what its ledger claims, none of it checked yet. */
 export interface Listed extends Partial<Summary> {
@@ -45,7 +44,7 @@ export async function listEpisode(files: Files, folder: string, mayBeOpen: boole
 }
 
 function traitsOf({ manifest, result }: Listed): Traits {
-  if (!manifest || !result || !EVALUATOR_VERSIONS.includes(manifest.version)) return {};
+  if (!manifest || !result) return {};
   const { agent, mode, hardware, version, max_steps, response_timeout_seconds = null } = manifest;
   return {
     ...{ agent, mode, hardware, version, response_timeout_seconds, model: result.model },

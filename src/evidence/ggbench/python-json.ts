@@ -6,7 +6,8 @@ import { EvidenceError } from '../../model/errors.js';
  */
 export type Spelled = string | Spelled[] | Map<string, Spelled>;
 
-const TOKEN = /[ \t\r\n,:]*([[\]{}"]|[^ \t\r\n,\]}]+)/y;
+const SCALAR = /[\w.+-]+/y;
+const PLAIN = /^[ !#-[\]-~]*$/;
 const NOT_PRINTABLE = /[^ -~]/g;
 
 /**
@@ -18,23 +19,23 @@ export function spell(text: string, file: string, where = file): Spelled {
   let at = 0;
 
   function token(): string {
-    TOKEN.lastIndex = at;
-    const found = TOKEN.exec(text)?.[1];
-    if (found === undefined) throw malformed('ends early');
-    at = TOKEN.lastIndex;
-    return found;
+    while (isGap(text.charCodeAt(at))) at++;
+    const first = text[at];
+    if (first === '"' || first === '{' || first === '}' || first === '[' || first === ']') return text.charAt(at++);
+    SCALAR.lastIndex = at;
+    if (!SCALAR.test(text)) throw malformed('ends early');
+    const start = at;
+    at = SCALAR.lastIndex;
+    return text.slice(start, at);
   }
 
   function restOfString(): string {
     const start = at;
-    let escaped = false;
-    for (; at < text.length && text[at] !== '"'; at++) {
-      if (text[at] !== '\\') continue;
-      escaped = true;
-      at++;
-    }
-    at++;
-    return escaped ? JSON.parse(text.slice(start - 1, at)) : text.slice(start, at - 1);
+    at = text.indexOf('"', start) + 1;
+    const upToQuote = text.slice(start, at - 1);
+    if (!upToQuote.includes('\\')) return upToQuote;
+    for (at = start; at < text.length && text[at] !== '"'; ) at += text[at] === '\\' ? 2 : 1;
+    return JSON.parse(text.slice(start - 1, ++at));
   }
 
   function value(first: string): Spelled {
@@ -65,8 +66,8 @@ export function spell(text: string, file: string, where = file): Spelled {
 export function canonical(value: Spelled): string {
   if (typeof value === 'string') return value;
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
-  const members = [...value].sort(([a], [b]) => compareCodePoints(a, b));
-  return `{${members.map(([key, member]) => `${quote(key)}:${canonical(member)}`).join(',')}}`;
+  const keys = [...value.keys()].sort(compareCodePoints);
+  return `{${keys.map((key) => `${quote(key)}:${canonical(value.get(key) as Spelled)}`).join(',')}}`;
 }
 
 export function memberOf(value: Spelled | undefined, key: string): Spelled | undefined {
@@ -85,7 +86,13 @@ export function spellFloat(value: number): string {
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
+/** White space, a comma or a colon, none of which means anything in text that is known to be JSON. */
+function isGap(code: number): boolean {
+  return code <= 0x20 || code === 0x2c || code === 0x3a;
+}
+
 function quote(text: string): string {
+  if (PLAIN.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(
     NOT_PRINTABLE,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -6,7 +6,7 @@ import { EvidenceError, UnscoredError } from '../../model/errors.js';
 import { type GameDetails, validate as isDetails } from '../../model/generated/ggbench-details.js';
 import { confirmedReplay } from '../../replay/confirm.js';
 import { digestFrame } from '../../replay/frame-digest.js';
-import { decodePlainPng } from '../../replay/plain-png.js';
+import { type Decoded, decodePlainPng } from '../../replay/plain-png.js';
 import { decodePicture, type Pictures } from './frames.js';
 
 export function requestOf({ manifest, steps }: Ledger): ReplayRequest {
@@ -30,10 +30,10 @@ export async function checkReplay(engine: Engine, ledger: Ledger, pictures: Pict
 /** Compares the pixels themselves, which saves hashing both sides. It can accept an episode, and never rejects one. */
 async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult | undefined> {
   let matched = 0;
-  let recorded: Frame | undefined;
+  let recorded: Decoded | null = null;
   function each(tick: number, { width, rgb }: Frame): void {
     if (tick !== matched) return;
-    recorded = decodePlainPng(pictures(tick).png, recorded) ?? undefined;
+    recorded = decodePlainPng(pictures(tick).png, recorded);
     if (recorded?.width === width && Buffer.compare(recorded.rgb, rgb) === 0) matched++;
   }
   try {
