@@ -15,6 +15,7 @@ const inPython = (name: string) => async (settings: EngineSettings) =>
 
 const BUILT_IN = new Map<string, (settings: EngineSettings) => Promise<Engine>>([
   ['arcade', async () => replayerOf(await arcade())],
+  ['ggbench', async (settings) => (await import('./ggbench.js')).ggbenchEngine(settings)],
   ['minigames', inPython('minigames')],
   ['gymnasium', inPython('gymnasium')],
 ]);
