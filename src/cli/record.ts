@@ -1,17 +1,34 @@
 import { UsageError } from '../model/errors.js';
-import { command, list, needed, number, SIGNER_FLAGS, text } from './flags.js';
-import { notice, say } from './output.js';
+import type { RecordedEpisode } from '../record/episode.js';
+import { command, list, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
+import { EXIT, exitWith, notice, say } from './output.js';
 
 function paceOf({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
   if (clock !== undefined && ticks !== undefined) throw new UsageError('Give --clock or --ticks, not both.');
   return clock !== undefined ? `clock:${clock}` : ticks !== undefined ? `ticks:${ticks}` : undefined;
 }
 
+function describeEpisode({ id, outcome, score, ticks, ended: { how, cause } }: RecordedEpisode): string {
+  const what = how === 'game-over' ? outcome : how.replaceAll('-', ' ');
+  const when = score === null ? '' : ` at tick ${ticks}`;
+  const points = outcome === 'finished' ? `, with a score of ${Number(score?.toFixed(3))}` : '';
+  return `${id}: ${what}${when}${points}.${cause ? ` ${cause}` : ''}`;
+}
+
+function tally(episodes: RecordedEpisode[]): string {
+  const counts = new Map<string, number>();
+  for (const { outcome, score } of episodes) {
+    const kind = score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  return [...counts].map(([kind, count]) => `${count} ${kind}`).join(', ');
+}
+
 export const recordCommand = command({
   usage: 'record',
   describe: 'Play games with an agent, and write a sealed run',
   flags: {
-    agent: needed('builtin:solver, builtin:random or builtin:idle'),
+    agent: needed('A command, or builtin:solver, builtin:random or builtin:idle'),
     clock: number('Run the game at this many ticks a second, never waiting (1 to 60)'),
     ticks: number('Wait for the agent, then move this many ticks (1 to 60)'),
     out: needed("The run's folder"),
@@ -19,19 +36,32 @@ export const recordCommand = command({
     games: list('Play only these games'),
     tags: list('Play only the games that have one of these tags'),
     seeds: list("Play these seeds, in place of the rubric's"),
-    jobs: number('How many episodes to play at once'),
+    video: toggle('Add a video of each episode (needs ffmpeg)'),
+    jobs: number('How many episodes to play at once (default: 1, or one for each core with a built-in agent)'),
+    resume: toggle('Go on with an interrupted run'),
+    'idle-timeout': number('With --ticks, the most seconds that one answer may take'),
+    'total-timeout': number('With --ticks, the most seconds that one episode may take'),
+    'start-timeout': number('The most seconds that the agent may take to be ready (default: 30)'),
     ...SIGNER_FLAGS,
   },
-  examples: [['$0 record --agent builtin:solver --clock 60 --out runs/clock60', 'Record the solver']],
+  examples: [
+    ['$0 record --agent builtin:solver --clock 60 --out runs/solver', 'Record the built-in solver'],
+    ['$0 record --agent "python3 agent.py" --ticks 3 --out runs/mine', 'Record your own agent'],
+  ],
   async run(args) {
     const { record } = await import('../record/record.js');
     const { out, episodes } = await record({
       ...args,
       pace: paceOf(args),
+      idleTimeout: args['idle-timeout'],
+      totalTimeout: args['total-timeout'],
+      startTimeout: args['start-timeout'],
       onNotice: notice,
-      onEpisode: ({ shown, outcome, ticks }, done, total) =>
-        notice(`[${done}/${total}] ${shown}: ${outcome} at tick ${ticks}`),
+      onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
     });
-    say(`Recorded ${episodes.length} episodes in ${out}.`);
+    say(`Recorded ${out}: ${tally(episodes)}.`);
+    if (episodes.every(({ score }) => score !== null)) return notice('`tickproof verify` gives it a score sheet.');
+    notice('Once the agent can start, --resume plays the cells that it missed.');
+    exitWith(EXIT.noScore);
   },
 });

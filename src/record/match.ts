@@ -1,10 +1,12 @@
 import { formatFrames, formatInputs } from '../evidence/native/logs.js';
 import type { Frame, FrameDigest, LiveEngine, Outcome, Session } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import type { Decision } from '../model/generated/decision.js';
 import type { ReplayClaim } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
+import type { Pace } from '../model/pace.js';
 import { digestOfSession } from '../replay/live.js';
+import { wallUs } from './clock.js';
+import { type Decision, formatDecision } from './decision-log.js';
 
 /** One cell and its rules, as plain data. */
 export interface Fixture {
@@ -26,6 +28,8 @@ const noLines = (): Lines => ({ 'decisions.jsonl': '', 'inputs.txt': '', 'frames
 export class Match {
   /** As of the last update, since a replay never applies an action that no update follows. */
   outcome: Outcome = 'unfinished';
+  /** The time on the episode's clock at the end of the last decision. */
+  decidedUs = 0;
   private score = 0;
   private readonly session: Session;
   private lines = noLines();
@@ -70,7 +74,12 @@ export class Match {
   }
 
   note(decision: Decision): void {
-    this.lines['decisions.jsonl'] += `${JSON.stringify(decision)}\n`;
+    this.lines['decisions.jsonl'] += formatDecision(decision);
+    this.decidedUs += (decision.pauseUs ?? 0) + (decision.responseUs ?? 0);
+  }
+
+  wallUs(pace: Pace): number {
+    return wallUs(pace, this.decidedUs, this.tick);
   }
 
   /** Updates the game up to a tick, or to its end. */

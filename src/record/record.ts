@@ -1,64 +1,79 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
-import { episodeId } from '../model/cell.js';
-import type { Outcome } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import type { Ending } from '../model/generated/episode.js';
-import { packagePath } from '../model/home.js';
-import { rulesOf } from '../model/rubric.js';
-import { BUILT_IN_AGENTS, simulate } from './built-in.js';
-import { liveEngine } from './fixtures.js';
-import { type Fixture, MATCH_LOGS } from './match.js';
-import { openRun, type RunOptions } from './open-run.js';
+import type { AgentFunction } from './agent/agent.js';
+import { type RecordedEpisode, settled } from './episode.js';
+import type { Fixture } from './match.js';
+import { discreetly, type Entrant, type OpenRun, openRun, type RunOptions } from './open-run.js';
+import { type Player, playerOf } from './players.js';
+import { inThisThread, onThreads } from './tables.js';
 
 export interface RecordOptions extends RunOptions {
-  /** `builtin:solver`, `builtin:random` or `builtin:idle`. */
-  agent: string;
-  /** How many episodes to play at once. */
+  /** A command, a function, or one of `builtin:solver`, `builtin:random` and `builtin:idle`. */
+  agent: string | AgentFunction;
+  /** How many episodes to play at once. The default is one, or one for each core with a built-in agent. */
   jobs?: number;
+  /** In tick mode, the most seconds that one answer may take. */
+  idleTimeout?: number;
+  /** In tick mode, the most seconds that one episode may take. */
+  totalTimeout?: number;
+  /** The most seconds that a command may take to say that it is ready. The default is 30. */
+  startTimeout?: number;
+  /** Hears of each episode as it ends. `done` includes those that a resume kept. */
   onEpisode?(episode: RecordedEpisode, done: number, total: number): void;
 }
 
-/** What the recorder saw. Only `verify` gives a score that counts. */
-export interface RecordedEpisode {
-  /** The episode's id, or the alias of a held-out game. */
-  shown: string;
-  outcome: Outcome;
-  score: number;
-  ticks: number;
-  ended: Ending;
+export interface Recorded {
+  out: string;
+  /** One for each cell, in the run's order. */
+  episodes: RecordedEpisode[];
 }
 
-/** Plays a rubric's cells with an agent, and writes a sealed run. @throws UsageError */
-export async function record(options: RecordOptions): Promise<{ out: string; episodes: RecordedEpisode[] }> {
-  const agent = BUILT_IN_AGENTS.find((name) => options.agent === `builtin:${name}`);
-  if (!agent)
-    throw new UsageError(`The built-in agents are ${BUILT_IN_AGENTS.map((name) => `builtin:${name}`).join(', ')}.`);
-  if (options.witnessed)
-    throw new UsageError("--witnessed is refused for a built-in agent, which sees the game's state.");
-  const { jobs = availableParallelism() } = options;
+function timeoutsOf({ idleTimeout, totalTimeout, startTimeout }: RecordOptions): Entrant['timeouts'] {
+  for (const [name, seconds] of Object.entries({ idle: idleTimeout, total: totalTimeout, start: startTimeout })) {
+    if (seconds === undefined || (seconds > 0 && Number.isFinite(seconds))) continue;
+    throw new UsageError(`--${name}-timeout takes a number of seconds above 0.`);
+  }
+  return (idleTimeout ?? totalTimeout) === undefined
+    ? undefined
+    : { idleSeconds: idleTimeout, totalSeconds: totalTimeout };
+}
+
+async function playAll(run: OpenRun, player: Player, jobs: number, options: RecordOptions): Promise<RecordedEpisode[]> {
+  const results = new Map(run.fixtures.map((fixture) => [fixture, settled(run, fixture)]));
+  const waiting = run.fixtures.filter((fixture) => !results.get(fixture));
+  const threads = Math.min(jobs, waiting.length);
+  const gainsByThreads = { 'built-in': threads > 1, command: threads > 0, function: false }[player.kind];
+  const tables = gainsByThreads && !run.engine ? await onThreads(threads) : inThisThread(run.engine);
+  const failures: unknown[] = [];
+  let done = run.fixtures.length - waiting.length;
+
+  // After a failure nothing more begins, and the episodes under way are played to their end.
+  async function play(fixture: Fixture): Promise<void> {
+    try {
+      if (failures.length > 0) return;
+      const episode = await player.record(run, fixture, tables);
+      results.set(fixture, episode);
+      options.onEpisode?.(episode, ++done, run.fixtures.length);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  await pLimit(jobs).map(waiting, play);
+  await tables.close();
+  if (failures.length > 0) throw failures[0];
+  return [...results.values()].filter((episode) => episode !== null);
+}
+
+/**
+ * Plays a rubric's cells with an agent, and writes a sealed run. An agent's failure ends its episode, and is no error.
+ * @throws UsageError
+ */
+export async function record(options: RecordOptions): Promise<Recorded> {
+  const player = playerOf(options);
+  // Agents that play at once would slow each other's answers.
+  const { jobs = player.kind === 'built-in' ? availableParallelism() : 1 } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError('--jobs must be a whole number, 1 or more.');
-  const { writer, rubric, pace, fixtures } = await openRun(options, agent);
-  const threads = options.engine ? 1 : Math.min(jobs, fixtures.length);
-  const filename = packagePath('dist', 'play.worker.js');
-  const pool = threads > 1 ? new (await import('piscina')).Piscina({ filename, maxThreads: threads }) : null;
-  let done = 0;
-  async function play(fixture: Fixture): Promise<RecordedEpisode> {
-    const job = { fixture, agent: agent ?? 'idle', pace, runId: writer.manifest.id };
-    const { lines, claim }: ReturnType<typeof simulate> = await (pool?.run(job) ??
-      simulate(await liveEngine(fixture.engine, options.engine), job));
-    const episode = await writer.begin(fixture);
-    for (const log of MATCH_LOGS) episode.append(log, lines[log]);
-    const ended: Ending = { how: 'game-over' };
-    await episode.finish({ origin: 'simulated', ended, replay: claim, wallSeconds: null });
-    const shown = rulesOf(rubric, fixture.game)?.heldOut?.alias ?? episodeId(fixture);
-    const recorded = { shown, outcome: claim.outcome, score: claim.score, ticks: claim.ticks, ended };
-    options.onEpisode?.(recorded, ++done, fixtures.length);
-    return recorded;
-  }
-  try {
-    return { out: options.out, episodes: await pLimit(threads).map(fixtures, play) };
-  } finally {
-    await pool?.destroy();
-  }
+  const run = await openRun(options, { ...player, timeouts: timeoutsOf(options) });
+  return { out: options.out, episodes: await discreetly(run.rubric, () => playAll(run, player, jobs, options)) };
 }

@@ -13,6 +13,8 @@ import { confirmedReplay } from '../../replay/confirm.js';
 import type { Checking } from '../checker.js';
 import type { NativeChecking } from '../native-checking.js';
 import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../pace.js';
+import { checkDecisions, readDecisions } from './decisions.js';
+import { checkTiming } from './timing.js';
 
 /** A native episode that an engine played, with its inputs read. */
 export interface ReplayChecking extends NativeChecking {
@@ -128,6 +130,11 @@ export async function checkReplay(
     compare(checking, recorded, result),
   );
   findings.checks.push(...(recorded ? ['frames', 'outcome'] : ['outcome']));
+
+  // After the replay, which names the first tick that differs where the evidence was edited.
+  const decisions = readDecisions(files, folder);
+  if (decisions) checkDecisions(checking, decisions);
+  checkTiming(checking, decisions);
   Object.assign(findings, {
     ticks: claim.ticks,
     outcome: claim.outcome,

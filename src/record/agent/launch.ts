@@ -1,0 +1,75 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve, sep } from 'node:path';
+import { parse } from 'shell-quote';
+
+export const LEDGER_VARIABLE = 'TICKPROOF_REQUESTS';
+
+/** How to start an agent, as plain data. */
+export interface Launch {
+  /** A line for `/bin/sh`. */
+  command: string;
+  env: NodeJS.ProcessEnv;
+  /** The request ledger, alone in a temporary folder. */
+  ledger: string;
+  startSeconds: number;
+}
+
+export const markOf = ({ ledger }: Launch) => `${LEDGER_VARIABLE}=${ledger}`;
+
+/** What an agent must not be told. */
+export interface Secrets {
+  run: string;
+  keyFile: string | null;
+  seeds: readonly string[];
+}
+
+/** These repeat the referee's own command line. */
+const ECHOES = ['npm_lifecycle_script', 'npm_config_argv', 'SUDO_COMMAND', 'SSH_ORIGINAL_COMMAND'];
+/** A shorter seed is not looked for in other text, where it would be there by chance. */
+const TELLING_SEED_DIGITS = 6;
+const SCRIPT = /\.(py|[cm]?[jt]s|sh|rb|pl|jar|lua)$/;
+
+/** With links followed, as far as the path exists. */
+function realPath(path: string): string {
+  const whole = resolve(path);
+  return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), basename(whole));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return `${realPath(path)}${sep}`.startsWith(join(realPath(folder), sep));
+}
+
+/** The referee's environment, where agents find their API keys, less each variable that gives a secret away. */
+export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }: Secrets): NodeJS.ProcessEnv {
+  const paths = keyFile === null ? [run] : [run, keyFile];
+  const spellings = paths.flatMap((path) => [resolve(path), realPath(path)]);
+  const hidden = new Set(seeds);
+
+  function tells(name: string, value: string): boolean {
+    if (ECHOES.includes(name) || name.startsWith('TICKPROOF_')) return true;
+    if (name === 'XDG_CONFIG_HOME' && keyFile !== null && isWithin(keyFile, value)) return true;
+    const isSeed = (digits: string) =>
+      hidden.has(digits) && (digits.length >= TELLING_SEED_DIGITS || /seed/i.test(name));
+    if (value.match(/(?<![\p{L}\d])\d+(?![\p{L}\d])/gu)?.some(isSeed)) return true;
+    const follows = (path: string) =>
+      value
+        .split(path)
+        .slice(1)
+        .some((rest) => !/^[\p{L}\d_.-]/u.test(rest));
+    if (spellings.some(follows)) return true;
+    // A bare word, such as a user's name, may be the run's name by chance.
+    const words = [value, ...value.split(/[\s:=,"']+/)].filter(
+      (word) => /[/.]/.test(word) || /out|run|key/i.test(name),
+    );
+    return words.some((word) => word.length < 1024 && paths.some((path) => isWithin(word, path)));
+  }
+  return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => !tells(name, value)));
+}
+
+/** A name for the sheet: that of the script or program, and never its arguments, which may hold a secret. */
+export function nameOfCommand(command: string): string {
+  const words = parse(command).filter((word) => typeof word === 'string' && !/^\w+=/.test(word)) as string[];
+  const script = words.findLast((word) => SCRIPT.test(word) && statSync(word, { throwIfNoEntry: false })?.isFile());
+  const module = /^python/.test(basename(words[0] ?? '')) && words[1] === '-m' ? words[2] : undefined;
+  return (script ? basename(script, extname(script)) : (module ?? basename(words[0] ?? ''))) || 'agent';
+}
