@@ -1,15 +1,17 @@
 import { join } from 'node:path';
 import type { EpisodeEnd, EpisodeWriter } from '../evidence/native/episode-writer.js';
 import { EPISODE } from '../evidence/native/layout.js';
-import { textHider } from '../grade/secrets.js';
 import { episodeId } from '../model/cell.js';
 import type { Outcome } from '../model/engine.js';
 import { type Ending, type ReplayClaim, validate } from '../model/generated/episode.js';
 import { rulesOf } from '../model/rubric.js';
 import { readUserJson } from '../model/user-file.js';
-import { type Journal, openJournal } from './journal.js';
+import { replayerOf } from '../replay/live.js';
+import { liveEngine } from './fixtures.js';
+import { type Journal, openJournal, readLogs } from './journal.js';
 import type { Fixture } from './match.js';
 import type { OpenRun } from './open-run.js';
+import { loggedInputs } from './past.js';
 
 /** What the recorder saw. Only `verify` gives a score that counts. */
 export interface RecordedEpisode {
@@ -42,7 +44,7 @@ export const isHeldOut = (run: OpenRun, fixture: Fixture) => heldOut(run, fixtur
 
 function summaryOf(run: OpenRun, fixture: Fixture, { ended, replay }: EpisodeEnd): RecordedEpisode {
   const { outcome = 'unfinished', score = 0, ticks = 0 } = replay ?? {};
-  const cause = isHeldOut(run, fixture) ? undefined : ended.cause && textHider(run.rubric)(ended.cause);
+  const cause = isHeldOut(run, fixture) ? undefined : ended.cause;
   return {
     id: shownId(run, fixture),
     outcome,
@@ -57,6 +59,20 @@ export function settled(run: OpenRun, fixture: Fixture): RecordedEpisode | null 
   if (run.writer.state(fixture) !== 'finished') return null;
   const record = readUserJson(join(run.writer.folder, episodeId(fixture), EPISODE), validate);
   return record.ended.how === 'agent-never-started' ? null : summaryOf(run, fixture, record);
+}
+
+/** The video is made from the replay once the game is over, so that it costs the agent no time. */
+async function film(run: OpenRun, fixture: Fixture, episode: EpisodeWriter, { ticks }: ReplayClaim) {
+  if (!run.writer.manifest.recording?.video) return undefined;
+  episode.checkpoint();
+  const { writeReplayVideo } = await import('../video/write/replay-video.js');
+  const { game, seed, limitTicks } = fixture;
+  const inputs = loggedInputs(readLogs(episode), episode.id);
+  const engine = replayerOf(await liveEngine(fixture.engine, run.engine));
+  const request = { game, seed, limitTicks, options: {}, inputs, ticks };
+  const { table, pieces } = await writeReplayVideo(engine, request, episode.scratch);
+  for (const { file, path } of pieces) await episode.adopt(file, path);
+  return table;
 }
 
 /** Takes up a cell that is not settled, lets `play` fill its logs, and seals it. */
@@ -78,7 +94,8 @@ export async function recordEpisode(
     const end = await play({ episode, journal: openJournal(episode), resumed });
     const started = end.ended.how !== 'agent-never-started';
     // What was played before an interruption stays open, and is never set aside as an attempt.
-    if (started || !resumed) await episode.finish(end);
+    if (started || !resumed)
+      await episode.finish({ ...end, video: started ? await film(run, fixture, episode, end.replay) : undefined });
     return summaryOf(run, fixture, end);
   } finally {
     episode.release();

@@ -16,10 +16,13 @@ export interface Journal {
   add(lines: Lines): void;
 }
 
+export function readLogs({ folder }: EpisodeWriter): Lines {
+  const read = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
+  return Object.fromEntries(MATCH_LOGS.map((log) => [log, read(join(folder, log))])) as Lines;
+}
+
 export function openJournal(episode: EpisodeWriter): Journal {
-  const read = (log: string) =>
-    existsSync(join(episode.folder, log)) ? readFileSync(join(episode.folder, log), 'utf8') : '';
-  const logged = Object.fromEntries(MATCH_LOGS.map((log) => [log, read(log)])) as Lines;
+  const logged = readLogs(episode);
   let sealedAt = performance.now();
   return {
     logged,

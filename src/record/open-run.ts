@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { RunWriter } from '../evidence/native/run-writer.js';
-import { textHider } from '../grade/secrets.js';
+import { secretsOfRubric, textHider } from '../grade/secrets.js';
 import { digestOf } from '../model/digest.js';
 import type { LiveEngine } from '../model/engine.js';
 import { TickproofError, UsageError } from '../model/errors.js';
@@ -17,7 +17,7 @@ import type { Fixture } from './match.js';
 export interface RunOptions extends Selection {
   /** The run's folder. */
   out: string;
-  /** `clock:N` or `ticks:N`. A resume takes it from the run. */
+  /** `clock:N` or `ticks:N`. A resume takes it from the run, and a rubric that allows only one gives it. */
   pace?: string;
   /** A built-in rubric's name, or a frozen rubric's file. The default is `arcade`. */
   rubric?: string;
@@ -62,7 +62,8 @@ export async function discreetly<T>(rubric: Rubric, work: () => Promise<T>): Pro
   try {
     return await work();
   } catch (error) {
-    throw error instanceof TickproofError ? new UsageError(textHider(rubric)(error.message), { cause: error }) : error;
+    if (!(error instanceof TickproofError)) throw error;
+    throw new UsageError(textHider(secretsOfRubric(rubric))(error.message), { cause: error });
   }
 }
 
@@ -80,8 +81,9 @@ async function checkVideoTools(wanted: boolean | undefined): Promise<void> {
 }
 
 async function startRun(options: RunOptions, entrant: Entrant, rubric: Rubric): Promise<OpenRun> {
-  const { out, pace, name = entrant.defaultName, model, harness, hardware, witnessed = false, video = false } = options;
+  const { out, name = entrant.defaultName, model, harness, hardware, witnessed = false, video = false } = options;
   const { timeouts } = entrant;
+  const pace = options.pace ?? (rubric.paces?.length === 1 ? rubric.paces[0] : undefined);
   if (pace === undefined) {
     const lead = options.resume ? `There is no run in ${out} to go on with. To start one, give` : 'Give';
     throw new UsageError(`${lead} a pace: --clock N or --ticks N.`);

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { parse } from 'shell-quote';
 
@@ -27,7 +27,7 @@ export interface Secrets {
 const ECHOES = ['npm_lifecycle_script', 'npm_config_argv', 'SUDO_COMMAND', 'SSH_ORIGINAL_COMMAND'];
 /** A shorter seed is not looked for in other text, where it would be there by chance. */
 const TELLING_SEED_DIGITS = 6;
-const SCRIPT = /\.(py|[cm]?[jt]s|sh|rb|pl|jar|lua)$/;
+const SCRIPT = /^[^=:]+\.(py|[cm]?[jt]s|sh|rb|pl|jar|lua)$/;
 
 /** With links followed, as far as the path exists. */
 function realPath(path: string): string {
@@ -69,7 +69,7 @@ export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }
 /** A name for the sheet: that of the script or program, and never its arguments, which may hold a secret. */
 export function nameOfCommand(command: string): string {
   const words = parse(command).filter((word) => typeof word === 'string' && !/^\w+=/.test(word)) as string[];
-  const script = words.findLast((word) => SCRIPT.test(word) && statSync(word, { throwIfNoEntry: false })?.isFile());
+  const script = words.findLast((word) => SCRIPT.test(word));
   const module = /^python/.test(basename(words[0] ?? '')) && words[1] === '-m' ? words[2] : undefined;
   return (script ? basename(script, extname(script)) : (module ?? basename(words[0] ?? ''))) || 'agent';
 }
