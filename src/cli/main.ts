@@ -1,6 +1,7 @@
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../model/home.js';
+import { captureCommand } from './capture.js';
 import { keygenCommand } from './keygen.js';
 import { fail, outliveClosedPipes } from './output.js';
 import { recordCommand } from './record.js';
@@ -15,6 +16,7 @@ import { workerCommand } from './worker.js';
 const COMMANDS = [
   verifyCommand,
   recordCommand,
+  captureCommand,
   signCommand,
   reviewCommand,
   reportCommand,

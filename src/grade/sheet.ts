@@ -90,9 +90,9 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
   const inRubric = episodes.filter(({ counts, evidence }) => counts && evidence !== undefined);
   const counted = inRubric.length > 0 ? inRubric : episodes;
   const timed = new Set(counted.filter(({ verdict }) => verdict === 'verified').map(({ id }) => id));
-  const latency = summariseLatency(
-    checked.flatMap(({ entry, findings }) => (timed.has(entry.id) && findings.latencies) || []),
-  );
+  const times = checked.filter(({ entry }) => timed.has(entry.id)).map(({ findings }) => findings.latencies);
+  // Pooled over only some episodes, the times would let a run pass by leaving out those of its slow ones.
+  const latency = times.includes(undefined) ? null : summariseLatency(times.flatMap((each) => each ?? []));
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
   const level = trustLevel(run, trust, origins);
   const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);

@@ -44,6 +44,8 @@ export const LIMITS = {
   saveBytes: 64 * MiB,
   /** Files in one snapshot of a save. */
   saveFiles: 10_000,
+  /** One INI save file, which takes far longer to read than the other formats. */
+  iniBytes: 4 * MiB,
   /** Values in one save file. */
   saveValues: 4_000_000,
   /** Characters in the path of a save file. */

@@ -5,6 +5,7 @@ import { describeInputLog } from '../input-log.js';
 import type { NativeChecking } from '../native-checking.js';
 import { TICKS_PER_GAME_SECOND } from '../pace.js';
 import { authenticate, readRecord } from './authenticate.js';
+import { readDecisions, showDecision } from './decisions.js';
 import { checkReplay, readFrames, readInputs, requestFor } from './replay.js';
 
 function disclose({ record, findings }: NativeChecking): void {
@@ -61,7 +62,7 @@ async function playback(checking: Checking): Promise<Playback | null> {
     engine: claim.engine,
     request,
     ticksPerSecond: TICKS_PER_GAME_SECOND,
-    decisions: [],
+    decisions: (await noting([], () => readDecisions(files, folder)))?.map(showDecision) ?? [],
     ...(kind && values && { digests: { kind, values } }),
   };
 }
