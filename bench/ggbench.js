@@ -28,13 +28,14 @@ const rubric = join(work, 'rubric.json');
 tickproof(['rubric', 'derive', run, '--out', rubric]);
 
 const frames = episodes.flatMap((episode) => episode.frames);
-const began = performance.now();
+const [began, usage] = [performance.now(), process.cpuUsage()];
 for (const png of frames) await sharp(png).raw().toBuffer();
 const baseline = (performance.now() - began) / 1000;
+const { user, system } = process.cpuUsage(usage);
 
 const rate = (seconds) => `${seconds.toFixed(2)} s, ${Math.round(frames.length / seconds)} frames/s`;
 console.log(`${episodes.length} episodes, ${frames.length} frames`);
-console.log(`sharp, decoding from memory: ${rate(baseline)}`);
+console.log(`sharp, decoding from memory: ${rate(baseline)} (${((user + system) / 1e6).toFixed(2)} s of CPU)`);
 for (const [name, args] of [
   ['folder', [run]],
   ['zip', [zip]],

@@ -91,8 +91,7 @@ function checkRules({ rules, findings }: Checking, { manifest }: Ledger, version
     throw new UnscoredError('engine-version', message);
   }
   if (rules.limitTicks !== manifest.max_steps) {
-    const otherRules = `Episodes were played to a horizon of ${manifest.max_steps} steps, and the rubric's is ${rules.limitTicks}, so they do not count. Use \`tickproof rubric derive\` to score them.`;
-    Object.assign(findings, { otherRules });
+    findings.otherRules = `Episodes were played to a horizon of ${manifest.max_steps} steps, and the rubric's is ${rules.limitTicks}, so they do not count. Use \`tickproof rubric derive\` to score them.`;
   }
 }
 
