@@ -1,4 +1,4 @@
-import { describeBytes, LIMITS } from '../model/limits.js';
+import { LIMITS } from '../model/limits.js';
 
 /** Why a save file cannot be read. Its message ends the sentence "The file cannot be read: ...". */
 export class Damage extends Error {}
@@ -16,14 +16,5 @@ export function checkMarks(text: string, marks: string): void {
   let count = 0;
   for (const mark of marks) {
     for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) checkValues(++count);
-  }
-}
-
-/** The XML and INI libraries build text a character at a time, at some 30 bytes each. */
-export function checkStretches(text: string, divider: string, what: string): void {
-  for (let from = 0; text.length - from > LIMITS.lineBytes; ) {
-    const next = text.lastIndexOf(divider, from + LIMITS.lineBytes) + 1;
-    if (next <= from) throw new Damage(`it has ${what} that is over the limit of ${describeBytes(LIMITS.lineBytes)}`);
-    from = next;
   }
 }

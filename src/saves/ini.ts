@@ -1,6 +1,7 @@
 import { parse } from 'ini';
 import type { Json } from '../model/json.js';
-import { checkMarks, checkStretches, Damage } from './damage.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+import { Damage } from './damage.js';
 import { withTypes } from './typed.js';
 
 function sectionsOf(text: string): Record<string, Record<string, Json>> {
@@ -15,8 +16,8 @@ function sectionsOf(text: string): Record<string, Record<string, Json>> {
 export function parseIni(text: string): Json {
   // Any text is some INI file, so this is the one sign of damage.
   if (text.includes('\0')) throw new Damage('it has NUL bytes, so it is not UTF-8 text');
-  checkMarks(text, '\n\r.,[{');
-  checkStretches(text, '\n', 'a line');
+  if (Buffer.byteLength(text) > LIMITS.iniBytes)
+    throw new Damage(`it is over the limit of ${describeBytes(LIMITS.iniBytes)}`);
   // The keys before any section get one of their own, or the library would drop a section that is named as one is.
   const { '\0': loose = {}, ...sections } = sectionsOf(`[\0]\n${text}`);
   if (Object.keys(loose).some((key) => Object.hasOwn(sections, key))) {

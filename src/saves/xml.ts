@@ -1,8 +1,8 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../model/errors.js';
 import type { Json } from '../model/json.js';
-import { LIMITS } from '../model/limits.js';
-import { checkDepth, checkMarks, checkStretches, Damage } from './damage.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+import { checkDepth, checkMarks, Damage } from './damage.js';
 import { withTypes } from './typed.js';
 
 const parser = new XMLParser({
@@ -19,11 +19,20 @@ const parser = new XMLParser({
   isArray: (_name, _place, _isLeaf, isAttribute) => !isAttribute,
 });
 
+/** The library builds a text a character at a time, at some 30 bytes each. */
+function checkStretches(text: string): void {
+  for (let from = 0; text.length - from > LIMITS.lineBytes; ) {
+    const next = text.lastIndexOf('<', from + LIMITS.lineBytes) + 1;
+    if (next <= from) throw new Damage(`it has a tag or a text over the limit of ${describeBytes(LIMITS.lineBytes)}`);
+    from = next;
+  }
+}
+
 /** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws Damage */
 export function parseXml(text: string): Json {
   if (text.includes('<!ENTITY')) throw new Damage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
-  checkStretches(text, '<', 'a tag or a text');
+  checkStretches(text);
   if (XMLValidator.validate(text) !== true) throw new Damage('it is not well-formed XML, or is cut short');
   let parsed: Record<string, Json[]>;
   try {

@@ -52,3 +52,20 @@ test('any line is an entry, blank, or an error of the evidence', () => {
   }
   fc.assert(fc.property(fc.oneof(fc.string(), fc.json(), request), endsWell), { seed: 20, numRuns: 500 });
 });
+
+test('a short line and the same line made long are judged alike', () => {
+  const usage = fc.record({ prompt_tokens: fc.oneof(fc.nat(), fc.jsonValue()) });
+  const request = fc.record({ model: fc.oneof(fc.string(), fc.nat()), usage }).map((each) => JSON.stringify(each));
+  function outcome(line) {
+    try {
+      return checkLine('requests.jsonl', line, 'log', 1);
+    } catch (error) {
+      return error.message;
+    }
+  }
+  const agrees = (line) => {
+    expect(outcome(line)).toEqual(outcome(line.replace('{', '{'.padEnd(500))));
+  };
+  fc.assert(fc.property(request, agrees), { seed: 20 });
+  expect(outcome(`{"model":"a","b":${'['.repeat(200)}${']'.repeat(200)}}`)).toContain('nests more than 200');
+});

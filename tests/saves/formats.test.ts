@@ -102,6 +102,7 @@ test.each([
   ['xml', 'one root', () => '<a/><a/>'],
   ['xml', '__proto__', () => '<a><__proto__>1</__proto__></a>'],
   ['ini', 'do not nest', () => '[a]\nb=null\n[a.b.c]\nd=1'],
+  ['ini', 'over the limit of 4 MiB', () => 'a=1\n'.repeat(2 ** 20 + 1)],
   ['ini', 'NUL bytes', () => Buffer.alloc(64)],
   ['ini', 'more than 200 levels', () => `[${'a.'.repeat(100_000)}a]\nb=1`],
   ['ini', 'a section and a key of the same name', () => 'a=1\n[a]\nb=2'],

@@ -23,6 +23,17 @@ const NEWLINE = 0x0a;
 /** Bytes that are not UTF-8 become U+FFFD: they can only be in text that nothing here depends on. */
 const textOf = (line: Buffer | string) => line.toString().trim();
 
+/** Spares a sound line the walk over its nesting, where it is too short to pass that limit. */
+function parseShort<Entry>(text: string, validate: Validator<Entry>): Entry | undefined {
+  if (text.length > 2 * LIMITS.nesting) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return validate(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * Checks one line of a log. `file` and `number` place it in the message. A blank line gives undefined.
  * @throws EvidenceError with the cause.
@@ -38,7 +49,8 @@ export function checkLine<Log extends JsonLog>(
     throw new EvidenceError('too-large', message, { file });
   }
   const text = textOf(line);
-  return text === '' ? undefined : parseJson(text, SCHEMAS[log], file, number);
+  if (text === '') return undefined;
+  return parseShort(text, SCHEMAS[log]) ?? parseJson(text, SCHEMAS[log], file, number);
 }
 
 /**
