@@ -1,0 +1,68 @@
+export const MASK = '[masked]';
+
+// Every repeat before a match is bounded, so that no text can make these slow.
+const LONG_NAMES = 'key|token|secret|passw(?:or)?d|passphrase|credentials?|cookie|signature|authorization';
+const NAME = String.raw`(?:${LONG_NAMES}|(?<![a-z])(?:auth|pass|pwd?|pat|sig|creds))(?:[_-][\w-]{0,30}|\d{1,3})?`;
+const FLAG = String.raw`(?<![\w-])--?[\w.-]{0,60}?${NAME}`;
+const SCHEME = '(?:(?:bearer|basic|token) {1,8})?';
+
+/** What comes before a secret. A colon with nothing around it is more often an image's tag. */
+const LABELS = [
+  `${NAME} {0,3}= {0,3}`,
+  String.raw`${NAME}(?:\\?["'] {0,3}: {0,3}|: {1,8})`,
+  '(?:authorization|api[_-]?key|cookie|password):',
+  String.raw`${FLAG}\s{1,40}(?:\\\s{1,40})?(?!--)`,
+  String.raw`\bbearer {1,8}`,
+  String.raw`(?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:`,
+];
+const QUOTED = String.raw`(\\?["'])((?:(?!\2)[^]){1,4096})\2`;
+const BARE = String.raw`["']{0,9}[^\s"'](?:\S*[^\s"'])?`;
+const LABELLED = new RegExp(`((?:${LABELS.join('|')})${SCHEME})(?:${QUOTED}|(${BARE}))`, 'gi');
+const SECRET_FLAG = new RegExp(`^${FLAG}$`, 'i');
+
+/** Secrets that are known by their own shape. */
+const SHAPES = [
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}KEY-----|$)/g,
+  /(?<=:\/\/)[^\s/]{1,2000}(?=@)/g,
+  /(?<=(?:^|[\s="'])[\w.-]{1,100}:)(?!\/\/)[^\s/@]{1,200}(?=@(?!sha\d+:))/g,
+  /\b(?:sk|pk|rk|hf|gsk|xai|r8|pplx|nvapi|glpat|npm|gh[pousr]|github_pat|xox[a-z])[_-][\w-]{12,}/g,
+  /\b(?:AKIA|ASIA|AIza|ya29\.|eyJ)[\w.-]{12,}/g,
+];
+
+/** A long run of letters and digits is no word. An image's digest is public. */
+function maskRandom(word: string, at: number, text: string): string {
+  const isRandom = word.split(/[_-]/).some((part) => part.length >= 24 && /\d/.test(part) && /[a-z]/i.test(part));
+  const isUuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(word);
+  return (isRandom || isUuid) && !text.endsWith('sha256:', at) ? MASK : word;
+}
+
+/** The runner's placeholder, and the name of an environment variable, give nothing away. */
+function isPlaceholder(value: string): boolean {
+  return /^(\{task\}|\$\{?[A-Z_]+\}?)$/.test(value);
+}
+
+function maskOnce(text: string): string {
+  return SHAPES.reduce((masked, shape) => masked.replace(shape, MASK), text)
+    .replace(LABELLED, (whole, label: string, quote: string = '', quoted?: string, bare?: string) =>
+      isPlaceholder(quoted ?? bare ?? '') ? whole : label + quote + MASK + quote,
+    )
+    .replace(/[\w+-]{24,}/g, maskRandom);
+}
+
+/** Masks whatever looks like a credential in a line of shell. Masking it again changes nothing. */
+export function maskText(text: string): string {
+  let masked = text;
+  for (let passes = 0; passes < 5; passes++) {
+    const next = maskOnce(masked);
+    if (next === masked) return masked;
+    masked = next;
+  }
+  return MASK;
+}
+
+/** The same for a list of arguments, where a flag's value is the next one. */
+export function maskArguments(words: readonly string[]): string[] {
+  return words.map((word, index) =>
+    SECRET_FLAG.test(words[index - 1] ?? '') && !word.startsWith('--') ? MASK : maskText(word),
+  );
+}
