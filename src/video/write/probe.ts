@@ -1,5 +1,6 @@
 import { LIMITS } from '../../model/limits.js';
 import { type FfmpegInput, runFfprobe } from '../ffmpeg.js';
+import { CODECS } from '../frame-index.js';
 import type { Packet } from './spans.js';
 
 export interface Probed {
@@ -10,7 +11,7 @@ export interface Probed {
 }
 
 const FIELDS = [
-  'stream=width,height,time_base',
+  'stream=codec_name,width,height,time_base',
   'stream_side_data=displaymatrix',
   'packet=pts,dts,size,flags',
   'packet_side_data=side_data_type',
@@ -26,7 +27,7 @@ function isUpright(listing: string): boolean {
 /** Lists a recording's first video stream, with nothing decoded. @throws an Error whose message is the cause. */
 export async function probe(input: FfmpegInput): Promise<Probed> {
   const listing = await runFfprobe(input, ['-select_streams', 'V:0', '-show_entries', FIELDS, '-of', 'csv']);
-  const [, ...numbers] = /^stream,(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
+  const [, codec = '', ...numbers] = /^stream,(\w+),(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
   const [width = 0, height = 0, over = 0, under = 1] = numbers.map(Number);
   if (width * height === 0) throw new Error('it has no video');
   if (width * height > LIMITS.framePixels) throw new Error(`its pictures have more than ${LIMITS.framePixels} pixels`);
@@ -44,6 +45,6 @@ export async function probe(input: FfmpegInput): Promise<Probed> {
     if (Number.isNaN(time)) timed = false;
     else packets.push({ time, bytes: Number(size), key, hidden });
   }
-  const copyable = timed && isUpright(listing) && !listing.includes('New Extradata');
+  const copyable = timed && CODECS.includes(codec) && isUpright(listing) && !listing.includes('New Extradata');
   return { packets, copyable };
 }
