@@ -20,9 +20,11 @@ export async function totalLedgers(checking: Checking, seal: EpisodeSeal): Promi
     const growing = attempt === '' && seal.kind === 'progress';
     const length = growing ? seal.predicate.logs?.[LEDGER] : undefined;
     const source = { folder: episode.folder + attempt, log: LEDGER, length } as const;
+    const before = usage.requests;
     const { badLines, whole } = await readLeniently(checking, source, add);
     usage.badLines += badLines;
-    if (growing || !whole) usage.incompleteLedgers++;
+    // An empty ledger is what a harness that failed to log leaves, and must not pass for a cost of exactly nothing.
+    if (growing || !whole || usage.requests === before) usage.incompleteLedgers++;
   }
   findings.usage = usage;
 }

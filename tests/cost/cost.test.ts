@@ -120,6 +120,10 @@ describe('the figure is a floor, and the score is untouched, with', () => {
     expect(sheet.notes.join('\n')).toContain(note);
   });
 
+  test('an empty ledger', async () => {
+    expect((await gradeAttempts(priced, withLedger())).cost).toMatchObject({ amount: 0, floor: true });
+  });
+
   test('more models than are totalled', async () => {
     const many = Array.from({ length: 1002 }, (_, n) => ({ ...PLAIN, model: `m${n}` }));
     expect((await gradeAttempts(priced, withLedger(...many))).cost).toMatchObject({
