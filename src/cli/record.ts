@@ -49,7 +49,10 @@ export const recordCommand = command({
     ['$0 record --agent "python3 agent.py" --ticks 3 --out runs/mine', 'Record your own agent'],
   ],
   async run(args) {
-    const { record } = await import('../record/record.js');
+    const [{ record }, { onExit }] = await Promise.all([import('../record/record.js'), import('signal-exit')]);
+    onExit((_, signal) => {
+      if (signal) notice('Stopped. The same command with --resume goes on from here.');
+    });
     const { out, episodes } = await record({
       ...args,
       pace: paceOf(args),
@@ -57,6 +60,7 @@ export const recordCommand = command({
       totalTimeout: args['total-timeout'],
       startTimeout: args['start-timeout'],
       onNotice: notice,
+      onBegin: args.agent.startsWith('builtin:') ? undefined : (id) => notice(`Playing ${id}.`),
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
     });
     say(`Recorded ${out}: ${tally(episodes)}.`);

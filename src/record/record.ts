@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
 import type { AgentFunction } from './agent/agent.js';
-import { type RecordedEpisode, settled } from './episode.js';
+import { type RecordedEpisode, settled, shownId } from './episode.js';
 import type { Fixture } from './match.js';
 import { discreetly, type Entrant, type OpenRun, openRun, type RunOptions } from './open-run.js';
 import { type Player, playerOf } from './players.js';
@@ -19,6 +19,8 @@ export interface RecordOptions extends RunOptions {
   totalTimeout?: number;
   /** The most seconds that a command may take to say that it is ready. The default is 30. */
   startTimeout?: number;
+  /** Hears of each episode as it begins. */
+  onBegin?(id: string): void;
   /** Hears of each episode as it ends. `done` includes those that a resume kept. */
   onEpisode?(episode: RecordedEpisode, done: number, total: number): void;
 }
@@ -52,6 +54,7 @@ async function playAll(run: OpenRun, player: Player, jobs: number, options: Reco
   async function play(fixture: Fixture): Promise<void> {
     try {
       if (failures.length > 0) return;
+      options.onBegin?.(shownId(run, fixture));
       const episode = await player.record(run, fixture, tables);
       results.set(fixture, episode);
       options.onEpisode?.(episode, ++done, run.fixtures.length);

@@ -66,9 +66,18 @@ export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }
   return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => !tells(name, value)));
 }
 
+/** None where the line is beyond the parser. The shell is the judge of it. */
+function wordsOf(command: string): string[] {
+  try {
+    return parse(command).filter((word) => typeof word === 'string');
+  } catch {
+    return [];
+  }
+}
+
 /** A name for the sheet: that of the script or program, and never its arguments, which may hold a secret. */
 export function nameOfCommand(command: string): string {
-  const words = parse(command).filter((word) => typeof word === 'string' && !/^\w+=/.test(word)) as string[];
+  const words = wordsOf(command).filter((word) => !/^\w+=/.test(word));
   const script = words.findLast((word) => SCRIPT.test(word));
   const module = /^python/.test(basename(words[0] ?? '')) && words[1] === '-m' ? words[2] : undefined;
   return (script ? basename(script, extname(script)) : (module ?? basename(words[0] ?? ''))) || 'agent';
