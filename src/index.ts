@@ -17,6 +17,7 @@ export { type RecordOptions, record } from './record/record.js';
 export { type GameLoop, openRecorder, type RecordedGame, type Recorder } from './record/recorder.js';
 export { arcade } from './replay/arcade.js';
 export { digestFrame } from './replay/frame-digest.js';
+export { serveEngine } from './replay/serve.js';
 export { formatReport, type ReportFormat } from './report/formats.js';
 export { buildReport } from './report/leaderboard.js';
 export { readSheets } from './report/read-sheets.js';

@@ -95,7 +95,7 @@ async function runsInParts(parts: [Part, ...Part[]], options: LocateOptions): Pr
 /** The run around an episode's folder. The parent is listed only if it has a file that marks a run. */
 function runAround(shown: string): Located[] {
   const path = realpathSync(shown);
-  const isMarked = ['run.json', 'run.seal.json', 'config.json'].some((name) =>
+  const isMarked = ['run.json', 'run.seal.json', 'config.json', 'gymnasium.json'].some((name) =>
     statSync(join(dirname(path), name), { throwIfNoEntry: false }),
   );
   if (!isMarked) return [];

@@ -5,7 +5,7 @@ import { actionsToward, applyAction, freshControls, type Point } from './control
 import type { Ending, Game } from './game.js';
 import { drawCursor, drawEnding, drawTopBar, ribbonOf } from './overlay.js';
 import { paintPixels } from './pixels.js';
-import { randomFrom } from './random.js';
+import type { Random } from './random.js';
 import { HEIGHT, WIDTH } from './screen.js';
 import type { Shape } from './shapes.js';
 
@@ -24,6 +24,8 @@ export class Play<State> implements Session {
     private readonly game: Game<State>,
     private readonly seed: string,
     private readonly limitTicks: number,
+    /** It is handed in because it needs Node, and an audit page plays in a browser. */
+    private readonly randomFrom: (name: string) => Random,
   ) {
     this.state = game.start(randomFrom(`${game.title} ${seed}`));
   }
@@ -65,7 +67,7 @@ export class Play<State> implements Session {
     const { game, state } = this;
     this.drawn ??= {
       canvas: new Canvas(),
-      ribbon: ribbonOf(randomFrom(`${game.title} ${this.seed} ribbon`)),
+      ribbon: ribbonOf(this.randomFrom(`${game.title} ${this.seed} ribbon`)),
       title: game.title.toUpperCase(),
       tick: -1,
     };

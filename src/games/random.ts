@@ -1,14 +1,7 @@
-import { hash } from 'node:crypto';
 import { cycle } from './integer.js';
 
 /** The four words of a xoshiro128** generator. It is plain data, so a game's state can be copied. */
 export type Random = [number, number, number, number];
-
-/** Starts from a SHA-256, so every character of `name` matters, and one stream tells nothing about another. */
-export function randomFrom(name: string): Random {
-  const bytes = hash('sha256', name, 'buffer');
-  return [bytes.readInt32BE(0), bytes.readInt32BE(4), bytes.readInt32BE(8), bytes.readInt32BE(12)];
-}
 
 /** A whole number from `low` to `high`, both included. */
 export function between(random: Random, low: number, high: number): number {

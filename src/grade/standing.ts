@@ -36,13 +36,12 @@ export function provisionalBecause(
   trust: Trust | null,
 ): string[] {
   const isKnown = loaded && (loaded.builtIn || trust?.rubrics.includes(loaded.rubric.digest));
-  // A review that was not counted changed nothing.
-  const counted = episodes.flatMap(({ reviews = [] }) => reviews).filter(({ effect }) => effect !== 'unlisted');
+  const reviews = episodes.flatMap((episode) => episode.reviews ?? []);
   return [
     sheet.score === null && 'There is no suite score.',
     sheet.trust !== 'attested' && 'No recorder in the trust file witnessed the run.',
     !isKnown && 'The rubric is neither built in nor listed in the trust file.',
-    counted.some(({ reviewer }) => reviewer.name === null) &&
+    reviews.some(({ reviewer }) => reviewer.name === null) &&
       'A review came from someone who is not a listed reviewer.',
   ].filter((reason) => reason !== false);
 }

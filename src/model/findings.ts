@@ -56,6 +56,8 @@ export interface ShownDecision {
 export interface Playback {
   engine: string;
   request: ReplayRequest;
+  /** The options that the evidence says it was played with. `rubric derive` writes them down; no replay uses them. */
+  playedOptions?: ReplayRequest['options'];
   /** The rate of game time, or null for a game that moves in steps. */
   ticksPerSecond: number | null;
   decisions: ShownDecision[];

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { formatAction, KEYS, type Key } from '../games/actions.js';
-import { between, pick, randomFrom } from '../games/random.js';
+import { between, pick } from '../games/random.js';
 import { HEIGHT, WIDTH } from '../games/screen.js';
+import { randomFrom } from '../games/seeding.js';
 import type { GameInfo, LiveEngine } from '../model/engine.js';
 import type { ReplayClaim } from '../model/generated/episode.js';
 import type { Pace } from '../model/pace.js';

@@ -1,5 +1,6 @@
 import { CATALOG } from '../games/catalog.js';
 import { Play } from '../games/play.js';
+import { randomFrom } from '../games/seeding.js';
 import { parseSeed } from '../model/cell.js';
 import type { LiveEngine } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
@@ -27,6 +28,6 @@ export const arcade: LiveEngine = {
     if (!game) {
       throw new UsageError(`The arcade has no game "${name}". Its games are ${Object.keys(CATALOG).join(', ')}.`);
     }
-    return new DigestedPlay(game, parseSeed(seed), limitTicks);
+    return new DigestedPlay(game, parseSeed(seed), limitTicks, randomFrom);
   },
 };

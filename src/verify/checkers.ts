@@ -4,6 +4,8 @@ import type { Checker } from './checker.js';
 const CHECKERS = new Map<string, () => Promise<Checker>>([
   ['native', async () => (await import('./native/checker.js')).nativeChecker],
   ['ggbench', async () => (await import('./ggbench/checker.js')).ggbenchChecker],
+  ['minigames', async () => (await import('./minigames/checker.js')).minigamesChecker],
+  ['gymnasium', async () => (await import('./gymnasium/checker.js')).gymnasiumChecker],
 ]);
 
 export function checkerFor(format: string): Promise<Checker> {

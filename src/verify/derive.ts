@@ -43,7 +43,7 @@ async function replayRules(
         engine: playback.engine,
         kind: playback.digests?.kind,
         limitTicks: playback.request.limitTicks,
-        options: playback.request.options,
+        options: playback.playedOptions ?? playback.request.options,
       });
   }
   if (new Set(played.map(({ limitTicks }) => limitTicks)).size > 1)
@@ -113,7 +113,7 @@ export async function deriveRubric(path: string, out: string, options: DeriveOpt
       base?.order && [...new Set([...base.order, ...Object.keys(games)])].filter((game) => Object.hasOwn(games, game));
     const name = options.name ?? `${(base?.name ?? run.source).replace(/-custom$/, '')}-custom`;
     const kept = {
-      ...(base?.paces && { paces: base.paces }),
+      ...(base?.paces && { paces: [...new Set([...base.paces, ...(run.pace === null ? [] : [run.pace])])] }),
       ...(order && { order }),
       ...(base?.prices && { prices: base.prices }),
     };

@@ -1,6 +1,7 @@
 import { entriesUnder } from '../evidence/archive/source.js';
 import type { Located } from '../evidence/locate.js';
-import { type OpenRun, readRun } from '../evidence/read-run.js';
+import { MANIFEST, RUN_SEAL } from '../evidence/native/layout.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from '../evidence/read-run.js';
 import { UsageError } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
 import { type LoadedRubric, rulesOf } from '../model/rubric.js';
@@ -23,9 +24,17 @@ export async function planRun(located: Located, given: LoadedRubric | null): Pro
   if (rubric || !run.rubric) return { ...open, located, rubric };
 
   // Without its rubric nobody can tell which games are held out, so nothing that could name one is shown.
-  const problems = run.problems.filter(({ file }) => !file?.includes('/'));
+  const problems = run.problems.filter(
+    ({ file }) => file === MANIFEST || file === RUN_SEAL || file === SUBMISSION_SEAL,
+  );
   if (verdictOf(problems) === 'rejected')
-    return { ...open, run: { ...run, episodes: [], problems }, submitted: null, located, rubric };
+    return {
+      ...open,
+      run: { ...run, played: {}, notes: [], episodes: [], problems },
+      submitted: null,
+      located,
+      rubric,
+    };
   const named = [run.rubric.name, run.rubric.digest].filter(Boolean).join(', ');
   throw new UsageError(
     `${located.shown} was made under a rubric that is not built in (${named}). Give its file as --rubric.`,

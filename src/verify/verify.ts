@@ -1,13 +1,13 @@
+import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import { type Located, type LocateOptions, locate, locateOne, type Unreadable } from '../evidence/locate.js';
 import type { Checked } from '../grade/episodes.js';
 import { hideHeldOut } from '../grade/held-out.js';
-import { isSecretPath, type Secret, secretsOfRubric, textHider } from '../grade/secrets.js';
+import { type Secret, secretsOfRubric } from '../grade/secrets.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { makeScratch, type Scratch } from '../model/scratch.js';
-import { firstFew } from '../model/wording.js';
 import { checkRun, jobsOf } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './options.js';
@@ -40,9 +40,10 @@ export function locating(options: Pick<VerifyOptions, 'onNotice'>): LocateOption
   };
 }
 
-function noticeLitter({ shown, skipped }: Located, secrets: Secret[], { onNotice }: VerifyOptions): void {
-  const names = skipped.map((name) => (isSecretPath(secrets, name) ? 'a file of a held-out game' : name));
-  if (names.length > 0) onNotice?.(`${shown}: skipped what is not evidence: ${textHider(secrets)(firstFew(names))}.`);
+/** Only the kinds of litter are named, since its paths could name a held-out game. */
+function noticeLitter({ shown, skipped }: Located, { onNotice }: VerifyOptions): void {
+  const kinds = new Set(skipped.map((name) => basename(name).replace(/^\._.*/s, '._*')));
+  if (kinds.size > 0) onNotice?.(`${shown}: skipped what is not evidence: ${[...kinds].sort().join(', ')}.`);
 }
 
 function publish(planned: PlannedRun, checked: Checked[], policy: Policy, secrets: Secret[]): Verified {
@@ -74,7 +75,7 @@ async function* verifyLocated(
   async function verifyOne(located: Located): Promise<Verified> {
     const planned = await planRun(located, policy.rubric);
     const secrets = planned.rubric && !options.reveal ? secretsOfRubric(planned.rubric.rubric) : [];
-    noticeLitter(located, secrets, options);
+    noticeLitter(located, options);
     const jobs = jobsOf(planned);
     total += jobs.length;
     options.onProgress?.(done, total);

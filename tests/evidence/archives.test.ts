@@ -23,7 +23,7 @@ describe('honest evidence, as people send it', () => {
     for (const name of ['.DS_Store', 'lamps-0/Thumbs.db', 'lamps-0/._inputs.txt']) writeFileSync(join(copy, name), 'x');
     const notices = [];
     expect(await sheetOf(copy, { rubric, onNotice: (notice) => notices.push(notice) })).toEqual(clean);
-    expect(notices).toEqual([expect.stringContaining('.DS_Store, lamps-0/._inputs.txt, lamps-0/Thumbs.db')]);
+    expect(notices).toEqual([expect.stringContaining('.DS_Store, ._*, Thumbs.db')]);
   });
 
   test("Finder's zip, with the folder's own name on top in NFD", async () => {

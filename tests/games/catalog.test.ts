@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { CATALOG } from '../../src/games/catalog.js';
 import { range } from '../../src/games/integer.js';
 import { Play } from '../../src/games/play.js';
+import { randomFrom } from '../../src/games/seeding.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
 import { GAMES, idle, LIMIT, masher, playOut, solver } from './players.js';
@@ -81,13 +82,13 @@ describe.each(Object.entries(CATALOG))('%s', (name, game) => {
   });
 
   test('the seed changes the game itself, and not only its ribbon', () => {
-    const states = SEEDS.slice(0, 10).map((seed) => JSON.stringify(new Play(game, seed, LIMIT).state));
+    const states = SEEDS.slice(0, 10).map((seed) => JSON.stringify(new Play(game, seed, LIMIT, randomFrom).state));
     expect(new Set(states).size).toBe(states.length);
   });
 
   test('its state holds only whole numbers, and neither drawing nor solving changes it', () => {
     for (const player of [solver(3), masher(name)]) {
-      const play = new Play(game, '3', 1200);
+      const play = new Play(game, '3', 1200, randomFrom);
       playOut(play, player, () => {
         if (play.tick % 97 !== 0 && play.outcome === 'unfinished') return;
         const before = structuredClone(play.state);

@@ -1,5 +1,6 @@
 import { formatAction, KEYS } from '../../src/games/actions.js';
-import { between, pick, randomFrom } from '../../src/games/random.js';
+import { between, pick } from '../../src/games/random.js';
+import { randomFrom } from '../../src/games/seeding.js';
 import type { Session } from '../../src/model/engine.js';
 import { arcade } from '../../src/replay/arcade.js';
 

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { between, randomFrom } from '../../src/games/random.js';
+import { between } from '../../src/games/random.js';
+import { randomFrom } from '../../src/games/seeding.js';
 
 /** Anything whose result may differ between runs, machines or versions of Node. */
 const UNSTEADY =

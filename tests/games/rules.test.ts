@@ -6,6 +6,7 @@ import { pairs } from '../../src/games/catalog/pairs.js';
 import { ARROWS } from '../../src/games/grid.js';
 import { cycle, range } from '../../src/games/integer.js';
 import { Play } from '../../src/games/play.js';
+import { randomFrom } from '../../src/games/seeding.js';
 import type { Frame, Session } from '../../src/model/engine.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { LIMIT, type Player, playOut } from './players.js';
@@ -58,7 +59,7 @@ test('most of the pixels of rally change from one frame to the next', () => {
 
 test('pairs is won by a player who knows only the cards that have been face up', () => {
   for (const seed of range(100)) {
-    const play = new Play(pairs, String(seed), LIMIT);
+    const play = new Play(pairs, String(seed), LIMIT, randomFrom);
     const seen = new Set<number>();
     const face = (cell: number) => cycle(play.state.cards, cell).face;
     const twin = (cell: number) => [...seen].find((other) => other !== cell && face(other) === face(cell));
@@ -77,7 +78,7 @@ test('pairs is won by a player who knows only the cards that have been face up',
 });
 
 test('in mines a flag guards a square, and opening a mine loses', () => {
-  const play = new Play(mines, '0', LIMIT);
+  const play = new Play(mines, '0', LIMIT, randomFrom);
   const cell = play.state.squares.findIndex(({ mine }) => mine);
   const where = `${56 + 48 * (cell % 12)} ${88 + 48 * Math.floor(cell / 12)}`;
   for (const button of ['right ', '', 'right ']) turn(play, click(button + where));
@@ -87,7 +88,7 @@ test('in mines a flag guards a square, and opening a mine loses', () => {
 });
 
 test('echo ignores keys while it plays its tune, and one wrong key afterwards loses', () => {
-  const play = new Play(echo, '0', LIMIT);
+  const play = new Play(echo, '0', LIMIT, randomFrom);
   const wrong = type([cycle(ARROWS, cycle(play.state.tune, 0) + 1).key]);
   turn(play, wrong, 200);
   expect(play.outcome).toBe('unfinished');
@@ -96,7 +97,7 @@ test('echo ignores keys while it plays its tune, and one wrong key afterwards lo
 });
 
 test('in anagram BACKSPACE takes a letter back, and the third wrong word loses', () => {
-  const play = new Play(anagram, '0', LIMIT);
+  const play = new Play(anagram, '0', LIMIT, randomFrom);
   const { tiles } = cycle(play.state.riddles, 0);
   turn(play, type(tiles.slice(0, 1)));
   expect(play.state.placed).toEqual([0]);

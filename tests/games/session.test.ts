@@ -3,6 +3,7 @@ import { formatAction, parseAction } from '../../src/games/actions.js';
 import { actionsToward, applyAction, clickOf, freshControls } from '../../src/games/controls.js';
 import type { Game } from '../../src/games/game.js';
 import { Play } from '../../src/games/play.js';
+import { randomFrom } from '../../src/games/seeding.js';
 import { EvidenceError, UsageError } from '../../src/model/errors.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { idle, LIMIT, playOut, solver } from './players.js';
@@ -61,7 +62,7 @@ test('a game that does not exist, a seed out of range and a bad action are refus
 
 test('a session draws only when asked, and once for a tick', () => {
   const diary: string[] = [];
-  const session = playOut(new Play(diarist(diary), '0', 5), idle);
+  const session = playOut(new Play(diarist(diary), '0', 5, randomFrom), idle);
   expect(diary).not.toContain('draw');
   session.frame();
   session.frame();
@@ -71,7 +72,7 @@ test('a session draws only when asked, and once for a tick', () => {
 test('a press is seen once, even if it ends within the tick, and a repeated down is no new press', () => {
   const diary: string[] = [];
   const script = [['down A', 'down B', 'up B'], ['down A'], ['up A', 'up C']];
-  playOut(new Play(diarist(diary), '0', 3), ({ tick }) => script[tick] ?? []);
+  playOut(new Play(diarist(diary), '0', 3, randomFrom), ({ tick }) => script[tick] ?? []);
   expect(diary).toEqual(['held A pressed A,B', 'held A pressed ', 'held  pressed ']);
 });
 

@@ -54,10 +54,10 @@ export function reseal(run, { key = KEY, rebind = true } = {}) {
   const manifest = digestAt('run.json');
   const started = readdirSync(run).filter((id) => existsSync(join(run, id, 'episode.json')));
   for (const id of started) {
-    const record = readJson(join(run, id, 'episode.json'));
-    if (rebind) writeFileSync(join(run, id, 'episode.json'), formatJson({ ...record, run: manifest }));
+    const file = join(run, id, 'episode.json');
+    if (rebind) writeFileSync(file, formatJson({ ...readJson(file), run: manifest }));
     const names = filesIn(join(run, id)).filter((name) => name !== 'episode.seal.json');
-    const predicate = { run: manifest, episode: id, attempts: record.attempts };
+    const predicate = { run: manifest, episode: id };
     const seal = makeSeal(
       'episode',
       names.map((name) => [name, digestAt(id, name)]),

@@ -4,33 +4,33 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RunWriter } from '../../src/evidence/native/run-writer.js';
 import { loadRubric } from '../../src/index.js';
-import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import { BIN, start, tempDir, until } from '../support/cli.js';
 import { FIXTURE, filesIn, KEY, recordRun } from '../support/runs.js';
 
-/** A limit on the size of files fails a write partway, as a full disk does. */
-const withRoomFor = (blocks, args, cwd) =>
-  start('sh', ['-c', `trap '' XFSZ; ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, BIN, ...args], { cwd })
-    .done;
+/** Runs a shell script in a folder that is a disk of 64 KiB. `tickproof` is the program, and `fill` leaves no room. */
+function onSmallDisk(script, ...args) {
+  const disk = tempDir();
+  const functions = `tickproof() { "${process.execPath}" "${BIN}" "$@"; }; fill() { cat /dev/zero >.full 2>/dev/null; }`;
+  const mount = ['--dev-bind', '/', '/', '--size', '65536', '--tmpfs', disk, '--chdir', disk];
+  return start('bwrap', [...mount, 'sh', '-c', `${functions}; ${script}`, 'sh', ...args]).done;
+}
 
 describe('outputs are whole', () => {
   test('a full disk leaves the earlier sheet as it was', async () => {
-    const cwd = tempDir();
-    await tickproof(['verify', await recordRun({ games: ['lamps'] }), '--out', 'out'], { cwd });
-    const contents = () => filesIn(cwd).map((file) => [file, readFileSync(join(cwd, file), 'utf8')]);
-    const before = contents();
-    const { code, stderr } = await withRoomFor(2, ['verify', join(FIXTURE, 'lamps-0'), '--out', 'out'], cwd);
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/^tickproof: Cannot write out\/sheet.json: .*\.\n$/)]);
-    expect(contents()).toEqual(before);
+    const list = 'ls -A out; cat out/* | cksum';
+    const script = `tickproof verify "$1" --out out >/dev/null; ${list}; echo; fill; tickproof verify "$2" --out out >/dev/null; echo $?; ${list}`;
+    const { stdout, stderr } = await onSmallDisk(script, join(FIXTURE, 'pairs-0'), join(FIXTURE, 'lamps-0'));
+    const [before, after] = stdout.split('\n\n');
+    expect(before).toContain('sheet.json');
+    expect(after).toBe(`2\n${before}\n`);
+    expect(stderr).toBe('Wrote the sheet to out\ntickproof: Cannot write out/sheet.json: the disk is full.\n');
   });
 
-  test('a full disk leaves no part of a key or a bundle', async () => {
-    const [cwd, keys] = [tempDir(), tempDir()];
-    await tickproof(['keygen', '--out', join(keys, 'k')]);
-    expect((await withRoomFor(0, ['keygen', '--out', 'k'], cwd)).stderr).toContain('Cannot write k:');
-    expect((await withRoomFor(8, ['sign', FIXTURE, '--key', join(keys, 'k'), '--out', 'a.zip'], cwd)).stderr).toContain(
-      'Cannot write a.zip:',
-    );
-    expect(readdirSync(cwd)).toEqual([]);
+  test('a full disk leaves no part of a bundle or a key', async () => {
+    const script = 'tickproof sign "$1" --out a.zip; ls -A; fill; tickproof keygen --out k; ls -A';
+    const { stdout, stderr } = await onSmallDisk(script, FIXTURE);
+    expect(stdout).toBe('.full\n');
+    expect(stderr).toContain('Cannot write a.zip: the disk is full.\ntickproof: Cannot write k: the disk is full.\n');
   });
 
   test('Ctrl-C during sign leaves no part of a bundle', async () => {

@@ -1,7 +1,7 @@
 import { BASE_STYLE, html, Markup } from '../html.js';
 import type { Block, Cell, Column } from './blocks.js';
 
-const STYLE = `${BASE_STYLE}
+export const PAGE_STYLE = `${BASE_STYLE}
 main { max-width: 1180px; margin: 0 auto; padding: 24px 16px 64px; }
 h1, h2, h3, p, li, dd { overflow-wrap: anywhere; }
 h1 { font-size: 26px; margin: 0 0 12px; } h2 { font-size: 19px; margin: 36px 0 8px; } h3 { font-size: 15px; margin: 20px 0 6px; }
@@ -44,7 +44,7 @@ function cellOf({ text, tone, picture, heat }: Cell, column: Column | undefined,
   return html`<td${classes && html` class="${classes}"`}${shade}>${text}</td>`;
 }
 
-function markupOf(block: Block, pictures: Pictures): Markup {
+export function markupOf(block: Block, pictures: Pictures = {}): Markup {
   switch (block.kind) {
     case 'heading':
       return html`<h${block.level}>${block.text}</h${block.level}>`;
@@ -77,7 +77,7 @@ export function toPage(title: string, blocks: readonly Block[], pictures: Pictur
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
-<style>${new Markup(STYLE)}</style>
+<style>${new Markup(PAGE_STYLE)}</style>
 </head>
 <body><main>
 ${blocks.map((block) => html`${markupOf(block, pictures)}\n`)}</main></body>

@@ -93,7 +93,10 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
 }
 
 /** Under another time limit than the one played, a win or a loss still tells the score where it came in time. */
-function scoreUnder(limitTicks: number, claim: ReplayClaim): number {
+export function scoreUnder(
+  limitTicks: number,
+  claim: Pick<ReplayClaim, 'outcome' | 'score' | 'ticks' | 'limitTicks'>,
+): number {
   if (claim.outcome === 'unfinished') return 0;
   if (claim.limitTicks === limitTicks) return claim.score;
   if (claim.outcome !== 'finished') {
