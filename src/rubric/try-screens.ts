@@ -4,7 +4,7 @@ import { UsageError } from '../model/errors.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { judge, readLine, type Shown } from '../video/judge.js';
 import { openReader, type Reader } from '../video/ocr.js';
-import { overlap, toRegion } from '../video/picture.js';
+import { overlap, toRegion, WHOLE } from '../video/picture.js';
 import {
   bestOf,
   CANDIDATE,
@@ -80,7 +80,7 @@ async function tryOwn(
   rules: VideoRules,
 ): Promise<void> {
   const { name, text, like } = screen;
-  const shown = { frame, ...(await matchIn(frame, screen, [0, 0, 1, 1])) };
+  const shown = { frame, ...(await matchIn(frame, screen, WHOLE)) };
   const { verdict, readings } = await judge(reader, known, screen, [shown]);
   const [header] = readings;
   if (verdict === 'both-ways')

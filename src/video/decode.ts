@@ -29,6 +29,8 @@ type Shifted = Piece & { shift: number };
 
 /** MPEG-TS seeks to any packet, by the time of its decoding, so it must land well before the keyframe. */
 const TS_SEEK_EARLY = 2000;
+/** Keeps ffmpeg from decoding the start of each file once more, only to learn what it knows from the first. */
+const UNSTUDIED = ['option probesize 32', 'option codec_whitelist none'];
 /** Keeps a filter within the length of one argument. */
 const TIMES_AT_ONCE = 1000;
 
@@ -71,6 +73,7 @@ export function decodeJoined<T>(
   view: View<T>,
 ): Promise<Map<number, T>> {
   if ('times' in choice && choice.times.length > TIMES_AT_ONCE) return Promise.resolve(new Map());
+  const keysOnly = 'skip' in choice && choice.skip === 'nokey';
   // Each piece gets a band of time to itself, with room for whatever a seek brings from before it.
   const band = 2 * Math.max(...pieces.map(({ chunk }) => chunk.end - chunk.start)) + 10_000;
   const shifted = pieces.map((piece, n) => ({ ...piece, shift: n * band - seekFor(piece) }));
@@ -82,6 +85,7 @@ export function decodeJoined<T>(
         return [
           `file '${fileUrl(pathOf(file)).replaceAll("'", "'\\''")}'`,
           `option format_whitelist ${demuxer}`,
+          ...(keysOnly && demuxer === 'matroska' ? UNSTUDIED : []),
           `inpoint ${seekFor(piece) - start + origin}ms`,
           `outpoint ${piece.to + 1 - start + origin}ms`,
           `duration ${band}ms`,
@@ -90,7 +94,13 @@ export function decodeJoined<T>(
       // A line break in a path would begin a line of the list.
       if (pieces.some(({ chunk }) => /[\r\n]/.test(pathOf(chunk.file)))) return Promise.resolve(new Map());
       const list = ['ffconcat version 1.0', ...pieces.flatMap(entry), ''].join('\n');
-      return decode({ source: 'pipe:0', format: 'concat', options: ['-safe', '0'] }, shifted, choice, view, list);
+      return decode(
+        { source: 'pipe:0', format: 'concat', options: ['-safe', '0', '-auto_convert', '0'] },
+        shifted,
+        choice,
+        view,
+        list,
+      );
     },
   );
 }

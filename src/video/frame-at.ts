@@ -27,7 +27,7 @@ export async function frameAt(
 ): Promise<Frame & { seconds: number }> {
   const row = table.chunks.findLast(({ start }) => milliseconds(start) <= milliseconds(seconds));
   const length = movieSeconds(table.chunks);
-  const [chunk] = row && seconds <= length ? await openChunks(files, folder, [row]) : [];
+  const [chunk] = row && seconds <= length ? await openChunks(files, folder, table, [row]) : [];
   if (!chunk) throw new UsageError(`The recording has no frame at ${seconds} seconds: it lasts ${length}.`);
   const time = frameOn([chunk], milliseconds(seconds)) ?? chunk.start;
   const loans = lender(files);

@@ -40,22 +40,32 @@ interface Listing {
 
 /**
  * Lists the frames of several chunks with one process, since starting ffmpeg costs more than reading a chunk.
+ * `inOrder` is a guess that no frame is stored out of its order. It changes only the speed.
  * @throws EvidenceError, naming the first chunk that has no readable video.
  */
-export async function indexFrames(chunks: readonly ChunkFile[]): Promise<FrameIndex[]> {
-  const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer }));
+export async function indexFrames(chunks: readonly ChunkFile[], inOrder = false): Promise<FrameIndex[]> {
+  // ffmpeg studies a few frames of each file to learn their order. If it needed to, the times will not rise.
+  const quick = inOrder && chunks.every(({ demuxer }) => demuxer === 'matroska');
+  const unstudied = quick ? await list(chunks, ['-nofind_stream_info']) : undefined;
+  const rising = ({ times }: Listing) => times.every((time, n) => time > (times[n - 1] ?? time - 1));
+  const listings = unstudied?.every(rising) ? unstudied : await list(chunks, []);
+  if (listings || chunks.length === 1) return chunks.map(({ file }, n) => toIndex(listings?.[n], file));
+  const indexes = [];
+  for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
+  return indexes;
+}
+
+async function list(chunks: readonly ChunkFile[], more: string[]): Promise<Listing[] | undefined> {
+  const reading = ['-max_pixels', `${LIMITS.framePixels}`, ...more];
+  const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer, options: reading }));
   const maps = chunks.flatMap((_, n) => ['-map', `${n}:V:0`]);
-  const options = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-f', 'framecrc'];
+  const options = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-max_interleave_delta', '1', '-f', 'framecrc'];
+  const outputs = [{ target: 'pipe:1', options: ['-flush_packets', '0', ...options] }];
   try {
-    const { output } = await runFfmpeg({ inputs, outputs: [{ target: 'pipe:1', options }] }, readListings);
-    return chunks.map(({ file }, n) => toIndex(output[n], file));
+    return (await runFfmpeg({ inputs, outputs }, readListings)).output;
   } catch (error) {
-    const [first] = chunks;
-    if (!(error instanceof FfmpegError) || !first) throw error;
-    if (chunks.length === 1) throw unreadable(first.file);
-    const indexes = [];
-    for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
-    return indexes;
+    if (error instanceof FfmpegError) return undefined;
+    throw error;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { ScreenResult } from '../grade/screen-ladder.js';
 import type { ConfirmingFrame, Look } from './look.js';
-import { thumbnailOf } from './picture.js';
+import { jpegOf } from './picture.js';
 import type { KnownScreen } from './screens.js';
 
 export interface ScanResult extends ScreenResult {
@@ -65,7 +65,7 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
     else ledger.results.push(next);
     ledger.current.set(screen, next);
   };
-  const thumbnail = () => (look.picture ? thumbnailOf(look.picture) : Buffer.alloc(0));
+  const thumbnail = () => (look.picture ? jpegOf(look.picture) : Buffer.alloc(0));
   const doubt = async (cause: DiscardedCandidate['cause']) =>
     replace({ ...seen, cause, doubt: true, thumbnail: await thumbnail() });
 

@@ -1,14 +1,11 @@
 import type { Reading } from '../grade/reading.js';
 import type { Frame } from '../model/engine.js';
-import { decodeExactly } from './decode.js';
-import { wholeFrames } from './frame-at.js';
 import { commonReading, type Judgement, judge, readLine, type Shown } from './judge.js';
 import type { Lender } from './lend.js';
-import { chunkAt, frameAfter, frameOn } from './movie.js';
 import type { Reader } from './ocr.js';
 import type { Region } from './picture.js';
-import type { Stretch } from './sample.js';
 import { CANDIDATE, type KnownScreen, type KnownScreens, matchIn, place } from './screens.js';
+import { inWindow, type Surroundings } from './surroundings.js';
 
 /** A source frame that confirms a result. Regions are fractions of this frame. */
 export interface ConfirmingFrame {
@@ -41,52 +38,11 @@ export interface Looking {
   known: KnownScreens;
 }
 
-/** The frames around a sample, and the frame on screen at each tenth of a second. */
-export interface Surroundings {
-  sample: number;
-  frames: Map<number, Frame | undefined>;
-  ticks: number[];
-  /** The stretch's last frame. */
-  last: number | undefined;
-}
-
-const TICK = 100;
-const REACH = 500;
 const CONFIRMING = 3;
 /** Half a second on screen has at least this many ticks, even when rounded down to whole frames. */
 const LEAST_TICKS = 4;
-/** Larger frames are shrunk to this, to bound memory. */
-const MOST_PIXELS = 1920 * 1200;
 /** A frame whose likeness is this far from the sample's is some other picture, or part of a fade. */
 const STEP = 0.2;
-
-export async function surroundingsOf(
-  loans: Lender,
-  { movie, start, end }: Stretch,
-  sample: number,
-): Promise<Surroundings> {
-  const ticks: number[] = [];
-  for (let tick = Math.ceil((sample - REACH) / TICK) * TICK; tick <= sample + REACH; tick += TICK) {
-    if (tick >= start && tick < end) ticks.push(frameOn(movie, tick) ?? start);
-  }
-  // At a low frame rate the ticks fall on too few frames, and a screen may be held long after the sample.
-  const [next, previous] = [frameAfter(movie, sample), frameOn(movie, sample - 1) ?? sample];
-  const neighbours = [frameOn(movie, previous - 1) ?? sample, previous, next, frameAfter(movie, next)];
-  const far = neighbours.filter(
-    (time) => time >= start && time < end && (Math.abs(time - sample) > TICK / 2 || end - sample <= REACH),
-  );
-  const times = [...new Set([...ticks, sample, ...far])].sort((a, b) => a - b);
-
-  const frames = new Map<number, Frame | undefined>(times.map((time) => [time, undefined]));
-  for (const chunk of new Set(times.flatMap((time) => chunkAt(movie, time) ?? []))) {
-    const scale = Math.min(1, Math.sqrt(MOST_PIXELS / (chunk.width * chunk.height)));
-    const view = wholeFrames(Math.ceil(chunk.width * scale), Math.ceil(chunk.height * scale));
-    const own = times.filter((time) => time >= chunk.start && time < chunk.end);
-    for (const [time, frame] of await decodeExactly(loans, chunk, own, view))
-      if (frames.has(time)) frames.set(time, frame);
-  }
-  return { sample, frames, ticks, last: frameOn(movie, end - 1) };
-}
 
 export async function lookFor(
   looking: Looking,
@@ -95,7 +51,7 @@ export async function lookFor(
   placement: Region,
 ): Promise<Look> {
   const { reader, known } = looking;
-  const run = await runAround(around, screen, placement);
+  const run = await runAround(around, screen, inWindow(placement, around.window));
   const times = run.map(({ time }) => time);
   const look = { time: times[0] ?? around.sample, read: false, frames: [], lines: [], picture: undefined };
   const lasts = around.ticks.filter((time) => times.includes(time)).length >= LEAST_TICKS;
@@ -121,14 +77,18 @@ export async function lookFor(
     read: readings[0]?.kind === 'listed',
     frames,
     lines: lines.map(commonReading),
-    picture: shown[0]?.frame,
+    picture: shown[0]?.thumbnail,
   };
 }
 
 /** The unbroken run of frames, with the sample in it, that look like the screen. */
 async function runAround({ frames, sample }: Surroundings, screen: KnownScreen, placement: Region) {
   const all = await Promise.all(
-    [...frames].map(async ([time, frame]) => frame && { time, frame, ...(await matchIn(frame, screen, placement)) }),
+    [...frames].map(async ([time, decoded]) => {
+      if (!decoded) return undefined;
+      const { part: frame, thumbnail } = decoded;
+      return { time, frame, thumbnail, ...(await matchIn(frame, screen, placement)) };
+    }),
   );
   const middle = [...frames.keys()].indexOf(sample);
   // The scan shrinks frames in another way, so its candidate may fall just short here.

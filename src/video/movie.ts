@@ -16,9 +16,9 @@ export interface MovieChunk extends FrameIndex {
 
 export type Movie = readonly MovieChunk[];
 
-/** One process holds this many chunks open, or buffers this many bytes of them. */
+/** One process holds this many chunks open, or this many bytes of them, which a zip must unpack. */
 const GROUP_CHUNKS = 40;
-const GROUP_BYTES = 48 * 1024 * 1024;
+const GROUP_BYTES = 256 * 1024 * 1024;
 
 const opened = new WeakMap<VideoTable, Promise<Movie>>();
 
@@ -27,19 +27,25 @@ const opened = new WeakMap<VideoTable, Promise<Movie>>();
  * @throws EvidenceError for a chunk that does not have the frames or the length that its row claims.
  */
 export function openMovie(files: Files, folder: string, table: VideoTable): Promise<Movie> {
-  const movie = opened.get(table) ?? openChunks(files, folder, table.chunks);
+  const movie = opened.get(table) ?? openChunks(files, folder, table, table.chunks);
   opened.set(table, movie);
   return movie;
 }
 
 /** The same for only some of the rows. */
-export async function openChunks(files: Files, folder: string, rows: readonly Chunk[]): Promise<Movie> {
+export async function openChunks(
+  files: Files,
+  folder: string,
+  table: VideoTable,
+  rows: readonly Chunk[],
+): Promise<Movie> {
   const weigh = ({ file }: Chunk) => Math.max(1 / GROUP_CHUNKS, (files.sizes.get(folder + file) ?? 0) / GROUP_BYTES);
   const loans = lender(files);
   const open = (group: Chunk[]) => {
     const names = group.map(({ file }) => folder + file);
     return loans.withPaths(names, async (pathOf) => {
-      const indexes = await indexFrames(names.map((file) => ({ path: pathOf(file), file, demuxer: demuxerOf(file) })));
+      const chunks = names.map((file) => ({ path: pathOf(file), file, demuxer: demuxerOf(file) }));
+      const indexes = await indexFrames(chunks, table.keyframeSeconds !== null);
       return group.map((row, n) => placeChunk(row, folder + row.file, indexes[n] as FrameIndex));
     });
   };

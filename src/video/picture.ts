@@ -9,7 +9,7 @@ export interface Size {
   height: number;
 }
 
-const THUMBNAIL = 480;
+export const WHOLE: Region = [0, 0, 1, 1];
 
 export async function loadSharp() {
   return (await import('sharp')).default;
@@ -64,10 +64,8 @@ export async function resized(frame: Frame, { width, height }: Size): Promise<Fr
   return { width, height, rgb };
 }
 
-/** A small JPEG of a frame. */
-export async function thumbnailOf(frame: Frame): Promise<Buffer> {
-  const small = (await toSharp(frame)).resize(THUMBNAIL, THUMBNAIL, { fit: 'inside', withoutEnlargement: true });
-  return small.jpeg({ quality: 70 }).toBuffer();
+export async function jpegOf(frame: Frame): Promise<Buffer> {
+  return (await toSharp(frame)).jpeg({ quality: 70 }).toBuffer();
 }
 
 /** @throws when the bytes are not a picture. */

@@ -23,7 +23,7 @@ const SURE_TO_SEE = 495;
 /** A long chunk is read in pieces of about this length, so that the lanes can share it. */
 const PIECE = 20_000;
 /** One process decodes this much of the movie, or opens this many chunks. */
-const BATCH = 300_000;
+const BATCH = 150_000;
 const BATCH_PIECES = 100;
 
 /**

@@ -5,12 +5,13 @@ import { milliseconds, type VideoTable } from './chunks.js';
 import { type Glance, glances, isBlank } from './glance.js';
 import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './ledger.js';
 import { lender } from './lend.js';
-import { type Looking, lookFor, surroundingsOf } from './look.js';
+import { type Looking, lookFor } from './look.js';
 import { type Movie, type MovieChunk, openMovie } from './movie.js';
 import { openReader } from './ocr.js';
 import type { Region } from './picture.js';
 import { type Stretch, sampleStretch } from './sample.js';
-import { knowScreens, SURE } from './screens.js';
+import { knowScreens, place, SURE } from './screens.js';
+import { surroundingsOf } from './surroundings.js';
 import { follow, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
 
 export interface Recording {
@@ -123,12 +124,17 @@ async function endAppearance(scanning: Scanning, stretch: Stretch, watch: Watch)
 
 /** Looks at every screen that is a candidate in the sample, together, since they may contradict one another. */
 async function lookClosely(scanning: Scanning, stretch: Stretch, time: number): Promise<void> {
-  const around = await surroundingsOf(scanning.loans, stretch, time);
+  const candidates = scanning.watches.flatMap((watch) =>
+    watch.appearance?.time === time ? [{ watch, appearance: watch.appearance }] : [],
+  );
+  const headers = scanning.known.screens.map(({ region }) => region);
+  const regions = candidates.flatMap(({ watch, appearance }) =>
+    [...headers, ...watch.screen.lines].map((region) => place(region, appearance.match.placement)),
+  );
+  const around = await surroundingsOf(scanning.loans, stretch, time, regions);
   const looks = [];
-  for (const watch of scanning.watches) {
-    const { appearance, screen } = watch;
-    if (appearance?.time !== time) continue;
-    looks.push({ watch, appearance, look: await lookFor(scanning, around, screen, appearance.match.placement) });
+  for (const { watch, appearance } of candidates) {
+    looks.push({ watch, appearance, look: await lookFor(scanning, around, watch.screen, appearance.match.placement) });
   }
   const confirmed = looks.flatMap(({ watch, look }) => (look.verdict === 'agrees' ? [watch.screen] : []));
   for (const { watch, appearance, look } of looks) {

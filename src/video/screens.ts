@@ -3,7 +3,7 @@ import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { likeness, type Pattern, patchSize, patternOf } from './likeness.js';
-import { cropOf, decodePicture, type Region, resized, type Size, toRegion } from './picture.js';
+import { cropOf, decodePicture, type Region, resized, type Size, toRegion, WHOLE } from './picture.js';
 
 /** One of a rubric's screens, ready to be looked for. Its regions are fractions of its screenshot. */
 export interface KnownScreen {
@@ -91,13 +91,13 @@ export function placementsOf(screen: KnownScreen, frame: Size, picture?: Region)
     across / shrink,
     down / shrink,
   ];
-  const all: Region[] = [[0, 0, 1, 1], centred(Math.max(across, down)), centred(Math.min(across, down))];
+  const all: Region[] = [WHOLE, centred(Math.max(across, down)), centred(Math.min(across, down))];
   if (across <= 1 && down <= 1) all.push(centred(1), [0, 0, across, down]);
   if (picture) all.push(picture);
 
   const close = (a: Region, b: Region) => {
     const [one, other] = [place(screen.region, a), place(screen.region, b)];
-    return one.every((value, n) => Math.abs(value - (other[n] ?? 0)) < 0.005 * (one[2 + (n % 2)] ?? 0));
+    return one.every((value, n) => Math.abs(value - (other[n] ?? 0)) < 0.012 * (one[2 + (n % 2)] ?? 0));
   };
   const inFrame = ([x, y, width, height]: Region) => Math.min(x, y, 1 - x - width, 1 - y - height) > -0.002;
   return all.filter(
