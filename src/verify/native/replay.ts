@@ -107,6 +107,16 @@ export function scoreUnder(
   throw new UnscoredError('rules-differ', message);
 }
 
+async function checkVideo(checking: ReplayChecking): Promise<void> {
+  const { record, files, episode, claim, request } = checking;
+  if (!record.video) return;
+  await (await import('../video.js')).checkRecording(checking);
+  const { checkVideoAgainstReplay } = await import('../../video/against-replay.js');
+  const recording = { files, folder: episode.folder, table: record.video };
+  await checkVideoAgainstReplay(await checking.engine(claim.engine), request, recording);
+  checking.findings.checks.push('video');
+}
+
 /** Reads the inputs, plays them again, and compares every frame and the outcome. */
 export async function checkReplay(
   native: NativeChecking,
@@ -138,6 +148,7 @@ export async function checkReplay(
   const decisions = readDecisions(files, folder);
   if (decisions) checkDecisions(checking, decisions);
   checkTiming(checking, decisions);
+  await checkVideo(checking);
   Object.assign(findings, {
     ticks: claim.ticks,
     outcome: claim.outcome,
