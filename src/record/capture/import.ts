@@ -1,3 +1,5 @@
+import { readdir } from 'node:fs/promises';
+import { isLitter } from '../../evidence/archive/source.js';
 import { claim } from '../../evidence/native/claim.js';
 import { UsageError } from '../../model/errors.js';
 import { makeScratch } from '../../model/scratch.js';
@@ -9,11 +11,19 @@ import { firstState, type Job, saveOf, startEpisode } from './job.js';
 import { checkLog, followLog, logsOf } from './logs.js';
 import { addSnapshot, close, type Outcome, type Save } from './take.js';
 
+const isEmptyFolder = (path: string) =>
+  readdir(path).then(
+    (names) => names.every(isLitter),
+    () => false,
+  );
+
 async function readSaves(job: Job): Promise<{ start: Save; end: Save } | undefined> {
   const save = saveOf(job);
   if (!save) return undefined;
   const { startSaves } = job.options;
-  const start = startSaves === undefined ? new Map() : await snapshotSave(startSaves, save.rules);
+  // The wrong folder would pass for an empty start, and rungs that the save already had would pay.
+  const empty = startSaves === undefined || (await isEmptyFolder(startSaves));
+  const start = empty ? new Map() : await snapshotSave(startSaves, save.rules, { mustFind: true });
   return { start, end: await snapshotSave(save.folder, save.rules, { mustFind: true }) };
 }
 

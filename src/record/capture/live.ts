@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { messageOf, TickproofError, UsageError } from '../../model/errors.js';
-import { checkDisplay } from '../../video/write/display.js';
+import { globsOf } from '../../saves/globs.js';
+import { checkDisplay, type Display } from '../../video/write/display.js';
 import { endTake } from './end.js';
 import { firstState, type Job, reopenEpisode, saveOf, startEpisode } from './job.js';
 import { checkLog, flagOf, followLog, logsOf } from './logs.js';
@@ -12,30 +13,34 @@ import { saveNow } from './watch-save.js';
 const GO_ON = 'What was sealed is kept. Go on with --resume, or close the episode with --end finished.';
 
 /** Finds what could spoil a recording while nothing is at stake yet, and gives the save as it is before play. */
-async function prepare(job: Job, display: string): Promise<Save | undefined> {
+async function prepare(job: Job, name: string): Promise<{ display: Display; save?: Save }> {
   const [save, logs] = [saveOf(job), logsOf(job.options)];
-  await checkDisplay(display);
-  for (const log of logs) if (existsSync(log.path)) await checkLog(log, 'wait');
-  for (const path of [...logs.map((log) => log.path), ...(save ? [save.folder] : [])]) {
-    if (!existsSync(path)) job.options.onNotice?.(`${path} is not there yet. It will be sealed once it is.`);
+  const display = await checkDisplay(name);
+  for (const log of logs) {
+    if (existsSync(log.path)) await checkLog(log, 'wait');
+    else job.options.onNotice?.(`${log.path} is not there yet. It will be sealed once it is.`);
   }
-  return save && saveNow(save);
+  const files = save && (await saveNow(save));
+  if (save && files?.size === 0) {
+    job.options.onNotice?.(`${save.folder} has none of the rubric's files yet (${globsOf(save.rules).join(', ')}).`);
+  }
+  return { display, save: files };
 }
 
-async function play(job: Job, take: Take, display: string): Promise<Outcome> {
+async function play(job: Job, take: Take, display: Display): Promise<Outcome> {
   forgetStopRequest(job);
   const logs = logsOf(job.options).map((log) => followLog(take, log));
   checkpoint(take);
   const stop = await recordDisplay(job, take, display, logs).catch((error: unknown) => {
     throw error instanceof TickproofError ? new UsageError(`${messageOf(error)} ${GO_ON}`, { cause: error }) : error;
   });
-  if (stop === 'lost') throw new UsageError(`The display ${display} went away, or changed its size. ${GO_ON}`);
+  if (stop === 'lost') throw new UsageError(`The display ${display.name} went away, or changed its size. ${GO_ON}`);
   return stop === 'budget' ? endTake(job, take, 'budget', logs) : { state: take.state, ended: null, stoppedBy: stop };
 }
 
 /** Records a display into an empty cell, or as its next attempt. */
-export async function startLive(job: Job, display: string): Promise<Outcome> {
-  const save = await prepare(job, display);
+export async function startLive(job: Job, name: string): Promise<Outcome> {
+  const { display, save } = await prepare(job, name);
   const state = firstState(job);
   const take = { episode: await startEpisode(job, state), state };
   try {
@@ -62,14 +67,14 @@ export async function resumeLive(job: Job): Promise<Outcome> {
   const take = await reopenEpisode(job);
   const { episode, state } = take;
   try {
-    const display = displayToResume(job, take);
+    const name = displayToResume(job, take);
     if (state.seconds > job.rules.budgetSeconds - SPENT_SECONDS) return await endTake(job, take, 'budget');
-    const save = await prepare(job, display);
+    const { display, save } = await prepare(job, name);
     if (!state.video) {
       // A movie's clock starts with its first frame, and the crash came before any was sealed.
       for (const timed of [state, ...(state.saves?.snapshots ?? [])]) timed.seconds = 0;
     }
-    state.display = display;
+    state.display = name;
     if (save) addSnapshot(take, state.saves?.snapshots.length ? 'resume' : 'start', save);
     episode.progress.state = { ...state };
     episode.interrupted({ seconds: state.seconds });

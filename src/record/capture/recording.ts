@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnscoredError, UsageError } from '../../model/errors.js';
 import { milliseconds, movieSeconds } from '../../video/chunks.js';
-import { type Grab, grabDisplay } from '../../video/write/display.js';
+import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
+import { type Grab, grabDisplay } from '../../video/write/grab.js';
 import { indexFiles, withChunk } from '../../video/write/table.js';
 import { type Job, saveOf } from './job.js';
 import { type FollowedLog, LogFault } from './logs.js';
@@ -72,7 +73,7 @@ async function nextStop(job: Job, clock: () => number, ended: AbortSignal): Prom
 }
 
 /** Records for the rest of the budget, sealing chunks, saves and logs as they come, until something stops it. */
-export async function recordDisplay(job: Job, take: Take, display: string, logs: FollowedLog[]): Promise<Stop> {
+export async function recordDisplay(job: Job, take: Take, display: Display, logs: FollowedLog[]): Promise<Stop> {
   const { state, episode } = take;
   const { chunkSeconds = CHUNK_SECONDS, onRecording } = job.options;
   const [from, budget] = [state.seconds, job.rules.budgetSeconds];

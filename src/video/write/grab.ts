@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { UsageError } from '../../model/errors.js';
+import { startFfmpeg } from '../ffmpeg.js';
+import { type Display, encodeDisplay, START_SECONDS } from './display.js';
+import { numberedFiles } from './encoding.js';
+
+/** How long the encoder may take to stop. It cannot while the X server hangs. */
+const STOP_MS = 5000;
+
+export interface Grab {
+  /** Each chunk's path, as it closes. Its timestamps count from the first frame of the grab. */
+  chunks: AsyncIterable<string>;
+  /** Settles once the last frame is taken, for whatever cause. */
+  over: Promise<void>;
+  /** Ends it, and closes the open chunk. @throws FfmpegError if the chunks could not be written. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Records a display into chunks under `scratch` for `seconds`, and resolves at its first frame. One ffmpeg encodes
+ * without a pause and another cuts its stream, so no frame is lost between chunks. The stream passes through this
+ * process, so if that is killed, both find their pipe broken and end.
+ */
+export async function grabDisplay(
+  display: Display,
+  scratch: string,
+  { seconds, chunkSeconds }: { seconds: number; chunkSeconds: number },
+): Promise<Grab> {
+  const folder = mkdtempSync(join(scratch, 'chunks-'));
+  const noPicture = new UsageError(`Cannot record the display ${display.name}: it gave no picture.`);
+  const cutting = ['-c', 'copy', '-segment_time', `${chunkSeconds}`, '-segment_list', 'pipe:1'];
+  const cutter = await startFfmpeg({
+    inputs: [{ source: 'pipe:0', format: 'nut', options: ['-probesize', '32'] }],
+    outputs: [numberedFiles(folder, [...cutting, '-segment_list_type', 'flat'])],
+    seconds: null,
+    detached: true,
+  });
+  const names = createInterface({ input: cutter.stdout })[Symbol.asyncIterator]();
+  const encoder = await encodeDisplay(display, ['-t', seconds.toFixed(3)], null).catch(() => {
+    cutter.kill();
+    throw noPicture;
+  });
+  const first = once(encoder.stdout, 'data', { signal: AbortSignal.timeout(START_SECONDS * 1000) });
+  encoder.stdout.pipe(cutter.stdin);
+  const over = Promise.race([encoder.done, cutter.done]).catch(() => {});
+
+  if (!(await Promise.race([first.catch(() => {}), over]))) {
+    encoder.kill();
+    cutter.kill();
+    await Promise.allSettled([encoder.done, cutter.done]);
+    throw noPicture;
+  }
+  return {
+    chunks: (async function* () {
+      for await (const name of names) yield join(folder, name);
+    })(),
+    over,
+    async stop() {
+      encoder.stop();
+      const timer = setTimeout(encoder.kill, STOP_MS);
+      await Promise.allSettled([encoder.done, cutter.done.catch(encoder.kill)]);
+      clearTimeout(timer);
+      await cutter.done;
+    },
+  };
+}

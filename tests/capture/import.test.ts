@@ -1,0 +1,217 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { containerOf } from '../../src/video/write/container.js';
+import { spansOf } from '../../src/video/write/spans.js';
+import { tempDir } from '../support/cli.js';
+import { bench, ffmpeg, framesIn } from './support.js';
+
+const folder = tempDir();
+const made = (name: string, ...args: string[]) => {
+  ffmpeg(...args, join(folder, name));
+  return join(folder, name);
+};
+const written = (name: string, bytes: Buffer | string) => {
+  writeFileSync(join(folder, name), bytes);
+  return join(folder, name);
+};
+
+/** Three seconds in which the left half has another grey in each frame, and the right half is dark. */
+const counting = (size = '64x48') => {
+  const grey = "geq=lum='if(lt(X,32),30+mod(N*37,200),20)':cb=128:cr=128";
+  return ['-f', 'lavfi', '-i', `nullsrc=s=${size}:r=20:d=3,format=yuv444p,${grey}`];
+};
+const H264 = [
+  '-pix_fmt',
+  'yuv420p',
+  '-c:v',
+  'libx264',
+  '-g',
+  '10',
+  '-sc_threshold',
+  '0',
+  '-bf',
+  '3',
+  '-b_strategy',
+  '0',
+];
+const SOUND = ['-f', 'lavfi', '-i', 'sine=d=3'];
+const UNEVEN = ['-vf', "select='not(between(t,1.2,1.9))*gt(mod(n*n,7),0)'", '-fps_mode', 'vfr'];
+
+const mp4 = made('plain.mp4', ...counting(), ...SOUND, ...H264, '-metadata', 'title=Private', '-movflags', 'faststart');
+const mkv = made('plain.mkv', '-i', mp4, '-c', 'copy');
+const ts = made('plain.ts', '-i', mp4, '-c', 'copy');
+const streamed = written('streamed.mkv', ffmpeg('-i', mp4, '-c', 'copy', '-live', '1', '-f', 'matroska', '-'));
+
+/** Changes 32-bit fields of the first MP4 box of a type, by their distance from its name. */
+function patched(name: string, box: string, fields: Record<number, number>): string {
+  const bytes = readFileSync(mp4);
+  for (const [at, value] of Object.entries(fields)) bytes.writeInt32BE(value, bytes.indexOf(box) + Number(at));
+  return written(name, bytes);
+}
+
+/** The four corners of each frame, as a player shows them. */
+function cornersIn(path: string): number[] {
+  const view = ['-vf', 'scale=2:2:flags=neighbor,format=gray', '-fps_mode', 'passthrough'];
+  return [...ffmpeg('-v', 'quiet', '-i', `file:${path}`, ...view, '-f', 'rawvideo', '-')];
+}
+
+test.each<[string, 'copied' | 'encoded', () => string]>([
+  ['an MP4 with B-frames and sound', 'copied', () => mp4],
+  ['MPEG-TS, which starts at 1.4 seconds', 'copied', () => ts],
+  ['Matroska as a live recorder writes it', 'copied', () => streamed],
+  ['WebM', 'copied', () => made('a.webm', ...counting(), '-pix_fmt', 'yuv420p', '-c:v', 'libvpx', '-g', '10')],
+  [
+    'an uneven frame rate and a late start',
+    'copied',
+    () => made('vfr.mkv', ...counting(), ...UNEVEN, ...H264, '-output_ts_offset', '70'),
+  ],
+  ['an edit list that hides the start', 'copied', () => made('trimmed.mp4', '-ss', '0.7', '-i', mp4, '-c', 'copy')],
+  ['an edit list that hides the end', 'copied', () => patched('ended.mp4', 'elst', { 12: 2200 })],
+  ['open groups of pictures', 'copied', () => made('open.mp4', ...counting(), ...H264, '-x264-params', 'open-gop=1')],
+  ['a rotation', 'encoded', () => patched('turned.mp4', 'tkhd', { 44: 0, 48: 0x10000, 56: -0x10000, 60: 0 })],
+  [
+    'another codec, an odd size and an uneven rate',
+    'encoded',
+    () => made('odd.mov', ...counting('65x49'), ...UNEVEN, '-c:v', 'png'),
+  ],
+])('%s keeps each frame at its own time', async (_, how, make) => {
+  const file = make();
+  const { run, record, at, notices, sheet } = await bench();
+  await run({ file, chunkSeconds: 1 });
+  const { video, origin } = record();
+  const shown = framesIn(file).map(({ time }, _n, [first]) => time - first.time);
+  const kept = video.chunks.flatMap((chunk) =>
+    framesIn(at(chunk.file)).map(({ time }, _n, [first]) => chunk.start + time - first.time),
+  );
+  expect(kept).toEqual(shown.map((time) => expect.closeTo(time, 2)));
+  const corners = video.chunks.flatMap((chunk) => cornersIn(at(chunk.file)));
+  expect(corners).toEqual(cornersIn(file).map((level) => expect.closeTo(level, -1)));
+  expect(notices.some((notice) => notice.includes('encoded again'))).toBe(how === 'encoded');
+  expect(origin).toBe('imported');
+  expect((await sheet()).episodes[0]).toMatchObject({
+    verdict: 'verified',
+    checks: expect.arrayContaining(['chunks']),
+  });
+});
+
+test("chunks hold the recording's own packets, and neither its sound nor its tags", async () => {
+  const { run, record, at, out } = await bench();
+  await run({ file: mp4, chunkSeconds: 1 });
+  const chunks = record().video.chunks.map(({ file }) => at(file));
+  const sums = (path, ...only) =>
+    ffmpeg('-i', `file:${path}`, ...only, '-c', 'copy', '-f', 'framemd5', '-')
+      .toString()
+      .match(/(?<=^\d.*, )\w{32}/gm);
+  expect(chunks).toHaveLength(3);
+  expect(chunks.flatMap((chunk) => sums(chunk))).toEqual(sums(mp4, '-an'));
+  expect(readFileSync(chunks[0]).includes('Private')).toBe(false);
+  expect(readdirSync(out).sort()).toEqual(['quest', 'run.json', 'run.seal.json']);
+});
+
+const cut = (path: string, name: string) => written(name, readFileSync(path).subarray(0, -1001));
+
+test.each<[string, string, () => string]>([
+  ['a cut MP4', 'cut short', () => cut(mp4, 'cut.mp4')],
+  ['an MP4 that lost its index', 'cut short', () => cut(made('late.mp4', '-i', mp4, '-c', 'copy'), 'late-cut.mp4')],
+  ['cut Matroska', 'cut short', () => cut(mkv, 'cut.mkv')],
+  ['cut Matroska of no stated length', 'cut short', () => cut(streamed, 'cut-streamed.mkv')],
+  ['cut MPEG-TS', 'cut short', () => cut(ts, 'cut.ts')],
+  [
+    'two streams joined end to end',
+    'run backwards',
+    () => written('twice.ts', Buffer.concat([readFileSync(ts), readFileSync(ts)])),
+  ],
+  ['sound alone', 'no video', () => made('sound.mp4', ...SOUND)],
+  ['a playlist', 'not an MP4', () => written('list.mp4', `ffconcat version 1.0\nfile plain.mp4\n`)],
+  ['an empty file', 'empty', () => written('empty.mkv', '')],
+  ['a folder', 'not an ordinary file', () => folder],
+  ['a missing file', 'no such file', () => join(folder, 'gone.mp4')],
+])('%s is refused by name, and nothing is written', async (_, cause, make) => {
+  const file = make();
+  const { run, out } = await bench();
+  await expect(run({ file })).rejects.toThrow(new RegExp(`^Cannot import ${file}: .*${cause}`));
+  expect(existsSync(out) ? readdirSync(out) : []).toEqual([]);
+});
+
+test('a recording that cannot be read does not supersede a good one', async () => {
+  const { run, record } = await bench();
+  await run({ file: mp4 });
+  await expect(run({ file: cut(mkv, 'again.mkv'), supersede: 'a better copy' })).rejects.toThrow('cut short');
+  expect(record().attempts).toEqual([]);
+});
+
+test('a save from the end of a recording that outlasts the budget is refused', async () => {
+  const { run } = await bench({ budget: 2 });
+  await expect(run({ file: mp4 })).rejects.toThrow('A save from after the budget cannot count');
+});
+
+test('a save is imported against its start, and a file that did not change is stored once', async () => {
+  const { run, reach, saves, record, at, sheet } = await bench();
+  const startSaves = tempDir();
+  writeFileSync(join(startSaves, 'slot.json'), '{"level": 1}');
+  for (const save of [startSaves, saves]) writeFileSync(join(save, 'options.json'), '{}');
+  writeFileSync(join(saves, 'diary.txt'), 'not for the rubric');
+  reach(3);
+  await run({ startSaves });
+  expect(record().saves.snapshots.map(({ kind, files }) => [kind, Object.keys(files)])).toEqual([
+    ['start', ['options.json', 'slot.json']],
+    ['end', ['options.json', 'slot.json']],
+  ]);
+  expect(readdirSync(at('saves'))).toHaveLength(3);
+  expect((await sheet()).score).toBe(50);
+});
+
+test('with no starting save the start is empty, and the wrong folder does not pass for that', async () => {
+  const { run, reach, record, sheet } = await bench();
+  const startSaves = tempDir();
+  mkdirSync(join(startSaves, 'world'));
+  reach(3);
+  await expect(run({ startSaves })).rejects.toThrow('none of the files that the rubric reads');
+  await expect(run({ saves: startSaves })).rejects.toThrow('none of the files that the rubric reads');
+  await run();
+  expect(record().saves.snapshots[0]).toEqual({ kind: 'start', seconds: 0, files: {} });
+  expect((await sheet()).score).toBe(75);
+});
+
+test('a container with any bytes changed or cut off is named or refused in plain words', () => {
+  const changes = fc.array(fc.tuple(fc.nat(80), fc.nat(255)), { maxLength: 6 });
+  const property = fc.property(
+    fc.constantFrom(mp4, mkv, streamed, ts),
+    changes,
+    fc.nat(40_000),
+    (path, edits, keep) => {
+      const bytes = readFileSync(path).subarray(0, keep);
+      for (const [at, value] of edits) bytes[at] = value;
+      let answer: string;
+      try {
+        answer = containerOf(written('fuzzed', bytes));
+      } catch (error) {
+        answer = error.message;
+      }
+      expect(answer).toMatch(/^(mov$|matroska$|mpegts$|it is )/);
+    },
+  );
+  fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test('whatever the order of packets, each span starts on a keyframe and none is lost', () => {
+  const packet = fc.record({ late: fc.nat(3), key: fc.boolean(), hidden: fc.boolean() });
+  const property = fc.property(fc.array(packet, { minLength: 1, maxLength: 60 }), (drawn) => {
+    const packets = drawn.map(({ late, key, hidden }, n) => ({
+      time: 100 * (n + late) + n,
+      bytes: 1,
+      key: key || n === 0,
+      hidden,
+    }));
+    let first = 0;
+    for (const span of spansOf(packets, 500)) {
+      expect(packets[first].key).toBe(true);
+      if (first > 0) expect(Math.min(...packets.slice(first).map(({ time }) => time))).toBe(packets[first].time);
+      first += span.packets;
+    }
+    expect(first).toBe(packets.length);
+  });
+  fc.assert(property, { seed: 7 });
+});
