@@ -1,0 +1,126 @@
+import { checkOutside } from '../evidence/outside.js';
+import { UsageError } from '../model/errors.js';
+import type { AuditReport } from '../model/generated/audit.js';
+import { writeWhole } from '../model/write-whole.js';
+import type { TerminalStyle } from '../report/document/terminal.js';
+import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
+import type { VerifyOptions } from '../verify/options.js';
+import { pictureAt, type Track } from './footage.js';
+import { gatherFootage } from './gather.js';
+import { type Axis, describePosition, formatTime, positionAt, type Span, speedOf } from './moment.js';
+import type { AuditServer } from './serve.js';
+import { restingPlace, reviewCallFor, summarise, troubleOf } from './summary.js';
+import { auditText } from './terminal.js';
+import type { Examined } from './view-of.js';
+
+export interface AuditOptions extends Omit<VerifyOptions, 'reveal' | 'jobs' | 'onProgress'> {
+  /** The tick to look at. The default is the trouble. */
+  tick?: number;
+  /** The same as a time, in seconds of the recording or of game time. */
+  seconds?: number;
+}
+
+export interface FilmOptions {
+  /** Only this many seconds on each side of the moment. The default is the whole episode. */
+  around?: number;
+  /** Counts frames. */
+  onProgress?(done: number, total: number): void;
+}
+
+/** One episode under audit. Each writer throws UsageError for a path inside the evidence. Close it after use. */
+export interface Audit {
+  report: AuditReport;
+  text(style?: TerminalStyle): string;
+  /** @throws UsageError where the writers would refuse this path. */
+  checkOutput(path: string): void;
+  /** The frame at the moment: the replay's, or else the recorded one. Says which it was. */
+  writePng(path: string): Promise<string>;
+  writeHtml(path: string): Promise<void>;
+  writeMp4(path: string, options?: FilmOptions): Promise<void>;
+  /** The default port is any that is free. */
+  serve(port?: number): Promise<AuditServer>;
+  close(): Promise<void>;
+}
+
+function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions): number | null {
+  if (tick !== undefined && axis.unit !== 'tick')
+    throw new UsageError(`${id} keeps its own time, and has no ticks. Use --at H:MM:SS.`);
+  const position = seconds === undefined ? (tick ?? null) : positionAt(axis, seconds * 1000);
+  if (seconds !== undefined && position === null)
+    throw new UsageError(`${id} moves in steps, and has no time. Use --tick N.`);
+  if (position === null || (Number.isInteger(position) && position >= 0 && position <= axis.last)) return position;
+  const range =
+    seconds === undefined
+      ? `whole ticks from 0 to ${axis.last}`
+      : `times up to ${formatTime((axis.last * 1000) / speedOf(axis))}`;
+  throw new UsageError(
+    `${id} has ${range}, and ${seconds === undefined ? tick : formatTime(seconds * 1000)} is not one.`,
+  );
+}
+
+async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<Examined> {
+  const notes: string[] = [];
+  const footage = await gatherFootage(open, options, notes);
+  const trouble = troubleOf(open, footage);
+  const moment = askedPosition(open.episode.id, footage.axis, options) ?? trouble ?? restingPlace(footage);
+  const review = reviewCallFor(path, open, options);
+  return { report: summarise(open, footage, moment, review, notes), footage, moment, trouble, review };
+}
+
+/**
+ * Checks one episode and gathers all that can be shown of it, whatever its verdict. Held-out games are shown.
+ * @throws UsageError where there is no such run, episode or moment.
+ */
+export async function openAudit(path: string, episodeName: string, options: AuditOptions = {}): Promise<Audit> {
+  if (options.tick !== undefined && options.seconds !== undefined) throw new UsageError('Give either --tick or --at.');
+  const open = await openEpisode(path, episodeName, options);
+  const examined = await examine(path, open, options).catch(async (error: unknown) => {
+    await open.close();
+    throw error;
+  });
+  const { report, footage, moment } = examined;
+  const { axis } = footage;
+  const checkOutput = (file: string) => checkOutside(file, [open.run]);
+  const replayFirst = footage.tracks.toReversed();
+  const noFrame = (where: string) =>
+    new UsageError([`${report.episode.id} has no frame${where}.`, ...report.notes].join(' '));
+
+  /** The replay, unless it stops before the moment and there is a recording. */
+  function trackToFilm(): Track {
+    const track = (footage.replay?.ticks ?? 0) < moment ? footage.tracks[0] : replayFirst[0];
+    if (!track) throw noFrame('s to make a film of');
+    return track;
+  }
+
+  return {
+    report,
+    text: (style) => auditText(open.sheet, examined, style),
+    checkOutput,
+    async writePng(file) {
+      checkOutput(file);
+      for (const track of replayFirst) {
+        const picture = await pictureAt(track, moment);
+        if (!picture) continue;
+        writeWhole(file, await (await import('./pack.js')).encodePng(picture));
+        return `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
+      }
+      throw noFrame(` at ${describePosition(axis, moment)}`);
+    },
+    async writeHtml(file) {
+      checkOutput(file);
+      writeWhole(file, await (await import('./page.js')).offlinePage(open.sheet, examined));
+    },
+    async writeMp4(file, { around = Number.POSITIVE_INFINITY, onProgress } = {}) {
+      checkOutput(file);
+      if (!(around > 0)) throw new UsageError('--around must be above 0.');
+      const reach = Math.ceil(around * speedOf(axis));
+      const span: Span = [Math.max(0, moment - reach), Math.min(axis.last, moment + reach)];
+      await (await import('./film.js')).writeFilm(file, examined, trackToFilm(), span, onProgress);
+    },
+    async serve(port) {
+      const [{ servedPage }, { serveAudit }] = await Promise.all([import('./page.js'), import('./serve.js')]);
+      return serveAudit(servedPage(open.sheet, examined), footage, port);
+    },
+    close: open.close,
+  };
+}

@@ -1,0 +1,75 @@
+import type { AuditEnding, AuditReport } from '../model/generated/audit.js';
+import type { Sheet } from '../model/generated/sheet.js';
+import { type Block, section, type Tone, table } from '../report/document/blocks.js';
+import { rounded, shortDigest } from '../report/figures.js';
+import { disclosures, ladders } from '../report/sheet-details.js';
+import { formatTime } from './moment.js';
+
+export const VERDICT_TONES: Record<AuditReport['verdict'], Tone> = {
+  verified: 'good',
+  rejected: 'bad',
+  unscored: 'warn',
+  'needs-review': 'warn',
+};
+
+const endingText = ({ outcome, ticks, score }: AuditEnding) =>
+  `"${outcome}" at tick ${ticks}${outcome === 'finished' && score !== null ? `, with ${rounded(score)}` : ''}`;
+
+/** What setting the evidence against the replay came to. Null where they are not known to differ. */
+export function divergenceText({ firstDivergentTick, divergence, claim, replay }: AuditReport): string | null {
+  if (firstDivergentTick === null) return null;
+  const [claimed, replayed] = [claim, replay].map((ending) => ending && endingText(ending));
+  const shifted = divergence?.sameAsReplayAt ?? null;
+  const sentences = [
+    `The evidence first differs from the replay at tick ${firstDivergentTick}.`,
+    divergence && (divergence.frames === 1 ? 'One frame differs.' : `${divergence.frames} frames differ.`),
+    shifted !== null && `The frame recorded at tick ${divergence?.tick} is the replay's at tick ${shifted}.`,
+    claimed && replayed && claimed !== replayed && `It claims ${claimed}, and replays as ${replayed}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** A problem's message, less any last sentence that sends its reader to an audit. */
+export function messageInAudit({ message }: { message: string }): string {
+  return message.replace(/(?<=\.) [^.]{0,40}[`"]tickproof audit[`"][^.]*\.$/, '');
+}
+
+export function factsBlock({ agent, pace, rubric, trust, source, episode, claim, replay }: AuditReport): Block {
+  const rows: [string, string | null | undefined][] = [
+    ['Agent', agent],
+    ['Pace', pace],
+    ['Rubric', rubric && `${rubric.name}, version ${rubric.version} (${shortDigest(rubric.digest)})`],
+    [
+      'Evidence',
+      [source, trust, episode.origin, episode.evidence && shortDigest(episode.evidence)].filter(Boolean).join(', '),
+    ],
+    ['Passed', episode.checks.join(', ') || 'no check'],
+    ['Claim', claim && endingText(claim)],
+    ['Replay', replay && endingText(replay)],
+    ['Score', episode.score === null ? null : rounded(episode.score)],
+  ];
+  return { kind: 'facts', rows: rows.flatMap(([label, value]): [string, string][] => (value ? [[label, value]] : [])) };
+}
+
+const MOST_PATHS = 6;
+
+/** The ladder with what decided each rung, the save's history, and what the sheet discloses of this episode. */
+export function detailBlocks(sheet: Sheet, { episode, ladder, snapshots }: AuditReport): Block[] {
+  const rungs = ladders({ ...sheet, episodes: [{ ...episode, ladder, video: undefined }] });
+  const paths = (changed: string[]) =>
+    changed.slice(0, MOST_PATHS).join(', ') +
+    (changed.length > MOST_PATHS ? ` and ${changed.length - MOST_PATHS} more` : '');
+  const history = table(snapshots, [
+    { name: 'Time', of: ({ seconds }) => formatTime(seconds * 1000) },
+    { name: 'Snapshot', of: ({ kind }) => kind },
+    { name: 'New, changed or gone', always: true, of: ({ changed }) => paths(changed) || null },
+  ]);
+  return [
+    ...section(
+      'Ladder',
+      rungs.filter(({ kind }) => kind === 'table'),
+    ),
+    ...section('Saves', history),
+    ...disclosures({ ...sheet, episodes: [episode], gaps: [] }),
+  ];
+}

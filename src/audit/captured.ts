@@ -1,0 +1,120 @@
+import { readLog } from '../evidence/native/json-lines.js';
+import type { Input } from '../model/engine.js';
+import type { Findings } from '../model/findings.js';
+import type { AuditSnapshot } from '../model/generated/audit.js';
+import type { EpisodeRecord, Snapshot } from '../model/generated/episode.js';
+import { LIMITS } from '../model/limits.js';
+import type { Checking } from '../verify/checker.js';
+import { noFindings } from '../verify/job.js';
+import type { OpenEpisode } from '../verify/open-episode.js';
+import { milliseconds, movieSeconds } from '../video/chunks.js';
+import type { Footage } from './footage.js';
+import { type Axis, formatTime, type Span } from './moment.js';
+import { reelOf, startsOf, trying } from './native-files.js';
+import { LONGEST_HOLD, type Reel, timedTrack } from './recording.js';
+
+/** The harness's inputs, in milliseconds. Its clock is its own, so times far past the end count from the first. */
+async function readEvents({ files, episode }: Checking, last: number, notes: string[]): Promise<Input[]> {
+  const file = `${episode.folder}inputs.jsonl`;
+  if (!files.sizes.has(file)) return [];
+  const inputs: Input[] = [];
+  let faults = 0;
+  await trying(notes, 'Not all of its inputs can be shown', () =>
+    readLog('inputs.jsonl', files.stream(file), file, {
+      entry({ seconds, action }) {
+        if (inputs.length === LIMITS.inputs) faults++;
+        else
+          inputs.push({
+            tick: milliseconds(seconds),
+            action: typeof action === 'string' ? action : JSON.stringify(action),
+          });
+      },
+      fault: () => faults++,
+    }),
+  );
+  if (faults > 0) notes.push(`${faults} of the lines of ${file} cannot be shown.`);
+  const first = inputs.sort((a, b) => a.tick - b.tick)[0]?.tick ?? 0;
+  if (first <= last) return inputs;
+  notes.push(`${file} keeps another clock than the recording, so its first input is shown at ${formatTime(0)}.`);
+  return inputs.map(({ tick, action }) => ({ tick: tick - first, action }));
+}
+
+function describeSnapshots(snapshots: readonly Snapshot[]): AuditSnapshot[] {
+  return snapshots.map(({ kind, seconds, files }, n) => {
+    const before = snapshots[n - 1]?.files ?? {};
+    const changed = Object.keys({ ...before, ...files }).filter((path) => before[path] !== files[path]);
+    return { kind, seconds, changed: changed.sort() };
+  });
+}
+
+function gapsIn({ table: { chunks } }: Reel): Span[] {
+  return chunks
+    .map(({ start }, n): Span => [milliseconds(movieSeconds(chunks.slice(Math.max(0, n - 1), n))), milliseconds(start)])
+    .filter(([from, to]) => to - from > LONGEST_HOLD);
+}
+
+/** Grades the files as they are, for an episode whose checks stopped before its grading. */
+async function gradeAnyway(
+  open: OpenEpisode,
+  known: EpisodeRecord | undefined,
+  reel: Reel | null,
+  notes: string[],
+): Promise<Findings> {
+  const { rules, episode } = open.checking;
+  const findings = noFindings();
+  const record: EpisodeRecord = known ?? {
+    format: 'tickproof-episode/1',
+    run: '',
+    game: episode.game,
+    seed: episode.seed,
+    origin: 'live',
+    ended: { how: 'finished' },
+    wallSeconds: null,
+    interruptions: [],
+    attempts: [],
+  };
+  const checking = { ...open.checking, findings, record: { ...record, video: reel?.table }, timeouts: undefined };
+  await trying(notes, 'Its ladder cannot be shown', async () => {
+    if (rules?.evidence === 'video' && reel) await (await import('../verify/video.js')).gradeVideo(checking, rules);
+    if (rules?.evidence === 'saves' && record.saves)
+      await (await import('../verify/saves.js')).gradeSaves(checking, rules);
+  });
+  if (findings.ladder) notes.push('Its ladder is read from files that did not pass their checks, so it earns nothing.');
+  return findings;
+}
+
+/** A game that kept its own time: its recording, what was seen in it, its saves and its inputs. */
+export async function capturedFootage(
+  open: OpenEpisode,
+  record: EpisodeRecord | undefined,
+  notes: string[],
+): Promise<Footage> {
+  const reel = await reelOf(open, record, notes);
+  const { findings } = open.checked;
+  const stoppedEarly = !findings.ladder && !findings.problems.some(({ code }) => code === 'video-blank');
+  const graded = stoppedEarly ? await gradeAnyway(open, record, reel, notes) : findings;
+  const chunks = reel?.table.chunks ?? [];
+  const snapshots = describeSnapshots(record?.saves?.snapshots ?? []);
+  const last = milliseconds(
+    Math.min(LIMITS.videoSeconds, Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)),
+  );
+  const filmed = chunks.reduce((sum, { seconds }) => sum + seconds, 0);
+  const frames = chunks.reduce((sum, chunk) => sum + chunk.frames, 0);
+  const axis: Axis = {
+    unit: 'millisecond',
+    last,
+    step: reel ? Math.max(1, (filmed * 1000) / frames) : 1000,
+    perSecond: 1000,
+  };
+  return {
+    axis,
+    starts: startsOf(open.checking.episode.folder, record, axis),
+    tracks: reel ? [timedTrack(reel)] : [],
+    inputs: await readEvents(open.checking, last, notes),
+    decisions: [],
+    ladder: open.episode.ladder ?? graded.ladder,
+    sightings: graded.sightings,
+    snapshots,
+    gaps: reel ? gapsIn(reel) : [],
+  };
+}

@@ -1,0 +1,55 @@
+import type { Frame, FrameDigest, Input, ReplayRequest } from '../model/engine.js';
+import type { Findings, ShownDecision } from '../model/findings.js';
+import type { AuditEnding, AuditSnapshot, Divergence } from '../model/generated/audit.js';
+import type { Axis, Span } from './moment.js';
+
+/** A frame that is on screen from the position `at` to just before `until`. */
+export interface Picture extends Frame {
+  at: number;
+  until: number;
+}
+
+/** One series of frames of an episode. */
+export interface Track {
+  name: 'recorded' | 'replayed';
+  /** Whether a video codec has blurred its pixels. */
+  lossy: boolean;
+  /**
+   * Gives each frame that is on screen at one of the rising positions, once and in order, and leaves out those that it
+   * does not have. `each` may keep the bytes. @throws a ProblemError where the engine or ffmpeg fails.
+   */
+  read(positions: readonly number[], each: (picture: Picture) => void | Promise<void>): Promise<void>;
+}
+
+/** All that can be shown of an episode, true or not. The `tick` of an input or a decision is its position. */
+export interface Footage extends Pick<Findings, 'ladder' | 'sightings'> {
+  axis: Axis;
+  /** The recorded one first. */
+  tracks: Track[];
+  inputs: Input[];
+  decisions: ShownDecision[];
+  /** The names of the actions, for a game that takes them as numbers. */
+  actionNames?: string[];
+  claim?: AuditEnding;
+  replay?: AuditEnding;
+  /** Where the recorded frames are known to be the replay's, and known not to be. */
+  compared?: { same: Span[]; different: Span[] };
+  divergence?: Divergence;
+  digests?: { kind: FrameDigest; recorded: string[]; replayed: string[] };
+  /** The replay, where the arcade's own code made it, so that a page can make it again. */
+  arcade?: ReplayRequest;
+  snapshots?: AuditSnapshot[];
+  /** Positions at which the episode has nothing to show, for want of a sound recording. */
+  gaps?: Span[];
+  /** The position at which each chunk of the recording starts, by its name. */
+  starts?: Map<string, number>;
+}
+
+/** The frame on screen at one position. @throws as `Track.read` does. */
+export async function pictureAt(track: Track, position: number): Promise<Picture | undefined> {
+  let found: Picture | undefined;
+  await track.read([position], (picture) => {
+    found = picture;
+  });
+  return found;
+}

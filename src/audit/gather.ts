@@ -1,0 +1,44 @@
+import type { OpenEpisode } from '../verify/open-episode.js';
+import type { EngineOptions } from '../verify/options.js';
+import { capturedFootage } from './captured.js';
+import type { Footage } from './footage.js';
+import { recordOf, reelOf, startsOf, trying } from './native-files.js';
+import { measureReel } from './recording.js';
+import { replayedFootage } from './replayed.js';
+import { salvageNative, salvagePictures } from './salvage.js';
+
+/** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
+export async function gatherFootage(
+  open: OpenEpisode,
+  { engines = {} }: EngineOptions,
+  notes: string[],
+): Promise<Footage> {
+  const { checking } = open;
+  const { files, rules, episode } = checking;
+  const native = open.sheet.source === 'native';
+  const record = native ? await recordOf(open) : undefined;
+  if (native && (record ? !record.replay : rules?.evidence !== 'replay')) return capturedFootage(open, record, notes);
+
+  const stillOpen = open.episode.problems.some(({ code }) => code === 'still-open');
+  const playback = await trying(stillOpen ? [] : notes, 'Its log cannot be read whole', () => open.playback());
+  const salvaged = () => (native ? salvageNative(checking, record, notes) : salvagePictures(checking));
+  // Digests are missing from a native playback when frames.txt is broken, and the start of it may still be sound.
+  const lostDigests = playback && !playback.digests && record?.replay?.frameDigest;
+  const remains = {
+    ...playback,
+    ...((!playback || lostDigests) && salvaged()),
+    ...(playback && { decisions: playback.decisions }),
+  };
+
+  const { recording, engine } = remains;
+  const theirs = async (file: string) =>
+    trying(notes, 'The recording cannot be shown', () =>
+      measureReel(files, episode.folder, [file.slice(episode.folder.length)], [], notes),
+    );
+  const reel = recording === undefined ? await reelOf(open, record, notes) : ((await theirs(recording)) ?? null);
+  const overridden = engine !== undefined && Object.hasOwn(engines, engine);
+  const replayed = await replayedFootage(open, { ...remains, reel, overridden }, notes);
+  const footage = { ...replayed, starts: startsOf(episode.folder, record, replayed.axis) };
+  const claim = record?.replay;
+  return claim ? { ...footage, claim: { outcome: claim.outcome, ticks: claim.ticks, score: claim.score } } : footage;
+}

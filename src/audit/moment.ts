@@ -1,0 +1,95 @@
+/** An episode's time. A position on it is a tick of a replay, or a millisecond of a captured game. */
+export interface Axis {
+  unit: 'tick' | 'millisecond';
+  last: number;
+  /** How many positions a frame lasts, as a rule. */
+  step: number;
+  /** Positions in a second of game time. Null for a game that moves in steps. */
+  perSecond: number | null;
+}
+
+/** Positions from one to another, inclusive. */
+export type Span = [from: number, to: number];
+
+/** How quickly a game that moves in steps is shown. */
+const STEPS_PER_SECOND = 8;
+
+export function speedOf({ perSecond }: Axis): number {
+  return perSecond ?? STEPS_PER_SECOND;
+}
+
+/** H:MM:SS.mmm, which names one frame of any recording. */
+export function formatTime(milliseconds: number): string {
+  const whole = Math.round(milliseconds);
+  const part = (size: number, count: number, digits = 2) => `${Math.floor(whole / size) % count}`.padStart(digits, '0');
+  return `${Math.floor(whole / 3_600_000)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}`;
+}
+
+/** Milliseconds from H:MM:SS, M:SS or plain seconds, each with any fraction. Null for other text. */
+export function parseTime(text: string): number | null {
+  const match = /^(\d{1,6}(?::[0-5]\d){0,2})(\.\d+)?$/.exec(text.trim());
+  if (!match?.[1]) return null;
+  const seconds = match[1].split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+  return Math.round((seconds + Number(match[2] ?? 0)) * 1000);
+}
+
+/** `tick 240`, or `0:01:02.500`. */
+export function describePosition({ unit }: Pick<Axis, 'unit'>, position: number): string {
+  return unit === 'tick' ? `tick ${position}` : formatTime(position);
+}
+
+/** The part of a link, from its `#`, that opens the viewer at a position. */
+export function linkTo({ unit }: Axis, position: number): string {
+  return unit === 'tick' ? `#tick=${position}` : `#at=${formatTime(position)}`;
+}
+
+/** The position that is showing at a time, which may be past the end. Null for a game that moves in steps. */
+export function positionAt({ perSecond }: Axis, milliseconds: number): number | null {
+  return perSecond === null ? null : Math.round((milliseconds * perSecond) / 1000);
+}
+
+/** Where a problem lies on the axis, if it says. */
+export function positionOf(axis: Axis, { tick, seconds }: { tick?: number; seconds?: number }): number | null {
+  if (tick !== undefined && axis.unit === 'tick') return Math.min(tick, axis.last);
+  const position = seconds === undefined ? null : positionAt(axis, seconds * 1000);
+  return position === null ? null : Math.min(position, axis.last);
+}
+
+export function within(spans: readonly Span[], position: number): boolean {
+  return spans.some(([from, to]) => from <= position && position <= to);
+}
+
+/** Adds positions after all that the spans hold. */
+export function extend(spans: Span[], from: number, to: number = from): void {
+  const last = spans.at(-1);
+  if (last && last[1] >= from - 1) last[1] = to;
+  else spans.push([from, to]);
+}
+
+/** The positions from one to another, in steps. */
+export function positionsIn([from, to]: Span, every = 1): number[] {
+  const count = Math.max(0, Math.floor((to - from) / every) + 1);
+  return Array.from({ length: count }, (_, n) => Math.round(from + n * every));
+}
+
+/** How many of the entries, which are in order of time, come before a position. */
+export function countBefore(entries: readonly { tick: number }[], position: number): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((entries[middle]?.tick ?? 0) < position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Up to `before` entries from before a position, and `after` from it on. */
+export function around<T extends { tick: number }>(
+  entries: readonly T[],
+  position: number,
+  before: number,
+  after: number,
+): T[] {
+  const place = countBefore(entries, position);
+  return entries.slice(Math.max(0, place - before), place + after);
+}

@@ -1,0 +1,48 @@
+import { noting } from '../model/errors.js';
+import type { EpisodeRecord } from '../model/generated/episode.js';
+import type { Problem } from '../model/problems.js';
+import { readRecord } from '../verify/native/authenticate.js';
+import type { OpenEpisode } from '../verify/open-episode.js';
+import { type Axis, positionOf } from './moment.js';
+import { measureReel, type Reel } from './recording.js';
+
+/** Runs one step of an audit. If the evidence or a tool fails it, that becomes a note, and the audit goes on. */
+export async function trying<T>(notes: string[], loss: string, step: () => T | Promise<T>): Promise<T | undefined> {
+  const problems: Problem[] = [];
+  const result = await noting(problems, step);
+  for (const { message } of problems) if (!notes.includes(`${loss}: ${message}`)) notes.push(`${loss}: ${message}`);
+  return result;
+}
+
+/** A native episode's `episode.json`, sealed or not, if it can be read. */
+export function recordOf({ checking: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {
+  return noting([], () => readRecord(files, episode.folder));
+}
+
+/** A native episode's recording. Unless its chunks passed their check, they are taken as they are found. */
+export async function reelOf(
+  open: OpenEpisode,
+  record: EpisodeRecord | undefined,
+  notes: string[],
+): Promise<Reel | null> {
+  const { files, episode } = open.checking;
+  const { folder } = episode;
+  const table = record?.video;
+  if (table?.chunks.length && open.episode.checks.includes('chunks')) return { files, folder, table };
+  const listed = table?.chunks ?? [];
+  const found = [...files.sizes.keys()].map((name) => name.slice(folder.length));
+  const names = [...new Set([...listed.map(({ file }) => file), ...found])].filter((name) =>
+    /^video\/\d{6}\.\w+$/.test(name),
+  );
+  return (
+    (await trying(notes, 'The recording cannot be shown', () =>
+      measureReel(files, folder, names.sort(), listed, notes),
+    )) ?? null
+  );
+}
+
+/** Where each chunk starts, by its file, so that a problem with one has a place in time. */
+export function startsOf(folder: string, record: EpisodeRecord | undefined, axis: Axis): Map<string, number> {
+  const chunks = record?.video?.chunks ?? [];
+  return new Map(chunks.map(({ file, start }) => [folder + file, positionOf(axis, { seconds: start }) ?? 0]));
+}

@@ -1,0 +1,92 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { Sheet } from '../model/generated/sheet.js';
+import { packagePath } from '../model/home.js';
+import { markupOf } from '../report/document/page.js';
+import { embedJson, html, Markup } from '../report/html.js';
+import { detailBlocks, factsBlock } from './blocks.js';
+import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillsOf } from './markup.js';
+import { describePosition } from './moment.js';
+import { trying } from './native-files.js';
+import { packFrames } from './pack.js';
+import { VIEWER_STYLE } from './style.js';
+import { type Examined, viewOf } from './view-of.js';
+import type { View } from './viewer/view.js';
+
+/** The most that a file may weigh, in bytes, with a margin under 10 MB. */
+const FILE_BYTES = 9_000_000;
+/** A served page is never stored or sent on, so its logs may be far longer. */
+const SERVED_BYTES = 200_000_000;
+
+function render(sheet: Sheet, { report }: Examined, view: View, notes: string[]): string {
+  const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${hash('sha256', script, 'base64')}'`,
+    "style-src 'unsafe-inline'",
+    'img-src data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+    ...(view.tracks.some(({ source }) => source.kind === 'served') ? ["connect-src 'self'"] : []),
+  ];
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="robots" content="noindex">
+<link rel="icon" href="data:,">
+<title>${report.episode.id}: ${report.verdict} · tickproof audit</title>
+<style>${new Markup(VIEWER_STYLE)}</style>
+</head>
+<body><main>
+${headerMarkup(report, view, [...report.notes, ...notes])}
+${hasPlayer(view) && playerMarkup(view)}
+${sightingsMarkup(view.axis, report.sightings)}
+${detailBlocks(sheet, report).map((block) => markupOf(block))}
+<h2>Episode</h2>${markupOf(factsBlock(report))}
+${reviewMarkup(view)}
+</main>
+<script type="application/json" id="view">${embedJson(view)}</script>
+<script>${new Markup(script)}</script>
+</body>
+</html>
+`.text;
+}
+
+/** The viewer for `serveAudit`, which asks it for frames. */
+export function servedPage(sheet: Sheet, examined: Examined): string {
+  const { view, notes } = viewOf(examined, SERVED_BYTES);
+  return render(sheet, examined, view, notes);
+}
+
+/** The viewer as one file that needs nothing else. */
+export async function offlinePage(sheet: Sheet, examined: Examined, bytes = FILE_BYTES): Promise<string> {
+  const { footage, report, moment, trouble } = examined;
+  const { axis } = footage;
+  const { view, notes } = viewOf(examined, bytes);
+  const needed = view.tracks.filter(({ source }) => source.kind === 'served');
+  if (needed.length === 0) return render(sheet, examined, view, notes);
+
+  const urgency = ({ kind, rung }: (typeof report.sightings)[number]) =>
+    rung === null ? ['doubt', 'win', 'loss', 'discarded'].indexOf(kind) : 0;
+  const plan = {
+    axis,
+    tracks: footage.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
+    centres: [...new Set([moment, trouble ?? moment])],
+    stills: report.sightings.toSorted((a, b) => urgency(a) - urgency(b)).map((each) => stillsOf(axis, each)),
+    bytes: Math.max(bytes / 10, bytes - Buffer.byteLength(render(sheet, examined, view, notes))),
+  };
+  const packed = await trying(notes, 'This file holds no frames', () => packFrames(plan));
+  for (const [n, track] of needed.entries()) track.source = { kind: 'packed', shots: packed?.shots[n] ?? [] };
+  const whole = packed?.whole ?? [];
+  const partial = !whole.some(([from, to]) => from === 0 && to === axis.last);
+  if (packed && partial) {
+    const spans = whole.map((span) => `from ${span.map((end) => describePosition(axis, end)).join(' to ')}`);
+    const held = spans.length > 0 ? `every frame ${spans.join(' and ')}, and elsewhere only samples` : 'only samples';
+    const which = needed.length < view.tracks.length ? 'Of the recording, this' : 'This';
+    notes.push(`${which} file holds ${held}. "tickproof audit --serve" shows every frame.`);
+  }
+  return render(sheet, examined, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
+}

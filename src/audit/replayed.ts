@@ -1,0 +1,150 @@
+import type { Engine, Frame, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
+import { EvidenceError, noting } from '../model/errors.js';
+import type { Files } from '../model/files.js';
+import type { Playback } from '../model/findings.js';
+import { LIMITS } from '../model/limits.js';
+import { digestFrame } from '../replay/frame-digest.js';
+import { isPng } from '../replay/plain-png.js';
+import { decodePicture } from '../verify/ggbench/frames.js';
+import type { OpenEpisode } from '../verify/open-episode.js';
+import { TICKS_PER_GAME_SECOND } from '../verify/pace.js';
+import { compareDigests } from './divergence.js';
+import type { Footage, Track } from './footage.js';
+import { trying } from './native-files.js';
+import { type Reel, tickedTrack } from './recording.js';
+
+/** With these problems, a frame that differs says nothing against the evidence. */
+const NO_YARDSTICK = ['engine-version', 'engine-unstable'];
+
+interface Played {
+  engine: Engine;
+  /** As far as the engine takes it. */
+  request: ReplayRequest;
+  result: ReplayResult;
+  draws: boolean;
+}
+
+function cutAt(request: ReplayRequest, ticks: number): ReplayRequest {
+  return { ...request, ticks, inputs: request.inputs.filter(({ tick }) => tick < ticks) };
+}
+
+/** Replays the episode, or as much of it as comes before an input that the game refuses. */
+async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, notes: string[]): Promise<Played> {
+  let draws = false;
+  const each = () => {
+    draws = true;
+  };
+  try {
+    const result = await engine.replay(request, { ...wants, frames: { from: 0, to: 0, each } });
+    return { engine, request, result, draws };
+  } catch (error) {
+    const refused = error instanceof EvidenceError ? error.problem.tick : undefined;
+    if (refused === undefined || !request.inputs.some(({ tick }) => tick >= refused)) throw error;
+    notes.push(`The replay stops at tick ${refused}, where the game refuses an input.`);
+    return play(engine, cutAt(request, Math.min(refused, request.ticks)), wants, notes);
+  }
+}
+
+function replayedTrack({ engine, request, result }: Played): Track {
+  const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
+  return {
+    name: 'replayed',
+    lossy: false,
+    async read(positions, each) {
+      const ticks = new Set(positions.filter((tick) => tick <= result.ticks));
+      const [from, to] = [positions[0] ?? 0, positions[ticks.size - 1]];
+      if (to === undefined) return;
+      const every = [...ticks].reduce((common, tick) => divisor(common, tick - from), 0) || 1;
+      const give = async (at: number, { width, height, rgb }: Frame) => {
+        if (ticks.has(at)) await each({ width, height, rgb: Uint8Array.from(rgb), at, until: at + 1 });
+      };
+      // One tick more, as some engines have no frame at the tick where they are stopped.
+      await engine.replay(cutAt(request, Math.min(request.ticks, to + 1)), { frames: { from, to, every, each: give } });
+    },
+  };
+}
+
+function picturedTrack(files: Files, names: readonly string[]): Track {
+  async function decode(tick: number): Promise<Frame | undefined> {
+    const file = names[tick];
+    const png = file === undefined ? undefined : files.read(file, LIMITS.imageBytes);
+    return file && png && isPng(png) ? decodePicture(() => ({ file, png }), tick) : undefined;
+  }
+  return {
+    name: 'recorded',
+    lossy: false,
+    async read(positions, each) {
+      for (const at of positions) {
+        const frame = await noting([], () => decode(at));
+        if (frame) await each({ ...frame, at, until: at + 1 });
+      }
+    },
+  };
+}
+
+/** The digest of each recorded picture. One that cannot be read has the empty string. */
+async function digestPictures(track: Track, count: number): Promise<string[]> {
+  const digests = Array.from({ length: count }, () => '');
+  await track.read([...digests.keys()], (picture) => {
+    digests[picture.at] = digestFrame('rgb', picture);
+  });
+  return digests;
+}
+
+function actionNamesIn({ details }: ReplayResult): string[] | undefined {
+  const names = details && typeof details === 'object' && !Array.isArray(details) ? details.actions : undefined;
+  return Array.isArray(names) ? names.map(String) : undefined;
+}
+
+/** What there is to show of a replayable episode. */
+export interface Remains extends Partial<Playback> {
+  reel: Reel | null;
+  /** Whether the operator gave a command for its engine. */
+  overridden: boolean;
+}
+
+/** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
+export async function replayedFootage(open: OpenEpisode, remains: Remains, notes: string[]): Promise<Footage> {
+  const { checking, episode } = open;
+  const { engine: name, request, pictures, reel, decisions = [] } = remains;
+  const pictured = pictures && picturedTrack(checking.files, pictures);
+  const recorded = pictured ? await digestPictures(pictured, pictures.length) : (remains.digests?.values ?? []);
+  const unread = recorded.filter((digest) => digest === '').length;
+  if (unread > 0)
+    notes.push(
+      `${unread} of the ${recorded.length} recorded pictures cannot be read, from tick ${recorded.indexOf('')}.`,
+    );
+
+  const isArcade = name === 'arcade' && !remains.overridden;
+  const kind = pictured ? 'rgb' : (remains.digests?.kind ?? (isArcade ? 'flat' : undefined));
+  const played =
+    name !== undefined && request
+      ? await trying(notes, 'It cannot be replayed here', async () =>
+          play(await checking.engine(name), request, { digests: kind }, notes),
+        )
+      : undefined;
+  if (played && !played.draws) notes.push('Its engine draws nothing, so there are no replayed frames.');
+  const replayed = played?.result.digests ?? [];
+  const comparable = !episode.problems.some(({ code }) => NO_YARDSTICK.includes(code));
+  if (played && !comparable)
+    notes.push('The engine here may not be the one that played it, so no frames are compared.');
+
+  const filmed = reel && tickedTrack(reel, TICKS_PER_GAME_SECOND);
+  const filmedTicks = reel?.table.chunks.reduce((sum, { frames }) => sum + frames, -1) ?? 0;
+  const inputs = request?.inputs ?? [];
+  const ends = [request?.ticks, played?.result.ticks, recorded.length - 1, inputs.at(-1)?.tick, filmedTicks];
+  const last = Math.min(LIMITS.ticks, Math.max(0, ...ends.map((tick) => tick ?? 0)));
+  const perSecond = remains.ticksPerSecond ?? (filmed ? TICKS_PER_GAME_SECOND : null);
+  const { outcome, ticks, score } = played?.result ?? {};
+  return {
+    axis: { unit: 'tick', last, step: 1, perSecond },
+    tracks: [pictured ?? filmed, played?.draws && replayedTrack(played)].filter((track) => !!track),
+    inputs,
+    decisions,
+    actionNames: played && actionNamesIn(played.result),
+    ...(outcome && ticks !== undefined && { replay: { outcome, ticks, score: score ?? null } }),
+    ...(kind && { digests: { kind, recorded, replayed } }),
+    ...(comparable && recorded.length > 0 && replayed.length > 0 && compareDigests(recorded, replayed)),
+    ...(played && isArcade && { arcade: { ...played.request, ticks: played.result.ticks } }),
+  };
+}

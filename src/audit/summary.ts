@@ -1,0 +1,103 @@
+import type { AuditReport } from '../model/generated/audit.js';
+import type { SheetProblem } from '../model/generated/sheet.js';
+import { verdictOf } from '../model/problems.js';
+import type { OpenEpisode } from '../verify/open-episode.js';
+import type { VerifyOptions } from '../verify/options.js';
+import type { Footage } from './footage.js';
+import { around, positionOf } from './moment.js';
+import { flagWords, type ReviewCall, reviewCommand } from './review-command.js';
+
+export const PRIVATE = 'An audit is private: it shows held-out games. Do not publish it.';
+
+/** How many inputs, and how many decisions, are listed on each side of the moment. */
+const INPUTS_AROUND = 8;
+const DECISIONS_AROUND = 3;
+
+/** The problems that set the evidence against the replay at a tick. */
+const DIVERGENT = ['frame-differs', 'reward-differs', 'outcome-differs', 'video-differs'];
+
+function firstDivergentTick({ episode }: OpenEpisode, { divergence }: Footage): number | null {
+  const found = episode.problems.flatMap(({ code, tick }) => (DIVERGENT.includes(code) ? (tick ?? []) : []));
+  const ticks = divergence ? [divergence.tick, ...found] : found;
+  return ticks.length > 0 ? Math.min(...ticks) : null;
+}
+
+/** Where the evidence first parts from the replay, or else the earliest place that a problem names. */
+export function troubleOf(open: OpenEpisode, footage: Footage): number | null {
+  const divergent = firstDivergentTick(open, footage);
+  if (divergent !== null) return Math.min(divergent, footage.axis.last);
+  const placeOf = (problem: SheetProblem) =>
+    positionOf(footage.axis, problem) ?? footage.starts?.get(problem.file ?? '');
+  const places = open.episode.problems.flatMap((problem) => placeOf(problem) ?? []);
+  return places.length > 0 ? Math.min(...places) : null;
+}
+
+/** With no trouble, what decided the score: the last result of a recording, or the end of a replay. */
+export function restingPlace({ axis, sightings = [], digests, replay }: Footage): number {
+  const recordedEnd = digests?.recorded.length ? digests.recorded.length - 1 : axis.last;
+  if (axis.unit === 'tick') return Math.min(axis.last, recordedEnd, replay?.ticks ?? axis.last);
+  const result = sightings.findLast(({ rung }) => rung !== null) ?? sightings.at(-1);
+  return (result && positionOf(axis, result.frames[0] ?? result)) ?? 0;
+}
+
+/** How to review this episode under the same rules as the audit. Null where `review` would refuse. */
+export function reviewCallFor(
+  path: string,
+  { episode, rubric }: OpenEpisode,
+  options: VerifyOptions,
+): ReviewCall | null {
+  if (!rubric || episode.evidence === undefined) return null;
+  const engines = Object.entries(options.engines ?? {}).map(([name, command]) => `${name}=${command}`);
+  const after = [
+    ...flagWords('out', options.reviews ?? 'reviews'),
+    ...flagWords('rubric', options.rubric),
+    ...flagWords('trust', options.trust),
+    ...flagWords('python', options.python),
+    ...engines.flatMap((engine) => flagWords('engine', engine)),
+    ...flagWords('engine-timeout', options.engineTimeout),
+  ];
+  const rungs =
+    episode.verdict === 'needs-review' && episode.ladder ? ['none', ...episode.ladder.map(({ name }) => name)] : [];
+  return { before: ['tickproof', 'review', path.startsWith('-') ? `./${path}` : path, episode.id], after, rungs };
+}
+
+export function summarise(
+  open: OpenEpisode,
+  footage: Footage,
+  moment: number,
+  review: ReviewCall | null,
+  notes: string[],
+): AuditReport {
+  const { sheet, episode } = open;
+  const problems = [...episode.problems, ...sheet.problems];
+  const ticked = footage.axis.unit === 'tick';
+  return {
+    format: 'tickproof-audit/1',
+    private: PRIVATE,
+    agent: sheet.agent,
+    source: sheet.source,
+    pace: sheet.pace,
+    rubric: sheet.rubric,
+    trust: sheet.trust,
+    // No episode of a rejected run stands.
+    verdict: verdictOf(sheet.problems) === 'rejected' ? 'rejected' : episode.verdict,
+    firstDivergentTick: firstDivergentTick(open, footage),
+    problems,
+    episode,
+    tick: ticked ? moment : null,
+    seconds: ticked ? null : moment / 1000,
+    claim: footage.claim ?? null,
+    replay: footage.replay ?? null,
+    divergence: footage.divergence ?? null,
+    inputs: around(footage.inputs, moment, INPUTS_AROUND, INPUTS_AROUND).map(({ tick, action }) =>
+      ticked ? { tick, action } : { seconds: tick / 1000, action },
+    ),
+    decisions: around(footage.decisions, moment, DECISIONS_AROUND, DECISIONS_AROUND),
+    sightings: footage.sightings ?? [],
+    ladder: footage.ladder ?? [],
+    snapshots: footage.snapshots ?? [],
+    // A cause that is listed among the problems is not said twice.
+    notes: notes.map((note) => problems.reduce((text, { message }) => text.replace(`: ${message}`, '.'), note)),
+    review: review && reviewCommand(review, review.rungs.length > 0 ? 'RUNG' : null),
+  };
+}

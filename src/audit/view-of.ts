@@ -1,0 +1,141 @@
+import { CATALOG } from '../games/catalog.js';
+import { Play } from '../games/play.js';
+import { randomFrom } from '../games/seeding.js';
+import type { ReplayRequest } from '../model/engine.js';
+import type { AuditReport, Sighting } from '../model/generated/audit.js';
+import { embedJson } from '../report/html.js';
+import type { Footage } from './footage.js';
+import { countBefore, describePosition, positionOf, type Span } from './moment.js';
+import type { ReviewCall } from './review-command.js';
+import { type ArcadeSource, DIGITS, type Mark, type View } from './viewer/view.js';
+
+/** One audit, ready to be shown in any form. */
+export interface Examined {
+  report: AuditReport;
+  footage: Footage;
+  /** The position that was asked for, or else the trouble. */
+  moment: number;
+  trouble: number | null;
+  review: ReviewCall | null;
+}
+
+/** The share of a page's size that each log may take. */
+const SHARES = { inputs: 0.3, decisions: 0.2, digests: 0.1 };
+const LONGEST_REPLY = 2000;
+
+export function sightingLabel({ kind, screen, rung }: Sighting): string {
+  const what = { win: 'Win', loss: 'Loss', doubt: 'Possible win', discarded: 'Discarded' }[kind];
+  return `${what}: screen "${screen}"${kind === 'win' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
+}
+
+function marksOf({ report, footage: { axis, replay }, trouble }: Examined): Mark[] {
+  const mark = (place: { tick?: number; seconds?: number }, kind: Mark['kind'], label: string): Mark[] => {
+    const at = positionOf(axis, place);
+    return at === null ? [] : [{ at, kind, label }];
+  };
+  const ending = replay?.outcome === 'won' ? 'win' : replay?.outcome === 'lost' ? 'loss' : 'note';
+  const marks = [
+    ...report.snapshots.flatMap((each) => mark(each, 'note', `Snapshot of the save (${each.kind})`)),
+    ...(report.episode.interruptions ?? []).flatMap((each) => mark(each, 'note', 'Interrupted')),
+    ...(replay ? mark({ tick: replay.ticks }, ending, `The replay ends: ${replay.outcome}`) : []),
+    ...report.sightings.flatMap((each) => mark(each.frames[0] ?? each, each.kind, sightingLabel(each))),
+    ...report.episode.problems.flatMap((each) =>
+      mark(each, report.verdict === 'rejected' ? 'trouble' : 'doubt', each.code),
+    ),
+  ];
+  if (trouble !== null && report.firstDivergentTick !== null)
+    marks.push({ at: trouble, kind: 'trouble', label: 'First difference' });
+  return marks.sort((a, b) => a.at - b.at);
+}
+
+/** The entries nearest to a position that fit in so many bytes of a page. */
+function nearest<T extends { tick: number }>(
+  entries: readonly T[],
+  position: number,
+  bytes: number,
+  pack: (entry: T) => unknown,
+): T[] {
+  let from = countBefore(entries, position);
+  let to = from;
+  for (let left = bytes; ; ) {
+    const [before, after] = [entries[from - 1], entries[to]];
+    const next = before && (!after || position - before.tick < after.tick - position) ? before : after;
+    left -= next ? Buffer.byteLength(embedJson(pack(next)).text) + 1 : 0;
+    if (!next || left < 0) return entries.slice(from, to);
+    if (next === before) from--;
+    else to++;
+  }
+}
+
+function digestsOf({ digests }: Footage, position: number, bytes: number): View['digests'] {
+  if (!digests) return null;
+  const count = Math.floor(bytes / DIGITS / 2);
+  const length = Math.max(digests.recorded.length, digests.replayed.length);
+  const from = Math.max(0, Math.min(length - count, position - (count >> 1)));
+  const joined = (all: string[]) =>
+    all
+      .slice(from, from + count)
+      .map((digest) => digest.slice(0, DIGITS).padEnd(DIGITS))
+      .join('');
+  return { kind: digests.kind, from, recorded: joined(digests.recorded), replayed: joined(digests.replayed) };
+}
+
+/** A browser cannot seed a game as Node does, so the game is started here to learn which generators it asks for. */
+function arcadeSource({ game, seed, limitTicks, ticks }: ReplayRequest): ArcadeSource | undefined {
+  const generators: ArcadeSource['generators'] = {};
+  const rules = CATALOG[game];
+  if (!rules || seed === null) return undefined;
+  new Play(rules, seed, limitTicks, (name) => {
+    generators[name] = randomFrom(name);
+    return randomFrom(name);
+  }).frame();
+  return { kind: 'arcade', game, seed, limitTicks, ticks, generators };
+}
+
+/**
+ * The viewer's data for a page of about `bytes`, with every track that the page cannot draw itself left to a server.
+ * `notes` says what did not fit.
+ */
+export function viewOf(examined: Examined, bytes: number): { view: View; notes: string[] } {
+  const { footage, moment, trouble, review } = examined;
+  const { axis, arcade } = footage;
+  const notes: string[] = [];
+  function fit<T extends { tick: number }>(
+    name: 'inputs' | 'decisions',
+    all: readonly T[],
+    pack: (entry: T) => unknown,
+  ): T[] {
+    const kept = nearest(all, moment, bytes * SHARES[name], pack);
+    const ends: Span = [kept[0]?.tick ?? moment, kept.at(-1)?.tick ?? moment];
+    const range = ends.map((end) => describePosition(axis, end)).join(' to ');
+    if (kept.length < all.length)
+      notes.push(`This page has room for ${kept.length} of the ${all.length} ${name}: those from ${range}.`);
+    return kept;
+  }
+  const inputs = fit('inputs', footage.inputs, ({ tick, action }) => [tick, action]);
+  const replies = footage.decisions.map((each) =>
+    each.reply.length > LONGEST_REPLY ? { ...each, reply: `${each.reply.slice(0, LONGEST_REPLY)}…` } : each,
+  );
+  const drawn = arcade && inputs.length === footage.inputs.length ? arcadeSource(arcade) : undefined;
+  const view: View = {
+    axis,
+    opensAt: moment,
+    trouble,
+    tracks: footage.tracks.map(({ name, lossy }) => ({
+      name,
+      lossy,
+      source: (name === 'replayed' && drawn) || { kind: 'served' },
+    })),
+    pictures: [],
+    whole: null,
+    gaps: footage.gaps ?? [],
+    marks: marksOf(examined),
+    inputs: inputs.map(({ tick, action }) => [tick, action]),
+    actionNames: footage.actionNames ?? [],
+    decisions: fit('decisions', replies, (each) => each),
+    compared: footage.compared ?? null,
+    digests: digestsOf(footage, moment, bytes * SHARES.digests),
+    review,
+  };
+  return { view, notes };
+}
