@@ -1,16 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { textRead } from '../src/grade/reading.js';
 import { tryScreens } from '../src/rubric/try-screens.js';
-import { grade, tapeWith } from '../tests/video/clips.js';
-import { sample } from './support.js';
+import { ffmpegVersion } from '../src/video/ffmpeg.js';
+import { FOREIGN, game, grade, play, step, tape, tapeWith } from '../tests/video/clips.js';
+import { condaBin, sample } from './support.js';
 import { type Label, rubricOf, type Setting, splice } from './video-screens.js';
 
 const folder = sample('screens');
 const labels: Label[] = JSON.parse(readFileSync(join(folder, 'labels.json'), 'utf8')).images;
 const results = labels.filter(({ outcome }) => outcome !== 'none');
-const games = [...new Set(results.map(({ game }) => game))];
+const games = [...new Set(results.map((label) => label.game))];
 const DEMO = join(folder, 'breakout__demo.gif');
 
 const h264 = (crf: number, keyframes: number) => [
@@ -38,43 +39,45 @@ const SETTINGS: Setting[] = [
 type Part = [file: string, seconds: number];
 const showing = ({ file }: Label, seconds: number): Part => [join(folder, file), seconds];
 
+async function readAllNine(setting: Setting) {
+  const counts = { read: 0, falseResults: 0, reviews: 0 };
+  for (const title of games) {
+    const own = results.filter((label) => label.game === title);
+    const stills = labels.filter((label) => label.game === title && label.outcome === 'none');
+    const between: Part[] = [[DEMO, 0.7], ...stills.map((label) => showing(label, 0.5))];
+    const parts = [...own.flatMap((label) => [...between, showing(label, 0.5)]), ...between.slice(-1)];
+    const round = between.reduce((sum, [, seconds]) => sum + seconds, 0.5);
+    const graded = await grade(
+      await tapeWith([(path) => splice(path, parts, own[0] as Label, setting)]),
+      rubricOf(folder, own),
+    );
+    const found = graded.video?.results ?? [];
+    const right = found.filter(
+      ({ screen, seconds }) =>
+        Math.abs((own.findIndex(({ file }) => file === screen) + 1) * round - 0.5 - seconds) < 0.15,
+    );
+    counts.read += own.filter(({ file, header }) =>
+      right.some(({ screen, reading }) => screen === file && textRead(reading ?? '', [header])),
+    ).length;
+    counts.falseResults += found.length - right.length;
+    counts.reviews += graded.problems.length;
+  }
+  console.log(
+    `${setting.name}: ${counts.read} of 9 read, ${counts.falseResults} false, ${counts.reviews} sent to review`,
+  );
+  expect(counts).toEqual({ read: 9, falseResults: 0, reviews: 0 });
+}
+
 describe('real result screens', () => {
-  test.each(games)('the rubric of %s passes the trial of its own screenshots', async (game) => {
+  test.each(games)('the rubric of %s passes the trial of its own screenshots', async (title) => {
     const { rules, screenshots } = rubricOf(
       folder,
-      results.filter((label) => label.game === game),
+      results.filter((label) => label.game === title),
     );
     await expect(tryScreens(game, rules, screenshots)).resolves.toBeUndefined();
   });
 
-  test.each(SETTINGS)('all nine are read, each shown for half a second amid play: $name', async (setting) => {
-    const counts = { read: 0, falseResults: 0, reviews: 0 };
-    for (const game of games) {
-      const own = results.filter((label) => label.game === game);
-      const stills = labels.filter((label) => label.game === game && label.outcome === 'none');
-      const play: Part[] = [[DEMO, 0.7], ...stills.map((label) => showing(label, 0.5))];
-      const parts = [...own.flatMap((label) => [...play, showing(label, 0.5)]), ...play.slice(-1)];
-      const round = play.reduce((sum, [, seconds]) => sum + seconds, 0.5);
-      const graded = await grade(
-        await tapeWith([(path) => splice(path, parts, own[0] as Label, setting)]),
-        rubricOf(folder, own),
-      );
-      const found = graded.video?.results ?? [];
-      const right = found.filter(
-        ({ screen, seconds }) =>
-          Math.abs((own.findIndex(({ file }) => file === screen) + 1) * round - 0.5 - seconds) < 0.15,
-      );
-      counts.read += own.filter(({ file, header }) =>
-        right.some(({ screen, reading }) => screen === file && textRead(reading ?? '', [header])),
-      ).length;
-      counts.falseResults += found.length - right.length;
-      counts.reviews += graded.problems.length;
-    }
-    console.log(
-      `${setting.name}: ${counts.read} of 9 read, ${counts.falseResults} false, ${counts.reviews} sent to review`,
-    );
-    expect(counts).toEqual({ read: 9, falseResults: 0, reviews: 0 });
-  });
+  test.each(SETTINGS)('all nine are read, each shown for half a second amid play: $name', readAllNine);
 
   test.each(SETTINGS.slice(2))('play, pauses and losses hold no win of any game: $name', async (setting) => {
     const others = labels.filter(({ outcome }) => outcome !== 'win');
@@ -92,5 +95,33 @@ describe('real result screens', () => {
       `${setting.name}: ${graded.seen.length} false wins and ${graded.codes.length} sent to review, in the demo and ${others.length} screens`,
     );
     expect(graded).toMatchObject({ verdict: 'verified', seen: [] });
+  });
+});
+
+describe("with conda-forge's newest ffmpeg", async () => {
+  const before = process.env.FFMPEG_PATH ?? '';
+  beforeAll(() => {
+    process.env.FFMPEG_PATH = join(condaBin('ffmpeg'), 'ffmpeg');
+  });
+  afterAll(() => {
+    process.env.FFMPEG_PATH = before;
+  });
+
+  test('it is the one in use', async () => {
+    const version = await ffmpegVersion();
+    console.log(`ffmpeg ${version}`);
+    expect(Number.parseInt(version, 10)).toBeGreaterThanOrEqual(8);
+  });
+
+  test.each(SETTINGS.slice(-1))('all nine real screens are read: $name', readAllNine);
+
+  await import('../tests/video/grading.test.js');
+  await import('../tests/video/recording.test.js');
+  await import('../tests/video/sampling.test.js');
+
+  test('a table that one ffmpeg measured holds for the other', async () => {
+    const taped = await tape([[step(play, 1.3)]], { fps: 23.976, extension: 'mp4', options: FOREIGN });
+    process.env.FFMPEG_PATH = before;
+    expect((await grade(taped, await game([null]))).verdict).toBe('verified');
   });
 });

@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
-import { UnscoredError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from './ffmpeg.js';
+import { type FfmpegInput, fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
 import type { Lender } from './lend.js';
 import { latest, type MovieChunk } from './movie.js';
@@ -140,12 +139,7 @@ async function decode<T>(
       if (time !== undefined) frames.set(time, frame);
     });
   } catch (error) {
-    if (!(error instanceof FfmpegError)) throw error;
-    if (/decoder .*not found|no decoder found|No such filter|Unrecognized option/i.test(error.log)) {
-      const message =
-        'This ffmpeg is too old, or was built without what the recording needs. Install a full build of ffmpeg 5.1 or later.';
-      throw new UnscoredError('tool-missing', message);
-    }
+    unlessFileIsAtFault(error);
   }
   return frames;
 }

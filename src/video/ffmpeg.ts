@@ -55,6 +55,28 @@ export class FfmpegError extends TickproofError {
   }
 }
 
+/** For a reader of evidence: throws any failure that is not the fault of the file, as an UnscoredError. */
+export function unlessFileIsAtFault(error: unknown): void {
+  if (!(error instanceof FfmpegError)) throw error;
+  if (
+    /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared/i.test(
+      error.log,
+    )
+  ) {
+    throw new UnscoredError(
+      'tool-missing',
+      'This ffmpeg is broken, too old, or built without what the recording needs. Install a full build of ffmpeg 5.1 or later.',
+    );
+  }
+  if (
+    /^$|Cannot allocate memory|Too many open files|temporarily unavailable|Permission denied|No such file/.test(
+      error.log,
+    )
+  ) {
+    throw fault('ffmpeg could not read the recording here');
+  }
+}
+
 const QUIET = ['-hide_banner', '-loglevel', 'error'];
 const LOG_CHARACTERS = 4000;
 

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { EvidenceError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { FfmpegError, fileUrl, runFfmpeg } from './ffmpeg.js';
+import { fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
 
 /** A chunk on disk. `file` is its name in messages. */
 export interface ChunkFile {
@@ -64,8 +64,8 @@ async function list(chunks: readonly ChunkFile[], more: string[]): Promise<Listi
   try {
     return (await runFfmpeg({ inputs, outputs }, readListings)).output;
   } catch (error) {
-    if (error instanceof FfmpegError) return undefined;
-    throw error;
+    unlessFileIsAtFault(error);
+    return undefined;
   }
 }
 

@@ -19,6 +19,7 @@ export const CAUSES = {
   likely: 'It looks like this screen, but its header could not be read in three frames.',
   'both-ways': 'It reads as both a win and a loss.',
   'already-up': 'It was already up when the recording began or went on, so the play that won it was not recorded.',
+  'brought-back': 'It looks just as it did when the recording was interrupted, and may be the same result.',
 } as const;
 
 export interface DiscardedCandidate {
@@ -46,9 +47,14 @@ export interface Occasion {
   first: boolean;
   /** The screen is up in the first frame of the stretch. */
   alreadyUp: boolean;
+  /** It is the picture that was up when the recording last broke off. */
+  broughtBack: boolean;
   /** The screens that the same frames confirm. */
   confirmed: KnownScreen[];
 }
+
+/** Doubts that no later look can lift. */
+const FINAL: readonly string[] = ['both-ways', 'already-up', 'brought-back'];
 
 /** Enters a look. Says whether a later look at the same appearance might change the entry. */
 export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occasion: Occasion): Promise<boolean> {
@@ -69,7 +75,7 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
   const doubt = async (cause: DiscardedCandidate['cause']) =>
     replace({ ...seen, cause, doubt: true, thumbnail: await thumbnail() });
 
-  if (entry && 'cause' in entry && (entry.cause === 'both-ways' || entry.cause === 'already-up')) return false;
+  if (entry && 'cause' in entry && FINAL.includes(entry.cause)) return false;
   const opposed = verdict === 'agrees' && occasion.confirmed.some(({ result }) => result !== screen.result);
   if (verdict === 'both-ways' || opposed) {
     if (screen.result === 'win' || !opposed) await doubt('both-ways');
@@ -89,8 +95,8 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
 
   if (counted && occasion.first) discard('no-play');
   if (counted && !isOpen(counted)) return false;
-  if (!counted && occasion.alreadyUp && screen.result === 'win') {
-    await doubt('already-up');
+  if (!counted && (occasion.alreadyUp || occasion.broughtBack) && screen.result === 'win') {
+    await doubt(occasion.alreadyUp ? 'already-up' : 'brought-back');
     return false;
   }
   const lines = screen.lines.flatMap((region, n) => {

@@ -2,7 +2,7 @@ import type { Files } from '../model/files.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { findPicture } from './bars.js';
 import { milliseconds, type VideoTable } from './chunks.js';
-import { type Glance, glances, isBlank } from './glance.js';
+import { differs, type Glance, glances, isBlank } from './glance.js';
 import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './ledger.js';
 import { lender } from './lend.js';
 import { type Looking, lookFor } from './look.js';
@@ -12,7 +12,7 @@ import type { Region } from './picture.js';
 import { type Stretch, sampleStretch } from './sample.js';
 import { knowScreens, place, SURE } from './screens.js';
 import { surroundingsOf } from './surroundings.js';
-import { follow, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
+import { follow, goesOn, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
 
 export interface Recording {
   files: Files;
@@ -83,8 +83,7 @@ export async function scanRecording(
         countPlay(scanning, glance, Math.min(SAMPLE, time - previous));
         previous = time;
       }
-      for (const watch of scanning.watches) await endAppearance(scanning, stretch, watch);
-      for (const { shown } of scanning.watches) if (shown) shown.played = 0;
+      await breakOff(scanning, stretch);
     }
   } finally {
     await Promise.all([scanning.reader.close(), scanning.loans.close()]);
@@ -107,12 +106,28 @@ function stretchesOf(movie: Movie, breaks: number[], budget: number): Stretch[] 
   });
 }
 
-async function findScreens(scanning: Scanning, stretch: Stretch, time: number, { matches }: Glance): Promise<void> {
+async function findScreens(
+  scanning: Scanning,
+  stretch: Stretch,
+  time: number,
+  { matches, overview }: Glance,
+): Promise<void> {
   const { watches } = scanning;
   for (const [n, watch] of watches.entries())
-    if (!isCandidate(matches[n])) await endAppearance(scanning, stretch, watch);
-  const due = watches.filter((watch, n) => isCandidate(matches[n]) && follow(watch, time, matches[n]));
+    if (!goesOn(watch, matches[n])) await endAppearance(scanning, stretch, watch);
+  const due = watches.filter((watch, n) => isCandidate(matches[n]) && follow(watch, time, matches[n], overview));
   if (due.length > 0) await lookClosely(scanning, stretch, time);
+}
+
+/** Play before a break and play after it do not add up, and a screen that was up may be brought back. */
+async function breakOff(scanning: Scanning, stretch: Stretch): Promise<void> {
+  for (const watch of scanning.watches) {
+    const { appearance, screen } = watch;
+    await endAppearance(scanning, stretch, watch);
+    if (!watch.shown) continue;
+    watch.shown.played = 0;
+    if (screen.repeats && appearance && !appearance.dismissed) watch.leftUp = appearance.overview;
+  }
 }
 
 /** An appearance that is still in question gets a last look, at its last sample. */
@@ -138,20 +153,23 @@ async function lookClosely(scanning: Scanning, stretch: Stretch, time: number): 
   }
   const confirmed = looks.flatMap(({ watch, look }) => (look.verdict === 'agrees' ? [watch.screen] : []));
   for (const { watch, appearance, look } of looks) {
-    const occasion = { first: appearance.looked < 0, alreadyUp: look.time === stretch.start, confirmed };
+    const broughtBack = watch.leftUp !== undefined && !differs(watch.leftUp, appearance.overview, []);
+    const occasion = { first: appearance.looked < 0, alreadyUp: look.time === stretch.start, broughtBack, confirmed };
     const open = await enter(scanning.ledger, watch.screen, look, occasion);
     const dismissed = look.verdict === 'differs';
     // Words that are this like the header could turn into it without the likeness rising.
     const close = dismissed && confirmed.length === 0 && appearance.match.likeness >= SURE;
     noteLook(watch, { open: open || close, dismissed });
+    if (scanning.ledger.current.has(watch.screen)) noteShown(watch);
   }
+  if (confirmed.length > 0) for (const watch of scanning.watches) watch.leftUp = undefined;
 }
 
 function countPlay({ watches, ledger, playNeeded }: Scanning, { overview }: Glance, lasting: number): void {
   const up = watches.filter(
     ({ screen, appearance }) => appearance && !appearance.dismissed && ledger.current.has(screen),
   );
-  for (const watch of up) if (watch.appearance) noteShown(watch, overview, watch.appearance.match.placement);
+  for (const watch of up) noteShown(watch);
   const waiting = watches.filter(({ shown }) => shown);
   if (up.length > 0 || waiting.length === 0 || isBlank(overview)) return;
   for (const watch of waiting) {

@@ -16,6 +16,8 @@ export interface KnownScreen {
   pattern: Pattern;
   /** The regions that its rungs read. */
   lines: Region[];
+  /** Whether the very same picture could pay twice. */
+  repeats: boolean;
 }
 
 export interface KnownScreens {
@@ -60,8 +62,9 @@ export async function knowScreens(rules: VideoRules, screenshots: Screenshots): 
     const read = rules.ladder.flatMap(({ screen, reads }) =>
       screen === name && reads ? [toRegion(reads.region)] : [],
     );
+    const repeats = rules.ladder.some((rung) => rung.screen === name && (rung.repeats || !rung.reads));
     const size = { width: shot.width, height: shot.height };
-    screens.push({ name, like, text, result, region, size, pattern, lines: distinct(read, String) });
+    screens.push({ name, like, text, result, region, size, pattern, lines: distinct(read, String), repeats });
   }
   const rungTexts = rules.ladder.flatMap(({ reads }) => reads?.text ?? []);
   return {

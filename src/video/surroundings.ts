@@ -38,8 +38,9 @@ export async function surroundingsOf(
   }
   // At a low frame rate the ticks fall on too few frames, and so they do at the end of a recording.
   const [next, previous] = [frameAfter(movie, sample), frameOn(movie, sample - 1) ?? sample];
+  const sparse = new Set(ticks).size < ticks.length || end - sample <= REACH;
   const neighbours = [frameOn(movie, previous - 1) ?? sample, previous, next, frameAfter(movie, next)].filter(
-    (time) => time >= start && time < end && (Math.abs(time - sample) >= TICK || end - sample <= REACH),
+    (time) => sparse && time >= start && time < end,
   );
   const times = [...new Set([...ticks, sample, ...neighbours])].sort((a, b) => a - b);
 

@@ -10,6 +10,7 @@ interface Appearance {
   /** The last of them. */
   time: number;
   match: Glance['matches'][number];
+  overview: Uint8Array;
   /** The last one that was looked at closely, and the greatest likeness of any that was. */
   looked: number;
   lookedLikeness: number;
@@ -25,6 +26,8 @@ export interface Watch {
   appearance?: Appearance;
   /** How the frame last looked with the screen on it. Absent once there has been enough play for it to count again. */
   shown?: { overview: Uint8Array; covers: Region[]; played: number };
+  /** How the frame looked when the recording broke off with this screen up, until it or another is seen again. */
+  leftUp?: Uint8Array;
   /** Things that resembled it and were not it. Remembering them saves reading each one every time it comes back. */
   lookalikes: Pattern[];
 }
@@ -32,11 +35,18 @@ export interface Watch {
 const LOOKALIKES = 12;
 /** A likeness that rises by this much is a new picture, or the end of a fade. */
 const RISE = 0.04;
+/** One that falls by this much is something else, though it may still be a candidate. */
+const FALL = 0.15;
+
+/** Whether a sample goes on with the screen's appearance, if there is one. */
+export function goesOn({ appearance }: Watch, match: Match | undefined): boolean {
+  return isCandidate(match) && match.likeness > (appearance?.lookedLikeness ?? 0) - FALL;
+}
 
 /** Follows the screen into a sample in which it is a candidate. Says whether that one needs a close look. */
-export function follow(watch: Watch, time: number, match: Appearance['match']): boolean {
+export function follow(watch: Watch, time: number, match: Appearance['match'], overview: Uint8Array): boolean {
   const fresh = { samples: 0, looked: -1, lookedLikeness: 0, open: false, dismissed: false };
-  const appearance = { ...fresh, ...watch.appearance, time, match };
+  const appearance = { ...fresh, ...watch.appearance, time, match, overview };
   watch.appearance = appearance;
   appearance.samples++;
   // An open question is asked again after 1, 2, 4, 8... samples.
@@ -71,9 +81,11 @@ export function noteLook(watch: Watch, found: { open: boolean; dismissed: boolea
 }
 
 /** Notes that the screen is up, so that the play before it no longer counts. */
-export function noteShown(watch: Watch, overview: Uint8Array, placement: Region): void {
-  const covers = [watch.screen.region, ...watch.screen.lines].map((region) => place(region, placement));
-  watch.shown = { overview, covers, played: 0 };
+export function noteShown(watch: Watch): void {
+  const { appearance, screen } = watch;
+  if (!appearance || appearance.dismissed) return;
+  const covers = [screen.region, ...screen.lines].map((region) => place(region, appearance.match.placement));
+  watch.shown = { overview: appearance.overview, covers, played: 0 };
 }
 
 /** Adds a sample of play, unless it is the result screen with only its words gone: they blink, or are covered. */

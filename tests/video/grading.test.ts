@@ -2,7 +2,20 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { scanEpisode } from '../../src/verify/video.js';
 import { movieDigest } from '../../src/video/chunks.js';
-import { BLACK, checkingOf, FOOTER, FOREIGN, game, grade, panel, play, screenshots, step, tape } from './clips.js';
+import {
+  BLACK,
+  checkingOf,
+  FOOTER,
+  FOREIGN,
+  game,
+  grade,
+  panel,
+  play,
+  screenshots,
+  step,
+  tape,
+  words,
+} from './clips.js';
 
 const WIN = panel('YOU WIN');
 const LOSS = panel('YOU LOSE');
@@ -162,6 +175,18 @@ describe('the ladder', () => {
     video.movie = movieDigest(video.chunks);
     taped.record.interruptions = [{ seconds: 1.6, resumedAt: '2030-01-01T00:00:00Z' }];
     expect(await grade(taped, twice)).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
+  });
+
+  test('sends a win to review that comes back unchanged after an interruption and a look at the desktop', async () => {
+    const taped = await tape([rounds(WIN), rounds(WIN)], { fps: 10 });
+    taped.record.interruptions = [{ seconds: 1.6, resumedAt: '2030-01-01T00:00:00Z' }];
+    expect(await grade(taped, twice)).toMatchObject({ codes: ['progress-in-gap'], score: 0.5 });
+  });
+
+  test('counts play whose own words lie where the header does, and half resemble it', async () => {
+    const turn = (seconds: number) => play(seconds).replace('cy="80"', 'cy="150"') + words('YOU ACT', 70, 30, 'gold');
+    const script = [step(turn, 1), step(WIN, 1), step(turn, 1.5), step(WIN, 1)];
+    expect(await grade(await tape([script], { fps: 10 }), twice)).toMatchObject({ verdict: 'verified', score: 1 });
   });
 
   test('sends a win that came during an interruption to review', async () => {

@@ -124,6 +124,13 @@ describe('a recording is unscored', () => {
     expect(await grade(taped, once)).toMatchObject({ verdict: 'unscored', codes: ['video-blank'], score: null });
   });
 
+  test('when ffmpeg fails for a cause of its own', async () => {
+    const taped = await threeChunks();
+    writeFileSync(join(sources, 'starved'), '#!/bin/sh\necho Too many open files >&2\nexit 1\n', { mode: 0o755 });
+    vi.stubEnv('FFMPEG_PATH', join(sources, 'starved'));
+    expect((await grade(taped, once)).codes).toEqual(['verifier-fault']);
+  });
+
   test('when ffmpeg is absent, with the way to get it', async () => {
     const taped = await threeChunks();
     vi.stubEnv('FFMPEG_PATH', join(sources, 'ffmpeg'));
