@@ -1,7 +1,10 @@
 import { availableParallelism } from 'node:os';
 
-/** How many ffmpeg processes read one recording at once. More would pass the bound on memory. */
-const LANES = Math.min(2, availableParallelism());
+/**
+ * How many ffmpeg processes read one recording at once. More would pass the bound on memory. It is the same on
+ * every machine, because how the work is split decides which frames are sampled, and those reach the sheet.
+ */
+const LANES = 2;
 
 /** Each process's decoding threads. Processes share work better than threads do, so they take the first cores. */
 export const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / LANES)));
