@@ -1,8 +1,13 @@
+export { type Audit, type AuditOptions, type FilmOptions, openAudit } from './audit/audit.js';
 export { type ReviewOptions, writeReview } from './audit/review.js';
+export type { AuditServer } from './audit/serve.js';
 export type { Unreadable } from './evidence/locate.js';
 export { type Action, formatAction, KEYS, type Key, parseAction } from './games/actions.js';
+export { ggbenchGames } from './games/ggbench/index.js';
 export type { Frame, FrameDigest, GameInfo, Input, LiveEngine, Outcome, Session } from './model/engine.js';
 export { EvidenceError, ProblemError, TickproofError, UnscoredError, UsageError } from './model/errors.js';
+export type { AuditReport } from './model/generated/audit.js';
+export type { Prices } from './model/generated/prices.js';
 export type { Report } from './model/generated/report.js';
 export type { Sheet, SheetEpisode } from './model/generated/sheet.js';
 export { VERSION } from './model/home.js';

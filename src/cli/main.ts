@@ -1,6 +1,7 @@
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../model/home.js';
+import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { keygenCommand } from './keygen.js';
 import { fail, outliveClosedPipes } from './output.js';
@@ -18,6 +19,7 @@ const COMMANDS = [
   recordCommand,
   captureCommand,
   signCommand,
+  auditCommand,
   reviewCommand,
   reportCommand,
   rubricCommand,

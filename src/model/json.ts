@@ -38,7 +38,7 @@ export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, messageOf(error));
+    const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, messageOf(error), line !== undefined);
     throw new EvidenceError('malformed', `${where(file, line)} is not valid JSON: ${cause}.`, { file });
   }
   return conform(value, validate, file, line);
@@ -74,12 +74,12 @@ function nestsDeeper(value: unknown, levels: number): boolean {
 }
 
 /** Only the position is taken from V8's message: the rest changes between versions, and a sheet may not. */
-function syntaxCause(text: string, message: string): string {
+function syntaxCause(text: string, message: string, isOneLine: boolean): string {
   const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
   const hint = 'look for a trailing comma, a comment, a missing bracket or quotes that are not "straight"';
   if (Number.isNaN(position)) return hint;
   const lines = text.slice(0, position).split('\n');
-  return `at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}, ${hint}`;
+  return `at ${isOneLine ? '' : `line ${lines.length}, `}column ${(lines.at(-1)?.length ?? 0) + 1}, ${hint}`;
 }
 
 function schemaCause(error: SchemaError | undefined): string {

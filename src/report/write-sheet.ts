@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { arch, hostname, platform } from 'node:os';
 import { join } from 'node:path';
 import { digestOf } from '../model/digest.js';
@@ -13,14 +13,18 @@ import { sheetHtml, sheetMarkdown } from './sheet.js';
 export const SHEET = 'sheet.json';
 export const SHEET_SEAL = 'sheet.seal.json';
 const SIGSTORE = 'sheet.sigstore.json';
+const PICTURE = /^([a-z]+-)?\d+\.jpg$/;
 
-/** The pictures of the sheet that was in the folder before, which may be of a game that is now held out. */
-function earlierPictures(folder: string): string[] {
-  const file = join(folder, SHEET);
-  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
-  return [...text.matchAll(/"(thumbnails\/[^"/]+\/[^"/]+)"/g)].flatMap(([, name]) =>
-    name && !name.includes('..') ? [name] : [],
-  );
+/** Takes away the pictures of an earlier sheet, and their folders: they may be of a game that is now held out. */
+function removeOtherPictures(folder: string, kept: Record<string, string>): void {
+  const root = join(folder, 'thumbnails');
+  if (!existsSync(root)) return;
+  for (const episode of readdirSync(root, { withFileTypes: true }).filter((each) => each.isDirectory())) {
+    const names = readdirSync(join(root, episode.name));
+    const outdated = names.filter((name) => PICTURE.test(name) && !(`thumbnails/${episode.name}/${name}` in kept));
+    for (const name of outdated) rmSync(join(root, episode.name, name));
+    if (outdated.length > 0 && outdated.length === names.length) rmdirSync(join(root, episode.name));
+  }
 }
 
 async function systemTools({ episodes }: Sheet): Promise<Record<string, string>> {
@@ -53,7 +57,8 @@ export async function writeSheet(
     const seal = makeSeal('sheet', subjects, { verifiedAt: new Date().toISOString(), host }, key);
     files.set(SHEET_SEAL, seal).set(SIGSTORE, sigstoreBundle(seal, key.publicKey));
   }
-  const outdated = [SHEET_SEAL, SIGSTORE, ...earlierPictures(folder)].filter((name) => !files.has(name));
+  const replaces = existsSync(join(folder, SHEET));
   writeAllWhole([...files].map(([name, data]) => [join(folder, name), data]));
-  for (const name of outdated) rmSync(join(folder, name), { force: true });
+  if (!key) for (const name of [SHEET_SEAL, SIGSTORE]) rmSync(join(folder, name), { force: true });
+  if (replaces) removeOtherPictures(folder, pictures);
 }

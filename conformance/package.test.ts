@@ -1,0 +1,109 @@
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { ROOT, start, tempDir } from '../tests/support/cli.js';
+import { filesIn, readJson } from '../tests/support/runs.js';
+
+const clone = join(tempDir(), 'tick proof');
+const FROZEN = join(ROOT, 'fixtures/format-1');
+
+async function run(cwd, program, ...args) {
+  const { code, stdout, stderr } = await start(program, args, {
+    cwd,
+    env: { npm_config_audit: 'false', npm_config_prefer_offline: 'true' },
+  }).done;
+  expect(code, `${program} ${args.join(' ')}\n${stdout}\n${stderr}`).toBe(0);
+  return stdout;
+}
+
+/** A repository of the working tree as it is, with nothing that git ignores. */
+beforeAll(async () => {
+  const files = (await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'))
+    .split('\0')
+    .filter(Boolean);
+  for (const file of files) {
+    mkdirSync(join(clone, file, '..'), { recursive: true });
+    copyFileSync(join(ROOT, file), join(clone, file));
+  }
+  await run(clone, 'git', 'init', '-q');
+  await run(clone, 'git', 'add', '.');
+  await run(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.org', 'commit', '-qm', 'All');
+});
+
+test("on a clean checkout, the README's first command replays and scores the fixture, and leaves git clean", async () => {
+  expect(await run(clone, 'scripts/demo')).toContain('Score: 9 out of 12');
+  expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
+});
+
+const packed = async () => join(clone, (await run(clone, 'npm', 'pack', '--silent')).trim().split('\n').at(-1));
+
+describe.each([
+  ['npm pack', packed],
+  ['a git URL', async () => `git+file://${clone}`],
+])('installed from %s', (_, source) => {
+  const project = tempDir();
+
+  beforeAll(async () => {
+    writeFileSync(join(project, 'package.json'), '{"private": true, "type": "module"}');
+    await run(project, 'npm', 'install', await source());
+  });
+
+  test('the package holds what it needs and little else', () => {
+    const tops = new Set(filesIn(join(project, 'node_modules/tickproof')).map((file) => file.split('/')[0]));
+    tops.delete('node_modules');
+    expect([...tops].sort()).toEqual([
+      'CHANGELOG.md',
+      'LICENSE',
+      'README.md',
+      'adapters',
+      'bin',
+      'dist',
+      'package.json',
+      'rubrics',
+      'schemas',
+    ]);
+  });
+
+  test('verify grades a replay, a video and a save, and audit writes its page', async () => {
+    const verify = async (...args) => JSON.parse(await run(project, 'node_modules/.bin/verify', ...args, '--json'));
+    expect((await verify(join(ROOT, 'fixtures/runs/clock60'))).score).toBe(9);
+    const { episodes } = await verify(
+      join(FROZEN, 'captured.zip'),
+      '--rubric',
+      join(FROZEN, 'trial.json'),
+      '--reviews',
+      join(FROZEN, 'reviews'),
+    );
+    expect(episodes.map(({ id, score }) => [id, score])).toEqual(
+      readJson(join(FROZEN, 'sheets/captured/sheet.json')).episodes.map(({ id, score }) => [id, score]),
+    );
+    await run(
+      project,
+      'node_modules/.bin/tickproof',
+      'audit',
+      join(ROOT, 'fixtures/runs/clock60'),
+      'lamps-0',
+      '--html',
+      'audit.html',
+    );
+  });
+
+  test("the manual's TypeScript program compiles against its types, and runs", async () => {
+    const [, program] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
+    const misuse = '// @ts-expect-error A score may be null.\nconst score: number = sheet.score;\n';
+    writeFileSync(join(project, 'main.ts'), program + misuse);
+    await run(
+      project,
+      join(ROOT, 'node_modules/.bin/tsc'),
+      '--strict',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2023',
+      '--types',
+      'node',
+      'main.ts',
+    );
+    expect(await run(project, process.execPath, 'main.js')).toContain('Score: 12 out of 12');
+  });
+});
