@@ -67,10 +67,9 @@ export function commandEngine(name: string, command: string, settings: EngineSet
 /** An empty entry and `.` both mean the current folder, which may be a stranger's evidence. */
 function importPath(inherited = ''): string {
   const isCurrent = (entry: string) => !entry.startsWith('/') && resolve(entry) === resolve();
-  return inherited
-    .split(delimiter)
-    .flatMap((entry) => (isCurrent(entry) ? [] : resolve(entry)))
-    .join(delimiter);
+  const kept = inherited.split(delimiter).flatMap((entry) => (isCurrent(entry) ? [] : resolve(entry)));
+  // Under PYTHONSAFEPATH, Python does not look beside its script.
+  return [packagePath('adapters'), ...kept].join(delimiter);
 }
 
 /** Runs `adapters/<name>_engine.py` with the operator's Python, away from the current folder. */

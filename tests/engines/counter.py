@@ -26,7 +26,7 @@ def replay(request, screen):
         require("no_such_game_module", "Install it.")
     if game == "hang":
         helper = subprocess.Popen(["sleep", "600"])
-        with open(os.environ.get("PIDS") or options["pids"], "a") as pids:
+        with open(options["pids"], "a") as pids:
             pids.write(f"{os.getpid()}\n{helper.pid}\n")
         time.sleep(600)
     for each in request["inputs"]:

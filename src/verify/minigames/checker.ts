@@ -97,12 +97,17 @@ async function checkOutcome(game: Game): Promise<void> {
   await confirmedReplay(await game.engine(ENGINE), requestFor(game, game.log), {}, (each) => compare(game, each));
 }
 
+/** Drawing and decoding every frame takes seconds a game, and no score rests on the video, so a rubric has to ask. */
 async function checkRecording(game: Game): Promise<void> {
-  const { files, episode, result, findings } = game;
+  const { files, episode, rules, result, findings } = game;
   const file = episode.folder + RECORDING;
   if (!files.sizes.has(file)) return;
   checkRecordingShape(files.read(file, LIMITS.logBytes), result.ticks, file);
   findings.checks.push('recording');
+  if (rules?.evidence !== 'replay' || rules.options?.compareRecording !== true) return;
+  const { checkFileAgainstReplay } = await import('../../video/against-replay.js');
+  await checkFileAgainstReplay(await game.engine(ENGINE), requestFor(game, game.log), files, file);
+  findings.checks.push('video');
 }
 
 /** These come last, so that neither can hide a rejection. */

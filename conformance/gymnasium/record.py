@@ -1,0 +1,56 @@
+"""Records random play as a user would, into a folder for each case, and prints each episode's return."""
+
+import json
+import sys
+
+import ale_py  # noqa: F401
+import every_space  # noqa: F401
+import gymnasium
+from gymnasium.wrappers import ClipAction, TransformReward
+from tickproof_gymnasium import RecordRun
+
+returns = {}
+
+
+def record(folder, name, episodes=2, **kwargs):
+    with RecordRun(gymnasium.make(name, **kwargs), f"{sys.argv[1]}/{folder}", agent="random") as env:
+        env.action_space.seed(1)
+        for episode in range(episodes):
+            env.reset(seed=5 if episode == 0 else None)
+            total, over = 0, False
+            while not over:
+                _, reward, terminated, truncated, _ = env.step(env.action_space.sample())
+                total, over = total + float(reward), terminated or truncated
+            returns.setdefault(folder, []).append(total)
+        env.reset()
+
+
+def refusal(work):
+    try:
+        work()
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+def outside_the_space():
+    env = RecordRun(gymnasium.make("CartPole-v1"), f"{sys.argv[1]}/refused")
+    env.reset()
+    env.step(2)
+
+
+for name in ("CartPole-v1", "FrozenLake-v1", "ALE/Tetris-v5", "Pendulum-v1", "Blackjack-v1", "Echo-v0"):
+    record(name, name)
+record("dry", "FrozenLake-v1", is_slippery=False, render_mode="ansi")
+
+# Wrappers go outside. This agent gives doubles, a negative zero and too much, and leaves without closing.
+wrapped = ClipAction(RecordRun(gymnasium.make("Pendulum-v1"), f"{sys.argv[1]}/left"))
+wrapped.reset(seed=2**64 - 1)
+for torque in (0.1, -0.0, 7.0):
+    wrapped.step([torque])
+
+refusals = [
+    refusal(lambda: RecordRun(TransformReward(gymnasium.make("CartPole-v1"), abs), f"{sys.argv[1]}/refused")),
+    refusal(lambda: record("CartPole-v1", "CartPole-v1")),
+    refusal(outside_the_space),
+]
+print(json.dumps({"returns": returns, "refusals": refusals}))

@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { filesOf } from '../../src/evidence/archive/files.js';
+import { listZip } from '../../src/evidence/archive/list-zip.js';
+import { maskArguments, maskText } from '../../src/evidence/minigames/credentials.js';
+import { signRun } from '../../src/verify/sign.js';
+import { tempDir } from '../support/cli.js';
+import { editJson, KEY, sheetOf } from '../support/runs.js';
+import { minigamesRun, playedIn, python, writeRecording } from './support.js';
+
+const SECRET = 'hunter2';
+
+test('a bundle has no logs and no credentials, and gives the same episodes as its folder', async () => {
+  const run = minigamesRun({
+    image: `me:${SECRET}@registry.example/player`,
+    agent: `env API_KEY=${SECRET} play {task}`,
+    outcomes: { hex: 'lost', jam: 'error' },
+    flags: ['--token', SECRET, '--record'],
+    config: { record: true },
+  });
+  writeRecording(join(run, 'hex/recording.mp4'), 33);
+  const [zip, notices] = [join(tempDir(), 'run.zip'), []];
+  await signRun(run, zip, { key: KEY, onNotice: (notice) => notices.push(notice) });
+  const files = filesOf(await listZip(zip, zip));
+  expect([...files.sizes.keys()].join(' ')).toBe(
+    'config.json hex/inputs.txt hex/recording.mp4 hex/result.json jam/error.txt submission.seal.json summary.json',
+  );
+  for (const name of files.sizes.keys()) expect(files.read(name, 1e6).includes(SECRET), name).toBe(false);
+  expect(notices.join()).toContain('credential');
+  expect(readFileSync(join(run, 'config.json'), 'utf8')).toContain(SECRET);
+
+  const [folder, bundle] = [await sheetOf(run, { python }), await sheetOf(zip, { python })];
+  expect([playedIn(bundle).hex.verdict, bundle.problems, bundle.trust]).toEqual(['verified', [], 'self-signed']);
+  for (const field of ['episodes', 'evidence', 'agent', 'played', 'notes'])
+    expect(bundle[field]).toEqual(folder[field]);
+  expect(folder.agent).toBe('me:[masked]@registry.example/player: env API_KEY=[masked] play {task}');
+  expect(folder.notes[0]).toContain('credential');
+  expect(JSON.stringify(folder)).not.toContain(SECRET);
+});
+
+test('a problem that quotes the command line has it masked', async () => {
+  const run = minigamesRun({ agent: `play --password ${SECRET} {task}` });
+  editJson(join(run, 'config.json'), (config) => Object.assign(config, { agent: `other --key=${SECRET} {task}` }));
+  const sheet = await sheetOf(run, { python });
+  expect(sheet.problems[0].message).toContain('play --password [masked] {task}');
+  expect(JSON.stringify(sheet)).not.toContain(SECRET);
+});
+
+test.each([
+  ['OPENAI_API_KEY=@ play', 'abc123'],
+  ['play --env=HF_TOKEN=@ -v', 'abc123'],
+  ['play --api-key @ -v', 'abc123'],
+  ['play --api-key \\\n  @ -v', 'abc123'],
+  ["play --password '@' -v", 'two words'],
+  ['sh -c "play --secret \\"@\\" -v"', 'two words'],
+  ['AWS_SECRET_ACCESS_KEY="@" play', 'a/b+c'],
+  ['DB_PASS=@ play', "it's"],
+  ['play --config \'{"apiKey": "@", "model": "m"}\'', 'abc123'],
+  ['curl -H "Authorization: Bearer @" x', 'abc123'],
+  ['curl -H x-api-key:@ x', 'abc123'],
+  ['curl -u me:@ x', 'abc123'],
+  ['play https://@@host.example/v1', 'me:p@ss'],
+  ['play https://host.example/v1?key=@', 'abc123'],
+  ['play @ -v', `sk-${'ant-'.repeat(4)}`],
+  ['play @ -v', `AKIA${'Q'.repeat(16)}`],
+  ['play @ -v', 'f3'.repeat(16)],
+  ['play "@"', ['-----BEGIN', 'PRIVATE KEY-----\nAB\n-----END', 'PRIVATE KEY-----'].join(' ')],
+])('the credential in %j is masked', (line, secret) => {
+  expect(maskText(line.replace('@', secret))).toBe(line.replace('@', '[masked]'));
+});
+
+test.each([
+  'play --model big-model-4-20260301 --max-tokens 4096 {task}',
+  'play --no-auth {task}',
+  'play --no-auth --verbose',
+  'API_KEY=$OPENAI_API_KEY play "{task}"',
+  'registry.example:5000/monkey:latest',
+  `player:1.2@sha256:${'a1'.repeat(32)}`,
+  'play http://localhost:8000/v1 --keyboard us --passes 3',
+])('%j is left alone', (line) => {
+  expect(maskText(line)).toBe(line);
+});
+
+test('a game named like a secret is left alone', () => {
+  const words = ['--keep-going', '--games', 'keys', 'maze', '--seed', '18446744073709551615'];
+  expect(maskArguments(words)).toEqual(words);
+});
+
+test('masking twice is the same as masking once', () => {
+  const parts = ['key', '--token', '=', ' ', ':', '"', "'", '\\', '@', '://', 'a1', 'Bearer ', '-u ', '{task}', 'sk-'];
+  const line = fc.array(fc.constantFrom(...parts), { maxLength: 30, size: 'max' }).map((each) => each.join(''));
+  const property = fc.property(fc.array(line, { maxLength: 4 }), (words) => {
+    expect(maskArguments(maskArguments(words))).toEqual(maskArguments(words));
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
