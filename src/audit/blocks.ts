@@ -22,7 +22,7 @@ export function divergenceText({ firstDivergentTick, divergence, claim, replay }
   const shifted = divergence?.sameAsReplayAt ?? null;
   const sentences = [
     `The evidence first differs from the replay at tick ${firstDivergentTick}.`,
-    divergence && (divergence.frames === 1 ? 'One frame differs.' : `${divergence.frames} frames differ.`),
+    divergence && (divergence.frames === 1 ? 'One frame differs.' : `In all, ${divergence.frames} frames differ.`),
     shifted !== null && `The frame recorded at tick ${divergence?.tick} is the replay's at tick ${shifted}.`,
     claimed && replayed && claimed !== replayed && `It claims ${claimed}, and replays as ${replayed}.`,
   ];

@@ -1,0 +1,184 @@
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { openAudit } from '../../src/audit/audit.js';
+import { tempDir } from '../support/cli.js';
+import { copyOf, editJson, editText, reseal } from '../support/runs.js';
+import {
+  audited,
+  DISPUTED,
+  forgeFrames,
+  htmlOf,
+  PARTING,
+  retouchedRun,
+  savedRun,
+  snowRun,
+  viewing,
+} from './evidence.js';
+
+const codesOf = ({ problems }) => problems.map(({ code }) => code);
+
+async function afterChanging(change, id = 'bricks-0') {
+  const run = copyOf(DISPUTED);
+  change((name) => join(run, id, name), run);
+  return audited(run, id);
+}
+
+test('an input that was edited after sealing is found by the frame that it changes', async () => {
+  const { report } = await afterChanging((at) =>
+    editText(at('inputs.txt'), (text) => text.replace('588 move 44', '588 move 45')),
+  );
+  expect([report.verdict, codesOf(report), report.firstDivergentTick]).toEqual(['rejected', ['file-changed'], 589]);
+});
+
+test.each([
+  ['episode.json', 'file-missing'],
+  ['episode.seal.json', 'seal-missing'],
+  ['decisions.jsonl', 'file-missing'],
+  ['../run.seal.json', 'seal-missing'],
+])('without %s, the replay is still compared', async (name, code) => {
+  const { report } = await afterChanging((at) => rmSync(at(name)));
+  expect(report).toMatchObject({ verdict: 'rejected', firstDivergentTick: PARTING });
+  expect(codesOf(report)).toContain(code);
+});
+
+test('logs that were saved with CRLF are rejected, and still shown in full', async () => {
+  const { report } = await afterChanging((at) => {
+    for (const log of ['inputs.txt', 'frames.txt']) editText(at(log), (text) => text.replaceAll('\n', '\r\n'));
+  });
+  expect(report).toMatchObject({ verdict: 'rejected', firstDivergentTick: PARTING, replay: { ticks: 1641 } });
+});
+
+test('a broken line of inputs ends the replay, and the frames before it are shown', async () => {
+  const audit = await afterChanging((at) => editText(at('inputs.txt'), (text) => text.replace('\n594 ', '\nx94 ')));
+  expect(audit.report).toMatchObject({
+    verdict: 'rejected',
+    firstDivergentTick: null,
+    replay: { ticks: 588 },
+    tick: 588,
+  });
+  expect(audit.report.notes).toContain('The replay stops at tick 588, since no later input can be read.');
+  const { pane, shown, goTo, errors } = await viewing(await htmlOf(audit));
+  await shown(588);
+  await goTo(589);
+  expect([await pane('replayed').innerText(), errors]).toEqual([expect.stringContaining('no frame here'), []]);
+});
+
+test('frames are compared up to a broken line of their log, and replayed to the end', async () => {
+  const { report } = await afterChanging((at) =>
+    editText(at('frames.txt'), (text) => text.replace('\n700 ', '\n700  ')),
+  );
+  expect(report).toMatchObject({ divergence: { tick: PARTING, frames: 99 }, replay: { ticks: 1641 } });
+  expect(report.notes.join()).toContain('only up to tick 699');
+});
+
+test('an input that the game refuses is where the audit opens', async () => {
+  const audit = await afterChanging((at, run) => {
+    editText(at('inputs.txt'), (text) => text.replace('588 move 44 464', '588 fly <b>away</b>'));
+    editText(at('decisions.jsonl'), (text) => text.replace(/("tick":588,.*)move 44 464/, '$1fly <b>away</b>'));
+    reseal(run);
+  });
+  expect(audit.report).toMatchObject({ verdict: 'rejected', tick: 588, replay: { ticks: 588 } });
+  expect(audit.report.notes).toEqual(['The replay stops at tick 588, where the game refuses an input.']);
+  const { page, shown, errors } = await viewing(await htmlOf(audit));
+  await shown(588);
+  expect([await page.innerText('#log'), errors]).toEqual([expect.stringContaining('fly <b>away</b>'), []]);
+});
+
+test('a false claim over true frames diverges at its last tick', async () => {
+  const { report } = await afterChanging((at, run) => {
+    editJson(at('episode.json'), ({ replay }) => Object.assign(replay, { outcome: 'lost', score: 0 }));
+    reseal(run);
+  }, 'lamps-0');
+  expect(report).toMatchObject({ divergence: null, claim: { outcome: 'lost' }, replay: { outcome: 'won' } });
+  expect(report.firstDivergentTick).toBe(report.replay.ticks);
+});
+
+test('frames that run ahead of the replay are placed in it', async () => {
+  const run = copyOf(DISPUTED);
+  const lines = readFileSync(join(run, 'bricks-0/frames.txt'), 'utf8').split('\n');
+  const digests = new Map(lines.map((line) => line.split(' ')));
+  const { report } = await audited(
+    forgeFrames(run, 'bricks-0', 300, () => digests.get('304')),
+    'bricks-0',
+  );
+  expect(report.divergence).toMatchObject({ tick: 300, sameAsReplayAt: 304 });
+});
+
+test('an episode of another version of the game is not said to differ', async () => {
+  const { report } = await afterChanging((at, run) => {
+    editJson(at('episode.json'), ({ replay }) => Object.assign(replay, { version: '0' }));
+    reseal(run);
+  });
+  expect(report).toMatchObject({ verdict: 'unscored', firstDivergentTick: null, divergence: null });
+});
+
+test('without its engine, an episode has a verdict, its decisions and a page, and says why it has no frame', async () => {
+  const { run, options } = await snowRun();
+  const audit = await audited(run, 'storm', { rubric: options.rubric });
+  expect([audit.report.verdict, codesOf(audit.report)]).toEqual(['unscored', ['engine-missing']]);
+  await expect(audit.writePng(join(tempDir(), 'a.png'))).rejects.toThrow(/no frame at tick 400.*cannot be replayed/);
+  const { page, shown, errors } = await viewing(await htmlOf(audit));
+  await shown(400);
+  expect([await page.innerText('#player'), errors]).toEqual([
+    expect.stringMatching(/no frames to show.*no action/s),
+    [],
+  ]);
+});
+
+test('pictures that are gone or are no PNG are left out, and the rest are compared', async () => {
+  const { run } = retouchedRun(17);
+  rmSync(join(run, 'coin-run-1000/frames/0003.png'));
+  writeFileSync(
+    join(run, 'coin-run-1000/frames/0005.png'),
+    '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+  );
+  const { report } = await audited(run, 'coin-run-1000');
+  expect(report).toMatchObject({ verdict: 'rejected', firstDivergentTick: 17, divergence: { frames: 1 } });
+  expect(report.notes).toEqual(['2 of the 40 recorded pictures cannot be read, from tick 3.']);
+});
+
+test('the pictures of an episode whose ledger is unreadable are still shown', async () => {
+  const { run, retouched } = retouchedRun(17);
+  appendFileSync(join(run, 'coin-run-1000/events.jsonl'), 'not JSON\n');
+  const audit = await audited(run, 'coin-run-1000', { tick: 17 });
+  expect(audit.report).toMatchObject({ verdict: 'rejected', replay: null });
+  const { shown, pixels } = await viewing(await htmlOf(audit));
+  await shown(17);
+  expect((await pixels('recorded')).equals(retouched)).toBe(true);
+});
+
+test('saves show each rung with the value that decided it, also when their seal is broken', async () => {
+  const { run, rubric } = await savedRun();
+  const { page, errors } = await viewing(await htmlOf(await audited(run, 'quest', { rubric })));
+  expect(await page.innerText('main')).toMatch(/level-4\s+40\s+blocked\s+slots\/ann.json has cleared\[2\] = 4/);
+  expect(errors).toEqual([]);
+  writeFileSync(join(run, 'quest/extra.txt'), '');
+  const { report } = await audited(run, 'quest', { rubric });
+  expect([report.verdict, report.episode.score]).toEqual(['rejected', null]);
+  expect(report.ladder.map(({ status }) => status)).toEqual(['earned', 'earned', 'missing', 'blocked']);
+  expect(report.notes.join()).toContain('earns nothing');
+});
+
+test('whatever is done to a file of an episode, its audit says rejected and makes a page', async () => {
+  const [run, page] = [copyOf(DISPUTED), join(tempDir(), 'a.html')];
+  const names = fc.constantFrom('inputs.txt', 'frames.txt', 'episode.json', 'decisions.jsonl');
+  const splice = fc.tuple(
+    fc.double({ min: 0, max: 1, noNaN: true }),
+    fc.nat(40),
+    fc.stringMatching(/^[0-9 \nx"]{1,8}$/),
+  );
+  const property = fc.asyncProperty(names, splice, async (name, [share, lost, added]) => {
+    const file = join(run, 'lamps-0', name);
+    const text = readFileSync(file, 'utf8');
+    const at = Math.floor(share * text.length);
+    const changed = text.slice(0, at) + added + text.slice(at + lost);
+    fc.pre(changed !== text);
+    writeFileSync(file, changed);
+    const audit = await openAudit(run, 'lamps-0').finally(() => writeFileSync(file, text));
+    await audit.writeHtml(page).finally(audit.close);
+    expect(audit.report.verdict).toBe('rejected');
+  });
+  await fc.assert(property, { seed: 7, numRuns: 40 });
+});

@@ -1,0 +1,118 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { record } from '../../src/record/record.js';
+import { decodePicture } from '../../src/video/picture.js';
+import { rubricWith } from '../saves/support.js';
+import { PHONE } from '../support/browser.js';
+import { tempDir, tickproof } from '../support/cli.js';
+import { copyOf, KEY } from '../support/runs.js';
+import { audited, filmedRun, htmlOf, viewing } from './evidence.js';
+
+let run: string;
+let rubric: string;
+beforeAll(async () => {
+  ({ run, rubric } = await filmedRun());
+});
+
+const kindsOf = ({ sightings }) => sightings.map(({ seconds, kind }) => `${seconds} ${kind}`);
+/** The top left corner is green in play, and dark blue on a result screen. */
+const isPlay = (rgb) => rgb[1] > 80;
+
+test('a recording opens at its doubt, with each result’s frames, regions and readings, and each cause', async () => {
+  const audit = await audited(run, 'cup', { rubric });
+  expect(audit.report).toMatchObject({ verdict: 'needs-review', firstDivergentTick: null, tick: null, seconds: 11.8 });
+  expect(kindsOf(audit.report)).toEqual(['1.9 discarded', '4.2 win', '7.2 loss', '11.8 doubt']);
+  expect(audit.text()).toMatch(/0:00:01.900 +Discarded.*well under half a second/);
+  const { page, shown, pixels, goTo, errors, requests, overflows } = await viewing(await htmlOf(audit));
+  await shown(11_800);
+  const win = page.locator('.sighting', { hasText: 'which paid rung 1' });
+  await win.locator('figure:last-child .screen p').waitFor({ state: 'hidden' });
+  expect(await win.locator('q').allInnerTexts()).toEqual(Array(3).fill(['YOU WIN', 'Beginner']).flat());
+  const [frame, region] = await Promise.all(
+    ['canvas', '.region'].map((part) => win.locator(part).first().boundingBox()),
+  );
+  expect([(region.x - frame.x) / frame.width, (region.y - frame.y) / frame.height]).toEqual(
+    [0.25, 0.12].map((n) => expect.closeTo(n, 1)),
+  );
+  expect(await page.locator('.sighting', { hasText: 'Discarded' }).innerText()).toContain('well under half a second');
+  await goTo('0:04.25', 4250);
+  expect(isPlay(await pixels('recorded'))).toBe(false);
+  await page.keyboard.press('ArrowLeft');
+  await shown(4100);
+  expect(isPlay(await pixels('recorded'))).toBe(true);
+  await page.selectOption('#decision', 'It earned up to rung 2');
+  expect(await page.innerText('#command')).toMatch(
+    /cup --rung 'rung 2' --reason REASON .*--rubric '.*it'\\''s a cup.json'$/,
+  );
+  expect([errors, requests, await overflows()]).toEqual([[], [], false]);
+  await page.setViewportSize(PHONE);
+  expect(await overflows()).toBe(false);
+});
+
+test('--at goes to any moment, for a frame or a film', async () => {
+  const [png, mp4] = ['a.png', 'a.mp4'].map((name) => join(tempDir(), name));
+  const flags = ['--rubric', rubric, '--at', '0:00:05.25', '--png', png, '--mp4', mp4, '--around', '1'];
+  const { code, stderr } = await tickproof(['audit', run, 'cup', ...flags]);
+  expect([code, stderr]).toEqual([3, expect.stringContaining('the recorded frame at 0:00:05.200')]);
+  expect(isPlay((await decodePicture(readFileSync(png))).rgb)).toBe(true);
+  const corners = [
+    '-v',
+    'error',
+    '-i',
+    mp4,
+    '-vf',
+    'crop=2:2:90:2,scale=1:1',
+    '-f',
+    'rawvideo',
+    '-pix_fmt',
+    'rgb24',
+    '-',
+  ];
+  const film = execFileSync('ffmpeg', corners);
+  const playing = Array.from({ length: film.length / 3 }, (_, n) => isPlay(film.subarray(n * 3)));
+  expect(playing).toEqual([...Array(10).fill(false), ...Array(11).fill(true)]);
+});
+
+test('a recording that lost a chunk is scanned and served without it', async () => {
+  const copy = copyOf(run);
+  rmSync(join(copy, 'cup/video/000002.mkv'));
+  const audit = await audited(copy, 'cup', { rubric });
+  expect(audit.report).toMatchObject({ verdict: 'rejected', seconds: 6 });
+  expect(kindsOf(audit.report)).toEqual(['1.9 discarded', '4.2 win', '11.8 doubt']);
+  expect(audit.report.notes.join()).toContain('not shown: cup/video/000002.mkv');
+  const server = await audit.serve();
+  onTestFinished(server.close);
+  const { page, pane, pixels, shown, errors } = await viewing(server.url, { hash: '#at=0:00:07.5' });
+  await shown(7500);
+  expect(await pane('recorded').innerText()).toContain('no frame here');
+  await page.goto(`${server.url}#at=0:00:11.7`);
+  await shown(11_700);
+  expect(isPlay(await pixels('recorded'))).toBe(true);
+  await page.keyboard.press('ArrowRight');
+  await shown(11_800);
+  expect([isPlay(await pixels('recorded')), errors]).toEqual([false, []]);
+});
+
+test('without ffmpeg there is still a verdict and a page', async () => {
+  const html = join(tempDir(), 'a.html');
+  const env = { FFMPEG_PATH: join(tempDir(), 'ffmpeg') };
+  const { code, stdout } = await tickproof(['audit', run, 'cup', '--rubric', rubric, '--html', html], { env });
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/^cup: unscored.*tool-missing.*cannot be shown/s)]);
+  expect(readFileSync(html, 'utf8')).toContain('The recording cannot be shown');
+});
+
+test('the video of a replay stands beside it, tick for tick', async () => {
+  const rules = { evidence: 'replay', engine: 'arcade', version: '1', frameDigest: 'flat', limitTicks: 20 };
+  const [short, out] = [await rubricWith({ bricks: rules }), join(tempDir(), 'run')];
+  await record({ agent: 'builtin:solver', pace: 'clock:60', rubric: short, key: KEY, out, video: true });
+  const { shown, pixels, goTo, errors } = await viewing(await htmlOf(await audited(out, 'bricks', { rubric: short })));
+  // The last frame alone has an orange banner.
+  const banners = async () =>
+    Promise.all(['recorded', 'replayed'].map(async (pane) => (await pixels(pane))[(190 * 640 + 320) * 3] > 200));
+  await shown(20);
+  expect(await banners()).toEqual([true, true]);
+  await goTo(19);
+  expect([await banners(), errors]).toEqual([[false, false], []]);
+});
