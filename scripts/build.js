@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { compileSchemas } from './compile-schemas.js';
+import { inlineYargs } from './inline-yargs.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await compileSchemas('schemas', 'src/model/generated');
@@ -25,7 +26,7 @@ await build({
   target: 'node20.19',
   format: 'esm',
   splitting: true,
-  packages: 'external',
+  plugins: [inlineYargs],
 });
 await build({ ...common, entryPoints: entries('.page.ts'), format: 'iife', target: 'es2022', minify: true });
 

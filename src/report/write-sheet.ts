@@ -13,7 +13,7 @@ import { sheetHtml, sheetMarkdown } from './sheet.js';
 export const SHEET = 'sheet.json';
 export const SHEET_SEAL = 'sheet.seal.json';
 const SIGSTORE = 'sheet.sigstore.json';
-const PICTURE = /^([a-z]+-)?\d+\.jpg$/;
+const PICTURE = /^([a-z]+-\d+|\d+-[a-z]+)\.jpg$/;
 
 /** Takes away the pictures of an earlier sheet, and their folders: they may be of a game that is now held out. */
 function removeOtherPictures(folder: string, kept: Record<string, string>): void {

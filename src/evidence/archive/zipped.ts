@@ -14,22 +14,32 @@ function readAt(descriptor: number, position: number, length: number): Buffer {
   return bytes;
 }
 
-function atData<T>(zip: string, span: ZipSpan, use: (descriptor: number, start: number) => T): T {
+const descriptors = new Map<string, number>();
+
+/** An episode reads its many small members in one go, so the zip stays open until this turn of the event loop ends. */
+function opened(zip: string): number {
+  const known = descriptors.get(zip);
+  if (known !== undefined) return known;
   const descriptor = openSync(zip, 'r');
-  try {
-    const header = readAt(descriptor, span.offset, LOCAL_HEADER_BYTES);
-    if (header.readUInt32LE(0) !== LOCAL_HEADER_MARK) throw damaged();
-    return use(descriptor, span.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28));
-  } finally {
+  descriptors.set(zip, descriptor);
+  process.nextTick(() => {
+    descriptors.delete(zip);
     closeSync(descriptor);
-  }
+  });
+  return descriptor;
+}
+
+function dataStart(zip: string, span: ZipSpan): number {
+  const header = readAt(opened(zip), span.offset, LOCAL_HEADER_BYTES);
+  if (header.readUInt32LE(0) !== LOCAL_HEADER_MARK) throw damaged();
+  return span.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28);
 }
 
 /** A member's bytes. Reading them directly is several times quicker than a stream for the many small ones. */
 export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
   // Deflate adds only a few bytes to a block that it cannot shrink.
   if (span.packedSize > 2 * size + 1024) throw damaged();
-  let bytes = atData(zip, span, (descriptor, start) => readAt(descriptor, start, span.packedSize));
+  let bytes = readAt(opened(zip), dataStart(zip, span), span.packedSize);
   try {
     if (span.deflated) bytes = inflateRawSync(bytes, { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1) });
   } catch {
@@ -40,7 +50,7 @@ export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
 }
 
 export async function* streamZipped(zip: string, span: ZipSpan, size: number): AsyncGenerator<Buffer> {
-  const start = atData(zip, span, (_, at) => at);
+  const start = dataStart(zip, span);
   let [seen, crc] = [0, 0];
   if (span.packedSize > 0) {
     const packed = createReadStream(zip, { start, end: start + span.packedSize - 1, highWaterMark: 1 << 20 });

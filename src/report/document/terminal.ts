@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { plainText } from '../text.js';
 import type { Block, Cell, Column, Tone } from './blocks.js';
+import widthOf from './width.js';
 
 export interface TerminalStyle {
   colour: boolean;
@@ -9,13 +9,6 @@ export interface TerminalStyle {
 }
 
 const CODES: Record<Tone | 'bold', string> = { good: '32', bad: '31', warn: '33', muted: '2', bold: '1' };
-
-/** Loading string-width takes longer than printing a sheet, so it is kept for text that needs it. */
-function widthOf(text: string): number {
-  if (/^[ -~–]*$/.test(text)) return text.length;
-  const stringWidth: typeof import('string-width') = createRequire(import.meta.url)('string-width');
-  return stringWidth.default(text);
-}
 
 function wrap(text: string, width: number, indent: string): string {
   const lines = [''];
