@@ -30,11 +30,14 @@ const CLIP_SECONDS = 10;
 const ROUND = [...Array(11).fill('play'), 'lost', ...Array(11).fill('play'), 'won'];
 
 const SIZE = 's=1280x720:r=30';
+const board = (rate) =>
+  `life=s=32x18:r=${rate}:ratio=0.4:life_color=0xd0b070:death_color=0x304050,scale=1280:720:flags=neighbor,drawgrid=w=40:h=40,fps=30`;
 export const FOOTAGE = {
   // Textured ground that scrolls, under things that move.
   action: `mandelbrot=s=2560x720:start_scale=0.02:maxiter=300,trim=end_frame=1,loop=-1:1,setpts=N/30/TB,fps=30,crop=1280:720:t*120:0[ground];testsrc2=${SIZE},colorkey=red:0.7[things];[ground][things]overlay`,
-  // Flat colours, of which little changes.
-  puzzle: `life=s=32x18:r=2:ratio=0.4:life_color=0xd0b070:death_color=0x304050,scale=1280:720:flags=neighbor,drawgrid=w=40:h=40,fps=30`,
+  // Flat colours that change twice a second, and the same with an agent that takes five seconds over a move.
+  puzzle: board(2),
+  turns: board(0.2),
 };
 /** What OBS writes unless told otherwise. */
 const IMPORTED = ['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '23', '-g', '250', '-pix_fmt', 'yuv420p'];

@@ -16,6 +16,8 @@ export interface FrameIndex {
   times: Int32Array;
   /** Those of them that are marked as keyframes. */
   keys: Int32Array;
+  /** For each keyframe in turn, the place of the first with the same bytes, as far as that is known. */
+  firstCopies?: Int32Array;
   /** The first frame's own timestamp, in milliseconds. */
   origin: number;
   width: number;
@@ -27,6 +29,8 @@ export interface FrameIndex {
 /** The codecs of screen recorders. */
 export const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
 const MOST_FRAMES = LIMITS.videoSeconds * 120;
+/** A still picture is encoded to the same keyframes again and again. Larger ones than this seldom repeat. */
+const HASHED_KEY_BYTES = 100_000;
 const KEY = 1;
 /** An MP4's edit list leaves this packet out of the movie. */
 const DISCARDED = 4;
@@ -36,6 +40,8 @@ interface Listing {
   tick: number;
   times: number[];
   keys: number[];
+  /** The SHA-256 of small keyframes, by time. */
+  hashes: Map<number, string>;
 }
 
 /**
@@ -46,23 +52,34 @@ interface Listing {
 export async function indexFrames(chunks: readonly ChunkFile[], inOrder = false): Promise<FrameIndex[]> {
   // ffmpeg studies a few frames of each file to learn their order. If it needed to, the times will not rise.
   const quick = inOrder && chunks.every(({ demuxer }) => demuxer === 'matroska');
-  const unstudied = quick ? await list(chunks, ['-nofind_stream_info']) : undefined;
+  const unstudied = quick ? await list(chunks, true) : undefined;
   const rising = ({ times }: Listing) => times.every((time, n) => time > (times[n - 1] ?? time - 1));
-  const listings = unstudied?.every(rising) ? unstudied : await list(chunks, []);
+  const listings = unstudied?.every(rising) ? unstudied : await list(chunks, false);
   if (listings || chunks.length === 1) return chunks.map(({ file }, n) => toIndex(listings?.[n], file));
   const indexes = [];
   for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
   return indexes;
 }
 
-async function list(chunks: readonly ChunkFile[], more: string[]): Promise<Listing[] | undefined> {
-  const reading = ['-max_pixels', `${LIMITS.framePixels}`, ...more];
+async function list(chunks: readonly ChunkFile[], quick: boolean): Promise<Listing[] | undefined> {
+  const reading = ['-max_pixels', `${LIMITS.framePixels}`, ...(quick ? ['-nofind_stream_info'] : [])];
   const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer, options: reading }));
   const maps = chunks.flatMap((_, n) => ['-map', `${n}:V:0`]);
-  const options = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-max_interleave_delta', '1', '-f', 'framecrc'];
-  const outputs = [{ target: 'pipe:1', options: ['-flush_packets', '0', ...options] }];
+  const copy = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-max_interleave_delta', '1', '-flush_packets', '0'];
+  // Unstudied, ffmpeg guesses when each frame is decoded, and would move a frame that it guessed too late.
+  const inTurn = 'setts=pts=PTS:dts=PTS';
+  const smallKeys = `${inTurn},noise=amount=0:drop=not(key)+gt(size\\,${HASHED_KEY_BYTES})`;
+  const outputs = [
+    { target: 'pipe:1', options: [...copy, ...(quick ? ['-bsf:v', inTurn] : []), '-f', 'framecrc'] },
+    ...(quick ? [{ target: 'pipe:3', options: [...copy, '-bsf:v', smallKeys, '-f', 'framehash'] }] : []),
+  ];
   try {
-    return (await runFfmpeg({ inputs, outputs }, readListings)).output;
+    const { output: listings, side } = await runFfmpeg({ inputs, outputs }, readListings);
+    for (const [, stream, pts, hash = ''] of side.matchAll(/^(\d+),[^,]+,([^,]+),[^,]+,[^,]+, (\w{64})$/gm)) {
+      const listing = listings[Number(stream)];
+      listing?.hashes.set(toMillisecond(Number(pts) * listing.tick), hash);
+    }
+    return listings;
   } catch (error) {
     unlessFileIsAtFault(error);
     return undefined;
@@ -87,7 +104,7 @@ async function readListings(stdout: Readable): Promise<Listing[]> {
 function readHeader(line: string, listings: Listing[]): void {
   const [, name, stream, value = ''] = /^#(\w+) (\d+): *(.*)/.exec(line) ?? [];
   if (name === undefined) return;
-  const listing = listings[Number(stream)] ?? { header: {}, tick: 0, times: [], keys: [] };
+  const listing: Listing = listings[Number(stream)] ?? { header: {}, tick: 0, times: [], keys: [], hashes: new Map() };
   listings[Number(stream)] = listing;
   listing.header[name] = value;
   if (name !== 'tb') return;
@@ -132,9 +149,16 @@ function toIndex(listing: Listing | undefined, file: string): FrameIndex {
   const fromOrigin = (sorted: Float64Array) =>
     Int32Array.from(sorted.filter((time, n) => time !== sorted[n - 1]).map((time) => time - origin));
   const keys = fromOrigin(Float64Array.from(listing.keys).sort());
+  const firsts = new Map<string | undefined, number>();
+  const firstCopies = keys.map((key, n) => {
+    const hash = listing.hashes.get(key + origin);
+    if (hash && !firsts.has(hash)) firsts.set(hash, n);
+    return firsts.get(hash) ?? n;
+  });
   return {
     times: fromOrigin(stamps),
     keys,
+    firstCopies,
     origin,
     width,
     height,

@@ -25,6 +25,7 @@ const PIECE = 20_000;
 /** One process decodes this much of the movie, or opens this many chunks. */
 const BATCH = 150_000;
 const BATCH_PIECES = 100;
+const KEYFRAMES = { skip: 'nokey', apart: 240 } as const;
 
 /**
  * Yields source frames at 2 Hz or more, with the stretch's first and last. The quick ways skip frames, so what they
@@ -81,7 +82,8 @@ async function sampleBatch<T>(stretch: Stretch, pieces: Piece[], sampling: Sampl
     pieces.map(({ chunk }) => chunk.file),
     async () => {
       const quick = plain ? undefined : quickWay(stretch, pieces);
-      if (quick) add(await decodeJoined(loans, pieces, quick, view));
+      if (quick === KEYFRAMES) add(await decodeKeyframes(loans, pieces, view));
+      else if (quick) add(await decodeJoined(loans, pieces, quick, view));
       const times = missing();
       const patches = patchesFor(pieces, times);
       if (!plain && patches.length > 1) add(await decodeJoined(loans, patches, { times }, view));
@@ -111,12 +113,33 @@ function within({ from, to }: Piece, times: readonly number[]): number[] {
 function quickWay(stretch: Stretch, pieces: Piece[]): Choice | undefined {
   const keys = pieces.flatMap(({ chunk, from, to }) => [...chunk.keys.filter((key) => key >= from && key <= to)]);
   const needed = holes(stretch, pieces, []).length;
-  if (holes(stretch, pieces, keys).length <= 1 + needed / 5) return { skip: 'nokey', apart: 240 };
+  if (holes(stretch, pieces, keys).length <= 1 + needed / 5) return KEYFRAMES;
   const frames = pieces.reduce(
     (sum, { chunk, from, to }) => sum + chunk.times.indexOf(to) - chunk.times.indexOf(from),
     0,
   );
   return frames >= needed * 10 ? { skip: 'noref', apart: 320 } : undefined;
+}
+
+/** Decodes keyframes, but not those whose bytes are an earlier one's: a game that waits for its player is mostly those. */
+async function decodeKeyframes<T>(loans: Lender, pieces: Piece[], view: View<T>): Promise<Map<number, T>> {
+  const copies = new Map<number, number>();
+  const runs = pieces.flatMap(({ chunk, from, to }) => {
+    const fresh = [...chunk.keys.entries()].filter(([n, key]) => {
+      const first = chunk.keys[chunk.firstCopies?.[n] ?? n] ?? key;
+      if (key > to || key < from) return false;
+      if (first < key && first >= from) copies.set(key, first);
+      return !copies.has(key);
+    });
+    const single = fresh.map(([n, key]) => ({ chunk, n, from: key, to: key }));
+    return runsOf(single, (a, b) => b.n === a.n + 1).map(spanOf);
+  });
+  const frames = runs.length > 0 ? await decodeJoined(loans, runs, KEYFRAMES, view) : new Map<number, T>();
+  for (const [key, first] of copies) {
+    const frame = frames.get(first);
+    if (frame !== undefined) frames.set(key, frame);
+  }
+  return frames;
 }
 
 /** The fewest frames that must be added to `have`, so that nothing could be shown for half a second unseen. */

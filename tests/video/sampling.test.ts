@@ -10,6 +10,7 @@ import { measureChunk } from '../../src/video/chunks.js';
 import { decodeExactly, decodeJoined, type View } from '../../src/video/decode.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
 import { frameAt } from '../../src/video/frame-at.js';
+import { indexFrames } from '../../src/video/frame-index.js';
 import { lender } from '../../src/video/lend.js';
 import { frameAfter, type MovieChunk, openMovie } from '../../src/video/movie.js';
 import { sampleStretch } from '../../src/video/sample.js';
@@ -19,8 +20,8 @@ import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape,
 const FPS = 30;
 
 /** Nine bars, black or white, spell each frame's number in its chunk. */
-function numbered(seconds: number, { filters = 'null', options = OWN }: Encoding) {
-  const bars = `color=s=18x2:r=${FPS}:d=${seconds},geq=lum='16+219*mod(floor(N/pow(2,floor(X/2))),2)':cb=128:cr=128`;
+function numbered(seconds: number, { filters = 'null', options = OWN }: Encoding, number: string) {
+  const bars = `color=s=18x2:r=${FPS}:d=${seconds},geq=lum='16+219*mod(floor(${number}/pow(2,floor(X/2))),2)':cb=128:cr=128`;
   const inputs = [
     { source: `${bars},scale=144:32:flags=neighbor`, format: 'lavfi' },
     { source: `sine=d=${seconds}:r=8000`, format: 'lavfi' },
@@ -35,9 +36,9 @@ const NUMBER: View<number> = {
   take: (bars) => bars.reduce((sum, level, bit) => sum + (level > 128 ? 2 ** bit : 0), 0),
 };
 
-async function open(encoding: Encoding, lengths = [6, 3]) {
+async function open(encoding: Encoding, lengths = [6, 3], number = 'N') {
   const { root, record } = await tapeWith(
-    lengths.map((seconds) => numbered(seconds, encoding)),
+    lengths.map((seconds) => numbered(seconds, encoding, number)),
     encoding.extension,
   );
   const files = filesOf(listFolder(root));
@@ -99,6 +100,32 @@ test('a long chunk is read in pieces, each frame once', async () => {
     last = time;
   }
   expect(last).toBe(49_967);
+});
+
+test.each([7, 15, 59.94])('the quick listing of %d frames a second is the plain one', async (fps) => {
+  const { root } = await tape([[step(play, 2)]], { fps, filters: 'scale=64:36' });
+  const chunks = [{ path: join(root, 'cup/video/000000.mkv'), file: 'chunk', demuxer: 'matroska' }];
+  const [[quick], [plain]] = [await indexFrames(chunks, true), await indexFrames(chunks)];
+  expect({ ...quick, firstCopies: null }).toEqual({ ...plain, firstCopies: null });
+});
+
+test('keyframes with the same bytes are decoded once, and each still gives its own picture', async () => {
+  // The picture goes round 0, 1, 2, each for two seconds, and 256 interrupts it for exactly one keyframe.
+  const numberAt = (time: number) => (time >= 7000 && time < 7500 ? 256 : Math.floor(time / 2000) % 3);
+  const shown = 'if(between(T,6.99,7.49),256,mod(floor(T/2),3))';
+  const { movie, loans } = await open({ options: [...OWN, '-qp', '20', '-an'] }, [12], shown);
+  let decoded = 0;
+  const take = (bars: Buffer) => {
+    decoded++;
+    return NUMBER.take(bars);
+  };
+  const counting = { ...NUMBER, take };
+  const samples = [];
+  for await (const sample of sampleStretch({ movie, start: 0, end: 12_000 }, { loans, viewOf: async () => counting })) {
+    samples.push(sample);
+  }
+  expect(samples).toEqual([...(movie[0]?.keys ?? []), 11_967].map((time) => [time, numberAt(time)]));
+  expect(decoded).toBeLessThan(samples.length * 0.6);
 });
 
 test('frameAt gives the frame that is on screen, with its own time', async () => {
