@@ -47,7 +47,7 @@ function writeRun(name, { ticks, every, record }) {
 
 const RUNS = [
   ['typical', '1 minute and 360 inputs a game', { ticks: 3600, every: 10, record: false }],
-  ['busy', '3 minutes and 3,600 inputs a game', { ticks: 10_800, every: 3, record: false }],
+  ['busy', '3 minutes and 3,600 inputs a game', { ticks: 10_799, every: 3, record: false }],
   ['recorded', '10 seconds a game, recorded', { ticks: 600, every: 10, record: true }],
 ];
 
