@@ -59,8 +59,14 @@ const BLOCK = 4;
 const TILE_TOLERANCE = [40, 68, 68];
 const BLOCK_TOLERANCE = [14, 22, 22];
 
-/** The worst error between two pictures' tiles, as a share of its tolerance. Above 1, they are not the same picture. */
-export function differenceOf(a: Uint8Array, b: Uint8Array, { across, down }: Tiling): number {
+/** Along a row, the error in U and V together may change by this much from one tile to the next, on average. */
+const PATTERN_TOLERANCE = 26;
+/** Or by this share of what the colours themselves change by, as lossy video errs most where they change most. */
+const PATTERN_SHARE = 0.8;
+/** In a row of fewer tiles than this, chance plays too great a part, and the average is taken as if over this many. */
+const PATTERN_TILES = 160;
+
+function meansError(shown: Uint8Array, truth: Uint8Array, { across, down }: Tiling): number {
   let worst = 0;
   for (let plane = 0; plane < 3; plane++) {
     const ofTile = TILE_TOLERANCE[plane] as number;
@@ -72,7 +78,7 @@ export function differenceOf(a: Uint8Array, b: Uint8Array, { across, down }: Til
         for (let row = top; row < bottom; row++) {
           const line = (plane * down + row) * across;
           for (let at = line + left; at < line + right; at++) {
-            const error = (a[at] as number) - (b[at] as number);
+            const error = (shown[at] as number) - (truth[at] as number);
             sum += error;
             most = Math.max(most, Math.abs(error));
           }
@@ -82,4 +88,28 @@ export function differenceOf(a: Uint8Array, b: Uint8Array, { across, down }: Til
     }
   }
   return worst;
+}
+
+/** Finds a thin stripe in the wrong colours, such as the arcade's mark of the seed, which no one tile gives away. */
+function patternError(shown: Uint8Array, truth: Uint8Array, { across, down }: Tiling): number {
+  let worst = 0;
+  for (let row = 0; row < down; row++) {
+    let [error, contrast] = [0, 0];
+    for (let plane = 1; plane < 3; plane++) {
+      const line = (plane * down + row) * across;
+      for (let at = line + 1; at < line + across; at++) {
+        const step = (truth[at] as number) - (truth[at - 1] as number);
+        error += Math.abs((shown[at] as number) - (shown[at - 1] as number) - step);
+        contrast += Math.abs(step);
+      }
+    }
+    const tolerance = Math.max(PATTERN_TOLERANCE * Math.max(across, PATTERN_TILES), PATTERN_SHARE * contrast);
+    worst = Math.max(worst, error / tolerance);
+  }
+  return worst;
+}
+
+/** The worst error of a picture's tiles, as a share of its tolerance. Above 1, it is not the true picture. */
+export function differenceOf(shown: Uint8Array, truth: Uint8Array, tiling: Tiling): number {
+  return Math.max(meansError(shown, truth, tiling), patternError(shown, truth, tiling));
 }

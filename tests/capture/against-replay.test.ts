@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
@@ -55,6 +56,21 @@ test('a video of another game, another seed or other inputs is rejected where it
   const parts = frames.findIndex(({ rgb }, n) => Buffer.compare(rgb, others[n].rgb) !== 0);
   expect(parts).toBeGreaterThan(0);
   await expect(check(idled)).rejects.toMatchObject(differsAt(parts));
+});
+
+test('a video of another seed is rejected even where only the stripe under the top bar differs', async () => {
+  const { check } = await recorded(played('echo', '3', 1));
+  await expect(check(played('echo', '4', 1))).rejects.toMatchObject(differsAt(0));
+});
+
+test('the video of a game that is all saturated noise still passes', async () => {
+  const noise = (tick: number) => {
+    const level = (at: number) =>
+      hash('sha1', `${tick} ${Math.floor((at % 384) / 12)} ${Math.floor(at / 1536)}`, 'buffer')[at % 3];
+    return { width: 128, height: 32, rgb: Uint8Array.from({ length: 128 * 32 * 3 }, (_, at) => (level(at) & 1) * 255) };
+  };
+  const { check } = await recorded({ ...request, ticks: 10 }, drawing(noise));
+  expect(await check()).toBeLessThan(0.8);
 });
 
 test('frames of an odd size run on across chunks, and a fault in a later chunk names it', async () => {

@@ -7,6 +7,9 @@ export const KEYFRAME_SECONDS = 0.5;
 /** H.264 with half-size colour planes needs even sides. Cutting a line keeps text sharp, as scaling would not. */
 export const EVEN_SIDES = "crop='iw-mod(iw,2)':'ih-mod(ih,2)':0:0";
 
+/** For frames that will be compared with a replay, or that were lossy already. */
+export const FINE_CRF = 18;
+
 const slotOf = (time: string) => `floor(${time}/${KEYFRAME_SECONDS}+0.001)`;
 
 /**

@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../model/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
 import { containerOf } from './container.js';
-import { EVEN_SIDES, encoding, numberedFiles, numberedIn } from './encoding.js';
+import { EVEN_SIDES, encoding, FINE_CRF, numberedFiles, numberedIn } from './encoding.js';
 import { probe } from './probe.js';
 import { isPlain, type Span, spansOf } from './spans.js';
 import { type Indexed, indexFiles, videoOf, type WrittenVideo } from './table.js';
@@ -27,8 +27,6 @@ interface Source {
 
 /** Where the first frame is put, in milliseconds. Matroska would shift a file with any timestamp below 0. */
 const ORIGIN = 1_000_000;
-/** A second generation of lossy video should lose little more. */
-const CRF = 18;
 
 async function write({ input, scratch, times }: Source, options: string[], seek: string[] = []): Promise<string[]> {
   const folder = mkdtempSync(join(scratch, 'chunks-'));
@@ -45,7 +43,7 @@ function encode(source: Source, times: number[]): Promise<string[]> {
   const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN},${EVEN_SIDES}`;
   const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
   const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN}ms`];
-  return write(source, ['-vf', filters, ...encoding(CRF), '-enc_time_base', '1/1000', ...cuts], seek);
+  return write(source, ['-vf', filters, ...encoding(FINE_CRF), '-enc_time_base', '1/1000', ...cuts], seek);
 }
 
 /** Copies the packets, but for the few around an edit, which cannot be shown without frames that it hides. */
