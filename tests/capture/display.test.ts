@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -162,6 +162,16 @@ test('a display that goes away leaves the episode open with its chunks, and one 
   const fresh = await bench();
   await expect(fresh.run({ display: gone })).rejects.toThrow('there is no X server there');
   expect(existsSync(fresh.out)).toBe(false);
+});
+
+test('a write that fails ends the recording, and leaves an episode that can be closed', async () => {
+  const { display } = await startXvfb();
+  const { run, at, sheet } = await bench();
+  const failing = run({ display, chunkSeconds: 0.5, onRecording: () => writeFileSync(at('video'), '') });
+  await expect(failing).rejects.toThrow(/^Cannot write .* What was sealed is kept/);
+  rmSync(at('video'));
+  await run({ end: 'finished' });
+  expect((await sheet()).episodes[0].verdict).toBe('verified');
 });
 
 test('without ffmpeg, the message says how to get it', async () => {

@@ -1,10 +1,22 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { containerOf } from '../../src/video/write/container.js';
 import { spansOf } from '../../src/video/write/spans.js';
 import { tempDir } from '../support/cli.js';
+import { copyOf, reseal, sheetOf } from '../support/runs.js';
 import { bench, ffmpeg, framesIn } from './support.js';
 
 const folder = tempDir();
@@ -110,6 +122,10 @@ test("chunks hold the recording's own packets, and neither its sound nor its tag
   expect(readdirSync(out).sort()).toEqual(['quest', 'run.json', 'run.seal.json']);
 });
 
+function zeroed(path: string, name: string): string {
+  const bytes = readFileSync(path);
+  return written(name, bytes.fill(0, bytes.length >> 1));
+}
 const cut = (path: string, name: string) => written(name, readFileSync(path).subarray(0, -1001));
 
 test.each<[string, string, () => string]>([
@@ -123,6 +139,9 @@ test.each<[string, string, () => string]>([
     'run backwards',
     () => written('twice.ts', Buffer.concat([readFileSync(ts), readFileSync(ts)])),
   ],
+  ['Matroska that ends in zeros', 'damaged', () => zeroed(mkv, 'zeros.mkv')],
+  ['MPEG-TS that ends in zeros', 'damaged', () => zeroed(ts, 'zeros.ts')],
+  ['an MP4 that ends in zeros', 'damaged', () => zeroed(mp4, 'zeros.mp4')],
   ['sound alone', 'no video', () => made('sound.mp4', ...SOUND)],
   ['a playlist', 'not an MP4', () => written('list.mp4', `ffconcat version 1.0\nfile plain.mp4\n`)],
   ['an empty file', 'empty', () => written('empty.mkv', '')],
@@ -140,6 +159,27 @@ test('a recording that cannot be read does not supersede a good one', async () =
   await run({ file: mp4 });
   await expect(run({ file: cut(mkv, 'again.mkv'), supersede: 'a better copy' })).rejects.toThrow('cut short');
   expect(record().attempts).toEqual([]);
+});
+
+test('a chunk that is changed, cut, missing or moved after the capture is rejected, even with new seals', async () => {
+  const { run, out, rubric } = await bench();
+  await run({ file: mp4, chunkSeconds: 1 });
+  const damages: ((first: string, second: string) => void)[] = [
+    (first) => appendFileSync(first, 'x'),
+    (first) => truncateSync(first, statSync(first).size - 100),
+    (_, second) => rmSync(second),
+    (first, second) => {
+      const bytes = readFileSync(first);
+      renameSync(second, first);
+      writeFileSync(second, bytes);
+    },
+  ];
+  for (const damage of damages) {
+    const copy = copyOf(out);
+    damage(join(copy, 'quest/video/000000.mkv'), join(copy, 'quest/video/000001.mkv'));
+    expect((await sheetOf(copy, { rubric })).episodes[0].verdict).toBe('rejected');
+    expect((await sheetOf(reseal(copy), { rubric })).episodes[0].verdict).toBe('rejected');
+  }
 });
 
 test('a save from the end of a recording that outlasts the budget is refused', async () => {

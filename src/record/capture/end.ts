@@ -27,9 +27,10 @@ export async function endTake(job: Job, take: Take, how: Ending['how'], followin
     }
   }
   for (const [name, { stuck }] of Object.entries(take.state.logs)) {
-    if (given.some((log) => log.name === name) || !stuck) continue;
-    checkpoint(take);
-    throw leftOpen(`The log of ${flagOf(name)} is sealed only up to a bad line.`, flagOf(name));
+    if (given.some((log) => log.name === name)) continue;
+    const flag = flagOf(name);
+    if (stuck) throw leftOpen(`The log of ${flag} is sealed only up to a bad line.`, flag);
+    onNotice?.(`${flag} was not given, so that log is sealed as far as it had come when the recording stopped.`);
   }
   return close(take, how);
 }

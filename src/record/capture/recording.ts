@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UnscoredError, UsageError } from '../../model/errors.js';
+import { UnscoredError } from '../../model/errors.js';
 import { milliseconds, movieSeconds } from '../../video/chunks.js';
 import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
@@ -9,7 +9,7 @@ import { type Job, saveOf } from './job.js';
 import { type FollowedLog, LogFault } from './logs.js';
 import { stopRequested } from './stop-request.js';
 import { checkpoint, type Take } from './take.js';
-import { watchSave } from './watch-save.js';
+import { SaveFault, watchSave } from './watch-save.js';
 
 /** Why a recording stopped: the time was up, a signal, `--end` in another process, or the display went away. */
 export type Stop = 'budget' | 'signal' | 'request' | 'lost';
@@ -53,9 +53,10 @@ async function keepLooking(job: Job, over: AbortSignal, look: (last: boolean) =>
       await look(last);
       told = '';
     } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
+      if (!(error instanceof LogFault || error instanceof SaveFault)) throw error;
       const advice = error instanceof LogFault ? 'Mend it, and the rest of the log will be sealed.' : '';
-      if (error.message !== told) job.options.onNotice?.(`${error.message} The recording is safe. ${advice}`.trim());
+      if (error.message !== told)
+        job.options.onNotice?.(`${error.message} The recording is not affected. ${advice}`.trim());
       told = error.message;
     }
   }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { messageOf, UsageError } from '../../model/errors.js';
 import type { SaveRules } from '../../model/rubric.js';
 import { milestonesOf } from '../../saves/read.js';
 import { snapshotSave } from '../../saves/snapshot.js';
@@ -15,9 +16,15 @@ const INTERVAL_SECONDS = 30;
 /** A look at the save that ends later than this after the budget is dropped, as when the machine was asleep. */
 const LATE_SECONDS = 1;
 
+/** A save that cannot be read at the moment. */
+export class SaveFault extends UsageError {}
+
 /** A game that has just begun may not have made its folder yet. */
 export async function saveNow({ folder, rules }: SaveFolder): Promise<Save> {
-  return existsSync(folder) ? snapshotSave(folder, rules) : new Map();
+  if (!existsSync(folder)) return new Map();
+  return snapshotSave(folder, rules).catch((cause: unknown) =>
+    Promise.reject(new SaveFault(messageOf(cause), { cause })),
+  );
 }
 
 /**

@@ -6,7 +6,7 @@ export type Demuxer = 'mov' | 'matroska' | 'mpegts';
 type Peek = (at: number, length: number) => Buffer;
 
 const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
-const EBML = '1a45dfa3';
+const [EBML, SEGMENT] = ['1a45dfa3', '18538067'];
 const TS_SYNC = 0x47;
 /** Cameras and Blu-ray put a timecode of four bytes before each packet. */
 const TS_PACKETS = [188, 192];
@@ -28,20 +28,23 @@ function wholeMp4(peek: Peek, size: number): boolean {
   return indexed;
 }
 
-/** Whether the last element ends with the file. One of unknown size, as live recorders write, is entered. */
+/** Whether sound elements fill the segment. One of unknown size, as live recorders write, is entered too. */
 function wholeMatroska(peek: Peek, size: number): boolean {
   const widthOf = (byte = 0) => Math.clz32(byte) - 23;
-  let at = 0;
-  while (at < size) {
+  let [at, end] = [0, size];
+  while (at < end) {
     const head = peek(at, 12);
     const idWidth = widthOf(head[0]);
     const width = widthOf(head[idWidth]);
     if (idWidth > 4 || width > 8 || idWidth + width > head.length) return false;
-    const all = (1n << BigInt(7 * width)) - 1n;
-    const length = BigInt(`0x${head.toString('hex', idWidth, idWidth + width)}`) & all;
-    at += idWidth + width + (length === all ? 0 : Number(length));
+    const unknown = (1n << BigInt(7 * width)) - 1n;
+    const length = BigInt(`0x${head.toString('hex', idWidth, idWidth + width)}`) & unknown;
+    at += idWidth + width;
+    if (length === unknown) continue;
+    if (head.toString('hex', 0, 4) === SEGMENT) end = at + Number(length);
+    else at += Number(length);
   }
-  return at === size;
+  return at === end && end <= size;
 }
 
 function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean } | undefined {
@@ -49,7 +52,8 @@ function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean }
   if (head.toString('hex', 0, 4) === EBML) return { demuxer: 'matroska', whole: wholeMatroska(peek, size) };
   if (FIRST_BOXES.includes(head.toString('latin1', 4, 8))) return { demuxer: 'mov', whole: wholeMp4(peek, size) };
   const packet = TS_PACKETS.find((length) => [0, 1, 2].every((n) => head[(n + 1) * length - 188] === TS_SYNC));
-  return packet === undefined ? undefined : { demuxer: 'mpegts', whole: size % packet === 0 };
+  if (packet === undefined) return undefined;
+  return { demuxer: 'mpegts', whole: size % packet === 0 && peek(size - 188, 1)[0] === TS_SYNC };
 }
 
 /**
@@ -70,7 +74,7 @@ export function containerOf(path: string): Demuxer {
     if (!found) throw new Error('it is not an MP4, Matroska, WebM or MPEG-TS file');
     if (found.whole) return found.demuxer;
     throw new Error(
-      'it is cut short, or still being written. If there is no whole copy, ' +
+      'it is cut short, damaged or still being written. If there is no whole copy, ' +
         '"ffmpeg -i CUT -c copy whole.mkv" may save what there is',
     );
   } finally {

@@ -7,8 +7,10 @@ export const KEYFRAME_SECONDS = 0.5;
 /** H.264 with half-size colour planes needs even sides. Cutting a line keeps text sharp, as scaling would not. */
 export const EVEN_SIDES = "crop='iw-mod(iw,2)':'ih-mod(ih,2)':0:0";
 
+/** A fixed quantiser gives a still screen the same keyframe each time, which grading then decodes only once. */
+const SCREEN = ['-qp', '26'];
 /** For frames that will be compared with a replay, or that were lossy already. */
-export const FINE_CRF = 18;
+export const FINE = ['-crf', '18'];
 
 const slotOf = (time: string) => `floor(${time}/${KEYFRAME_SECONDS}+0.001)`;
 
@@ -16,10 +18,10 @@ const slotOf = (time: string) => `floor(${time}/${KEYFRAME_SECONDS}+0.001)`;
  * How tickproof encodes. The first frame of each half second is a keyframe and no other is, so grading decodes
  * nothing else. Each frame keeps its time, and leaves the encoder at once.
  */
-export function encoding(crf = 23): string[] {
+export function encoding(quality = SCREEN): string[] {
   const keys = `expr:isnan(prev_forced_t)+gt(${slotOf('t')},${slotOf('prev_forced_t')})`;
   return [
-    ...['-c:v', 'libx264', '-preset', 'superfast', '-tune', 'zerolatency', '-crf', `${crf}`, '-pix_fmt', 'yuv420p'],
+    ...['-c:v', 'libx264', '-preset', 'superfast', '-tune', 'zerolatency', ...quality, '-pix_fmt', 'yuv420p'],
     ...['-force_key_frames', keys, '-x264-params', 'keyint=infinite:scenecut=0', '-fps_mode', 'passthrough'],
   ];
 }

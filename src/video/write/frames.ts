@@ -1,7 +1,7 @@
 import type { Frame } from '../../model/engine.js';
 import { UnscoredError } from '../../model/errors.js';
 import { type FfmpegOutput, type RunningFfmpeg, startFfmpeg } from '../ffmpeg.js';
-import { encoding, FINE_CRF } from './encoding.js';
+import { encoding, FINE } from './encoding.js';
 
 export interface FrameWriter {
   /** Resolves once the frame's bytes may be reused. Every frame must have the size of the first. */
@@ -24,7 +24,7 @@ export function frameWriter(output: FfmpegOutput, fps: number): FrameWriter {
       }
       if (!ffmpeg) {
         const raw = ['-pixel_format', 'rgb24', '-video_size', size, '-framerate', `${fps}`];
-        const options = ['-vf', "pad='iw+mod(iw,2)':'ih+mod(ih,2)'", ...encoding(FINE_CRF), ...output.options];
+        const options = ['-vf', "pad='iw+mod(iw,2)':'ih+mod(ih,2)'", ...encoding(FINE), ...output.options];
         const inputs = [{ source: 'pipe:0', format: 'rawvideo', options: raw }];
         ffmpeg = await startFfmpeg({ inputs, outputs: [{ ...output, options }], seconds: null });
       }

@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../model/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
 import { containerOf } from './container.js';
-import { EVEN_SIDES, encoding, FINE_CRF, numberedFiles, numberedIn } from './encoding.js';
+import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';
 import { probe } from './probe.js';
 import { isPlain, type Span, spansOf } from './spans.js';
 import { type Indexed, indexFiles, videoOf, type WrittenVideo } from './table.js';
@@ -43,7 +43,7 @@ function encode(source: Source, times: number[]): Promise<string[]> {
   const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN},${EVEN_SIDES}`;
   const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
   const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN}ms`];
-  return write(source, ['-vf', filters, ...encoding(FINE_CRF), '-enc_time_base', '1/1000', ...cuts], seek);
+  return write(source, ['-vf', filters, ...encoding(FINE), '-enc_time_base', '1/1000', ...cuts], seek);
 }
 
 /** Copies the packets, but for the few around an edit, which cannot be shown without frames that it hides. */
@@ -65,10 +65,11 @@ function keepsTimes(files: Indexed[], { times }: Source): boolean {
   return kept.length === times.length && kept.every((time, n) => Math.abs(time - shift - (times[n] ?? 0)) <= 1);
 }
 
-async function beginsToDecode(path: string): Promise<boolean> {
-  const inputs = [{ source: fileUrl(path), format: 'matroska', options: ['-threads', '1'] }];
-  const outputs = [{ target: 'pipe:1', options: ['-xerror', '-frames:v', '1', '-f', 'framecrc'] }];
-  return /^0,/m.test((await runFfmpeg({ inputs, outputs }, text)).output);
+/** Decodes a chunk's first keyframe, or each of them. */
+async function decodes(path: string, frames: 'first' | 'all'): Promise<boolean> {
+  const inputs = [{ source: fileUrl(path), format: 'matroska', options: ['-threads', '1', '-skip_frame', 'nokey'] }];
+  const options = ['-xerror', ...(frames === 'first' ? ['-frames:v', '1'] : []), '-f', 'framecrc'];
+  return /^0,/m.test((await runFfmpeg({ inputs, outputs: [{ target: 'pipe:1', options }] }, text)).output);
 }
 
 /** The recording cut without encoding it again, unless that would lose or move a frame. */
@@ -78,7 +79,8 @@ async function faithfulCopy(source: Source, spans: Span[]): Promise<Indexed[] | 
   try {
     const files = await indexFiles(await cut({ ...source, scratch }, spans));
     let faithful = keepsTimes(files, source);
-    for (const { path } of files) faithful &&= await beginsToDecode(path);
+    // A copy that was broken off can have its full length, with nothing but zeros toward its end.
+    for (const file of files) faithful &&= await decodes(file.path, file === files.at(-1) ? 'all' : 'first');
     if (faithful) return files;
   } catch (error) {
     if (!(error instanceof FfmpegError || error instanceof EvidenceError)) throw error;
