@@ -15,13 +15,13 @@ MODULES = "TICKPROOF_GYMNASIUM_MODULES"
 def register(gymnasium, name):
     for module in os.environ.get(MODULES, "").replace(",", " ").split():
         require(module, f"{MODULES} names it.")
-    if name.startswith("ALE/") or name not in gymnasium.registry:
+    if name.startswith("ALE/") or name not in gymnasium.envs.registry:
         # Atari's older ids, such as PongNoFrameskip-v4, have no namespace.
         with contextlib.nullcontext() if name.startswith("ALE/") else contextlib.suppress(Refusal):
             ale = require("ale_py", INSTALL)
             ale.ALEInterface.setLoggerMode(ale.LoggerMode.Error)
     # The id must be in the registry as it stands: given module:Name, `make` would import the module.
-    if ":" in name or name not in gymnasium.registry:
+    if ":" in name or name not in gymnasium.envs.registry:
         advice = f"Install the package that registers it, and name its module in the variable {MODULES}."
         raise Refusal("engine-missing", f"Gymnasium has no environment {name}. {advice}")
 

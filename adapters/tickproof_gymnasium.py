@@ -122,12 +122,19 @@ def _own_wrappers(env):
     return ([] if name in MADE_WRAPPERS else [name]) + _own_wrappers(env.env)
 
 
+def _step_limits(env):
+    while isinstance(env, gymnasium.Wrapper):
+        if isinstance(env, gymnasium.wrappers.TimeLimit):
+            yield int(env._max_episode_steps)
+        env = env.env
+
+
 def _changed_kwargs(env):
     """How the environment differs from the registered one. Raises ValueError where a replay could not make it."""
     made = env.unwrapped.spec
-    if made is None or made.id not in gymnasium.registry:
+    if made is None or made.id not in gymnasium.envs.registry:
         raise ValueError("RecordRun needs a registered environment, from gymnasium.make")
-    registered = gymnasium.registry[made.id]
+    registered = gymnasium.envs.registry[made.id]
     if _own_wrappers(env):
         # An entry point may wrap its own environment, and then a replay gets those wrappers too.
         with gymnasium.make(made.id, **made.kwargs) as again:
@@ -178,7 +185,7 @@ class RecordRun(gymnasium.Wrapper):
             "env": self.env.spec.id,
             "seed": str(seed),
             "kwargs": self._kwargs,
-            "maxEpisodeSteps": self.env.spec.max_episode_steps,
+            "maxEpisodeSteps": min(_step_limits(self.env), default=None),
             "version": version_of(self.env),
             "platform": platform_name(),
             "digest": digest_of(observation),

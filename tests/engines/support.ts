@@ -1,8 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/cli.js';
 
-export const COUNTER = `python3 -B '${join(ROOT, 'tests/engines/counter.py')}'`;
+// A version manager's shim can take longer to start than a whole check.
+export const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+
+export const COUNTER = `'${python}' -B '${join(ROOT, 'tests/engines/counter.py')}'`;
 
 /** A process that has ended and waits to be reaped does not count. */
 export function isRunning(pid) {

@@ -11,7 +11,7 @@ import { deriveRubric } from '../../src/verify/derive.js';
 import { registeredAnchors, scoreOf } from '../../src/verify/gymnasium/score.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
 import { signRun } from '../../src/verify/sign.js';
-import { python } from '../minigames/support.js';
+import { python } from '../engines/support.js';
 import { ROOT, tempDir, verifyJson } from '../support/cli.js';
 import { editJson, editText, filesIn, KEY, readJson, sheetOf } from '../support/runs.js';
 
@@ -139,7 +139,7 @@ test.each([
 
 test.each([
   ['no Gymnasium', 'raise ModuleNotFoundError(name="gymnasium")', 'pip install gymnasium'],
-  ['no such environment', 'registry = {}', 'TICKPROOF_GYMNASIUM_MODULES'],
+  ['no such environment', 'class envs: registry = {}', 'TICKPROOF_GYMNASIUM_MODULES'],
 ])('with %s the episode is unscored, and the message says what to install', async (_, module, advice) => {
   const PYTHONPATH = tempDir();
   writeFileSync(join(PYTHONPATH, 'gymnasium.py'), module);

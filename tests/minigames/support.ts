@@ -8,8 +8,8 @@ import { ROOT, tempDir } from '../support/cli.js';
 
 export const STAND_IN = join(ROOT, 'tests/minigames/stand-in');
 process.env.PYTHONPATH = STAND_IN;
-// A version manager's shim can take longer to start than a whole check.
-export const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+
+export { python } from '../engines/support.js';
 
 const OPENING = '0 move 5 5\n0 down A\n0 press 5 5\n3 up A\n3 release 5 5\n';
 const PLAYS = {

@@ -97,17 +97,19 @@ async function checkOutcome(game: Game): Promise<void> {
   await confirmedReplay(await game.engine(ENGINE), requestFor(game, game.log), {}, (each) => compare(game, each));
 }
 
-/** Drawing and decoding every frame takes seconds a game, and no score rests on the video, so a rubric has to ask. */
-async function checkRecording(game: Game): Promise<void> {
-  const { files, episode, rules, result, findings } = game;
+function checkRecording({ files, episode, result }: Game): void {
   const file = episode.folder + RECORDING;
-  if (!files.sizes.has(file)) return;
   checkRecordingShape(files.read(file, LIMITS.logBytes), result.ticks, file);
-  findings.checks.push('recording');
-  if (rules?.evidence !== 'replay' || rules.options?.compareRecording !== true) return;
+}
+
+async function checkVideo(game: Game): Promise<void> {
   const { checkFileAgainstReplay } = await import('../../video/against-replay.js');
-  await checkFileAgainstReplay(await game.engine(ENGINE), requestFor(game, game.log), files, file);
-  findings.checks.push('video');
+  await checkFileAgainstReplay(
+    await game.engine(ENGINE),
+    requestFor(game, game.log),
+    game.files,
+    game.episode.folder + RECORDING,
+  );
 }
 
 /** These come last, so that neither can hide a rejection. */
@@ -120,11 +122,19 @@ function checkJudgeable({ files, episode, expected, atPace, result }: Game): voi
     });
 }
 
-const CHECKS: [name: string, check: (game: Game) => void | Promise<void>][] = [
+const hasRecording = ({ files, episode }: Checking) => files.sizes.has(episode.folder + RECORDING);
+
+/** Drawing and decoding every frame takes seconds a game, and no score rests on the video, so a rubric has to ask. */
+const comparesVideo = (game: Game) =>
+  hasRecording(game) && game.rules?.evidence === 'replay' && game.rules.options?.compareRecording === true;
+
+const CHECKS: [name: string, check: (game: Game) => void | Promise<void>, applies?: (game: Game) => boolean][] = [
   ['result', checkResult],
   ['inputs', checkInputs],
   ['timing', checkTiming],
+  ['recording', checkRecording, hasRecording],
   ['outcome', checkOutcome],
+  ['video', checkVideo, comparesVideo],
 ];
 
 async function check(checking: Checking): Promise<void> {
@@ -133,11 +143,11 @@ async function check(checking: Checking): Promise<void> {
   findings.evidence = await identify(checking, expected);
   const [result, atPace] = [readResult(files, episode.folder + RESULT), parsePace(checking.pace ?? '')];
   const game: Game = { ...checking, expected, atPace, result, log: readLog(checking) };
-  for (const [name, each] of CHECKS) {
+  for (const [name, each, applies] of CHECKS) {
+    if (applies?.(game) === false) continue;
     await each(game);
     findings.checks.push(name);
   }
-  await checkRecording(game);
   checkJudgeable(game);
 
   const { outcome, ticks, seconds, stopped } = result;
@@ -150,13 +160,12 @@ async function check(checking: Checking): Promise<void> {
 }
 
 async function playback(checking: Checking): Promise<Playback> {
-  const recording = checking.episode.folder + RECORDING;
   return {
     engine: ENGINE,
     request: requestFor(checking, readLog(checking)),
     ticksPerSecond: TICKS_PER_GAME_SECOND,
     decisions: [],
-    ...(checking.files.sizes.has(recording) && { recording }),
+    ...(hasRecording(checking) && { recording: checking.episode.folder + RECORDING }),
   };
 }
 
