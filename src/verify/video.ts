@@ -74,25 +74,18 @@ export async function gradeVideo(checking: NativeChecking, rules: VideoRules): P
     thumbnail: keep(thumbnail, `${n + 1}-${result}`),
   }));
 
-  // A doubtful win matters only while its screen has a rung left to pay.
-  const unpaid = rules.ladder.filter((_, n) => payment.ladder[n]?.status !== 'earned').map(({ screen }) => screen);
-  const doubts = discarded.filter(
-    ({ doubt, cause, screen }) => doubt && (cause === 'both-ways' || unpaid.includes(screen)),
+  const open = doubtsOf(rules, payment, discarded);
+  const advice = 'Look at it with "tickproof audit", and settle it with "tickproof review".';
+  for (const { code, seconds, cause } of open) {
+    findings.problems.push({ code, message: `At ${clockTime(seconds)} ${cause} ${advice}`, seconds });
+  }
+  const doubts = open.flatMap(({ seconds, thumbnail }, n) =>
+    thumbnail ? [{ seconds, thumbnail: keep(thumbnail, `doubt-${n + 1}`) }] : [],
   );
-  for (const [n, { seconds, screen, cause, thumbnail }] of doubts.entries()) {
-    if (cause === 'both-ways' && doubts[n - 1]?.cause === cause && doubts[n - 1]?.seconds === seconds) continue;
-    const code = REVIEW_CODES[cause] ?? 'win-unconfirmed';
-    findings.problems.push(forReview(code, seconds, `the screen "${screen}" may be showing. ${CAUSES[cause]}`));
-    if (thumbnail) keep(thumbnail, `doubt-${n + 1}`);
-  }
-  for (const { result, rung } of payment.unread.filter(({ rung }) => unpaid.includes(rung.screen))) {
-    const cause = `there is a win, but the line that would say "${rung.reads?.text}" cannot be read.`;
-    findings.problems.push(forReview('win-unconfirmed', result.seconds, cause));
-  }
 
   const seconds = movieSeconds(table.chunks);
   const gaps = gapsOf(await openMovie(files, episode.folder, table));
-  findings.video = { seconds, results, ...(gaps.length > 0 ? { gaps } : {}) };
+  findings.video = { seconds, results, ...(doubts.length > 0 ? { doubts } : {}), ...(gaps.length > 0 ? { gaps } : {}) };
   findings.gameSeconds = Math.min(seconds, rules.budgetSeconds);
   findings.ladder = payment.ladder;
   findings.sightings = sightingsOf(payment, discarded);
@@ -100,9 +93,31 @@ export async function gradeVideo(checking: NativeChecking, rules: VideoRules): P
   findings.checks.push('screens');
 }
 
-function forReview(code: Problem['code'], seconds: number, cause: string): Problem {
-  const advice = 'Look at it with "tickproof audit", and settle it with "tickproof review".';
-  return { code, message: `At ${clockTime(seconds)} ${cause} ${advice}`, seconds };
+/** What only a reviewer can settle, in order of time. */
+function doubtsOf(rules: VideoRules, { ladder, unread }: Payment<ScanResult>, discarded: DiscardedCandidate[]) {
+  // One more win matters if its screen has a rung to pay, or if paying sooner would let in a win that came too early.
+  const unpaid = rules.ladder.filter((_, n) => ladder[n]?.status !== 'earned');
+  const tooEarly = ladder.some(({ status, detail }) => status !== 'earned' && detail);
+  const matters = (screen: string) => (tooEarly ? rules.ladder : unpaid).some((rung) => rung.screen === screen);
+
+  const screens = discarded
+    .filter(({ doubt, cause, screen }) => doubt && (cause === 'both-ways' || matters(screen)))
+    .filter(({ seconds, cause }, n, all) => seconds !== all[n - 1]?.seconds || cause !== all[n - 1]?.cause)
+    .map(({ seconds, screen, cause, thumbnail }) => ({
+      code: REVIEW_CODES[cause] ?? 'win-unconfirmed',
+      seconds,
+      thumbnail,
+      cause: `the screen "${screen}" may be showing. ${CAUSES[cause]}`,
+    }));
+  const lines = unread
+    .filter(({ rung }) => matters(rung.screen))
+    .map(({ result: { seconds, thumbnail }, rung }) => ({
+      code: 'win-unconfirmed' as const,
+      seconds,
+      thumbnail,
+      cause: `there is a win, but the line that would say "${rung.reads?.text}" cannot be read.`,
+    }));
+  return [...screens, ...lines].sort((a, b) => a.seconds - b.seconds);
 }
 
 function gapsOf(movie: Movie): NonNullable<VideoFindings['gaps']> {

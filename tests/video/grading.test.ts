@@ -107,6 +107,7 @@ describe('what is not an automatic win', () => {
       twice,
     );
     expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['win-unconfirmed'], score: 0 });
+    expect(graded.video?.doubts).toEqual([{ seconds: 1.1, thumbnail: 'thumbnails/cup/doubt-1.jpg' }]);
     expect(graded.video?.gaps).toEqual([{ from: 1.1, to: 4.1 }]);
   });
 
@@ -121,6 +122,12 @@ describe('what is not an automatic win', () => {
       codes: ['win-unconfirmed'],
       score: 0,
     });
+  });
+
+  test('a win whose number is hidden', async () => {
+    const hidden = `${level(1)}<rect x="262" y="95" width="30" height="24" fill="#246"/>`;
+    const graded = await grade(await tape([around(hidden, 0.6)], { fps: 10 }), levels);
+    expect(graded).toMatchObject({ codes: ['win-unconfirmed'], seen: ['won'], score: 0 });
   });
 
   test('a screen that says both cleared and failed', async () => {
