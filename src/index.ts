@@ -18,7 +18,7 @@ export type { AgentFunction, Observation } from './record/agent/agent.js';
 export { type CaptureOptions, type CaptureResult, capture } from './record/capture/capture.js';
 export type { RecordedEpisode } from './record/episode.js';
 export type { RunOptions } from './record/open-run.js';
-export { type RecordOptions, record } from './record/record.js';
+export { type Recorded, type RecordOptions, record } from './record/record.js';
 export { type GameLoop, openRecorder, type RecordedGame, type Recorder } from './record/recorder.js';
 export { arcade } from './replay/arcade.js';
 export { digestFrame } from './replay/frame-digest.js';
