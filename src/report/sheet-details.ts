@@ -75,7 +75,11 @@ export function ladders({ episodes }: Sheet): Block[] {
       { name: 'Paid', always: true, of: ({ rung }) => rung },
       { name: 'Picture', of: ({ screen, thumbnail }) => ({ text: screen, picture: thumbnail }) },
     ]);
-    return section(id, [...rungs, ...results], 3);
+    const doubts = table(video?.doubts ?? [], [
+      { name: 'Time', of: ({ seconds }) => clockTime(seconds) },
+      { name: 'In doubt', of: ({ thumbnail }) => ({ text: 'a doubtful screen', picture: thumbnail }) },
+    ]);
+    return section(id, [...rungs, ...results, ...doubts], 3);
   };
   return section('Ladders', episodes.flatMap(blocksOf));
 }
