@@ -26,6 +26,8 @@ export interface SaveState extends Pick<Snapshot, 'kind' | 'seconds'> {
   /** The kinds of file that it has. */
   kinds: string[];
   damaged: DamagedFile[];
+  /** For each file that a rung reads, by its path, a digest of the values that only play can change. */
+  substance: ReadonlyMap<string, string>;
   /** The files of no player, alone. */
   shared: Progress;
   players: Progress[];
@@ -120,21 +122,36 @@ function followsGap({ states, interruptions }: SaveHistory): (state: SaveState, 
     );
 }
 
+/** The rungs that some player meets in `after`, and did not in `before` or at the start. */
+function gainedRungs(rules: SaveRules, before: SaveState, after: SaveState, had: Had): string[] {
+  const earlier = new Map(before.players.map((each) => [each.player, each]));
+  const isNew = ({ player, rungs }: Progress, n: number) =>
+    rungs[n]?.met && !had[n] && !(earlier.get(player) ?? before.shared).rungs[n]?.met;
+  return rules.ladder.filter((_, n) => everyone(after).some((each) => isNew(each, n))).map(({ name }) => name);
+}
+
+function changedFile({ substance: before }: SaveState, { substance: after }: SaveState): string | undefined {
+  return [...after.keys(), ...before.keys()].find((path) => before.get(path) !== after.get(path));
+}
+
 function* progressInGaps(rules: SaveRules, history: SaveHistory, counted: SaveState[], had: Had): Generator<Problem> {
   const isGap = followsGap(history);
   let whole = history.states[0];
   for (const [index, state] of counted.entries()) {
     const [damage] = state.damaged;
     if (index > 0 && isGap(state, counted[index - 1] as SaveState)) {
-      const before = new Map(whole.players.map((each) => [each.player, each]));
-      const isNew = ({ player, rungs }: Progress, n: number) =>
-        rungs[n]?.met && !had[n] && !(before.get(player) ?? whole.shared).rungs[n]?.met;
-      const gained = rules.ladder.filter((_, n) => everyone(state).some((each) => isNew(each, n)));
+      const gained = gainedRungs(rules, whole, state, had);
+      // Work short of a rung matters only if a rung follows, which it may have led to.
+      const later = gainedRungs(rules, state, counted.at(-1) as SaveState, had);
+      const changed = changedFile(whole, state);
       if (damage) {
         const cause = `${cannotRead(named(state), damage)} So the interruption before it may hide progress.`;
         yield forReview('save-ambiguous', cause, state.seconds);
       } else if (gained.length > 0) {
-        const cause = `After an interruption, ${named(state)} meets ${quoted(gained.map(({ name }) => name))}, and ${named(whole)} before it did not.`;
+        const cause = `After an interruption, ${named(state)} meets ${quoted(gained)}, and ${named(whole)} before it did not.`;
+        yield forReview('progress-in-gap', cause, state.seconds);
+      } else if (changed !== undefined && later.length > 0) {
+        const cause = `${changed} changed across the interruption before ${named(state)}, so play that was not recorded may have led to ${quoted(later)}.`;
         yield forReview('progress-in-gap', cause, state.seconds);
       }
     }

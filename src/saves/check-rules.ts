@@ -29,8 +29,12 @@ function skipsList({ segments }: JSONPathQuery): boolean {
 function* faultsOfTest({ files }: SaveRules, { file = '', path }: Condition): Generator<string> {
   if (!Object.hasOwn(files, file)) yield `reads "${file}", and the files are: ${Object.keys(files).join(', ')}`;
   if (path === undefined) yield `reads "${file}" with no path. For the whole file, give "$"`;
+  else yield* faultsOfPath(path, files[file]?.format);
+}
+
+function* faultsOfPath(path: string, format: string | undefined): Generator<string> {
   try {
-    if (skipsList(compilePath(path ?? '$')) && files[file]?.format === 'xml') {
+    if (skipsList(compilePath(path)) && format === 'xml') {
       yield `has the path ${path}, but each XML element under the root is a list. Put [*] after its name`;
     }
   } catch (error) {
@@ -48,7 +52,10 @@ function* faultsOfCondition(rules: SaveRules, condition: Condition): Generator<s
 }
 
 function* faultsOf(rules: SaveRules): Generator<string> {
-  for (const [kind, { globs }] of Object.entries(rules.files)) {
+  for (const [kind, { format, globs, incidental = [] }] of Object.entries(rules.files)) {
+    for (const path of incidental) {
+      for (const fault of faultsOfPath(path, format)) yield `The "incidental" of "${kind}" ${fault}`;
+    }
     for (const glob of globs) if (faultOfGlob(glob)) yield `The glob ${glob} ${faultOfGlob(glob)}`;
     if (new Set(globs.map((glob) => glob.includes(PLAYER))).size > 1) {
       yield `Only some globs of "${kind}" have ${PLAYER}. Put it in all or none`;

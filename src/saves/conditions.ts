@@ -25,7 +25,7 @@ export function partsOf({ all, any, not }: Condition): Condition[] {
 }
 
 /** The conditions that read a file. */
-export function testsOf({ ladder, cheats = [] }: SaveRules): Condition[] {
+export function testsOf({ ladder, cheats = [] }: Pick<SaveRules, 'ladder' | 'cheats'>): Condition[] {
   const within = (each: Condition): Condition[] => (each.file === undefined ? partsOf(each).flatMap(within) : [each]);
   return [...ladder, ...cheats].flatMap(({ when }) => within(when));
 }

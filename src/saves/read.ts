@@ -10,6 +10,7 @@ import { type Answer, compileTest, decide, either, testsOf } from './conditions.
 import { Damage } from './damage.js';
 import { type Match, matcherOf } from './globs.js';
 import { parseSave, unpack } from './parse.js';
+import { substanceOf } from './substance.js';
 
 type Answers = Map<Condition, Answer | undefined>;
 
@@ -17,6 +18,7 @@ type Answers = Map<Condition, Answer | undefined>;
 interface FileAnswers {
   answers: Answers;
   damage?: string;
+  substance?: string;
 }
 
 /** Reads one snapshot, whose sealed files lie under `folder`. @throws EvidenceError when it is over a limit. */
@@ -39,8 +41,16 @@ function judge(rules: SaveRules, owners: Map<string | null, Answers>): Pick<Save
   return { shared, players, signs: [...signs].map(([sign, detail]) => ({ sign, detail })) };
 }
 
-/** Reads the snapshots of one episode. A file that several of them hold is parsed once. */
-export function snapshotReader(files: Pick<Files, 'sizes' | 'read'>, rules: SaveRules): SnapshotReader {
+/**
+ * Reads the snapshots of one episode. A file that several of them hold is parsed once. Their `substance` is left
+ * empty unless the episode was `interrupted`, since only the two sides of a gap are compared.
+ */
+export function snapshotReader(
+  files: Pick<Files, 'sizes' | 'read'>,
+  rules: SaveRules,
+  { interrupted = false } = {},
+): SnapshotReader {
+  const compared = new Set(interrupted ? testsOf({ ladder: rules.ladder }).map(({ file }) => file) : []);
   const kindsOf = matcherOf(rules);
   const tests = testsOf(rules).map((test) => ({ test, run: compileTest(test) }));
   const known = new Map<string, FileAnswers>();
@@ -64,7 +74,10 @@ export function snapshotReader(files: Pick<Files, 'sizes' | 'read'>, rules: Save
     const own = tests.filter(({ test }) => test.file === kind);
     try {
       const document = await parseSave(format, bytesOf(file));
-      return { answers: new Map(own.map(({ test, run }) => [test, run(document, path) ?? undefined])) };
+      return {
+        answers: new Map(own.map(({ test, run }) => [test, run(document, path) ?? undefined])),
+        substance: compared.has(kind) ? substanceOf(document, rules.files[kind]?.incidental ?? []) : undefined,
+      };
     } catch (error) {
       if (!(error instanceof Damage)) throw error;
       const unknown = { holds: null, detail: `${path} cannot be read` };
@@ -76,6 +89,7 @@ export function snapshotReader(files: Pick<Files, 'sizes' | 'read'>, rules: Save
     const owners = new Map<string | null, Answers>();
     const damaged: DamagedFile[] = [];
     const kinds = new Set<string>();
+    const substance = new Map<string, string>();
     for (const path of Object.keys(held).sort(compareText)) {
       const file = folder + held[path];
       for (const match of kindsOf(path.normalize('NFC'))) {
@@ -83,13 +97,14 @@ export function snapshotReader(files: Pick<Files, 'sizes' | 'read'>, rules: Save
         const read = known.get(key) ?? (await readFile(path, file, match));
         known.set(key, read);
         kinds.add(match.kind);
+        if (read.substance) substance.set(path, (substance.get(path) ?? '') + read.substance);
         if (read.damage) damaged.push({ path, file, cause: read.damage });
         const answers: Answers = owners.get(match.player) ?? new Map();
         owners.set(match.player, answers);
         for (const [test, answer] of read.answers) answers.set(test, either(answers.get(test), answer));
       }
     }
-    return { kind, seconds, kinds: [...kinds], damaged, ...judge(rules, owners) };
+    return { kind, seconds, kinds: [...kinds], damaged, substance, ...judge(rules, owners) };
   };
 }
 

@@ -73,7 +73,8 @@ async function readHistory(checking: NativeChecking, rules: SaveRules): Promise<
       'The rubric grades this game from its save, and none was sealed. Capture it again with --saves and --supersede.';
     throw new UnscoredError('evidence-missing', message);
   }
-  const read = snapshotReader(files, rules);
+  const interrupted = record.interruptions.length > 0 || table.snapshots.some(({ kind }) => kind === 'resume');
+  const read = snapshotReader(files, rules, { interrupted });
   const states: SaveHistory['states'] = [await read(start, folder)];
   for (const snapshot of table.snapshots.slice(1)) states.push(await read(snapshot, folder));
   checkLookedFor(table, rules, states);

@@ -119,6 +119,11 @@ describe('a freeze refuses', () => {
       expect(check(path)).not.toThrow();
   });
 
+  test('an incidental path that is not JSONPath', () => {
+    const files = { slot: { ...QUEST.files.slot, incidental: ['savedAt'] } };
+    expect(() => checkSaveRules('quest', { ...QUEST, files })).toThrow('"incidental" of "slot" has the path savedAt');
+  });
+
   test('files that nothing reads', () => {
     const files = { ...QUEST.files, extra: { format: 'ini', globs: ['a.ini'] } };
     expect(() => checkSaveRules('quest', { ...QUEST, files })).toThrow('No condition reads the files "extra"');

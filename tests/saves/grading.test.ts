@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { tempDir, tickproof, verifyJson } from '../support/cli.js';
 import { cleared, fromTo, gradeAttempts, gradeSave, QUEST, rubricWith } from './support.js';
@@ -93,6 +94,32 @@ describe('an interruption', () => {
     expect((await resumed(cleared(1), cleared(1, 3))).codes).toEqual(['progress-in-gap']);
     expect((await resumed(TORN, cleared(1))).codes).toEqual(['progress-in-gap']);
     expect((await resumed(cleared(1), TORN)).codes).toEqual(['save-ambiguous']);
+  });
+
+  describe('with work short of a rung', () => {
+    const slot = (fields) => ({ 'slots/ann.json': { cleared: [1], ...fields } });
+
+    test.each([
+      ['a count that grew', slot({ wood: 2 }), slot({ wood: 90 })],
+      ['a new value', slot({}), slot({ bag: { key: true } })],
+      ['a value that moved', slot({ a: { b: 1, c: 1 } }), slot({ a: { b: 1 }, c: 1 })],
+      ['a new file', slot({}), { ...slot({}), 'slots/bob.json': { wood: 90 } }],
+      ['a file that is gone', { ...slot({}), 'slots/bob.json': { wood: 90 } }, slot({})],
+    ])('waits for a review when a rung follows: %s', async (_, before, after) => {
+      const episode = await resumed(before, after);
+      expect(episode).toMatchObject({ verdict: 'needs-review', codes: ['progress-in-gap'] });
+      expect(episode.said).toMatch(/^slots\/\w+\.json changed across .* 0:00:30.0, .* led to "level-2", "level-3"\./);
+    });
+
+    test('costs nothing when no rung follows', async () => {
+      const snapshots = [START, ['interval', 30, slot({})], ['resume', 30, slot({ wood: 9 })], ['end', 60, slot({})]];
+      expect(await gradeAttempts(quest, { snapshots, interruptions: [30] })).toMatchObject({ codes: [], score: 0.1 });
+    });
+
+    test('is not seen in the same values written another way', async () => {
+      const again = { 'slots/ann.json': gzipSync('{ "bag": {}, "wood": 2.0,\r\n"cleared": [1] }') };
+      expect((await resumed(slot({ wood: 2 }), again)).codes).toEqual([]);
+    });
   });
 
   test('with no snapshot of its own makes a gap of the step around it', async () => {

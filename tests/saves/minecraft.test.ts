@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { loadRubric } from '../../src/rubric/find.js';
 import { checkSaveRules } from '../../src/saves/check-rules.js';
-import { gradeSave, UUID, world } from './support.js';
+import { gradeAttempts, gradeSave, UUID, world } from './support.js';
 
 const RUNGS = `log crafting-table wooden-pickaxe cobblestone stone-pickaxe furnace iron-ore iron-ingot hostile-kill
   flint-and-steel obsidian portal nether`.split(/\s+/);
@@ -20,7 +20,7 @@ test('the rubric has thirteen rungs, passes the checks of a freeze, and never ch
   const { games, digest } = loadRubric('minecraft').rubric;
   expect(games.minecraft.ladder.map(({ name }) => name)).toEqual(RUNGS);
   expect(() => checkSaveRules('minecraft', games.minecraft)).not.toThrow();
-  expect(digest).toBe('sha256:082bf8d226a859023f1e49df722f9db2d61e1e8f030a46ef70fca4a92064714c');
+  expect(digest).toBe('sha256:e0cf5407a2b24727355770bdd2ea9f5fbc68d6b60f806afa64eb4470b686916f');
 });
 
 describe('an honest run to the Nether scores in full', () => {
@@ -41,6 +41,37 @@ describe('an honest run to the Nether scores in full', () => {
   test('beside the backups and half-written files that the game leaves', async () => {
     const litter = { 'level.dat_old': 'x', [`playerdata/${UUID}.dat_old`]: 'x', [`playerdata/${UUID}-81723.dat`]: '' };
     expect((await grade({ ...world({ stats: STATS, done: NETHER }), ...litter })).score).toBe(1);
+  });
+});
+
+describe('a world that was interrupted just short of obsidian', () => {
+  const short = (custom, more = {}) => world({ stats: { ...STATS, picked_up: { oak_log: 1, ...more }, custom } });
+  const resumed = (before, after) =>
+    gradeAttempts('minecraft', {
+      snapshots: [
+        ['start', 0, {}],
+        ['interval', 30, before],
+        ['resume', 30, after],
+        ['end', 60, world({ stats: STATS, done: NETHER })],
+      ],
+      interruptions: [30],
+    });
+
+  test.each([
+    ['diamonds were gathered', short({}, { diamond: 3 })],
+    ['the player went exploring', short({ walk_one_cm: 90_000 })],
+  ])('waits for a review if %s in between', async (_, after) => {
+    expect((await resumed(short({}), after)).codes).toEqual(['progress-in-gap']);
+  });
+
+  test('scores in full if the game was only left and opened again', async () => {
+    const after = { ...short({ play_time: 640, total_world_time: 9000, leave_game: 1 }) };
+    after['level.dat'] = world({ level: { LastPlayed: 5 } })['level.dat'];
+    expect(await resumed(short({ play_time: 600 }), after)).toMatchObject({ verdict: 'verified', score: 1 });
+  });
+
+  test('scores in full if its first statistics came in between, with nothing but clocks', async () => {
+    expect((await resumed({}, world({ stats: { custom: { play_time: 14 } } }))).score).toBe(1);
   });
 });
 
