@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { comparingRubric, minigamesRun, python } from '../minigames/support.js';
+import { minigamesRun, python } from '../minigames/support.js';
 import { BIN, ROOT, start, tempDir, until, verifyJson } from '../support/cli.js';
 import { liveRun, sheetOf, smallRubric } from '../support/runs.js';
 import { isRunning } from './support.js';
@@ -29,19 +29,17 @@ with open(os.environ["PIDS"], "a") as pids:
 time.sleep(600)`;
 
 test.each([
-  ['SIGINT', 'the main thread'],
-  ['SIGINT', 'worker threads'],
-  ['SIGKILL', 'worker threads'],
-])('%s leaves no engine running that was started by %s', async (signal, starter) => {
-  // Minigames episodes go to other threads where their recordings are to be compared.
-  const rubric = starter === 'worker threads' ? await comparingRubric() : 'minigames';
+  ['SIGINT', 1],
+  ['SIGINT', 2],
+  ['SIGKILL', 2],
+])('%s with %i jobs leaves no engine running', async (signal, jobs) => {
   const [modules, TMPDIR] = [tempDir(), tempDir()];
   writeFileSync(join(modules, 'minigames.py'), HANGS);
   const env = { PYTHONPATH: modules, PIDS: join(modules, 'pids'), TMPDIR };
-  const args = [BIN, 'verify', minigamesRun(), '--json', '--python', python, '--rubric', rubric, '--jobs', '2'];
+  const args = [BIN, 'verify', minigamesRun(), '--json', '--python', python, '--jobs', `${jobs}`];
   const { child, done } = start(process.execPath, args, { env });
   const pids = () => (existsSync(env.PIDS) ? readFileSync(env.PIDS, 'utf8').trim().split(' ') : []);
-  await until(() => pids().length === 4, 'the engines to hang');
+  await until(() => pids().length === 2 * jobs, 'the engines to hang');
   expect(pids().every(isRunning)).toBe(true);
   child.kill(signal);
   await done;
