@@ -101,7 +101,7 @@ export async function openAudit(path: string, episodeName: string, options: Audi
       for (const track of replayFirst) {
         const picture = await pictureAt(track, moment);
         if (!picture) continue;
-        writeWhole(file, await (await import('./pack.js')).encodePng(picture));
+        writeWhole(file, await (await import('./pack.js')).encodePng(picture, report.private));
         return `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
       }
       throw noFrame(` at ${describePosition(axis, moment)}`);

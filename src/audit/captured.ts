@@ -10,7 +10,8 @@ import type { OpenEpisode } from '../verify/open-episode.js';
 import { milliseconds, movieSeconds } from '../video/chunks.js';
 import type { Footage } from './footage.js';
 import { type Axis, formatTime, type Span } from './moment.js';
-import { reelOf, startsOf, trying } from './native-files.js';
+import { reelOf, startsOf } from './native-files.js';
+import { trying } from './notes.js';
 import { LONGEST_HOLD, type Reel, timedTrack } from './recording.js';
 
 /** The harness's inputs, in milliseconds. Its clock is its own, so times far past the end count from the first. */
@@ -106,8 +107,13 @@ export async function capturedFootage(
     step: reel ? Math.max(1, (filmed * 1000) / frames) : 1000,
     perSecond: 1000,
   };
+  const { rules } = open.checking;
+  const budget = rules && rules.evidence !== 'replay' ? milliseconds(rules.budgetSeconds) : last;
+  if (budget < last) notes.push(`The time budget ends at ${formatTime(budget)}, and nothing after it counts.`);
+  if (rules?.evidence === 'saves' && !record) notes.push('Its saves cannot be shown until episode.json lists them.');
   return {
     axis,
+    ...(budget < last && { budget }),
     starts: startsOf(open.checking.episode.folder, record, axis),
     tracks: reel ? [timedTrack(reel)] : [],
     inputs: await readEvents(open.checking, last, notes),

@@ -17,6 +17,15 @@ const CAPTION = 72;
 const MOST_FPS = 60;
 const LINE_CHARACTERS = 51;
 
+/** As many as fit on a line, since half an input could be read as another. */
+function wholeOnes(actions: string[]): string {
+  const lines = actions.map((_, n) => actions.slice(0, n + 1).join(' / '));
+  return (
+    lines.findLast(({ length }) => length <= LINE_CHARACTERS) ??
+    (lines[0] ? `${lines[0].slice(0, LINE_CHARACTERS - 3)}...` : '')
+  );
+}
+
 /** Draws the caption with the arcade's own letters, so that a film needs no font. */
 function captioner({ footage, report }: Examined): (position: number, hands: Hands) => Frame {
   const { axis, inputs, actionNames, compared } = footage;
@@ -32,14 +41,7 @@ function captioner({ footage, report }: Examined): (position: number, hands: Han
       canvas.rect(0, 0, WIDTH, 26, differs ? RED : SLATE);
       line(describePosition(axis, position) + (differs ? ' - differs' : ''), 0, WHITE);
       line('private audit', 0, differs ? WHITE : GREY, WIDTH - 12 - textWidth('private audit', 2));
-      line(
-        recent
-          .map(({ action }) => nameAction(action, actionNames))
-          .reverse()
-          .join(' / '),
-        1,
-        WHITE,
-      );
+      line(wholeOnes(recent.map(({ action }) => nameAction(action, actionNames)).reverse()), 1, WHITE);
       if (held.size > 0) line(`held: ${[...held].join(' / ')}`, 2, YELLOW);
     });
     paintPixels(canvas, rgb);

@@ -16,9 +16,10 @@ export interface Track {
   lossy: boolean;
   /**
    * Gives each frame that is on screen at one of the rising positions, once and in order, and leaves out those that it
-   * does not have. `each` may keep the bytes. @throws a ProblemError where the engine or ffmpeg fails.
+   * does not have. `each` may keep the bytes. A frame up to `slack` earlier may stand in, where it is quicker to read.
+   * @throws a ProblemError where the engine or ffmpeg fails.
    */
-  read(positions: readonly number[], each: (picture: Picture) => void | Promise<void>): Promise<void>;
+  read(positions: readonly number[], each: (picture: Picture) => void | Promise<void>, slack?: number): Promise<void>;
 }
 
 /** All that can be shown of an episode, true or not. The `tick` of an input or a decision is its position. */
@@ -41,6 +42,8 @@ export interface Footage extends Pick<Findings, 'ladder' | 'sightings'> {
   snapshots?: AuditSnapshot[];
   /** Positions at which the episode has nothing to show, for want of a sound recording. */
   gaps?: Span[];
+  /** Where the time budget ends, if the evidence goes on past it. */
+  budget?: number;
   /** The position at which each chunk of the recording starts, by its name. */
   starts?: Map<string, number>;
 }

@@ -1,4 +1,5 @@
 import type { Input } from '../model/engine.js';
+import { countBefore } from './moment.js';
 
 /** The keyboard and the pointer, as the inputs so far leave them. */
 export interface Hands {
@@ -10,19 +11,35 @@ export interface Hands {
 const KEY = /^(down|up) (\S{1,20})$/;
 const POINTER = /^(move|press|release)( right)? (\d{1,5}) (\d{1,5})$/;
 
-/** Follows inputs forwards in time. Unlike a game, it passes over an action that it does not know. */
+interface Gesture extends Partial<Pick<Hands, 'pointer'>> {
+  control?: string;
+  down?: boolean;
+}
+
+/** Unlike a game, this passes over an action that it does not know. */
+function gestureOf(action: string): Gesture {
+  const [, turn, key] = KEY.exec(action) ?? [];
+  if (key) return { control: key, down: turn === 'down' };
+  const [, verb, right, x, y] = POINTER.exec(action) ?? [];
+  if (!verb) return {};
+  const pointer = { x: Number(x), y: Number(y) };
+  return verb === 'move'
+    ? { pointer }
+    : { pointer, control: right ? 'right button' : 'left button', down: verb === 'press' };
+}
+
+/** Gives the hands as they are at any position. It is quickest going forwards. */
 export function followHands(inputs: readonly Input[]): (position: number) => Hands {
+  const gestures = inputs.map(({ action }) => gestureOf(action));
   let hands: Hands = { held: new Set(), pointer: null };
   let next = 0;
-  const set = (control: string, down: boolean) => (down ? hands.held.add(control) : hands.held.delete(control));
   return (position) => {
-    if ((inputs[next - 1]?.tick ?? -1) >= position) [hands, next] = [{ held: new Set(), pointer: null }, 0];
-    for (let input = inputs[next]; input && input.tick < position; input = inputs[++next]) {
-      const [, turn, key] = KEY.exec(input.action) ?? [];
-      if (key) set(key, turn === 'down');
-      const [, verb, right, x, y] = POINTER.exec(input.action) ?? [];
-      if (verb) hands.pointer = { x: Number(x), y: Number(y) };
-      if (verb && verb !== 'move') set(right ? 'right button' : 'left button', verb === 'press');
+    const count = countBefore(inputs, position);
+    if (count < next) [hands, next] = [{ held: new Set(), pointer: null }, 0];
+    for (; next < count; next++) {
+      const { pointer, control, down } = gestures[next] ?? {};
+      if (pointer) hands.pointer = pointer;
+      if (control) hands.held[down ? 'add' : 'delete'](control);
     }
     return hands;
   };

@@ -1,18 +1,10 @@
 import { noting } from '../model/errors.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
-import type { Problem } from '../model/problems.js';
 import { readRecord } from '../verify/native/authenticate.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { type Axis, positionOf } from './moment.js';
+import { trying } from './notes.js';
 import { measureReel, type Reel } from './recording.js';
-
-/** Runs one step of an audit. If the evidence or a tool fails it, that becomes a note, and the audit goes on. */
-export async function trying<T>(notes: string[], loss: string, step: () => T | Promise<T>): Promise<T | undefined> {
-  const problems: Problem[] = [];
-  const result = await noting(problems, step);
-  for (const { message } of problems) if (!notes.includes(`${loss}: ${message}`)) notes.push(`${loss}: ${message}`);
-  return result;
-}
 
 /** A native episode's `episode.json`, sealed or not, if it can be read. */
 export function recordOf({ checking: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {

@@ -38,8 +38,11 @@ async function imageOf({ rgb, width, height }: Frame) {
   return (await loadSharp())(rgb, { raw: { width, height, channels: 3 } });
 }
 
-export async function encodePng(frame: Frame): Promise<Buffer> {
-  return (await imageOf(frame)).png({ compressionLevel: 7 }).toBuffer();
+/** `description` goes into the file's metadata. */
+export async function encodePng(frame: Frame, description?: string): Promise<Buffer> {
+  const image = await imageOf(frame);
+  if (description) image.withExif({ IFD0: { ImageDescription: description } });
+  return image.png({ compressionLevel: 7 }).toBuffer();
 }
 
 /** An encoded frame. Frames with the same pixels share a `key`. */
@@ -142,12 +145,21 @@ async function shrink(picture: Picture, track: number, lossy: boolean, allowance
   return { ...place, key: hash('sha256', base64), base64, exact: false };
 }
 
-async function keepSamples({ tracks }: PackPlan, album: Album, positions: number[], allowance: number): Promise<void> {
+/** Adds frames within `bytes` in all. */
+async function keepSamples(
+  { tracks }: PackPlan,
+  album: Album,
+  positions: number[],
+  bytes: number,
+  slack = 0,
+): Promise<void> {
+  const allowance = bytes / positions.length / tracks.length - SHOT_BYTES;
   for (const [track, source] of tracks.entries()) {
-    await source.read(positions, async (picture) => {
-      if (!album.has(track, picture.at))
-        album.add([await shrink(picture, track, source.lossy, allowance)], album.room());
-    });
+    const keep = async (picture: Picture) => {
+      if (album.has(track, picture.at)) return;
+      album.add([await shrink(picture, track, source.lossy, allowance)], album.room());
+    };
+    await source.read(positions, keep, slack);
   }
 }
 
@@ -164,8 +176,8 @@ export async function packFrames(plan: PackPlan): Promise<Packed> {
   if (whole.some(([from, to]) => from === 0 && to === axis.last)) return { ...album.close(), whole };
 
   const stills = [...new Set([...centres, ...plan.stills.slice(0, MOST_STILLS).flat()])].sort((a, b) => a - b);
-  await keepSamples(plan, album, stills, album.room() / 2 / stills.length / tracks.length);
-  const samples = positionsIn([0, axis.last], Math.ceil(Math.max(axis.step, axis.last / SAMPLES)));
-  await keepSamples(plan, album, samples, album.room() / samples.length / tracks.length - SHOT_BYTES);
+  await keepSamples(plan, album, stills, album.room() / 2);
+  const every = Math.ceil(Math.max(axis.step, axis.last / SAMPLES));
+  await keepSamples(plan, album, positionsIn([0, axis.last], every), album.room(), every / 2);
   return { ...album.close(), whole };
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { packagePath } from '../model/home.js';
 import { markupOf } from '../report/document/page.js';
@@ -7,7 +8,7 @@ import { embedJson, html, Markup } from '../report/html.js';
 import { detailBlocks, factsBlock } from './blocks.js';
 import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillsOf } from './markup.js';
 import { describePosition } from './moment.js';
-import { trying } from './native-files.js';
+import { trying } from './notes.js';
 import { packFrames } from './pack.js';
 import { VIEWER_STYLE } from './style.js';
 import { type Examined, viewOf } from './view-of.js';
@@ -17,6 +18,8 @@ import type { View } from './viewer/view.js';
 const FILE_BYTES = 9_000_000;
 /** A served page is never stored or sent on, so its logs may be far longer. */
 const SERVED_BYTES = 200_000_000;
+/** The most result screens, and the most snapshots, that a file lists. */
+const MOST_ROWS = 400;
 
 function render(sheet: Sheet, { report }: Examined, view: View, notes: string[]): string {
   const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
@@ -61,22 +64,43 @@ export function servedPage(sheet: Sheet, examined: Examined): string {
   return render(sheet, examined, view, notes);
 }
 
+/** Those that paid a rung or are in doubt first, and the discarded ones last. */
+function byUrgency(sightings: readonly Sighting[]): Sighting[] {
+  const rank = ({ kind, rung }: Sighting) => (rung === null ? ['doubt', 'win', 'loss', 'discarded'].indexOf(kind) : 0);
+  return sightings.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function withFewerRows(examined: Examined): { examined: Examined; notes: string[] } {
+  const { report } = examined;
+  const kept = new Set(byUrgency(report.sightings).slice(0, MOST_ROWS));
+  const rows = {
+    sightings: report.sightings.filter((each) => kept.has(each)),
+    snapshots: report.snapshots.slice(-MOST_ROWS),
+  };
+  const cut = (name: keyof typeof rows, what: string) =>
+    report[name].length > MOST_ROWS
+      ? [`This file lists ${MOST_ROWS} of the ${report[name].length} ${what}. --serve lists all.`]
+      : [];
+  const notes = [...cut('sightings', 'results and candidates'), ...cut('snapshots', 'snapshots')];
+  return { examined: { ...examined, report: { ...report, ...rows } }, notes };
+}
+
 /** The viewer as one file that needs nothing else. */
-export async function offlinePage(sheet: Sheet, examined: Examined, bytes = FILE_BYTES): Promise<string> {
+export async function offlinePage(sheet: Sheet, uncut: Examined): Promise<string> {
+  const { examined, notes: cuts } = withFewerRows(uncut);
   const { footage, report, moment, trouble } = examined;
   const { axis } = footage;
-  const { view, notes } = viewOf(examined, bytes);
+  const { view, notes } = viewOf(examined, FILE_BYTES);
+  notes.push(...cuts);
   const needed = view.tracks.filter(({ source }) => source.kind === 'served');
   if (needed.length === 0) return render(sheet, examined, view, notes);
 
-  const urgency = ({ kind, rung }: (typeof report.sightings)[number]) =>
-    rung === null ? ['doubt', 'win', 'loss', 'discarded'].indexOf(kind) : 0;
   const plan = {
     axis,
     tracks: footage.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
     centres: [...new Set([moment, trouble ?? moment])],
-    stills: report.sightings.toSorted((a, b) => urgency(a) - urgency(b)).map((each) => stillsOf(axis, each)),
-    bytes: Math.max(bytes / 10, bytes - Buffer.byteLength(render(sheet, examined, view, notes))),
+    stills: byUrgency(report.sightings).map((each) => stillsOf(axis, each)),
+    bytes: FILE_BYTES - Buffer.byteLength(render(sheet, examined, view, notes)),
   };
   const packed = await trying(notes, 'This file holds no frames', () => packFrames(plan));
   for (const [n, track] of needed.entries()) track.source = { kind: 'packed', shots: packed?.shots[n] ?? [] };

@@ -1,6 +1,7 @@
 import { EvidenceError, noting, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
+import type { Problem } from '../model/problems.js';
 import { type Chunk, measureChunk, milliseconds, movieSeconds, type VideoTable } from '../video/chunks.js';
 import { decodeExactly } from '../video/decode.js';
 import { wholeFrames } from '../video/frame-at.js';
@@ -71,27 +72,32 @@ type Wanted = Map<number, { at: number; until: number }>;
 function trackOf(
   { files, folder, table }: Reel,
   startOf: (row: number) => number,
-  frameFor: (chunk: MovieChunk, row: number, position: number) => [time: number, at: number, until: number] | undefined,
+  frameFor: (
+    chunk: MovieChunk,
+    row: number,
+    position: number,
+    slack: number,
+  ) => [time: number, at: number, until: number] | undefined,
 ): Track {
   const opened = new Map<number, Promise<MovieChunk | undefined>>();
   const starts = table.chunks.map((_, row) => startOf(row));
 
   async function open(row: number): Promise<MovieChunk | undefined> {
-    const problems: UnscoredError['problem'][] = [];
+    const problems: Problem[] = [];
     const movie = await noting(problems, () => openChunks(files, folder, table, table.chunks.slice(row, row + 1)));
     const [problem] = problems;
     if (problem?.code === 'tool-missing') throw new UnscoredError(problem.code, problem.message);
     return movie?.[0];
   }
 
-  async function batchesIn([row, positions]: [number, number[]]) {
+  async function batchesIn([row, positions]: [number, number[]], slack: number) {
     if (!opened.has(row)) opened.set(row, open(row));
     const chunk = await opened.get(row);
     if (!chunk) return [];
     const batches: { chunk: MovieChunk; wanted: Wanted }[] = [];
     let previous = Number.NEGATIVE_INFINITY;
     for (const position of positions) {
-      const [time, at = 0, until = 0] = frameFor(chunk, row, position) ?? [];
+      const [time, at = 0, until = 0] = frameFor(chunk, row, position, slack) ?? [];
       if (time === undefined || time === previous) continue;
       const full = (batches.at(-1)?.wanted.size ?? 0) * chunk.width * chunk.height * 3 >= BATCH_BYTES;
       if (full || time - previous > BATCH_GAP) batches.push({ chunk, wanted: new Map() });
@@ -101,7 +107,7 @@ function trackOf(
     return batches;
   }
 
-  const read: Track['read'] = async (positions, each) => {
+  const read: Track['read'] = async (positions, each, slack = 0) => {
     const byRow = new Map<number, number[]>();
     let row = -1;
     for (const position of positions) {
@@ -110,7 +116,7 @@ function trackOf(
       byRow.get(row)?.push(position);
     }
     const batches = [];
-    for await (const some of inLanes([...byRow], batchesIn)) batches.push(...some);
+    for await (const some of inLanes([...byRow], (entry) => batchesIn(entry, slack))) batches.push(...some);
     const loans = lender(files);
     try {
       const decoded = inLanes(batches, async ({ chunk, wanted }) => {
@@ -137,7 +143,9 @@ export function timedTrack(reel: Reel): Track {
   return trackOf(
     reel,
     (row) => starts[row] ?? 0,
-    ({ times, end }, row, position) => {
+    ({ times, keys, end }, row, asked, slack) => {
+      const key = latest(keys, asked) ?? asked;
+      const position = asked - key <= slack ? key : asked;
       const next = starts[row + 1] ?? end + 1;
       const time = latest(times, position);
       if (time === undefined) return undefined;

@@ -10,7 +10,7 @@ import type { OpenEpisode } from '../verify/open-episode.js';
 import { TICKS_PER_GAME_SECOND } from '../verify/pace.js';
 import { compareDigests } from './divergence.js';
 import type { Footage, Track } from './footage.js';
-import { trying } from './native-files.js';
+import { trying } from './notes.js';
 import { type Reel, tickedTrack } from './recording.js';
 
 /** With these problems, a frame that differs says nothing against the evidence. */

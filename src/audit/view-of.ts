@@ -20,7 +20,7 @@ export interface Examined {
 }
 
 /** The share of a page's size that each log may take. */
-const SHARES = { inputs: 0.3, decisions: 0.2, digests: 0.1 };
+const SHARES = { inputs: 0.3, decisions: 0.2, digests: 0.1, comparisons: 0.05 };
 const LONGEST_REPLY = 2000;
 
 export function sightingLabel({ kind, screen, rung }: Sighting): string {
@@ -28,13 +28,14 @@ export function sightingLabel({ kind, screen, rung }: Sighting): string {
   return `${what}: screen "${screen}"${kind === 'win' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
 }
 
-function marksOf({ report, footage: { axis, replay }, trouble }: Examined): Mark[] {
+function marksOf({ report, footage: { axis, replay, budget }, trouble }: Examined): Mark[] {
   const mark = (place: { tick?: number; seconds?: number }, kind: Mark['kind'], label: string): Mark[] => {
     const at = positionOf(axis, place);
     return at === null ? [] : [{ at, kind, label }];
   };
   const ending = replay?.outcome === 'won' ? 'win' : replay?.outcome === 'lost' ? 'loss' : 'note';
   const marks = [
+    ...(budget === undefined ? [] : mark({ seconds: budget / 1000 }, 'note', 'The time budget ends')),
     ...report.snapshots.flatMap((each) => mark(each, 'note', `Snapshot of the save (${each.kind})`)),
     ...(report.episode.interruptions ?? []).flatMap((each) => mark(each, 'note', 'Interrupted')),
     ...(replay ? mark({ tick: replay.ticks }, ending, `The replay ends: ${replay.outcome}`) : []),
@@ -98,10 +99,10 @@ function arcadeSource({ game, seed, limitTicks, ticks }: ReplayRequest): ArcadeS
  */
 export function viewOf(examined: Examined, bytes: number): { view: View; notes: string[] } {
   const { footage, moment, trouble, review } = examined;
-  const { axis, arcade } = footage;
+  const { axis, arcade, compared } = footage;
   const notes: string[] = [];
   function fit<T extends { tick: number }>(
-    name: 'inputs' | 'decisions',
+    name: keyof typeof SHARES,
     all: readonly T[],
     pack: (entry: T) => unknown,
   ): T[] {
@@ -113,6 +114,10 @@ export function viewOf(examined: Examined, bytes: number): { view: View; notes: 
     return kept;
   }
   const inputs = fit('inputs', footage.inputs, ({ tick, action }) => [tick, action]);
+  function fitSpans(spans: Span[]): Span[] {
+    const entries = spans.map((span) => ({ tick: span[0], span }));
+    return fit('comparisons', entries, ({ span }) => span).map(({ span }) => span);
+  }
   const replies = footage.decisions.map((each) =>
     each.reply.length > LONGEST_REPLY ? { ...each, reply: `${each.reply.slice(0, LONGEST_REPLY)}…` } : each,
   );
@@ -133,7 +138,7 @@ export function viewOf(examined: Examined, bytes: number): { view: View; notes: 
     inputs: inputs.map(({ tick, action }) => [tick, action]),
     actionNames: footage.actionNames ?? [],
     decisions: fit('decisions', replies, (each) => each),
-    compared: footage.compared ?? null,
+    compared: compared ? { same: fitSpans(compared.same), different: fitSpans(compared.different) } : null,
     digests: digestsOf(footage, moment, bytes * SHARES.digests),
     review,
   };

@@ -24,11 +24,17 @@ async function film(audit: Audit, file: string, around: number | undefined): Pro
 
 async function serveUntilStopped(audit: Audit, port: number | undefined, tell: (url: string) => void): Promise<void> {
   const server = await audit.serve(port);
-  const stopped = new Promise((stop) => process.once('SIGINT', stop).once('SIGTERM', stop));
+  let stop = () => {};
+  const stopped = new Promise<void>((asked) => {
+    stop = asked;
+  });
+  // While these listen, the handlers that clean up after ffmpeg and engines leave the exit to this command.
+  process.on('SIGINT', stop).on('SIGTERM', stop);
   notice('The viewer is at this address, for this machine only, until Ctrl-C:');
   tell(server.url);
   await stopped;
   await server.close();
+  process.off('SIGINT', stop).off('SIGTERM', stop);
 }
 
 export const auditCommand = command({

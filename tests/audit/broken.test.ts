@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openAudit } from '../../src/audit/audit.js';
+import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { cleared, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
 import { tempDir } from '../support/cli.js';
-import { copyOf, editJson, editText, reseal } from '../support/runs.js';
+import { copyOf, editJson, editText, KEY, readJson, reseal } from '../support/runs.js';
 import {
   audited,
   DISPUTED,
@@ -125,6 +127,30 @@ test('without its engine, an episode has a verdict, its decisions and a page, an
     expect.stringMatching(/no frames to show.*no action/s),
     [],
   ]);
+});
+
+test('an episode that is still open is replayed as far as it has got', async () => {
+  const manifest = readJson(join(DISPUTED, 'run.json'));
+  const run = await RunWriter.create(join(tempDir(), 'run'), manifest, KEY);
+  const episode = await run.begin({ game: 'bricks', seed: '0' });
+  for (const log of ['inputs.txt', 'frames.txt'] as const) {
+    const lines = readFileSync(join(DISPUTED, 'bricks-0', log), 'utf8').match(/.*\n/g);
+    episode.append(log, lines.filter((line) => Number.parseInt(line, 10) <= 500).join(''));
+  }
+  episode.checkpoint();
+  episode.release();
+  const { report } = await audited(run.folder, 'bricks-0');
+  expect(report).toMatchObject({ verdict: 'unscored', firstDivergentTick: null, replay: { ticks: 500 }, notes: [] });
+});
+
+test('a long history of saves is cut in the file, and an overrun of the budget is told', async () => {
+  const rubric = await rubricWith({ quest: QUEST });
+  const run = await newRun(rubric);
+  const between = Array.from({ length: 450 }, (_, n) => ['interval', n + 1, cleared(1)]);
+  await playAttempts(run, 'quest', [{ snapshots: [['start', 0, {}], ...between, ['end', 451, cleared(1)]] }]);
+  const page = readFileSync(await htmlOf(await audited(run.folder, 'quest', { rubric })), 'utf8');
+  expect(page).toContain('This file lists 400 of the 452 snapshots');
+  expect(page).toContain('The time budget ends at 0:01:40.000');
 });
 
 test('pictures that are gone or are no PNG are left out, and the rest are compared', async () => {

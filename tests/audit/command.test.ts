@@ -46,6 +46,7 @@ test('--png writes the very frame that was recorded at that tick, by tick or by 
   await (await audited(DISPUTED, 'bricks-0', { seconds: 1.5 })).writePng(join(folder, 'time.png'));
   const digestOf = async (name) => digestFrame('flat', await decodePicture(readFileSync(join(folder, name))));
   expect([await digestOf('tick.png'), await digestOf('time.png')]).toEqual([recorded[600], recorded[90]]);
+  expect(readFileSync(join(folder, 'tick.png'), 'latin1')).toContain('An audit is private');
 });
 
 test('--mp4 has a frame for each tick, under a caption that shows the inputs and turns red at the trouble', async () => {
