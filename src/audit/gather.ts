@@ -6,7 +6,7 @@ import { recordOf, reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
 import { measureReel } from './recording.js';
 import { replayedFootage } from './replayed.js';
-import { salvageNative, salvagePictures } from './salvage.js';
+import { salvageLogs, salvagePictures } from './salvage.js';
 
 /** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
 export async function gatherFootage(
@@ -22,7 +22,11 @@ export async function gatherFootage(
 
   const stillOpen = open.episode.problems.some(({ code }) => code === 'still-open');
   const playback = await trying(stillOpen ? [] : notes, 'Its log cannot be read whole', () => open.playback());
-  const salvaged = () => (native ? salvageNative(checking, record, notes) : salvagePictures(checking));
+  const logged = native || files.sizes.has(`${episode.folder}inputs.txt`);
+  const salvaged = () => ({
+    ...(!native && salvagePictures(checking)),
+    ...(logged && salvageLogs(checking, record, notes)),
+  });
   // Digests are missing from a native playback when frames.txt is broken, and the start of it may still be sound.
   const lostDigests = playback && !playback.digests && record?.replay?.frameDigest;
   const remains = {

@@ -165,7 +165,7 @@ async function keepSamples(
 
 /** Chooses and encodes the frames for a page: all of them if they fit, or else those near the trouble and samples. */
 export async function packFrames(plan: PackPlan): Promise<Packed> {
-  const { axis, tracks, centres, bytes } = plan;
+  const { axis, centres, bytes } = plan;
   const album = openAlbum(plan);
   const whole: Span[] = [];
   const exactShare = (bytes * (plan.stills.length > 0 ? 0.4 : 0.7)) / centres.length;

@@ -48,8 +48,11 @@ function digestsIn(bytes: Buffer, file: string): string[] {
   return parseFrames(bytes, file, Math.min(LIMITS.ticks, Number.parseInt(lastLine.toString('latin1', 0, 12), 10) || 0));
 }
 
-/** The sound part of a native replay that is unfinished or damaged. Null where nothing says what game it was. */
-export function salvageNative(checking: Checking, record: EpisodeRecord | undefined, notes: string[]): Playback | null {
+/**
+ * The sound part of a replay that is unfinished or damaged, from logs of `<tick> <value>` lines, as native and
+ * Minigames runs have. Null where nothing says what game it was.
+ */
+export function salvageLogs(checking: Checking, record: EpisodeRecord | undefined, notes: string[]): Playback | null {
   const { files, episode, rules } = checking;
   const ruled = rules?.evidence === 'replay' ? rules : undefined;
   const played = record?.replay ?? ruled;
