@@ -19,14 +19,15 @@ function addTokens(sum: Tokens, more: Tokens): void {
   sum.output += more.output;
 }
 
-/** Each token under one kind. `whole` is false where a count is absent, or smaller than its own parts. */
+/** Each token under one kind. `whole` is false where a count is absent, or the counts do not add up. */
 export function tokensOf(usage: NonNullable<RequestUsage>): { tokens: Tokens; whole: boolean } {
   const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
   const [input, output] = [usage.prompt_tokens ?? usage.input_tokens, usage.completion_tokens ?? usage.output_tokens];
-  const cachedInput = details?.cached_tokens ?? usage.cache_read_input_tokens ?? 0;
+  const cachedInput = Math.max(details?.cached_tokens ?? 0, usage.cache_read_input_tokens ?? 0);
   const cacheWriteHour = usage.cache_creation?.ephemeral_1h_input_tokens ?? 0;
   const written = Math.max(
-    details?.cache_write_tokens ?? usage.cache_creation_input_tokens ?? 0,
+    details?.cache_write_tokens ?? 0,
+    usage.cache_creation_input_tokens ?? 0,
     (usage.cache_creation?.ephemeral_5m_input_tokens ?? 0) + cacheWriteHour,
   );
   // OpenAI's input count includes the cached tokens, and Anthropic's does not. Gateways that add Anthropic's cache
@@ -34,9 +35,11 @@ export function tokensOf(usage: NonNullable<RequestUsage>): { tokens: Tokens; wh
   const inclusive = typeof usage.prompt_tokens === 'number' || Boolean(details);
   const fresh = (input ?? 0) - (inclusive ? cachedInput + written : 0);
   const cacheWrite = written - cacheWriteHour;
+  // Some APIs in OpenAI's form count reasoning in the total alone.
+  const addsUp = fresh >= 0 && (usage.total_tokens ?? 0) <= fresh + cachedInput + written + (output ?? 0);
   return {
     tokens: { input: Math.max(0, fresh), cachedInput, cacheWrite, cacheWriteHour, output: output ?? 0 },
-    whole: typeof input === 'number' && typeof output === 'number' && fresh >= 0,
+    whole: typeof input === 'number' && typeof output === 'number' && addsUp,
   };
 }
 

@@ -45,6 +45,11 @@ describe('each API is counted in its own way', () => {
       [100, 0, 0, 0, 7],
     ],
     ['a gateway', { prompt_tokens: 100, completion_tokens: 7, ...written }, [10, 60, 30, 0, 7]],
+    [
+      "a gateway that leaves OpenAI's details at zero",
+      { prompt_tokens: 100, completion_tokens: 7, ...written, prompt_tokens_details: { cached_tokens: 0 } },
+      [10, 60, 30, 0, 7],
+    ],
   ])('%s', (_, usage, [input, cachedInput, cacheWrite, cacheWriteHour, output]) => {
     expect(tokensOf(usage)).toEqual({
       tokens: { input, cachedInput, cacheWrite, cacheWriteHour, output },
@@ -103,6 +108,12 @@ describe('the figure is a floor, and the score is untouched, with', () => {
     ["another API's usage", { model: 'open', usage: { promptTokenCount: 5 } }, { withoutUsage: 1 }, 'no usage'],
     ['half of a usage', { model: 'open', usage: { output_tokens: 1e6 } }, { amount: 10 }, 'only a part'],
     ['more cached than sent', { model: 'open', usage: miscounted }, { amount: 3 }, 'only a part'],
+    [
+      'tokens that only the total has',
+      { model: 'open', usage: { ...PLAIN.usage, total_tokens: 2e6 } },
+      { amount: 4, withoutUsage: 1 },
+      'only a part',
+    ],
     ['an unknown model', { ...PLAIN, model: 'constructor' }, { withoutPrice: 1 }, 'no price ("constructor")'],
     [
       'a price missing',
@@ -145,6 +156,15 @@ describe('the figure is a floor, and the score is untouched, with', () => {
     const { sheet } = await verify(run.folder, { rubric, jobs: 1 });
     expect([sheet.cost.floor, ...sheet.episodes.map(({ cost }) => cost?.floor)]).toEqual([true, false, undefined]);
   });
+});
+
+test('the figure is a floor when the seal of one episode does not hold', async () => {
+  const rubric = await rubricWith({ a: QUEST, b: QUEST }, { prices: PRICES });
+  const run = await newRun(rubric);
+  for (const game of ['a', 'b']) await playAttempts(run, game, [withLedger(PLAIN)]);
+  writeFileSync(join(run.folder, 'b/requests.jsonl'), '');
+  const { sheet } = await verify(run.folder, { rubric, jobs: 1 });
+  expect(sheet.cost).toMatchObject({ amount: 2, floor: true, incompleteLedgers: 1 });
 });
 
 test('a note about a bad line does not name a held-out game', async () => {
