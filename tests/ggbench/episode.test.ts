@@ -40,6 +40,8 @@ const frame = (make: (png: Buffer) => Buffer | Promise<Buffer>): Edit => ({
 });
 const reply = (fields: object): Edit => ({ ledger: ({ steps }) => Object.assign(steps[3].reply as object, fields) });
 
+const FLOOD = `[${'{},'.repeat(2_000_000)}{}]`;
+
 function cutShort({ steps, frames, result }: Episode): void {
   for (const list of [steps, frames, result.latencies_ms]) list.length = 5;
   result.steps = result.game_result.steps = 5;
@@ -167,6 +169,8 @@ test.each<[string, string, Edit, number?]>([
   ['the result taken out', 'malformed', ledgerText((text) => text.replace(/[^\n]*\n$/, ''))],
   ['1 respelled 1.0', 'chain-broken', ledgerText((text) => text.replace('"step":1,', '"step":1.0,')), 1],
   ['blank last line', 'malformed', ledgerText((text) => `${text}\n`)],
+  ['ledger of too many values', 'too-large', ledgerText((text) => text.replace('null', FLOOD))],
+  ['result.json of too many values', 'too-large', { files: (at) => writeFileSync(at('result.json'), FLOOD) }],
   ['duplicate key', 'malformed', ledgerText((text) => text.replace('"score":', '"score":0.5,"score":'))],
   [
     'duplicate key in result.json',

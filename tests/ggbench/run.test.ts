@@ -82,6 +82,16 @@ test("an episode in another seed's folder is rejected", async () => {
   expect(faultsOf(await sheetOf(run))).toEqual(['wrong-run']);
 });
 
+test('episodes in folders with other names that end in a number stand alone, and are verified', async () => {
+  const kept = tempDir();
+  for (const agent of ['try-1', 'try-2']) renameSync(writeEpisode(kept, playEpisode({ agent })), join(kept, agent));
+  const { stdout } = await tickproof(['verify', kept, '--json', '--jobs', '1']);
+  const sheets = stdout.trim().split('\n');
+  expect(sheets.map((line) => playedIn(JSON.parse(line)))).toMatchObject(
+    Array(2).fill([{ id: 'coin-run-1000', verdict: 'verified' }]),
+  );
+});
+
 test('an episode that has lost its ledger is rejected', async () => {
   const run = writeRun(tempDir(), shortRun());
   rmSync(join(run, 'coin-run-1001/events.jsonl'));

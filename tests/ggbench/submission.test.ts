@@ -67,7 +67,7 @@ test.each<[string, string, (submission: Submission) => unknown]>([
   [
     'a newer evaluator',
     'engine-version',
-    ({ environment }) => Object.assign(environment, { evaluator_version: '0.6.0' }),
+    (each) => Object.assign(each, { environment: { evaluator_version: '0.6.0' }, new_field: 1 }),
   ],
 ])('a submission that claims %s has no score, and the problem %s', async (_, code, change) => {
   const sheet = await sheetOf(writeSubmission(tempDir(), EPISODES, change));

@@ -5,6 +5,7 @@ import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry } from '../../model/run.js';
 import { firstDifference } from './difference.js';
 import { LEDGER, peekEnds, RESULT, readLines, type Summary } from './ledger.js';
+import { ALL_GAMES } from './suites.js';
 
 /** An episode with what its ledger claims, none of it checked yet. */
 export interface Listed extends Partial<Summary> {
@@ -16,10 +17,10 @@ export type Traits = Record<string, unknown>;
 
 const PROVIDER_TRAITS = ['requested_model', 'revision', 'prompt_version', 'transport'];
 
-/** The cell in the name of a folder that is called `<game>-<seed>`. */
+/** The cell in the name of a folder that is called `<game>-<seed>`, for one of the benchmark's games. */
 export function cellNamed(folder: string): { game: string; seed: string } | undefined {
-  const [, game, seed] = /(?:^|\/)([a-z][a-z0-9-]{0,99})-(\d+)\/$/.exec(folder) ?? [];
-  return game !== undefined && seed !== undefined && isSeed(seed) ? { game, seed } : undefined;
+  const [, game = '', seed = ''] = /(?:^|\/)([a-z][a-z0-9-]{0,99})-(\d+)\/$/.exec(folder) ?? [];
+  return ALL_GAMES.includes(game) && isSeed(seed) ? { game, seed } : undefined;
 }
 
 /** `mayBeOpen` says whether the benchmark may still have been writing it. */
@@ -36,7 +37,7 @@ export async function listEpisode(files: Files, folder: string, mayBeOpen: boole
 
   const stated = manifest && { game: manifest.game, seed: String(manifest.seed) };
   const cell = cellNamed(folder) ?? stated ?? { game: 'unknown', seed: null };
-  if (stated && folder !== '' && !`/${folder}`.endsWith(`/${episodeId(stated)}/`)) {
+  if (stated && episodeId(stated) !== episodeId(cell)) {
     const message = `${folder} holds the episode ${episodeId(stated)}. Each episode's folder is named <game>-<seed>.`;
     problems.push({ code: 'wrong-run', message, file });
   }

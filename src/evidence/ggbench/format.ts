@@ -17,17 +17,13 @@ function episodeFolders(files: Files): string[] {
     if (isCalled(path, LEDGER)) {
       const folder = parentOf(path);
       const hasCompany = files.sizes.has(folder + RESULT) || files.sizes.has(frameFile(folder, 0));
-      if (hasCompany || isNamedForGame(folder)) folders.add(folder);
+      if (hasCompany || cellNamed(folder)) folders.add(folder);
     } else if (isCalled(path, frameFile('', 0))) {
       const folder = parentOf(parentOf(path));
-      if (isNamedForGame(folder)) folders.add(folder);
+      if (cellNamed(folder)) folders.add(folder);
     }
   }
   return [...folders];
-}
-
-function isNamedForGame(folder: string): boolean {
-  return ALL_GAMES.includes(cellNamed(folder)?.game ?? '');
 }
 
 /** A run has no index: it is any folder with episodes named `<game>-<seed>`. Any other episode stands alone. */

@@ -6,9 +6,9 @@ import { validate as isLine, type LedgerLine } from '../../model/generated/ggben
 import { validate as isManifest, type LedgerManifest } from '../../model/generated/ggbench-manifest.js';
 import { validate as isResult, type LedgerResult } from '../../model/generated/ggbench-result.js';
 import { validate as isStep, type LedgerStep } from '../../model/generated/ggbench-step.js';
-import { conform, decodeText, parseJson } from '../../model/json.js';
+import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
-import { canonical, integerOf, memberOf, type Spelled, spell } from './python-json.js';
+import { canonical, integerOf, memberOf, readToSpell, type Spelled, spell } from './python-json.js';
 import { EVALUATOR_VERSIONS } from './suites.js';
 
 export const LEDGER = 'events.jsonl';
@@ -55,7 +55,7 @@ export function isEpisodeFile(path: string): boolean {
 
 export function readLines(files: Files, file: string): string[] {
   const most = LIMITS.ticks + 2;
-  const lines = decodeText(files.read(file, LIMITS.logBytes), file).split('\n', most + 2);
+  const lines = readToSpell(files, file, LIMITS.logBytes).split('\n', most + 2);
   if (lines.at(-1) === '') lines.pop();
   if (lines.length > most) throw new EvidenceError('too-large', `${file} has over ${LIMITS.ticks} steps.`, { file });
   return lines;

@@ -1,4 +1,7 @@
 import { EvidenceError } from '../../model/errors.js';
+import type { Files } from '../../model/files.js';
+import { decodeText } from '../../model/json.js';
+import { checkMarks, Damage } from '../../saves/damage.js';
 
 /**
  * A JSON value with each scalar spelled as Python writes it. It keeps what `JSON.parse` loses and the hash chain
@@ -9,6 +12,22 @@ export type Spelled = string | Spelled[] | Map<string, Spelled>;
 const SCALAR = /[\w.+-]+/y;
 const PLAIN = /^[ !#-[\]-~]*$/;
 const NOT_PRINTABLE = /[^ -~]/g;
+
+/**
+ * The text of a file that is to be spelled. A spelled value can take a hundred times its size, so they are counted
+ * before anything is parsed.
+ * @throws EvidenceError
+ */
+export function readToSpell(files: Files, file: string, limit: number): string {
+  const text = decodeText(files.read(file, limit), file);
+  try {
+    checkMarks(text, ',[{');
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    throw new EvidenceError('too-large', `${file} cannot be read: ${error.message}.`, { file });
+  }
+  return text;
+}
 
 /**
  * Reads text that `parseJson` has accepted. `where` names it in messages.

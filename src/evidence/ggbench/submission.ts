@@ -5,13 +5,13 @@ import { hexOf } from '../../model/digest.js';
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { validate as isSubmission, type Submission } from '../../model/generated/ggbench-submission.js';
-import { decodeText, parseJson } from '../../model/json.js';
+import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { shown } from './difference.js';
 import { type Listed, listEpisode, requireTraits, usualTraits } from './episodes.js';
 import { checkVersion, LEDGER, type Summary } from './ledger.js';
-import { canonical, memberOf, spell } from './python-json.js';
+import { canonical, memberOf, readToSpell, spell } from './python-json.js';
 import { rankingProblem } from './ranking.js';
 import { SUITE_SEEDS, SUITE_STEPS, SUITES } from './suites.js';
 
@@ -24,9 +24,8 @@ const inconsistent = (message: string) => new EvidenceError('inconsistent', mess
 export async function readSubmission(
   files: Files,
 ): Promise<{ submission: Submission; episodes: Listed[]; problems: Problem[] }> {
-  const text = decodeText(files.read(SUBMISSION, LIMITS.jsonBytes), SUBMISSION);
-  const submission = parseJson(text, isSubmission, SUBMISSION);
-  checkVersion(submission.environment.evaluator_version, SUBMISSION);
+  const text = readToSpell(files, SUBMISSION, LIMITS.jsonBytes);
+  const submission = parseSubmission(text);
   checkSuite(submission, hash('sha256', canonical(memberOf(spell(text, SUBMISSION), 'suite') ?? '')));
 
   const { suite, mode, agent, environment, episode_sha256 } = submission;
@@ -46,6 +45,14 @@ export async function readSubmission(
     if (problem) problems.push(problem);
   }
   return { submission, episodes, problems };
+}
+
+/** The version comes first, since a later release may have other fields. */
+function parseSubmission(text: string): Submission {
+  const stated = parseJson(text, (_): _ is Partial<Submission> | null => true, SUBMISSION);
+  const version = stated?.environment?.evaluator_version;
+  if (typeof version === 'string') checkVersion(version, SUBMISSION);
+  return conform(stated, isSubmission, SUBMISSION);
 }
 
 function checkSuite({ suite, suite_sha256 }: Submission, sha256: string): void {

@@ -1,11 +1,11 @@
 import { firstDifference } from '../../evidence/ggbench/difference.js';
 import { isLegacy, isQuickEnough, type Ledger, RESULT } from '../../evidence/ggbench/ledger.js';
-import { spell } from '../../evidence/ggbench/python-json.js';
+import { readToSpell, spell } from '../../evidence/ggbench/python-json.js';
 import { ALL_GAMES, PORTABLE_GAMES } from '../../evidence/ggbench/suites.js';
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { validate as isResult } from '../../model/generated/ggbench-result.js';
-import { decodeText, parseJson } from '../../model/json.js';
+import { parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { EpisodeEntry } from '../../model/run.js';
 
@@ -55,7 +55,7 @@ export function checkResult({ manifest, steps, result, file }: Ledger): void {
 
 export function checkResultFile(files: Files, folder: string, { result }: Ledger): void {
   const file = folder + RESULT;
-  const text = decodeText(files.read(file, LIMITS.jsonBytes), file);
+  const text = readToSpell(files, file, LIMITS.jsonBytes);
   const odd = firstDifference(parseJson(text, isResult, file), result);
   // This refuses a repeated key, behind which another reader could be shown another score.
   spell(text, file);
