@@ -11,6 +11,8 @@ import { mainFacts, provenanceFacts } from './sheet-facts.js';
 
 const TONES: Record<Verdict, Tone> = { verified: 'good', rejected: 'bad', unscored: 'muted', 'needs-review': 'warn' };
 
+const MOST_UNPLAYED_ROWS = 12;
+
 export function isRejected({ problems, episodes }: Sheet): boolean {
   return verdictOf(problems) === 'rejected' || episodes.some(({ verdict }) => verdict === 'rejected');
 }
@@ -113,10 +115,10 @@ function wholeSheet(sheet: Sheet): Block[] {
 /** For a terminal, where the eye is at the bottom: the score comes last. Ladders and provenance are left to the files. */
 export function sheetTable(sheet: Sheet, style?: TerminalStyle): string {
   const { title, findings, claims } = parts(sheet);
-  return toTerminal(
-    [title, ...episodeTable(sheet.episodes), ...findings, ...claims, mainFacts(sheet), headline(sheet)],
-    style,
-  );
+  // A long run of cells that were not played would push the rest off the screen. The problems count them.
+  const played = sheet.episodes.filter(({ problems }) => problems[0]?.code !== 'not-played');
+  const rows = sheet.episodes.length - played.length > MOST_UNPLAYED_ROWS ? played : sheet.episodes;
+  return toTerminal([title, ...episodeTable(rows), ...findings, ...claims, mainFacts(sheet), headline(sheet)], style);
 }
 
 export function sheetMarkdown(sheet: Sheet): string {
