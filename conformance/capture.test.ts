@@ -108,6 +108,14 @@ function apart(one: Frame[], other: Frame[]): number {
   return Math.max(...shares);
 }
 
+/** The picture that the solver and a random player have each reached after five seconds, or when one of them is done. */
+async function afterOtherInputs(game: string): Promise<[Frame[], Frame[]]> {
+  const requests = [played(game, '3', 300), played(game, '3', 300, masher(game))];
+  const last = Math.min(...requests.map(({ ticks }) => ticks));
+  const [solved, mashed] = await Promise.all(requests.map((request) => framesOf({ ...request, ticks: last }, last)));
+  return [solved, mashed];
+}
+
 describe('the margins of the comparison with a replay', () => {
   test.each(GAMES)('honest video of %s is well within the tolerance, and other play well beyond it', async (game) => {
     onTestFinished(() => void vi.unstubAllEnvs());
@@ -124,7 +132,7 @@ describe('the margins of the comparison with a replay', () => {
     }
     const forged = {
       seed: apart(frames, await framesOf(played(game, '4', 1))),
-      inputs: apart(frames, await framesOf(played(game, '3', Math.min(request.ticks, 120), masher(game)))),
+      inputs: apart(...(await afterOtherInputs(game))),
       late: apart(frames.slice(1), frames),
     };
     const shown = (shares: number[]) => shares.map((share) => share.toFixed(2)).join(' ');

@@ -25,10 +25,10 @@ export function played(game: string, seed: string, ticks: number, player: Player
   return { game, seed, limitTicks: LIMIT, options: {}, inputs, ticks: session.tick };
 }
 
-export async function framesOf(request: ReplayRequest): Promise<Frame[]> {
+export async function framesOf(request: ReplayRequest, from = 0): Promise<Frame[]> {
   const frames: Frame[] = [];
   const each = (_, frame: Frame) => void frames.push({ ...frame, rgb: frame.rgb.slice() });
-  await engine.replay(request, { frames: { from: 0, to: request.ticks, each } });
+  await engine.replay(request, { frames: { from, to: request.ticks, each } });
   return frames;
 }
 

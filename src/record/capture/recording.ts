@@ -19,6 +19,8 @@ const LOOK_MS = 1000;
 const STOP_LOOK_MS = 100;
 /** How long ffmpeg is given to reach the end of the budget by itself. */
 const LAST_FRAMES_MS = 2000;
+/** On a busy machine ffmpeg reaches it sooner than the clock here does, which is not a display that went away. */
+const CLOCKS_APART_SECONDS = 1;
 /** Less than this is too little to record, and is no more than the length of the last frames. */
 export const SPENT_SECONDS = 0.25;
 
@@ -98,7 +100,8 @@ export async function recordDisplay(job: Job, take: Take, display: Display, logs
     await Promise.allSettled(work);
   }
   await Promise.all(work);
-  if (stop === 'budget' || state.seconds > budget - SPENT_SECONDS) state.seconds = budget;
+  const slack = stop === 'lost' ? CLOCKS_APART_SECONDS : SPENT_SECONDS;
+  if (stop === 'budget' || state.seconds > budget - slack) state.seconds = budget;
   checkpoint(take);
   return state.seconds === budget ? 'budget' : stop;
 }
