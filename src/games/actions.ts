@@ -1,7 +1,6 @@
 import { EvidenceError } from '../model/errors.js';
 import { HEIGHT, WIDTH } from './screen.js';
 
-/** Every key, in the order in which tick mode records them. */
 // biome-ignore format: a row for each kind of key
 export const KEYS = [
   'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', 'I', 'J', 'K', 'L', 'M',

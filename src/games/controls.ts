@@ -18,6 +18,8 @@ export interface Controls {
 export interface Grip {
   pointer?: Point;
   hold?: (Key | Button)[];
+  /** A key to press and let go within one tick. */
+  flick?: Key;
 }
 
 export function freshControls(): Controls {
@@ -55,8 +57,8 @@ export function clickAt(controls: Controls, pointer: Point, button: Button = 'le
   return { pointer, ...tap(controls, button) };
 }
 
-/** The actions that lead from the controls to the grip, in the order that tick mode requires. */
-export function actionsToward(controls: Controls, { pointer, hold = [] }: Grip): Action[] {
+/** The actions that lead from the controls to the grip. */
+export function actionsToward(controls: Controls, { pointer, hold = [], flick }: Grip): Action[] {
   const actions: Action[] = [];
   const changes = (control: Key | Button) => hold.includes(control) !== controls.held.has(control);
   if (pointer && (pointer.x !== controls.pointer?.x || pointer.y !== controls.pointer.y)) {
@@ -65,6 +67,7 @@ export function actionsToward(controls: Controls, { pointer, hold = [] }: Grip):
   for (const key of KEYS) {
     if (changes(key)) actions.push({ verb: hold.includes(key) ? 'down' : 'up', key });
   }
+  if (flick) actions.push({ verb: 'down', key: flick }, { verb: 'up', key: flick });
   const at = pointer ?? controls.pointer;
   for (const button of ['left', 'right'] as const) {
     if (at && changes(button)) {

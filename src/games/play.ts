@@ -2,6 +2,7 @@ import type { Frame, Outcome, Session } from '../model/engine.js';
 import { formatAction, parseAction } from './actions.js';
 import { Canvas } from './canvas.js';
 import { actionsToward, applyAction, freshControls, type Point } from './controls.js';
+import { lookAhead, SHORT_TURN_TICKS } from './foresight.js';
 import type { Ending, Game } from './game.js';
 import { drawCursor, drawEnding, drawTopBar, ribbonOf } from './overlay.js';
 import { paintPixels } from './pixels.js';
@@ -53,7 +54,12 @@ export class Play<State> implements Session {
 
   solve(ticksPerTurn: number): string[] {
     if (this.ending) return [];
-    return actionsToward(this.controls, this.game.solve(this.state, this.controls, ticksPerTurn)).map(formatAction);
+    const { game, state, controls } = this;
+    const grip =
+      game.foresight && ticksPerTurn > SHORT_TURN_TICKS
+        ? lookAhead(game, game.foresight, { state, controls }, ticksPerTurn)
+        : game.solve(state, controls, ticksPerTurn);
+    return actionsToward(controls, grip).map(formatAction);
   }
 
   frame(): Frame {

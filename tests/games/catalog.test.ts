@@ -26,6 +26,7 @@ const GOLDEN: Record<string, string> = {
 };
 
 const SEEDS = range(100).map(String);
+const TOO_QUICK_FOR_A_SECOND = ['crossing', 'rally', 'stacker'];
 
 function fractionsIn(value: unknown): unknown[] {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? [] : [value];
@@ -38,6 +39,13 @@ describe.each(Object.entries(CATALOG))('%s', (name, game) => {
   test.each([1, 2, 3, 6])('the solver wins on 100 seeds, acting every %i ticks', (ticks) => {
     expect(SEEDS.filter((seed) => playOut(start(seed), solver(ticks)).outcome !== 'won')).toEqual([]);
   });
+
+  test.each([12, 13, 20, 30, ...(TOO_QUICK_FOR_A_SECOND.includes(name) ? [] : [60])])(
+    'the solver wins on 3 seeds, acting every %i ticks',
+    (ticks) => {
+      expect(SEEDS.slice(0, 3).filter((seed) => playOut(start(seed), solver(ticks)).outcome !== 'won')).toEqual([]);
+    },
+  );
 
   test('an idle player wins on none of 100 seeds', () => {
     expect(SEEDS.filter((seed) => playOut(start(seed), idle).outcome !== 'lost')).toEqual([]);
@@ -95,6 +103,7 @@ describe.each(Object.entries(CATALOG))('%s', (name, game) => {
         expect(fractionsIn(before)).toEqual([]);
         play.frame();
         play.solve(3);
+        play.solve(30);
         expect(play.state).toEqual(before);
       });
     }

@@ -139,4 +139,10 @@ export const crossing: Game<State> = {
   solve(state, controls, ticks) {
     return state.rest === 0 && hopIsSafe(state.lanes, state, ticks) ? tap(controls, 'UP') : {};
   },
+
+  foresight: {
+    grips: [{}, ...ARROWS.map(({ key }) => ({ flick: key }))],
+    turns: 6,
+    cost: ({ row, x, crossed, lives }) => (row - (crossed + GOAL * lives) * ROWS.length) * WIDTH + Math.abs(x - 320),
+  },
 };

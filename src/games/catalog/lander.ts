@@ -20,6 +20,7 @@ const FUEL = 900;
 const COLUMN = 16;
 const PAD_COLUMNS = 5;
 const HALF_SHIP = 14;
+const SIDEWAYS: Key[][] = [[], ['LEFT'], ['RIGHT']];
 const SHIP = sprite('..###.. .##t##. .#ttt#. .#####. yyyyyyy .g.g.g. g.....g', 4, { t: TEAL, y: YELLOW, g: GREY });
 const FLAMES = ['#y# #y# .#.', '#y# #y# #y# .#. .#.'].map((art) => sprite(art, 4, { y: YELLOW }));
 const WRECK = sprite('#...#...# .#.#y#.#. ..#yyy#.. ##yywyy## ..#yyy#.. .#.#y#.#. #...#...#', 6, {
@@ -50,6 +51,13 @@ function drawGauge(canvas: Canvas, name: string, y: number, length: number, good
   write(canvas, name, 12, y, 2, GREY);
   canvas.rect(80, y + 2, 100, 10, SLATE);
   canvas.rect(80, y + 2, clamp(length, 2, 100), 10, good ? GREEN : RED);
+}
+
+/** What the ship's speeds lack for a flight over the hills and down to the pad. */
+function corrections({ x, y, vx, vy, pad }: State): { drift: number; fall: number } {
+  const across = pad.x - (x >> FINE);
+  const above = (Math.abs(across) > 16 ? 260 : pad.y + 40) - (y >> FINE);
+  return { drift: clamp(across * 4, -240, 240) - vx, fall: Math.min(above * 3, 240) - vy };
 }
 
 export const lander: Game<State> = {
@@ -124,12 +132,20 @@ export const lander: Game<State> = {
 
   status: ({ y, pad }) => `HEIGHT ${Math.max(div(pad.y - (y >> FINE), 10), 0)}`,
 
-  solve({ x, y, vx, vy, pad }, _controls, ticks) {
-    const across = pad.x - (x >> FINE);
-    const drift = clamp(across * 4, -240, 240) - vx;
-    const above = (Math.abs(across) > 16 ? 260 : pad.y + 40) - (y >> FINE);
-    const hold: Key[] = vy > Math.min(above * 3, 240) ? ['UP'] : [];
+  solve(state, _controls, ticks) {
+    const { drift, fall } = corrections(state);
+    const hold: Key[] = fall < 0 ? ['UP'] : [];
     if (Math.abs(drift) > NUDGE * ticks) hold.push(drift < 0 ? 'LEFT' : 'RIGHT');
     return { hold };
+  },
+
+  foresight: {
+    grips: SIDEWAYS.flatMap((hold) => [{ hold }, { hold: [...hold, 'UP'] }]),
+    turns: 10,
+    cost(state) {
+      const { drift, fall } = corrections(state);
+      const { x, y, pad } = state;
+      return Math.abs(drift) + Math.abs(fall) + 4 * Math.abs(pad.x - (x >> FINE)) + 2 * (pad.y - (y >> FINE));
+    },
   },
 };

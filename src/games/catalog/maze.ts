@@ -52,6 +52,22 @@ function wayTo(ways: readonly number[], goals: readonly number[], cell: number, 
   return -1;
 }
 
+/** The length of the shortest walk by way of every gem to the door. */
+function stepsLeft({ ways, gems, cell }: State): number {
+  // Each passage on the way to a goal is walked twice, but for those on the way to the door.
+  function passages(goals: readonly number[], from: number, back: number): number {
+    let sum = 0;
+    for (let way = 0; way < ARROWS.length; way++) {
+      const next = way === back ? undefined : through(ways, from, way);
+      if (next === undefined) continue;
+      const beyond = passages(goals, next, way ^ 2);
+      if (beyond > 0 || goals.includes(next)) sum += beyond + 1;
+    }
+    return sum;
+  }
+  return 2 * passages([...gems, EXIT], cell, -1) - passages([EXIT], cell, -1);
+}
+
 export const maze: Game<State> = {
   version: '1',
   title: 'Maze',
@@ -115,5 +131,17 @@ export const maze: Game<State> = {
     const left = gems.filter((gem) => gem !== cell);
     const way = wayTo(ways, left.length > 0 ? left.slice(0, 1) : [EXIT], cell, -1);
     return way < 0 ? {} : { hold: [cycle(ARROWS, way).key] };
+  },
+
+  foresight: {
+    // A flick takes one step. Two held keys follow a corridor round its corners.
+    grips: ARROWS.flatMap(({ key }, way) => [
+      { flick: key },
+      { hold: [key] },
+      { hold: [key, cycle(ARROWS, way + 1).key] },
+      ...[1, 3].map((turn) => ({ flick: key, hold: [cycle(ARROWS, way + turn).key] })),
+    ]),
+    turns: 1,
+    cost: (state) => stepsLeft(state) * STRIDE_TICKS + state.stride,
   },
 };

@@ -62,6 +62,11 @@ function nextGate({ distance }: State): number {
   return Math.max(div(distance - CAR.height - BARRIER.height - gateDistance(0), GATE_GAP) + 1, 0);
 }
 
+function toOpenLane(state: State): number {
+  const gate = nextGate(state);
+  return middleAt(state, gateDistance(gate)) + (state.gates[gate] ?? 0) * LANE - state.x;
+}
+
 export const rally: Game<State> = {
   version: '1',
   title: 'Rally',
@@ -137,8 +142,14 @@ export const rally: Game<State> = {
   status: (state) => `GATES ${Math.min(nextGate(state), GATES)}/${GATES}   LIVES ${state.lives}`,
 
   solve(state, _controls, ticks) {
-    const gate = nextGate(state);
-    const off = middleAt(state, gateDistance(gate)) + (state.gates[gate] ?? 0) * LANE - state.x;
+    const off = toOpenLane(state);
     return 2 * Math.abs(off) > STEER * ticks ? { hold: [off < 0 ? 'LEFT' : 'RIGHT'] } : {};
+  },
+
+  foresight: {
+    grips: [{}, { hold: ['LEFT'] }, { hold: ['RIGHT'] }],
+    turns: 8,
+    // The 1 tells the two sides of the lane apart.
+    cost: (state) => Math.abs(4 * toOpenLane(state) + 1) - 4 * WIDTH * state.lives,
   },
 };

@@ -1,6 +1,7 @@
 import type { Canvas } from '../canvas.js';
 import { type Point, tap } from '../controls.js';
 import { write } from '../font.js';
+import { SHORT_TURN_TICKS } from '../foresight.js';
 import type { Game } from '../game.js';
 import { cycle, range, zigzag } from '../integer.js';
 import { between, type Random } from '../random.js';
@@ -28,6 +29,8 @@ const STOREY = 32;
 const GROUND = 464;
 /** A floor this close to the one below snaps into line. */
 const SNAP = 4;
+/** How long the solver waits for a better drop, so that every floor fits in three minutes. */
+const PATIENCE_TICKS = 1200;
 const COLOURS = [GREY, RED, ORANGE, YELLOW, GREEN, TEAL, BLUE, PURPLE, PINK, RED, ORANGE, YELLOW];
 const SKY = [0x191a3e, 0x23204e, 0x32275e, 0x48306c, 0x653a76, 0x8a477a, 0xb5587a];
 const MOON = disc(24);
@@ -51,6 +54,16 @@ interface State {
 
 function slidingX({ top, travelled }: State): number {
   return zigzag(travelled, WIDTH - top.width);
+}
+
+/** Whether no later turn would lose less of the floor. */
+function isBestDrop(state: State, ticks: number): boolean {
+  const { top, speed } = state;
+  const missAt = (travelled: number) => Math.max(Math.abs(slidingX({ ...state, travelled }) - top.x), SNAP);
+  for (let later = state.travelled; later <= speed * PATIENCE_TICKS; later += speed * ticks) {
+    if (missAt(later) < missAt(state.travelled)) return false;
+  }
+  return true;
 }
 
 function levelY(level: number): number {
@@ -117,6 +130,7 @@ export const stacker: Game<State> = {
   status: ({ tower }) => `FLOORS ${tower.length - 1}/${GOAL}   SPACE DROPS`,
 
   solve(state, controls, ticks) {
+    if (ticks > SHORT_TURN_TICKS) return isBestDrop(state, ticks) ? { flick: 'SPACE' } : {};
     const near = 2 * Math.abs(slidingX(state) - state.top.x) <= Math.max(state.speed * ticks, 2 * SNAP);
     return near ? tap(controls, 'SPACE') : {};
   },
