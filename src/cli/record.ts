@@ -39,7 +39,7 @@ export const recordCommand = command({
     video: toggle('Add a video of each episode (needs ffmpeg)'),
     jobs: number('How many episodes to play at once (default: 1, or one for each core with a built-in agent)'),
     resume: toggle('Go on with an interrupted run'),
-    'idle-timeout': number('With --ticks, the most seconds that one answer may take'),
+    'idle-timeout': number('The most seconds that one answer may take'),
     'total-timeout': number('With --ticks, the most seconds that one episode may take'),
     'start-timeout': number('The most seconds that the agent may take to be ready (default: 30)'),
     ...SIGNER_FLAGS,

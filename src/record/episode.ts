@@ -7,6 +7,7 @@ import { type Ending, type ReplayClaim, validate } from '../model/generated/epis
 import { rulesOf } from '../model/rubric.js';
 import { readUserJson } from '../model/user-file.js';
 import { replayerOf } from '../replay/live.js';
+import { NEVER_ANSWERED } from './agent/agent.js';
 import { liveEngine } from './fixtures.js';
 import { type Journal, openJournal, readLogs } from './journal.js';
 import type { Fixture } from './match.js';
@@ -45,10 +46,11 @@ export const isHeldOut = (run: OpenRun, fixture: Fixture) => heldOut(run, fixtur
 function summaryOf(run: OpenRun, fixture: Fixture, { ended, replay }: EpisodeEnd): RecordedEpisode {
   const { outcome = 'unfinished', score = 0, ticks = 0 } = replay ?? {};
   const cause = isHeldOut(run, fixture) ? undefined : ended.cause;
+  const failed = outcome === 'unfinished' || ended.cause === NEVER_ANSWERED;
   return {
     id: shownId(run, fixture),
     outcome,
-    score: ended.how === 'agent-never-started' ? null : outcome === 'unfinished' ? 0 : score,
+    score: ended.how === 'agent-never-started' ? null : failed ? 0 : score,
     ticks,
     ended: { how: ended.how, ...(cause && { cause }) },
   };

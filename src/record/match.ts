@@ -30,11 +30,14 @@ export class Match {
   outcome: Outcome = 'unfinished';
   /** The time on the episode's clock at the end of the last decision. */
   decidedUs = 0;
+  /** Whether any reply has landed. */
+  answered = false;
   private score = 0;
   private readonly session: Session;
   private lines = noLines();
   private digest: string | undefined;
   private actionsThisTick = 0;
+  private actionsInAll = 0;
 
   constructor(
     private readonly live: LiveEngine,
@@ -65,16 +68,21 @@ export class Match {
     if (this.actionsThisTick + actions.length > LIMITS.actionsPerTick) {
       throw new UsageError(`One tick takes at most ${LIMITS.actionsPerTick} actions.`);
     }
+    if (this.actionsInAll + actions.length > LIMITS.inputs) {
+      throw new UsageError(`One episode takes at most ${LIMITS.inputs} actions.`);
+    }
     for (const action of actions) {
       if (!/^[^\r\n\p{Cs}]+$/u.test(action)) throw new UsageError('An action must be one line of text.');
       this.session.act(action);
     }
     this.actionsThisTick += actions.length;
+    this.actionsInAll += actions.length;
     this.lines['inputs.txt'] += formatInputs(actions.map((action) => ({ tick: this.tick, action })));
   }
 
   note(decision: Decision): void {
     this.lines['decisions.jsonl'] += formatDecision(decision);
+    this.answered ||= decision.reply !== null;
     this.decidedUs += (decision.pauseUs ?? 0) + (decision.responseUs ?? 0);
   }
 

@@ -92,8 +92,8 @@ async function startRun(options: RunOptions, entrant: Entrant, rubric: Rubric): 
   if (rubric.paces && !rubric.paces.includes(pace)) {
     throw new UsageError(`The rubric ${rubric.name} does not allow ${pace}. It allows ${rubric.paces.join(', ')}.`);
   }
-  if (timeouts && parsed.mode === 'clock')
-    throw new UsageError('Timeouts are for --ticks. On a clock the game never waits.');
+  if (timeouts?.totalSeconds !== undefined && parsed.mode === 'clock')
+    throw new UsageError('--total-timeout is for --ticks. On a clock the game never waits, and ends by itself.');
   const agent = { name, model, harness, hardware };
   for (const [label, text] of Object.entries(agent)) {
     if (text === '' || [...(text ?? '')].length > 300) throw new UsageError(`--${label} takes 1 to 300 characters.`);

@@ -13,7 +13,7 @@ export interface RecordOptions extends RunOptions {
   agent: string | AgentFunction;
   /** How many episodes to play at once. The default is one, or one for each core with a built-in agent. */
   jobs?: number;
-  /** In tick mode, the most seconds that one answer may take. */
+  /** The most seconds that one answer may take. */
   idleTimeout?: number;
   /** In tick mode, the most seconds that one episode may take. */
   totalTimeout?: number;

@@ -5,7 +5,7 @@ import { messageOf } from '../model/errors.js';
 import type { Ending } from '../model/generated/episode.js';
 import type { RunManifest } from '../model/generated/run.js';
 import type { Pace } from '../model/pace.js';
-import { type Agent, type Answer, faultOf } from './agent/agent.js';
+import { type Agent, type Answer, faultOf, NEVER_ANSWERED } from './agent/agent.js';
 import { limitUs, startClock, tickAt, timeOf, US_PER_SECOND, within } from './clock.js';
 import type { Lines, Match } from './match.js';
 
@@ -21,10 +21,8 @@ const TELLING_SILENCE_US = 5 * US_PER_SECOND;
 interface Pacing {
   /** Brings the game up to a time. */
   reach(us: number): void;
-  /** When to look up next while the agent thinks. */
-  wakeAt(askedUs: number): number;
-  /** Whether the agent has run out of time. */
-  timeout(askedUs: number, us: number): Answer | undefined;
+  /** When the game moves next by itself. */
+  movesAt(): number;
   /** Moves on to where the next picture is due, once actions have landed. */
   endTurn(now: () => number): Promise<void>;
 }
@@ -33,8 +31,7 @@ function onClock(match: Match, rate: number): Pacing {
   const nextTickAt = () => timeOf(match.tick + 1, rate);
   return {
     reach: (us) => match.advanceTo(tickAt(us, rate)),
-    wakeAt: nextTickAt,
-    timeout: () => undefined,
+    movesAt: nextTickAt,
     // The next picture shows the actions, and no agent can thin its slow answers with many quick ones on one tick.
     async endTurn(now) {
       while (now() < nextTickAt()) await sleep(Math.ceil((nextTickAt() - now()) / 1000));
@@ -42,22 +39,25 @@ function onClock(match: Match, rate: number): Pacing {
   };
 }
 
-function inTurns(match: Match, ticks: number, { idleSeconds, totalSeconds }: Terms['timeouts']): Pacing {
+function inTurns(match: Match, ticks: number): Pacing {
   return {
     reach() {},
-    wakeAt: (askedUs) => Math.min(askedUs + limitUs(idleSeconds), limitUs(totalSeconds)),
-    timeout(askedUs, us) {
-      if (us - askedUs > limitUs(idleSeconds))
-        return faultOf('idle-timeout', `It did not answer within ${idleSeconds} s.`);
-      if (us > limitUs(totalSeconds)) return faultOf('total-timeout', `It used up the episode's ${totalSeconds} s.`);
-      return undefined;
-    },
-    async endTurn() {
-      match.advanceTo(match.tick + ticks);
-      // An agent in this process may never yield, and signals must still be heard.
-      await nextTurn();
-    },
+    movesAt: () => Number.POSITIVE_INFINITY,
+    endTurn: async () => match.advanceTo(match.tick + ticks),
   };
+}
+
+function timedOut({ idleSeconds, totalSeconds }: Terms['timeouts'], askedUs: number, us: number): Answer | undefined {
+  if (us - askedUs > limitUs(idleSeconds)) return faultOf('idle-timeout', `It did not answer within ${idleSeconds} s.`);
+  if (us > limitUs(totalSeconds)) return faultOf('total-timeout', `It used up the episode's ${totalSeconds} s.`);
+  return undefined;
+}
+
+/** The end of a game on a clock, which came while the agent owed an answer. */
+function endedUnanswered(match: Match, tick: number, waitedUs: number): Ending {
+  if (!match.answered) return { how: 'game-over', cause: NEVER_ANSWERED };
+  if (waitedUs < TELLING_SILENCE_US) return { how: 'game-over' };
+  return { how: 'game-over', cause: `The agent had not answered since tick ${tick}.` };
 }
 
 function applied(match: Match, answer: Answer): Answer {
@@ -77,7 +77,7 @@ export async function referee(
   { pace, timeouts }: Terms,
   emit: (lines: Lines) => void,
 ): Promise<Ending> {
-  const pacing = pace.mode === 'clock' ? onClock(match, pace.n) : inTurns(match, pace.n, timeouts);
+  const pacing = pace.mode === 'clock' ? onClock(match, pace.n) : inTurns(match, pace.n);
   const told = {
     game: match.fixture.game,
     instructions: info.brief,
@@ -96,21 +96,21 @@ export async function referee(
     const { tick } = match;
 
     const asking = agent.ask({ nonce, ...told, tick, frame: match.frame() });
+    const deadline = Math.min(askedUs + limitUs(timeouts.idleSeconds), limitUs(timeouts.totalSeconds));
     let answer: Answer | undefined;
     let us = askedUs;
     while (!answer && !match.over) {
-      answer = await within((pacing.wakeAt(askedUs) - now()) / 1000, asking);
+      answer = await within((Math.min(pacing.movesAt(), deadline) - now()) / 1000, asking);
       us = Math.max(now(), askedUs + 1);
       pacing.reach(us);
-      answer = pacing.timeout(askedUs, us) ?? answer;
+      answer = timedOut(timeouts, askedUs, us) ?? answer;
       if (!answer) emit(match.takeLines());
     }
 
     const times = { pauseUs: askedUs - match.decidedUs, responseUs: us - askedUs };
     if (!answer || match.over) {
       match.note({ nonce, tick, reply: null, ...times });
-      const cause = `The agent had not answered since tick ${tick}.`;
-      return { how: 'game-over', ...((tick === 0 || times.responseUs >= TELLING_SILENCE_US) && { cause }) };
+      return endedUnanswered(match, tick, times.responseUs);
     }
     const result = applied(match, answer);
     if ('fault' in result) {
@@ -119,6 +119,8 @@ export async function referee(
     }
     match.note({ nonce, tick, reply: { tick: match.tick, actions: result.actions }, ...times });
     await pacing.endTurn(now);
+    // An agent in this process may never yield, and signals and other episodes must still be heard.
+    await nextTurn();
   }
   return { how: 'game-over' };
 }

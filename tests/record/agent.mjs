@@ -30,6 +30,7 @@ const FAULTS = {
     process.exit(3);
   },
   exit: () => process.exit(0),
+  leave: (nonce) => process.stdout.write(JSON.stringify({ nonce, actions: [] }), () => process.exit(1)),
   signal: () => process.kill(process.pid, 'SIGKILL'),
   hang: forever,
   flood: () => process.stdout.write('x'.repeat(3 << 20)) || forever(),
@@ -47,6 +48,6 @@ for await (const line of createInterface({ input: process.stdin })) {
   const usual = seen.actions ? { action: tick % 5 } : { actions: [`move ${tick % 640} 100`] };
   if (turn++ !== plan.turn) console.log(JSON.stringify({ nonce, ...usual }));
   else if (plan.say) console.log(plan.say.replaceAll('NONCE', nonce));
-  else await FAULTS[plan.fault]();
+  else await FAULTS[plan.fault](nonce);
 }
 if (plan.family) await forever();

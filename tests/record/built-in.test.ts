@@ -65,7 +65,7 @@ describe('a wrong call', () => {
     [{ rubric: 'minecraft' }, /not a game that an engine can replay/],
     [{ agent: 'builtin:genius' }, /builtin:solver/],
     [{ witnessed: true }, /--witnessed is refused/],
-    [{ idleTimeout: 5 }, /never waits/],
+    [{ totalTimeout: 5 }, /never waits/],
     [{ totalTimeout: 0 }, /above 0/],
     [{ jobs: 0 }, /--jobs/],
     [{ name: 'x'.repeat(301) }, /--name/],

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
 import { engine } from '../../examples/recorder/engine.js';
+import { LIMITS } from '../../src/model/limits.js';
+import { Match } from '../../src/record/match.js';
 import { record } from '../../src/record/record.js';
 import { openRecorder } from '../../src/record/recorder.js';
 import { verify } from '../../src/verify/verify.js';
@@ -37,6 +39,19 @@ test('an agent function that throws scores 0, and the run goes on', async () => 
   const sheet = await sheetOf((await record({ ...options(), agent })).out);
   expect(sheet.episodes.map(({ score }) => score)).toEqual([1, 0]);
   expect(sheet.episodes[1].ended).toEqual({ how: 'agent-crashed', cause: 'It threw an error: lost my way' });
+});
+
+test('a match takes no more actions than verify reads', () => {
+  const lenient = altered((session) => Object.assign(session, { step: () => session.tick++ }));
+  const fixture = { game: 'walk', seed: '1', limitTicks: LIMITS.ticks, frameDigest: 'rgb' };
+  const match = new Match(lenient, fixture);
+  const most = Array(LIMITS.actionsPerTick).fill('left');
+  while (match.tick < LIMITS.inputs / most.length) {
+    match.act(most);
+    match.advanceTo(match.tick + 1);
+    match.takeLines();
+  }
+  expect(() => match.act(['left'])).toThrow(/at most 4000000 actions/);
 });
 
 test.each([

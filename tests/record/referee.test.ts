@@ -53,6 +53,11 @@ for line in sys.stdin:
     expect(episode).toMatchObject({ verdict: 'verified', ticks: 150 });
   });
 
+  test('an agent may exit as soon as it has written its last reply', async () => {
+    const { episode } = await inTurns({ turn: 9, fault: 'leave' });
+    expect(episode).toMatchObject({ verdict: 'verified', ticks: 60, ended: { how: 'game-over' } });
+  });
+
   test('any picture survives the PNG encoder', async () => {
     const side = fc.integer({ min: 1, max: 12 });
     const frames = fc.tuple(side, side).chain(([width, height]) => {
@@ -89,7 +94,8 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
     [{ fault: 'exit' }, 'agent-exited', /code 0/],
     [{ fault: 'signal' }, 'agent-crashed', /SIGKILL|137/],
     [{ fault: 'flood' }, 'protocol-error', /over 1 MiB/],
-    [{ say: 'hello' }, 'protocol-error', /not valid JSON/],
+    [{ say: 'hello' }, 'protocol-error', /print anything else to standard error/],
+    [{ say: '{"nonce":"NONCE",' }, 'protocol-error', /not valid JSON/],
     [{ say: '{"nonce":"old","actions":[]}' }, 'protocol-error', /nonce/],
     [{ say: '{"nonce":"NONCE","action":1}' }, 'protocol-error', /list of strings/],
     [{ say: '{"nonce":"NONCE","actions":["move 1 1","move 640 1"]}' }, 'protocol-error', /off the screen/],
@@ -129,6 +135,21 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
     const { episode, sheet } = await played({ agent: agent({ turn: 0, fault: 'hang' }), pace: 'clock:20', rubric });
     expect(episode).toMatchObject({ verdict: 'verified', score: 0, ticks: 60, ended: { how: 'game-over' } });
     expect(sheet.latency).toMatchObject({ decisions: 1, passes: false });
+  });
+
+  test('a hang on a clock, in a game that pays an idle player', async () => {
+    const lanes = { engine: 'ggbench', frameDigest: 'rgb', limitTicks: 6 };
+    const terms = { pace: 'clock:6', rubric: await shortRubric({ games: { 'dodge-lanes': lanes } }) };
+    expect((await played({ agent: 'builtin:idle', ...terms })).episode.score).toBeGreaterThan(0);
+    const { episode, episodes } = await played({ agent: () => new Promise(() => {}), ...terms });
+    const failed = { score: 0, ended: { cause: 'The agent never answered.' } };
+    expect([episode, episodes[0]]).toMatchObject([{ verdict: 'verified', ...failed }, failed]);
+  });
+
+  test('a hang on a clock, which an idle timeout cuts short', async () => {
+    const terms = { pace: 'clock:6', idleTimeout: 0.5, rubric: await shortRubric({ limitTicks: 10_800 }) };
+    const { episode } = await inTurns({ turn: 1, fault: 'hang' }, terms);
+    expect(episode).toMatchObject({ verdict: 'verified', score: 0, ended: { how: 'idle-timeout' } });
   });
 
   test.each([

@@ -110,6 +110,21 @@ test("a run that drops one episode's decisions has no response times at all", as
   expect(await forge(turns, [dropLog])).toMatchObject({ score: 0, latency: null });
 });
 
+test('so has one that empties them, on a clock', async () => {
+  const idle = await played({ agent: () => [], pace: 'clock:60', rubric, jobs: 2 });
+  const emptied = [(run) => editLines(log(run), () => [])];
+  // The last decision may have outlasted the game.
+  if (idle.episode.wallSeconds !== 2) emptied.push(claim({ wallSeconds: 2 }));
+  expect(await forge(idle, emptied)).toMatchObject({ score: 0, latency: null });
+});
+
+test('a game on a clock that ends in the same stall as the idle timeout verifies', async () => {
+  const agent = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300) && [];
+  const brief = await shortRubric({ limitTicks: 12 });
+  const { episode } = await played({ agent, pace: 'clock:60', rubric: brief, idleTimeout: 0.1 });
+  expect(episode).toMatchObject({ verdict: 'verified', ended: { how: 'game-over' } });
+});
+
 test('a referee that stalls, in a turn or between turns, leaves a run that verifies', async () => {
   const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 130);
   const timer = setInterval(stall, 190);

@@ -20,6 +20,9 @@ export interface Agent {
   ask(observation: Observation): Promise<Answer>;
 }
 
+/** The cause of a game on a clock that ran to its end with no reply at all. It scores 0. */
+export const NEVER_ANSWERED = 'The agent never answered.';
+
 const LONGEST_CAUSE = 300;
 
 export function faultOf(how: Ending['how'], cause: string): { fault: Ending } {

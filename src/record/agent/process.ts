@@ -8,7 +8,7 @@ import { within } from '../clock.js';
 import { type Agent, faultOf } from './agent.js';
 import { killFamily } from './family.js';
 import { type Launch, markOf } from './launch.js';
-import { formatObservation, isReadyLine, parseReply } from './protocol.js';
+import { formatObservation, isReadyLine, parseReply, STRAY_OUTPUT } from './protocol.js';
 import type { Report } from './warden.worker.js';
 
 export interface AgentProcess extends Agent {
@@ -82,7 +82,7 @@ export function startAgent(launch: Launch): AgentProcess {
   async function whyNotReady(): Promise<string | null> {
     const line = await within(launch.startSeconds * 1000, nextLine());
     if (!line) return `It did not write {"ready":true} within ${launch.startSeconds} s.`;
-    if (!('fault' in line)) return isReadyLine(line) ? null : 'Its first line was not {"ready":true}.';
+    if (!('fault' in line)) return isReadyLine(line) ? null : `Its first line was not {"ready":true}. ${STRAY_OUTPUT}`;
     return SHELL_CAUSES.has(status) ? `${SHELL_CAUSES.get(status)} (exit code ${status}).` : (line.fault.cause ?? '');
   }
 

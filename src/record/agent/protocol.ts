@@ -12,6 +12,9 @@ export function formatObservation({ frame, ...rest }: Observation): string {
   return `${JSON.stringify(line)}\n`;
 }
 
+/** The line itself is not quoted, since a cause is sealed and a stray print may hold a secret. */
+export const STRAY_OUTPUT = 'Standard output is for the protocol alone, so print anything else to standard error.';
+
 export function isReadyLine(line: Buffer): boolean {
   try {
     return parseJson(line, isReady, 'The first line').ready;
@@ -22,6 +25,7 @@ export function isReadyLine(line: Buffer): boolean {
 
 /** Never throws: whatever is wrong with a reply is the agent's fault. */
 export function parseReply(line: Buffer, asked: Pick<Observation, 'nonce' | 'actions'>): Answer {
+  if (!line.includes('"nonce"')) return faultOf('protocol-error', `It wrote a line with no "nonce". ${STRAY_OUTPUT}`);
   try {
     const { nonce, action, actions } = parseJson(line, isReply, 'The reply');
     if (nonce !== asked.nonce) return faultOf('protocol-error', "The reply does not repeat the observation's nonce.");

@@ -156,5 +156,7 @@ export async function checkReplay(
   });
   Object.assign(findings, describeInputs(inputs, claim.ticks, secondsAtPace(atPace)));
 
-  findings.score = scoreUnder(rules?.limitTicks ?? claim.limitTicks, claim);
+  // An agent that hung from the start gets nothing, whatever the game gives an idle player.
+  const hung = decisions?.every(({ reply }) => !reply);
+  findings.score = hung ? 0 : scoreUnder(rules?.limitTicks ?? claim.limitTicks, claim);
 }

@@ -60,11 +60,16 @@ function checkOnClock(
   }
 }
 
-function checkTimeouts(checking: ReplayChecking, { tick, fault }: Decision, responseUs: number, endUs: number): void {
+function checkTimeouts(
+  checking: ReplayChecking,
+  { tick, reply, fault }: Decision,
+  responseUs: number,
+  endUs: number,
+): void {
   const { idleSeconds, totalSeconds } = checking.timeouts ?? {};
   const passed = { 'idle-timeout': responseUs > limitUs(idleSeconds), 'total-timeout': endUs > limitUs(totalSeconds) };
   for (const [timeout, isPassed] of Object.entries(passed)) {
-    if (isPassed && !fault) throw impossible(checking, tick, `a reply was taken after the run's ${timeout}`);
+    if (isPassed && reply) throw impossible(checking, tick, `a reply was taken after the run's ${timeout}`);
     if (!isPassed && fault?.how === timeout) throw impossible(checking, tick, `the run's ${timeout} had not passed`);
   }
 }
@@ -120,7 +125,10 @@ export function checkTiming(checking: ReplayChecking, decisions: readonly Decisi
     return;
   }
   checkTurns(checking, decisions);
-  if (origin === 'live' && wallSeconds !== null) findings.latencies = checkTimes(checking, decisions, wallSeconds);
-  else checkUntimed(checking, decisions);
+  if (origin === 'live' && wallSeconds !== null) {
+    const latencies = checkTimes(checking, decisions, wallSeconds);
+    // An emptied log must cost the run its latency, as a missing one does.
+    if (latencies.length > 0) findings.latencies = latencies;
+  } else checkUntimed(checking, decisions);
   findings.checks.push('timing');
 }
