@@ -14,6 +14,7 @@ import type { Checking } from '../checker.js';
 import type { NativeChecking } from '../native-checking.js';
 import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../pace.js';
 import { checkDecisions, readDecisions } from './decisions.js';
+import { limitsDiffer, scoreOf, scoreWithin } from './time-limit.js';
 import { checkTiming } from './timing.js';
 
 /** A native episode that an engine played, with its inputs read. */
@@ -84,7 +85,7 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
     const message = `${file} parts from the replay at tick ${tick}. \`tickproof audit\` shows that frame and the inputs around it.`;
     throw new EvidenceError('frame-differs', message, { file, tick });
   }
-  const score = result.score ?? Number(result.outcome === 'won');
+  const score = scoreOf(result);
   if (result.outcome !== claim.outcome || result.ticks !== claim.ticks || score !== claim.score) {
     const file = episode.folder + EPISODE;
     const message = `${file} claims "${claim.outcome}" at tick ${claim.ticks} with a score of ${claim.score}. The replay gives "${result.outcome}" at tick ${result.ticks} with ${score}.`;
@@ -103,8 +104,7 @@ export function scoreUnder(
     if (claim.ticks > limitTicks) return 0;
     if (claim.outcome === 'won' || claim.ticks < claim.limitTicks) return claim.score;
   }
-  const message = `It was played with a limit of ${claim.limitTicks} ticks, and the rubric's is ${limitTicks}. Use \`tickproof rubric derive\`.`;
-  throw new UnscoredError('rules-differ', message);
+  throw limitsDiffer(claim.limitTicks, limitTicks);
 }
 
 async function checkVideo(checking: ReplayChecking): Promise<void> {
@@ -158,5 +158,5 @@ export async function checkReplay(
 
   // An agent that hung from the start gets nothing, whatever the game gives an idle player.
   const hung = decisions?.every(({ reply }) => !reply);
-  findings.score = hung ? 0 : scoreUnder(rules?.limitTicks ?? claim.limitTicks, claim);
+  findings.score = hung ? 0 : await scoreWithin(rules?.limitTicks ?? claim.limitTicks, checking);
 }
