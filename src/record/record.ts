@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
 import type { AgentFunction } from './agent/agent.js';
@@ -53,6 +54,8 @@ async function playAll(run: OpenRun, player: Player, jobs: number, options: Reco
   // After a failure nothing more begins, and the episodes under way are played to their end.
   async function play(fixture: Fixture): Promise<void> {
     try {
+      // A built-in agent in this thread never waits, and Ctrl-C must still be heard.
+      await nextTurn();
       if (failures.length > 0) return;
       options.onBegin?.(shownId(run, fixture));
       const episode = await player.record(run, fixture, tables);

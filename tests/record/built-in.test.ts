@@ -39,6 +39,24 @@ describe('built-in agents', () => {
     expect(await bytes(2)).toEqual(alone);
   });
 
+  test('in one thread they leave room between episodes for a signal to be heard', async () => {
+    const events = [];
+    const onEpisode = () => setImmediate(() => events.push('heard'));
+    const onBegin = (id) => events.push(id);
+    const rubric = await shortRubric({ seeds: ['0', '1'] });
+    await record({
+      agent: 'builtin:idle',
+      pace: 'ticks:60',
+      rubric,
+      key: KEY,
+      out: newPath(),
+      jobs: 1,
+      onBegin,
+      onEpisode,
+    });
+    expect(events.slice(0, 3)).toEqual(['lamps-0', 'heard', 'lamps-1']);
+  });
+
   test('tags, games and seeds choose the cells', async () => {
     const rubric = await shortRubric({ games: { lamps: { tags: ['a'] }, maze: { tags: ['a', 'b'] }, echo: {} } });
     const ids = async (more) =>

@@ -96,6 +96,7 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
     [{ fault: 'flood' }, 'protocol-error', /over 1 MiB/],
     [{ say: 'hello' }, 'protocol-error', /print anything else to standard error/],
     [{ say: '{"nonce":"NONCE",' }, 'protocol-error', /not valid JSON/],
+    [{ say: '{"nonce":"NONCE","\\ud800":1}' }, 'protocol-error', /unknown field, "\uFFFD"/],
     [{ say: '{"nonce":"old","actions":[]}' }, 'protocol-error', /nonce/],
     [{ say: '{"nonce":"NONCE","action":1}' }, 'protocol-error', /list of strings/],
     [{ say: '{"nonce":"NONCE","actions":["move 1 1","move 640 1"]}' }, 'protocol-error', /off the screen/],

@@ -26,10 +26,10 @@ export const NEVER_ANSWERED = 'The agent never answered.';
 const LONGEST_CAUSE = 300;
 
 export function faultOf(how: Ending['how'], cause: string): { fault: Ending } {
-  const letters = [...cause.slice(0, 2 * LONGEST_CAUSE)];
-  return {
-    fault: { how, cause: letters.length > LONGEST_CAUSE ? `${letters.slice(0, LONGEST_CAUSE).join('')}...` : cause },
-  };
+  // Through UTF-8, so that half a surrogate pair in what the agent wrote does not reach the sheet.
+  const letters = [...Buffer.from(cause.slice(0, 2 * LONGEST_CAUSE + 1)).toString()];
+  const more = letters.length > LONGEST_CAUSE ? '...' : '';
+  return { fault: { how, cause: letters.slice(0, LONGEST_CAUSE).join('') + more } };
 }
 
 /** Checks that a choice is of the kind that the game takes. The game itself judges each action. */
