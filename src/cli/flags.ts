@@ -1,3 +1,4 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import type { CommandModule, InferredOptionTypes, Options } from 'yargs';
 import { UsageError } from '../model/errors.js';
 
@@ -12,6 +13,20 @@ interface Command<F extends Flags, P extends Flags> {
   examples?: [command: string, what: string][];
   /** Loads what it needs with `await import`, so that other commands and `--help` do not pay for it. */
   run(args: InferredOptionTypes<F> & InferredOptionTypes<P>): Promise<void>;
+}
+
+const OUTPUTS = ['out', 'html', 'png', 'mp4'];
+const INPUTS = ['key', 'trust', 'rubric', 'prices', 'file', 'inputs', 'requests', 'path', 'paths', 'run', 'sheets'];
+
+function checkOutputs(args: Record<string, unknown>): void {
+  const filesIn = (names: string[]) =>
+    names
+      .flatMap((name) => args[name])
+      .filter((path) => typeof path === 'string')
+      .filter((path) => existsSync(path) && statSync(path).isFile());
+  const outputs = filesIn(OUTPUTS).map((path) => realpathSync(path));
+  const both = outputs.length > 0 && filesIn(INPUTS).find((path) => outputs.includes(realpathSync(path)));
+  if (both) throw new UsageError(`${both} is one of this command's inputs, so it cannot be its output too.`);
 }
 
 /** Makes a command whose arguments are typed from its flags. */
@@ -31,6 +46,7 @@ export function command<const F extends Flags, const P extends Flags>(spec: Comm
         if (type === 'number' && Number.isNaN(args[name])) throw new UsageError(`--${name} takes a number.`);
         if (args[name] === '') throw new UsageError(`--${name} may not be empty.`);
       }
+      checkOutputs(args);
       return spec.run(args as unknown as InferredOptionTypes<F> & InferredOptionTypes<P>);
     },
   };

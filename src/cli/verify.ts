@@ -8,8 +8,8 @@ import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './outpu
 import { progressBar } from './progress.js';
 
 /** The run's own name, and a mark of its path and evidence, so that no other run shares the folder. */
-function folderFor({ shown, sheet }: Verified): string {
-  const name = basename(resolve(shown))
+function folderFor({ shown, folder, sheet }: Verified): string {
+  const name = basename(folder ?? shown)
     .replace(/\.zip$/i, '')
     .replace(/[^\p{L}\p{N}_-]+/gu, '_')
     .slice(0, 60);

@@ -5,7 +5,7 @@ import type { Problem } from '../model/problems.js';
 import { causeOf } from '../model/user-file.js';
 import { filesOf } from './archive/files.js';
 import { listFolder } from './archive/list-folder.js';
-import { type Entry, type Listing, rootedAt, type Source } from './archive/source.js';
+import { type Entry, foldersAbove, type Listing, rootedAt, type Source } from './archive/source.js';
 import type { RunFormat } from './format.js';
 import { FORMATS } from './formats.js';
 import { foldOutputs } from './ggbench/output.js';
@@ -108,15 +108,15 @@ async function runsInFolder(shown: string, options: LocateOptions): Promise<(Loc
   const listing = listFolder(shown);
   const runs = runsIn(listing, shown, false);
   const found: Found[] = [...runs];
-  const isLoose = ({ name }: Entry) =>
-    !runs.some(({ folder }) => join(listing.path, name).startsWith(join(folder ?? '', '/')));
+  const roots = new Set(runs.map(({ folder }) => folder));
+  const isLoose = ({ name }: Entry) => !foldersAbove(name).some((folder) => roots.has(join(listing.path, folder)));
   for (const entry of listing.entries) {
     const isZip = entry.kind === 'file' && /\.zip$/i.test(entry.name);
     if (!(isZip || entry.kind === 'unreadable') || !isLoose(entry)) continue;
     const path = join(shown, entry.kind === 'file' ? entry.path : entry.name);
     const inside = isZip ? await attempt(path, () => runsInZip(path, path)) : [];
     if (inside.length === 0)
-      options.onNotice?.(`Skipped ${path}: ${isZip ? 'it holds no run' : 'links are not followed'}.`);
+      options.onNotice?.(`Skipped ${path}: ${isZip ? 'it holds no run' : entry.kind === 'unreadable' && entry.cause}.`);
     found.push(...inside);
   }
   return found.length > 0 ? foldOutputs(listing, shown, await joinUploads(found, options)) : runAround(shown);
@@ -142,6 +142,8 @@ async function runsAt(path: string, options: LocateOptions): Promise<Found[]> {
   }
   if (!isFolder && /\.(jsonl?|txt)$/i.test(path))
     throw new UsageError(`${path} is one file. Give the folder of its run.`);
+  if (!isFolder && /\.(tar(\.\w+)?|tgz|7z|rar)$/i.test(path))
+    throw new UsageError(`${path} is not a zip. Unpack it, and give the folder.`);
   const found = await (isFolder ? runsInFolder(path, options) : runsInZip(path, path));
   if (found.length > 0) return found;
   const kinds = FORMATS.map(({ name }) => name).join(', ');

@@ -11,5 +11,7 @@ export function checkOutside(out: string, runs: readonly { shown: string; folder
   const target = join(realPath(resolve(out)), '/');
   const inside = runs.find(({ shown, folder }) => target.startsWith(join(realPath(resolve(folder ?? shown)), '/')));
   if (inside)
-    throw new UsageError(`${out} would be written into the evidence, ${inside.shown}. Choose a path outside it.`);
+    throw new UsageError(
+      `${out} would be written into the evidence (${inside.shown}). Give an output path outside it, such as with --out.`,
+    );
 }

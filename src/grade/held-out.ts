@@ -1,7 +1,7 @@
 import { compareText, episodeId } from '../model/cell.js';
 import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
 import { MEANINGS, type ProblemCode } from '../model/problems.js';
-import { isSecretPath, type Secret, textHider } from './secrets.js';
+import { isSecretPath, textHider } from './secrets.js';
 
 const WITHHELD = 'Withheld, since the game is held out.';
 
@@ -63,8 +63,8 @@ function hiddenProblem(problem: SheetProblem, hide: (text: string) => string): S
 }
 
 /** The sheet as it may be published. This is the one place that hides held-out games, before any renderer. */
-export function hideHeldOut(sheet: Sheet, secrets: readonly Secret[]): Sheet {
-  if (secrets.length === 0) return sheet;
+export function hideHeldOut({ secrets, ...sheet }: Sheet): Sheet {
+  if (!secrets) return sheet;
   const hide = textHider(secrets);
   const aliasOf = (name: string) => secrets.find(({ game }) => game === name)?.alias;
   const { model, harness, hardware, command } = sheet.played;
@@ -72,7 +72,7 @@ export function hideHeldOut(sheet: Sheet, secrets: readonly Secret[]): Sheet {
     const alias = aliasOf(episode.game);
     return alias === undefined ? publicEpisode(episode, hide) : hiddenEpisode(episode, alias);
   });
-  const games = sheet.games.map(({ alias: _, ...each }) => ({
+  const games = sheet.games.map((each) => ({
     ...each,
     game: aliasOf(each.game) ?? each.game,
     tags: each.tags.map((tag) => (each.heldOut ? hide(tag) : tag)),
@@ -101,7 +101,6 @@ export function hideHeldOut(sheet: Sheet, secrets: readonly Secret[]): Sheet {
     gaps: sheet.gaps
       .map((gap) => ({ ...gap, heldOut: aliasOf(gap.heldOut) ?? '' }))
       .sort((a, b) => compareText(a.heldOut, b.heldOut)),
-    revealed: false,
     notes: sheet.notes.map(hide),
     problems: sheet.problems.map((each) =>
       isSecretPath(secrets, each.file ?? '') ? genericProblem(each) : hiddenProblem(each, hide),

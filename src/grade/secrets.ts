@@ -1,16 +1,7 @@
 import { episodeId } from '../model/cell.js';
-import type { Sheet } from '../model/generated/sheet.js';
-import { type GameRules, gamesOf, type Rubric } from '../model/rubric.js';
-
-/** What must not be shown of one held-out game. */
-export interface Secret {
-  game: string;
-  alias: string;
-  /** What else it is called. */
-  titles: string[];
-  /** Its rungs, texts and files, less those that a public game has too. */
-  words: string[];
-}
+import type { Secret } from '../model/generated/sheet.js';
+import { type GameRules, gamesOf, type Rubric, rulesOf } from '../model/rubric.js';
+import type { Run } from '../model/run.js';
 
 /** The text of the rules that could tell which game they are for. */
 function wordsOf(rules: GameRules): string[] {
@@ -21,57 +12,46 @@ function wordsOf(rules: GameRules): string[] {
   return [...rungs, ...screens, ...rules.ladder.flatMap(({ reads }) => reads?.text ?? [])];
 }
 
-function secretsAmong(games: (Omit<Secret, 'alias'> & { alias: string | undefined })[]): Secret[] {
-  const open = games.filter(({ alias }) => alias === undefined).flatMap(({ game, words }) => [game, ...words]);
-  const known = new Set(open.map((word) => word.toLowerCase()));
-  const isSecret = (word: string) => !known.has(word.toLowerCase()) && /\p{L}/u.test(word);
-  return games.flatMap(({ alias, words, ...names }) =>
-    alias === undefined ? [] : [{ ...names, alias, words: words.filter(isSecret) }],
-  );
-}
-
 export function secretsOfRubric(rubric: Rubric): Secret[] {
-  return secretsAmong(
-    gamesOf(rubric).map(([game, rules]) => ({
-      game,
-      alias: rules.heldOut?.alias,
-      titles: rules.title ? [rules.title] : [],
-      words: wordsOf(rules),
-    })),
-  );
+  const games = gamesOf(rubric);
+  const open = games.flatMap(([game, rules]) => (rules.heldOut ? [] : [game, ...wordsOf(rules)]));
+  const known = new Set(open.map((word) => word.toLowerCase()));
+  return games.flatMap(([game, rules]) => {
+    const words = new Set(wordsOf(rules).filter((word) => !known.has(word.toLowerCase()) && /\p{L}/u.test(word)));
+    const titles = rules.title ? [rules.title] : [];
+    return rules.heldOut ? [{ game, alias: rules.heldOut.alias, titles, words: [...words].sort() }] : [];
+  });
 }
 
-/** The secrets that a sheet made with `--reveal` shows. */
-export function secretsOfSheet({ games, episodes }: Sheet): Secret[] {
-  const rungsOf = (name: string) =>
-    episodes.flatMap(({ game, ladder = [] }) => (game === name ? ladder.map((rung) => rung.name) : []));
-  if (games.every(({ alias }) => alias === undefined)) return [];
-  return secretsAmong(games.map(({ game, alias }) => ({ game, alias, titles: [], words: rungsOf(game) })));
+/** The rubric's held-out games, and those of the run's own rubric that this one does not have. */
+export function secretsOf(rubric: Rubric | null, run: Run): Secret[] {
+  const ofRubric = rubric ? secretsOfRubric(rubric) : [];
+  const ofRun = Object.entries(run.heldOut ?? {}).filter(([game]) => !(rubric && rulesOf(rubric, game)));
+  return [...ofRubric, ...ofRun.map(([game, alias]) => ({ game, alias, titles: [], words: [] }))];
 }
 
-const WORD_CHARACTER = '[\\p{L}\\p{N}]';
+const LETTER = '[\\p{L}\\p{N}]';
+/** A shorter name may well be part of an innocent word, and taking that word out would be a hint. */
+const SHORTEST_NAME_WITHIN_A_WORD = 6;
 
-/** Matches the words in any case, and however they are joined. A short one must stand alone. */
-function spellingsOf(text: string, wholeWord: boolean): string {
-  const pattern = (text.match(new RegExp(`${WORD_CHARACTER}+`, 'gu')) ?? []).join('[^\\p{L}\\p{N}]{0,3}');
-  return pattern && (wholeWord || text.length < 4) ? `(?<!${WORD_CHARACTER})${pattern}(?!${WORD_CHARACTER})` : pattern;
+/** Matches the words in any case, and however they are joined. */
+function spellingsOf(text: string, withinWords: boolean): string[] {
+  const words = text.match(new RegExp(`${LETTER}+`, 'gu'));
+  const pattern = words?.join('[^\\p{L}\\p{N}]{0,3}');
+  if (!pattern) return [];
+  return [withinWords ? `(?<!${LETTER})${LETTER}*?${pattern}${LETTER}*` : `(?<!\\p{L})${pattern}(?!\\p{L})`];
 }
 
-/** For free text: puts a held-out game's alias for its name, and takes out the words that only it uses. */
+/** For free text: takes out the names of held-out games, and the words that only they use. */
 export function textHider(secrets: readonly Secret[]): (text: string) => string {
-  const swaps = secrets
-    .flatMap(({ game, alias, titles, words }) => [
-      ...[game, ...titles].map((name) => ({ length: name.length, pattern: spellingsOf(name, false), by: alias })),
-      ...words.map((word) => ({ length: word.length, pattern: spellingsOf(word, true), by: '[withheld]' })),
-    ])
-    .filter(({ pattern }) => pattern !== '')
-    .sort((a, b) => b.length - a.length);
-  if (swaps.length === 0) return (text) => text;
-  const any = new RegExp(swaps.map(({ pattern }) => `(${pattern})`).join('|'), 'giu');
-  return (text) =>
-    text
-      .normalize('NFC')
-      .replace(any, (_, ...groups) => swaps[groups.findIndex((group) => group !== undefined)]?.by ?? '');
+  const names = secrets.flatMap(({ game, titles }) => [game, ...titles]);
+  const patterns = [
+    ...names.flatMap((name) => spellingsOf(name, name.length >= SHORTEST_NAME_WITHIN_A_WORD)),
+    ...secrets.flatMap(({ words }) => words.flatMap((word) => spellingsOf(word, false))),
+  ];
+  if (patterns.length === 0) return (text) => text;
+  const any = new RegExp(patterns.sort((a, b) => b.length - a.length).join('|'), 'giu');
+  return (text) => text.normalize('NFC').replace(any, '[withheld]');
 }
 
 /** Whether a path lies in the folder of a held-out game's episode. */

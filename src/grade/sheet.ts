@@ -2,7 +2,7 @@ import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
-import type { Problem } from '../model/problems.js';
+import { breaksSeal, type Problem } from '../model/problems.js';
 import { cellsOf, type LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
@@ -11,6 +11,7 @@ import { claimsOf } from './claims.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
 import { applyReviews, type SignedReview } from './reviews.js';
+import { secretsOf } from './secrets.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
 import { roundScore, summariseLatency, weightedScore } from './statistics.js';
 import { scoreSuite } from './suite.js';
@@ -66,6 +67,15 @@ function notesOf(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubr
   ].filter((note) => note !== false);
 }
 
+/** The same for a folder and its bundle, and different once anything is wrong with either. */
+function runDigest({ source, agent, pace, problems }: Run, checked: readonly Checked[]): string {
+  const episodes = checked.map(({ findings }) => findings.evidence ?? null).sort();
+  const damage = checked.flatMap(({ findings }) => findings.problems).filter(breaksSeal);
+  return digestOf(
+    JSON.stringify([source, agent, pace, episodes, [...problems, ...damage].map(({ code, file }) => [code, file])]),
+  );
+}
+
 function total(values: (number | undefined)[]): number | null {
   const known = values.filter((value) => value !== undefined);
   return known.length > 0 ? roundScore(known.reduce((sum, value) => sum + value, 0)) : null;
@@ -94,7 +104,8 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
   // Pooled over only some episodes, the times would let a run pass by leaving out those of its slow ones.
   const latency = times.includes(undefined) ? null : summariseLatency(times.flatMap((each) => each ?? []));
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
-  const level = trustLevel(run, trust, origins);
+  const secrets = secretsOf(rubric, run);
+  const level = trustLevel(run, trust, origins, [...problems, ...episodes.flatMap((each) => each.problems)]);
   const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);
   const paid = new Set(counted.map(({ id }) => id));
   const usages = checked.filter(({ entry }) => paid.has(entry.id)).map(({ findings }) => findings.usage);
@@ -124,18 +135,11 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
     cost,
     prices: prices && pricesDigest(prices),
     origins,
-    evidence: digestOf(
-      JSON.stringify([
-        run.source,
-        run.agent,
-        run.pace,
-        checked.map(({ findings }) => findings.evidence ?? null).sort(),
-      ]),
-    ),
+    evidence: runDigest(run, checked),
     signers: run.signers.map(({ publicKey, sealed }) => describeSigner(trust, publicKey, sealed)),
     games: suite.games,
     gaps: suite.gaps,
-    revealed: suite.games.some(({ heldOut }) => heldOut),
+    ...(secrets.length > 0 && { secrets }),
     ...claimsOf({ trust: level, origins, episodes, problems, latency, cost }),
     notes: [...notesOf(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
     problems,

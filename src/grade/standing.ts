@@ -1,17 +1,23 @@
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import type { Problem } from '../model/problems.js';
+import { breaksSeal, type Problem } from '../model/problems.js';
 import type { LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
 import { fingerprintOf } from '../sign/public-key.js';
 import { listedName, type Trust } from '../sign/trust.js';
 
-/** A built-in agent sees the game's state, so nobody can have witnessed that it did not. */
-export function trustLevel(run: Run, trust: Trust | null, origins: Sheet['origins']): Sheet['trust'] {
+/** A witness vouches only for the files that it sealed, and never for a built-in agent, which sees the game's state. */
+export function trustLevel(
+  run: Run,
+  trust: Trust | null,
+  origins: Sheet['origins'],
+  problems: Sheet['problems'],
+): Sheet['trust'] {
   if (run.signers.length === 0) return 'unsigned';
   const witnessed = run.signers.some(
     (each) => each.witnessed && listedName(trust, each.publicKey, 'recorder') !== null,
   );
-  return witnessed && !origins.includes('simulated') ? 'attested' : 'self-signed';
+  const isAsSealed = !problems.some(breaksSeal);
+  return witnessed && isAsSealed && !origins.includes('simulated') ? 'attested' : 'self-signed';
 }
 
 /** What `--require-trusted` has against a run. */

@@ -20,7 +20,7 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
 
   const games = rows.map(({ game, rules, scores }): GameScore => {
     const score = scores && Math.round(mean(scores) * 1e9) / 1e9;
-    return { game, tags: rules.tags ?? [], heldOut: !!rules.heldOut, score, alias: rules.heldOut?.alias };
+    return { game, tags: rules.tags ?? [], heldOut: !!rules.heldOut, score };
   });
   const scoreOf = (name: string) => games.find(({ game }) => game === name)?.score ?? null;
   const gaps = rows.flatMap(({ game, rules }): Gap[] => {

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { EvidenceError, messageOf } from './errors.js';
 import { LIMITS } from './limits.js';
 
@@ -34,11 +35,14 @@ export function decodeText(bytes: Uint8Array, file: string): string {
  */
 export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>, file: string, line?: number): T {
   const text = typeof source === 'string' ? source : decodeText(source, file);
+  if (hasTooManyValues(text)) {
+    throw new EvidenceError('too-large', `${where(file, line)} has more than ${LIMITS.jsonValues} values.`, { file });
+  }
   let value: unknown;
   try {
     value = JSON.parse(text);
-  } catch (error) {
-    const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, messageOf(error), line !== undefined);
+  } catch {
+    const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, line !== undefined);
     throw new EvidenceError('malformed', `${where(file, line)} is not valid JSON: ${cause}.`, { file });
   }
   return conform(value, validate, file, line);
@@ -64,6 +68,14 @@ function where(file: string, line: number | undefined): string {
   return line === undefined ? file : `${file}, line ${line}`;
 }
 
+/** A parsed value takes some twenty times the room of its text, so they are counted first. */
+function hasTooManyValues(text: string): boolean {
+  if (text.length <= LIMITS.jsonValues) return false;
+  let values = 0;
+  for (const marks = /[{[,]/g; values <= LIMITS.jsonValues && marks.test(text); ) values++;
+  return values > LIMITS.jsonValues;
+}
+
 function nestsDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
@@ -73,13 +85,23 @@ function nestsDeeper(value: unknown, levels: number): boolean {
   return false;
 }
 
-/** Only the position is taken from V8's message: the rest changes between versions, and a sheet may not. */
-function syntaxCause(text: string, message: string, isOneLine: boolean): string {
-  const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
+/** Loaded only when it is needed, since JSON.parse is several times faster. */
+export function losslessJson(): typeof import('lossless-json') {
+  return createRequire(import.meta.url)('lossless-json');
+}
+
+/** V8's messages change between versions, which a sheet may not, and some have no position. */
+function syntaxCause(text: string, isOneLine: boolean): string {
   const hint = 'look for a trailing comma, a comment, a missing bracket or quotes that are not "straight"';
-  if (Number.isNaN(position)) return hint;
-  const lines = text.slice(0, position).split('\n');
-  return `at ${isOneLine ? '' : `line ${lines.length}, `}column ${(lines.at(-1)?.length ?? 0) + 1}, ${hint}`;
+  try {
+    losslessJson().parse(text, null, { onDuplicateKey: () => undefined });
+  } catch (error) {
+    const position = /at position (\d+)$/.exec(messageOf(error))?.[1];
+    const lines = text.slice(0, Number(position)).split('\n');
+    if (position)
+      return `at ${isOneLine ? '' : `line ${lines.length}, `}column ${(lines.at(-1)?.length ?? 0) + 1}, ${hint}`;
+  }
+  return hint;
 }
 
 function schemaCause(error: SchemaError | undefined): string {

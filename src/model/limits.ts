@@ -5,7 +5,7 @@ const GiB = 1024 * MiB;
 /** Every limit on what tickproof reads, with its unit. `docs/limits.md` lists the same table. */
 export const LIMITS = {
   /** Files in one folder or zip. */
-  files: 1_000_000,
+  files: 500_000,
   /** Folders inside one another. */
   folderDepth: 32,
   /** All the files of one zip, unpacked. */
@@ -16,10 +16,12 @@ export const LIMITS = {
   cells: 100_000,
   /** One JSON document: a manifest, a rubric, a sheet. */
   jsonBytes: 64 * MiB,
+  /** Values in one JSON document, counted by its brackets and commas. */
+  jsonValues: 3_000_000,
   /** Arrays, objects, tags or elements inside one another, in JSON, NBT or XML. */
   nesting: 200,
   /** One seal. */
-  sealBytes: 256 * MiB,
+  sealBytes: 128 * MiB,
   /** One log that is read whole: inputs, frames, decisions, a hash chain. */
   logBytes: 256 * MiB,
   /** One line of a log that is streamed, or of the agent protocol. */
@@ -46,7 +48,7 @@ export const LIMITS = {
   saveFiles: 10_000,
   /** One INI save file, which takes far longer to read than the other formats. */
   iniBytes: 4 * MiB,
-  /** Values in one save file. */
+  /** Values in one save file or GeneralGameBench file. */
   saveValues: 4_000_000,
   /** Characters in the path of a save file. */
   savePath: 1024,

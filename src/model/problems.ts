@@ -81,3 +81,8 @@ export function verdictOf(problems: readonly { code: string }[]): Verdict {
   if (problems.some(({ code }) => code in UNSCORED)) return 'unscored';
   return problems.length > 0 ? 'needs-review' : 'verified';
 }
+
+/** Whether the files are not the ones that were sealed or listed, whatever they hold. */
+export function breaksSeal({ code }: { code: string }): boolean {
+  return /^(seal-|file-|wrong-run$)/.test(code);
+}

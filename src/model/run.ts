@@ -34,6 +34,8 @@ export interface Run {
   mode: string | null;
   /** The rubric that it names. Without a digest, that is the built-in one of this name. */
   rubric: { name: string; digest?: string } | null;
+  /** The alias of each game that its own rubric held out. */
+  heldOut?: Record<string, string>;
   /** The cells that it set out to play. */
   planned: Cell[];
   signers: RunSigner[];

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { errnoOf, messageOf, UsageError } from './errors.js';
-import { decodeText, parseJson, type Validator } from './json.js';
+import { decodeText, losslessJson, parseJson, type Validator } from './json.js';
 import { describeBytes, LIMITS } from './limits.js';
 
 const CAUSES: Record<string, string> = {
@@ -41,8 +40,7 @@ export function readUserJson<T>(path: string, validate: Validator<T>): T {
     const text = decodeText(bytes, path);
     const value = parseJson(text, validate, path);
     // JSON.parse keeps the last of two equal keys, and an entry that was copied and not renamed would be lost.
-    const lossless: typeof import('lossless-json') = createRequire(import.meta.url)('lossless-json');
-    lossless.parse(text, null, {
+    losslessJson().parse(text, null, {
       onDuplicateKey({ key }) {
         throw new Error(`${path} has "${key}" twice in one object.`);
       },

@@ -1,5 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { onExit } from 'signal-exit';
 import { errnoOf, UsageError } from './errors.js';
@@ -63,7 +75,23 @@ export function writeWhole(path: string, data: Uint8Array | string, options: Wri
   writeAllWhole([[path, data]], options);
 }
 
-/** The same for a file that takes a while to make. `write` fills the path that it is given. */
+/** Writes a file that the user keeps and edits. Its mode stays, and so does a link that leads to it. */
+export function rewriteWhole(path: string, data: string): void {
+  const before = statSync(path, { throwIfNoEntry: false });
+  writeAllWhole([before ? [realpathSync(path), data, before.mode] : [path, data]]);
+}
+
+/** @throws UsageError where the path has a file already, and its start does not match `kind`. */
+export function checkReplaceable(path: string, kind: RegExp, what: string): void {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(4096)];
+  const length = readSync(descriptor, start);
+  closeSync(descriptor);
+  if (length > 0 && !kind.test(start.toString('latin1')))
+    throw new UsageError(`${path} is there already, and is not ${what}. Choose another --out.`);
+}
+
+/** Writes whole a file that takes a while to make. `write` fills the path that it is given. */
 export async function writeWholeWith(path: string, write: (partial: string) => Promise<void>): Promise<void> {
   const partial = partialPath(path);
   let discard = () => {};

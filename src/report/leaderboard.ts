@@ -107,21 +107,24 @@ function sharedInputs(sheets: readonly ReadSheet[]): SharedInputs[] {
     .map((group) => ({ game: group[0].game, inputs: group[0].inputs, episodes: group.map(({ use }) => use) }));
 }
 
+/** Of the sheets of one submission, a listed verifier's latest stands alone, since it may carry a later review. */
+function current(sheets: ReadSheet[]): ReadSheet[] {
+  const sealed = sheets.filter(({ verifier }) => verifier !== null);
+  if (sealed.length === 0)
+    return groupBy(sheets, ({ sheet }) => [sheet.agent, sheet.score, sheet.games]).map(([first]) => first);
+  return sealed.sort((a, b) => compareText(a.verifiedAt ?? '', b.verifiedAt ?? '')).slice(-1);
+}
+
 /** Joins sheets. Only those with the same rubric, pace, mode and class are ranked together. */
 export function buildReport(given: readonly ReadSheet[]): Report {
   const ordered = given.toSorted(
     ({ sheet: a }, { sheet: b }) => compareText(a.agent, b.agent) || compareText(a.evidence, b.evidence),
   );
-  // The same sheet may be given twice, with and without its seal.
-  const copies = groupBy(ordered, ({ sheet }) => [
+  const sheets = groupBy(ordered, ({ sheet }) => [
     sheet.evidence,
-    sheet.agent,
     sheet.rubric?.digest,
-    sheet.standing,
-    sheet.score,
-    sheet.games,
-  ]);
-  const sheets = copies.map((group) => group.find(({ verifier }) => verifier !== null) ?? group[0]);
+    sheet.signers.map(({ fingerprint }) => fingerprint),
+  ]).flatMap(current);
 
   // An agent's runs are counted over every class, and incomplete ones too: each was a try.
   const trial = ({ agent, rubric, pace, mode }: Sheet) => JSON.stringify([agent, rubric?.digest, pace, mode]);

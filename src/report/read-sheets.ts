@@ -2,10 +2,10 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { listFolder } from '../evidence/archive/list-folder.js';
 import { hideHeldOut } from '../grade/held-out.js';
-import { secretsOfSheet } from '../grade/secrets.js';
 import { digestOf } from '../model/digest.js';
 import { EvidenceError, messageOf, UsageError } from '../model/errors.js';
 import { type Sheet, validate } from '../model/generated/sheet.js';
+import type { Predicate } from '../model/generated/statement.js';
 import { parseJson } from '../model/json.js';
 import { readUserFile } from '../model/user-file.js';
 import { openSeal } from '../sign/seal.js';
@@ -17,11 +17,12 @@ export interface ReadSheet {
   sheet: Sheet;
   /** The name of the listed verifier who sealed it. */
   verifier: string | null;
+  /** When that verifier sealed it, in ISO 8601. */
+  verifiedAt?: string;
 }
 
 function sheetFiles(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  if (existsSync(join(path, SHEET))) return [join(path, SHEET)];
   const files = listFolder(path).entries.flatMap((entry) =>
     entry.kind === 'file' && basename(entry.name) === SHEET ? [join(path, entry.path)] : [],
   );
@@ -30,11 +31,11 @@ function sheetFiles(path: string): string[] {
 }
 
 /** @throws EvidenceError where there is a seal beside the sheet, and it does not hold or is of other bytes. */
-function sealerOf(file: string, bytes: Buffer): string | null {
+function sealOf(file: string, bytes: Buffer): Predicate | null {
   const sealFile = join(dirname(file), SHEET_SEAL);
   if (!existsSync(sealFile)) return null;
   const { subjects, predicate } = openSeal(readUserFile(sealFile), ['sheet'], sealFile);
-  if (subjects.get(SHEET) === digestOf(bytes)) return predicate.signer;
+  if (subjects.get(SHEET) === digestOf(bytes)) return predicate;
   const cause = bytes.includes('\r\n') ? " Its line ends are now CRLF, which git's autocrlf does." : '';
   throw new EvidenceError('file-changed', `${file} is refused: it is not the sheet that ${sealFile} sealed.${cause}`, {
     file,
@@ -43,17 +44,15 @@ function sealerOf(file: string, bytes: Buffer): string | null {
 
 function readSheet(file: string, trust: Trust | null): ReadSheet {
   const bytes = readUserFile(file);
-  const sealer = sealerOf(file, bytes);
+  const seal = sealOf(file, bytes);
   let sheet: Sheet;
   try {
     sheet = parseJson(bytes, validate, file);
   } catch (error) {
     throw new UsageError(`Cannot use a sheet. ${messageOf(error)}`, { cause: error });
   }
-  return {
-    sheet: hideHeldOut(sheet, secretsOfSheet(sheet)),
-    verifier: sealer && listedName(trust, sealer, 'verifier'),
-  };
+  const verifier = seal && listedName(trust, seal.signer, 'verifier');
+  return { sheet: hideHeldOut(sheet), verifier, verifiedAt: verifier === null ? undefined : seal?.verifiedAt };
 }
 
 /**

@@ -8,8 +8,7 @@ const MOST_BARS = 25;
 
 const ABOUT: Record<Board['class'], string> = {
   official: 'A listed recorder witnessed these runs, and a listed verifier sealed their sheets.',
-  provisional:
-    'These runs were not witnessed by a listed recorder, or their sheets were not sealed by a listed verifier.',
+  provisional: 'Each of these lacks a listed witness, rubric, reviewer or verifier, or has no score.',
   simulated: 'Built-in agents played these runs in simulated time. They are baselines, not entries.',
 };
 
@@ -114,9 +113,16 @@ function paceBlocks({ rubric, class: kind, outOf, paces, agents }: PaceTable): B
   ]);
 }
 
-function sharedLine({ game, inputs, episodes }: SharedInputs): string {
-  const uses = episodes.map(({ agent, pace, episode }) => `${agent} (${[episode, pace].filter(Boolean).join(', ')})`);
-  return `${game}: ${firstFew(uses)} have the same ${inputs} inputs, apart from any shift in time.`;
+/** One line for each set of agents. */
+function sharedLines(shared: readonly SharedInputs[]): string[] {
+  const logs = new Map<string, string[]>();
+  for (const { inputs, episodes } of shared) {
+    const agents = firstFew([...new Set(episodes.map(({ agent }) => agent))]);
+    logs.set(agents, [...(logs.get(agents) ?? []), `${episodes[0]?.episode} (${inputs} inputs)`]);
+  }
+  return [...logs].map(
+    ([agents, where]) => `${agents} have the same inputs, apart from any shift in time, in ${firstFew(where)}.`,
+  );
 }
 
 export function reportBlocks(report: Report): Block[] {
@@ -126,7 +132,7 @@ export function reportBlocks(report: Report): Block[] {
       kind: 'text',
       text: `From ${count(report.sheets, 'sheet')}. Runs are ranked together only under the same rubric, pace and mode.`,
     },
-    ...section('Input logs that two agents share', list(report.sharedInputs.map(sharedLine))),
+    ...section('Input logs that two agents share', list(sharedLines(report.sharedInputs))),
     ...report.paces.flatMap(paceBlocks),
     ...report.boards.flatMap(boardBlocks),
   ];

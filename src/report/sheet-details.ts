@@ -32,6 +32,7 @@ function disclosureLines({ id, ended, interruptions = [], attempts = [], video }
     ended && !['game-over', 'budget', 'finished', 'setup-failed', 'agent-never-started'].includes(ended.how);
   const lines = [
     ...(isFault ? [`ended by ${ended.how}${ended.cause ? `: ${ended.cause}` : '.'}`] : []),
+    ...(ended?.how === 'game-over' && ended.cause ? [`ran to its end. ${ended.cause}`] : []),
     ...interruptions.map(({ tick, seconds, resumedAt }) => {
       const at = tick === undefined ? clockTime(seconds ?? 0) : `tick ${tick}`;
       return `interrupted at ${at}, and resumed at ${resumedAt}.`;

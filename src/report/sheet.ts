@@ -82,7 +82,7 @@ function titleOf({ agent, rubric }: Sheet): string {
 }
 
 function parts(sheet: Sheet) {
-  const notes = sheet.revealed ? ['This sheet shows held-out games. Keep it private.', ...sheet.notes] : sheet.notes;
+  const notes = sheet.secrets ? ['This sheet shows held-out games. Keep it private.', ...sheet.notes] : sheet.notes;
   return {
     title: { kind: 'heading', level: 1, text: titleOf(sheet) } satisfies Block,
     findings: [

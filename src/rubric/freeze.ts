@@ -3,7 +3,7 @@ import { validate } from '../model/generated/rubric.js';
 import { conform, formatJson } from '../model/json.js';
 import { gamesOf, type Rubric, type RubricFile } from '../model/rubric.js';
 import { readUserJson } from '../model/user-file.js';
-import { writeWhole } from '../model/write-whole.js';
+import { rewriteWhole } from '../model/write-whole.js';
 import { checkRubric } from './check.js';
 import { rubricDigest } from './digest.js';
 import { inBase64, readScreenshots } from './screenshots.js';
@@ -21,7 +21,7 @@ export async function freezeAs(draft: RubricFile, file: string): Promise<Rubric>
   const images = Object.fromEntries([...screenshots].map(([like, bytes]) => [like, digestOf(bytes)]));
   const pinned = screenshots.size > 0 ? { ...rules, images } : rules;
   const frozen = { ...pinned, digest: rubricDigest(pinned) };
-  writeWhole(file, formatJson(frozen));
+  rewriteWhole(file, formatJson(frozen));
   return frozen;
 }
 

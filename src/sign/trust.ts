@@ -4,7 +4,7 @@ import type { Signer } from '../model/generated/sheet.js';
 import { type TrustedKey, type TrustFile, validate } from '../model/generated/trust.js';
 import { conform, decodeText, formatJson } from '../model/json.js';
 import { readUserFile, readUserJson } from '../model/user-file.js';
-import { writeWhole } from '../model/write-whole.js';
+import { rewriteWhole } from '../model/write-whole.js';
 import { fingerprintOf, parsePublicKey, publicKeyPem } from './public-key.js';
 
 export type Role = TrustedKey['roles'][number];
@@ -58,6 +58,6 @@ export function addTrustedKey(file: string, keyFile: string, name: string, roles
     trust.keys.push(entry);
   }
   entry.roles = [...new Set([...entry.roles, ...roles])];
-  writeWhole(file, formatJson(conform(trust, validate, file)));
+  rewriteWhole(file, formatJson(conform(trust, validate, file)));
   return entry;
 }

@@ -7,7 +7,7 @@ import { noting, UsageError } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
 import { type GameRules, type ReplayRules, type Rubric, rulesOf } from '../model/rubric.js';
 import { readUserFile } from '../model/user-file.js';
-import { writeWhole } from '../model/write-whole.js';
+import { checkReplaceable, writeWhole } from '../model/write-whole.js';
 import { type Engines, openEngines } from '../replay/engines.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import { freezeAs } from '../rubric/freeze.js';
@@ -101,6 +101,7 @@ export async function deriveRubric(path: string, out: string, options: DeriveOpt
     if (verdictOf(run.problems) === 'rejected')
       throw new UsageError(`Cannot derive a rubric from ${path}: ${run.problems[0]?.message}`);
     checkOutside(out, [located]);
+    checkReplaceable(out, /"custom": true/, 'a derived rubric');
     const rubric = given ?? (run.rubric && rubricNamedBy(run.rubric));
     if (run.rubric && !rubric)
       throw new UsageError(`${path} was made under the rubric "${run.rubric.name}". Give its file as --rubric.`);

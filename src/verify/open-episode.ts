@@ -1,3 +1,4 @@
+import { foldersAbove } from '../evidence/archive/source.js';
 import { type Located, locateOne } from '../evidence/locate.js';
 import type { Checked } from '../grade/episodes.js';
 import { gradeRun } from '../grade/sheet.js';
@@ -60,10 +61,10 @@ export async function openEpisode(path: string, name: string, options: VerifyOpt
     const whole = await planRun(await locateOne(path, search), policy.rubric);
     const entry = entryNamed(whole, name);
     const job = jobFor(whole, entry);
-    const elsewhere = whole.run.episodes.filter((each) => each !== entry).map(({ folder }) => folder);
+    const elsewhere = new Set(whole.run.episodes.filter((each) => each !== entry).map(({ folder }) => folder));
     const submitted =
       whole.submitted &&
-      new Map([...whole.submitted].filter(([file]) => !elsewhere.some((folder) => file.startsWith(folder))));
+      new Map([...whole.submitted].filter(([file]) => !foldersAbove(file).some((folder) => elsewhere.has(folder))));
     const planned = { ...whole, submitted, run: { ...whole.run, episodes: [entry] } };
     const [checked] = await checkRun(planned, entry.problems.length === 0 ? [job] : [], {
       run: (each) => runJob(each, engines),

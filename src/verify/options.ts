@@ -56,6 +56,8 @@ export function readPolicy(options: VerifyOptions): Policy {
   const trust = options.trust === undefined ? null : readTrust(options.trust);
   const rubric = options.rubric === undefined ? null : loadRubric(options.rubric);
   const reviews = options.reviews === undefined ? [] : readReviews(options.reviews, trust);
+  if (options.reviews !== undefined && reviews.length === 0)
+    options.onNotice?.(`There is no review in ${options.reviews}.`);
   const prices = options.prices === undefined ? null : readPrices(options.prices);
   return { rubric, prices, trust, requireTrusted, reviews, version: VERSION };
 }

@@ -1,10 +1,9 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isLitter } from '../evidence/archive/source.js';
+import { listFolder } from '../evidence/archive/list-folder.js';
 import type { SignedReview } from '../grade/reviews.js';
 import { compareText } from '../model/cell.js';
 import { messageOf, UsageError } from '../model/errors.js';
-import { causeOf, readUserFile } from '../model/user-file.js';
+import { readUserFile } from '../model/user-file.js';
 import { openSeal } from '../sign/seal.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
 
@@ -21,17 +20,14 @@ export function readReview(file: string, trust: Trust | null): SignedReview {
   }
 }
 
-/** Every review in a folder, each once, in an order that does not depend on the names of their files. */
+const ATTACHMENT = /(^|\/)review-[0-9a-f]{16}\//;
+
+/** Every review under a folder, each once, in an order that does not depend on the names of their files. */
 export function readReviews(folder: string, trust: Trust | null): SignedReview[] {
-  let names: string[];
-  try {
-    names = readdirSync(folder);
-  } catch (error) {
-    throw new UsageError(`Cannot read the reviews in ${folder}: ${causeOf(error)}.`);
-  }
-  const reviews = names
-    .filter((name) => /\.json$/i.test(name) && !isLitter(name))
-    .map((name) => readReview(join(folder, name), trust));
+  const entries = listFolder(folder).entries.filter(({ name }) => /\.json$/i.test(name) && !ATTACHMENT.test(name));
+  const reviews = entries.map((entry) =>
+    readReview(join(folder, entry.kind === 'file' ? entry.path : entry.name), trust),
+  );
   return [...new Map(reviews.map((each) => [each.digest, each])).values()].sort((a, b) =>
     compareText(a.digest, b.digest),
   );

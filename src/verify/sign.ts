@@ -1,3 +1,5 @@
+import { filesOf } from '../evidence/archive/files.js';
+import { entriesUnder } from '../evidence/archive/source.js';
 import { locateOne } from '../evidence/locate.js';
 import { checkEpisodeFiles, readEpisodeSeal } from '../evidence/native/episode-seal.js';
 import type { NativeExpected } from '../evidence/native/format.js';
@@ -10,6 +12,7 @@ import { ProblemError, UsageError } from '../model/errors.js';
 import type { AgentLabels } from '../model/generated/run.js';
 import { type Problem, verdictOf } from '../model/problems.js';
 import { firstFew } from '../model/wording.js';
+import { checkReplaceable } from '../model/write-whole.js';
 import { rubricNamedBy } from '../rubric/find.js';
 import { fingerprintOf } from '../sign/public-key.js';
 import type { SigningKey } from '../sign/seal.js';
@@ -34,9 +37,10 @@ function refuseFor(problems: readonly Problem[]): void {
   if (fatal) throw new ProblemError(fatal);
 }
 
-async function checkNativeSeals({ run, files }: OpenRun, witnessed: boolean): Promise<void> {
+async function checkNativeSeals({ run, source }: OpenRun, witnessed: boolean): Promise<void> {
   for (const { id, folder, expected } of run.episodes) {
     const binding = expected as NativeExpected;
+    const files = filesOf({ path: source.path, entries: entriesUnder(source.entries, folder) });
     const seal = readEpisodeSeal(files, id, binding);
     refuseFor(await checkSubjects(files, binding.seal === null ? [] : [[seal.file, binding.seal]], RUN_SEAL));
     refuseFor(await checkEpisodeFiles(files, id, seal));
@@ -57,6 +61,7 @@ export async function signRun(path: string, out: string, options: SignOptions): 
     const located = await locateOne(path, search);
     if (located.only !== null) throw new UsageError(`${path} is one episode. Give the folder of its run.`);
     checkOutside(out, [located]);
+    checkReplaceable(out, /^PK/, 'a zip');
     const open = await readRun(located);
     const { run, files } = open;
     refuseFor(run.problems);

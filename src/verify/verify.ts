@@ -3,11 +3,11 @@ import pLimit from 'p-limit';
 import { type Located, type LocateOptions, locate, locateOne, type Unreadable } from '../evidence/locate.js';
 import type { Checked } from '../grade/episodes.js';
 import { hideHeldOut } from '../grade/held-out.js';
-import { type Secret, secretsOfRubric } from '../grade/secrets.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { makeScratch, type Scratch } from '../model/scratch.js';
+import { count } from '../model/wording.js';
 import { checkRun, jobsOf } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './options.js';
@@ -46,14 +46,28 @@ function noticeLitter({ shown, skipped }: Located, { onNotice }: VerifyOptions):
   if (kinds.size > 0) onNotice?.(`${shown}: skipped what is not evidence: ${[...kinds].sort().join(', ')}.`);
 }
 
-function publish(planned: PlannedRun, checked: Checked[], policy: Policy, secrets: Secret[]): Verified {
+function publish(
+  planned: PlannedRun,
+  checked: Checked[],
+  policy: Policy,
+  { reveal, onNotice }: VerifyOptions,
+): Verified {
   const graded = gradeRun(planned.run, checked, { ...policy, rubric: planned.rubric });
-  const shown = checked.filter(({ entry }) => !secrets.some(({ game }) => game === entry.game));
+  const hidden = reveal ? [] : (graded.secrets ?? []);
+  const shown = checked.filter(({ entry }) => !hidden.some(({ game }) => game === entry.game));
+  const evidence = new Set(graded.episodes.map((episode) => episode.evidence));
+  const astray = policy.reviews.filter(
+    ({ review }) => evidence.has(review.evidence) && review.rubric !== graded.rubric?.digest,
+  );
+  if (astray.length > 0)
+    onNotice?.(
+      `${planned.located.shown}: ${count(astray.length, 'review')} of this evidence did not apply, being made under another rubric.`,
+    );
   return {
     shown: planned.located.shown,
     folder: planned.located.folder,
     // Through JSON, so that the library's sheet is exactly the file's.
-    sheet: JSON.parse(JSON.stringify(hideHeldOut(graded, secrets))),
+    sheet: JSON.parse(JSON.stringify(reveal ? graded : hideHeldOut(graded))),
     pictures: Object.fromEntries(shown.flatMap(({ findings }) => Object.entries(findings.pictures ?? {}))),
   };
 }
@@ -74,7 +88,6 @@ async function* verifyLocated(
 
   async function verifyOne(located: Located): Promise<Verified> {
     const planned = await planRun(located, policy.rubric);
-    const secrets = planned.rubric && !options.reveal ? secretsOfRubric(planned.rubric.rubric) : [];
     noticeLitter(located, options);
     const jobs = jobsOf(planned);
     total += jobs.length;
@@ -85,7 +98,7 @@ async function* verifyLocated(
       options.onProgress?.(++done, total);
       return findings;
     }
-    return publish(planned, await checkRun(planned, jobs, { run }), policy, secrets);
+    return publish(planned, await checkRun(planned, jobs, { run }), policy, options);
   }
 
   const inTurn = pLimit(options.queue === undefined ? most + 1 : RUNS_IN_QUEUE);

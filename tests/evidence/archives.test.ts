@@ -126,12 +126,15 @@ describe('hostile archives', () => {
     expect(problemsOf(await sheetOf(copy, { rubric }))[0]).toMatchObject({ code: 'too-large', file: 'run.json' });
   });
 
-  test('JSON and folders nested without end are refused', async () => {
+  test('JSON that is too deep or has too many values, and folders nested without end, are refused', async () => {
     const copy = copyOf(run);
     writeFileSync(join(copy, 'run.seal.json'), '['.repeat(100_000) + ']'.repeat(100_000));
     expect(problemsOf(await sheetOf(copy, { rubric }))[0]).toMatchObject({ code: 'too-large', file: 'run.seal.json' });
-    mkdirSync(join(copy, 'a/'.repeat(LIMITS.folderDepth + 1)), { recursive: true });
-    await expect(sheetOf(copy, { rubric })).rejects.toThrow('nest more than');
+    writeFileSync(join(copy, 'run.seal.json'), `[${'{},'.repeat(LIMITS.jsonValues)}{}]`);
+    expect(problemsOf(await sheetOf(copy, { rubric }))[0]).toMatchObject({ code: 'too-large', file: 'run.seal.json' });
+    const deep = copyOf(run);
+    mkdirSync(join(deep, 'a/'.repeat(LIMITS.folderDepth + 1)), { recursive: true });
+    expect(problemsOf(await sheetOf(deep, { rubric }))).toMatchObject([{ code: 'file-unlisted' }]);
   });
 
   test('a pipe among the files is never opened', async () => {

@@ -1,12 +1,13 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { buildReport, formatReport, readSheets, verify, writeSheet } from '../../src/index.js';
+import { buildReport, formatReport, readSheets, verify, writeReview, writeSheet } from '../../src/index.js';
 import { validate } from '../../src/model/generated/report.js';
 import { DESKTOP, openPage, PHONE } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import {
+  copyOf,
   editJson,
   editText,
   KEY,
@@ -76,6 +77,27 @@ describe('report', () => {
     rmSync(join(copy, 'sheet.seal.json'));
     expect(summary(reportOf({ trust }, [copy]))).toEqual(['provisional ticks:3: 1 ace']);
     expect(reportOf({ trust }, [copy, sheets, join(sheets, 'ace/sheet.json')])).toEqual(reportOf());
+  });
+
+  test("a verifier's later sheet of a submission replaces the earlier one, but a damaged copy does not", async () => {
+    const [folder, reviews, run] = [tempDir(), tempDir(), await liveRun({ rubric })];
+    await addSheet('', run, OTHER_KEY, folder);
+    const damaged = copyOf(run);
+    writeFileSync(join(damaged, 'extra'), '');
+    await addSheet('damaged', damaged, OTHER_KEY, folder);
+    expect(summary(reportOf({ trust }, [folder]))).toEqual([
+      'official ticks:3: 1 outsider',
+      'provisional ticks:3: null outsider',
+    ]);
+    await writeReview(run, 'lamps-0', {
+      rubric,
+      decision: 'reject',
+      reason: 'Copied.',
+      out: join(reviews, 'mine'),
+      key: KEY,
+    });
+    await writeSheet(join(folder, 'later'), (await verify(run, { rubric, reviews, jobs: 1 })).sheet, {}, OTHER_KEY);
+    expect(summary(reportOf({ trust }, [folder]))).toEqual(['provisional ticks:3: null outsider, null outsider']);
   });
 
   test('keeps rubrics and modes apart', () => {

@@ -79,6 +79,21 @@ describe('verify', () => {
     expect(existsSync(join(cwd, 'sheets'))).toBe(false);
   });
 
+  test("one stranger's folder does not keep the other submissions from being checked", async () => {
+    const folder = tempDir();
+    renameSync(await recordRun({ games: ['lamps'], name: 'honest' }), join(folder, 'honest'));
+    mkdirSync(join(folder, 'odd', 'a/'.repeat(40)), { recursive: true });
+    writeFileSync(join(folder, 'odd/episode.json'), '{}');
+    const { code, stdout } = await tickproof(['verify', folder, '--json', '--jobs', '1']);
+    expect([
+      code,
+      ...stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line).agent),
+    ]).toEqual([1, 'honest', 'unknown']);
+  });
+
   test("an episode's folder checks that episode alone", async () => {
     const sheet = await sheetOf(join(FIXTURE, 'lamps-0'));
     expect(sheet.score).toBeNull();

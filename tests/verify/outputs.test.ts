@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RunWriter } from '../../src/evidence/native/run-writer.js';
-import { loadRubric } from '../../src/index.js';
-import { BIN, start, tempDir, until } from '../support/cli.js';
-import { FIXTURE, filesIn, KEY, recordRun } from '../support/runs.js';
+import { freezeRubric, loadRubric } from '../../src/index.js';
+import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import { FIXTURE, filesIn, KEY, recordRun, smallRubric } from '../support/runs.js';
 
 /** Runs a shell script in a folder that is a disk of 64 KiB. `tickproof` is the program, and `fill` leaves no room. */
 function onSmallDisk(script, ...args) {
@@ -31,6 +31,28 @@ describe('outputs are whole', () => {
     const { stdout, stderr } = await onSmallDisk(script, FIXTURE);
     expect(stdout).toBe('.full\n');
     expect(stderr).toContain('Cannot write a.zip: the disk is full.\ntickproof: Cannot write k: the disk is full.\n');
+  });
+
+  test('an output never replaces an input, or a file of another kind', async () => {
+    const cwd = tempDir();
+    await tickproof(['keygen', '--out', 'k'], { cwd });
+    const before = readFileSync(join(cwd, 'k'));
+    for (const [args, cause] of [
+      [['report', 'sheets', '--trust', 'k', '--out', './k'], "one of this command's inputs"],
+      [['sign', FIXTURE, '--out', 'k'], 'is not a zip'],
+      [['rubric', 'derive', FIXTURE, '--out', 'k'], 'is not a derived rubric'],
+    ]) {
+      expect(await tickproof(args, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+    }
+    expect(readFileSync(join(cwd, 'k'))).toEqual(before);
+  });
+
+  test('a file that is rewritten in place keeps its mode, and its link', async () => {
+    const [file, link] = [await smallRubric(), join(tempDir(), 'link.json')];
+    chmodSync(file, 0o600);
+    symlinkSync(file, link);
+    await freezeRubric(link);
+    expect([lstatSync(link).isSymbolicLink(), lstatSync(file).mode & 0o777]).toEqual([true, 0o600]);
   });
 
   test('Ctrl-C during sign leaves no part of a bundle', async () => {

@@ -37,6 +37,7 @@ describe('rubrics', () => {
 
   test.each([
     ['a trailing comma', (text) => text.replace('"sum",', '"sum",,'), /not valid JSON: at line 5/],
+    ['a comment', (text) => text.replace('"sum",', '"sum", // why'), /not valid JSON: at line 5/],
     [
       'a misspelt field',
       (text) => text.replace('"aggregate"', '"agregate": 1, "aggregate"'),

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { signRun } from '../../src/index.js';
@@ -15,6 +16,7 @@ import {
   smallRubric,
   trustFile,
 } from '../support/runs.js';
+import { unzipped } from '../support/zips.js';
 
 let rubric: string;
 let run: string;
@@ -110,6 +112,15 @@ describe('signers', () => {
     });
     expect(await sheetOf(named, { rubric })).toMatchObject({ agent: 'mine', played: { model: 'm1' } });
     await expect(bundled(run, { key: OTHER_KEY, name: 'mine' })).rejects.toThrow('witnessed by another key');
+  });
+
+  test("a witness's seal, copied into another run, does not make that one attested", async () => {
+    const members = await unzipped(
+      await bundled(await liveRun({ rubric, witnessed: false }), { key: KEY, witnessed: true }),
+    );
+    const other = await liveRun({ rubric, key: OTHER_KEY });
+    writeFileSync(join(other, 'submission.seal.json'), members.at(-1).data);
+    expect(await sheetOf(other, { rubric, trust })).toMatchObject({ score: null, trust: 'self-signed' });
   });
 
   test('an unlisted signer is rejected only under --require-trusted', async () => {

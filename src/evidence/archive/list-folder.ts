@@ -1,10 +1,13 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../model/user-file.js';
-import { checkCount, checkDepth, type Entry, isLitter, type Listing, sortEntries, WORK_FOLDER } from './source.js';
+import { checkCount, type Entry, isLitter, type Listing, sortEntries, WORK_FOLDER } from './source.js';
 
-const LARGEST_HELD_SEAL = 4 * 1024 * 1024;
+const RENEWED = /^(run|episode)\.seal\.json$/;
+/** Past this, seals are read when they are needed, as other files are. */
+const HELD_BYTES = 32 * 1024 * 1024;
 const TRIES = 20;
 
 /** Lists a folder. Links are listed and never followed. @throws UsageError when it cannot be read or is past a limit. */
@@ -12,6 +15,7 @@ export function listFolder(shown: string): Listing {
   const root = resolve(shown);
   const entries: Entry[] = [];
   const skipped: string[] = [];
+  let room = HELD_BYTES;
 
   const list = (folder: string) => readdirSync(`${root}/${folder}`, { withFileTypes: true });
   const sizeOf = (path: string) => lstatSync(`${root}/${path}`).size;
@@ -22,6 +26,13 @@ export function listFolder(shown: string): Listing {
     const name = path.normalize('NFC');
     if (isLitter(child.name)) {
       if (child.name !== WORK_FOLDER) skipped.push(name);
+    } else if (child.isDirectory() && depth === LIMITS.folderDepth) {
+      entries.push({
+        name,
+        size: 0,
+        kind: 'unreadable',
+        cause: `folders nest more than ${LIMITS.folderDepth} deep there`,
+      });
     } else if (child.isDirectory()) walk(`${path}/`, depth + 1);
     else if (held !== undefined)
       entries.push({ name, size: Buffer.byteLength(held, 'base64'), kind: 'held', base64: held });
@@ -33,14 +44,14 @@ export function listFolder(shown: string): Listing {
   // A recorder renews its seals as the run grows. So they are read before the files that they cover are listed,
   // and kept, and a folder whose seal changed meanwhile is listed again.
   function walk(folder: string, depth: number): void {
-    checkDepth(shown, depth);
     const [entriesBefore, skippedBefore] = [entries.length, skipped.length];
     for (let attempt = 1; ; attempt++) {
       const children = list(folder);
       const seals = children
-        .filter((each) => each.isFile() && each.name.endsWith('.seal.json'))
-        .filter(({ name }) => sizeOf(folder + name) <= LARGEST_HELD_SEAL);
+        .filter((each) => each.isFile() && RENEWED.test(each.name))
+        .filter(({ name }) => sizeOf(folder + name) <= room);
       const held = new Map(seals.map(({ name }) => [name, contentOf(folder + name)]));
+      for (const content of held.values()) room -= content.length;
       for (const child of held.size > 0 ? list(folder) : children) add(folder, child, depth, held.get(child.name));
       if (attempt === TRIES || [...held].every(([name, content]) => contentOf(folder + name) === content)) return;
       entries.length = entriesBefore;

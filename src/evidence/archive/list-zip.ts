@@ -4,7 +4,7 @@ import yauzl from 'yauzl';
 import { UsageError } from '../../model/errors.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../model/user-file.js';
-import { checkCount, checkDepth, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
+import { checkCount, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
 
 const [STORED, DEFLATED] = [0, 8];
 const [TYPE_MASK, PLAIN_FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
@@ -60,7 +60,8 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
     if (stored.endsWith('/')) return;
 
     const parts = stored.split('/').filter((part) => part !== '' && part !== '.');
-    checkDepth(shown, parts.length - 1);
+    if (parts.length - 1 > LIMITS.folderDepth)
+      throw refusal(shown, `its folders nest more than ${LIMITS.folderDepth} deep`);
     const litter = parts.findIndex(isLitter);
     if (litter >= 0) return void skipped.add(parts.slice(0, litter + 1).join('/'));
     if (member.isEncrypted()) throw refusal(shown, `${stored} is encrypted`);

@@ -47,10 +47,6 @@ export function checkCount(shown: string, count: number): void {
   if (count > LIMITS.files) throw refusal(shown, `it has more than ${LIMITS.files} files`);
 }
 
-export function checkDepth(shown: string, depth: number): void {
-  if (depth > LIMITS.folderDepth) throw refusal(shown, `its folders nest more than ${LIMITS.folderDepth} deep`);
-}
-
 /** Puts entries in name order. @throws UsageError where two have one name. */
 export function sortEntries(shown: string, entries: Entry[]): Entry[] {
   entries.sort((a, b) => compareText(a.name, b.name));
@@ -76,4 +72,11 @@ export function rootedAt(source: Source, root: string): Source {
   if (root === '') return { path: source.path, entries: source.entries };
   const entries = entriesUnder(source.entries, root).map((each) => ({ ...each, name: each.name.slice(root.length) }));
   return { path: source.path, entries };
+}
+
+/** The folders that hold a path, from the root down: `a/b/c` lies in the root, `a/` and `a/b/`. */
+export function foldersAbove(path: string): string[] {
+  const folders = [''];
+  for (let cut = path.indexOf('/'); cut >= 0; cut = path.indexOf('/', cut + 1)) folders.push(path.slice(0, cut + 1));
+  return folders;
 }

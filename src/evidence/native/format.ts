@@ -5,6 +5,7 @@ import type { RunManifest } from '../../model/generated/run.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry, Run } from '../../model/run.js';
+import { foldersAbove } from '../archive/source.js';
 import type { RunFormat } from '../format.js';
 import { unlistedFile } from '../sealed.js';
 import { readEpisodeSeal } from './episode-seal.js';
@@ -29,18 +30,34 @@ function foldersWith(files: Files, ...names: string[]): string[] {
   return [...folders];
 }
 
-/** Episodes mark their run too, so that one stripped of its own two files is rejected and not overlooked. */
+/**
+ * Episodes mark their run too, so that one stripped of its own two files is rejected and not overlooked. They claim
+ * the folder above only if it holds nothing else, or a stray episode could swallow a folder of submissions.
+ */
 function find(files: Files): string[] {
-  const roots = foldersWith(files, MANIFEST, RUN_SEAL);
-  const orphans = foldersWith(files, EPISODE, EPISODE_SEAL)
-    .filter((folder) => folder !== '' && !folder.startsWith('attempts/'))
-    .filter((folder) => !roots.some((root) => folder.startsWith(root)));
-  return [...new Set([...roots, ...orphans.map((folder) => folder.replace(/[^/]+\/$/, ''))])];
+  const roots = new Set(foldersWith(files, MANIFEST, RUN_SEAL));
+  const isEpisode = (folder: string) => folder !== '' && !/(^|\/)attempts\/\d+\/$/.test(folder);
+  const orphans = new Set(
+    foldersWith(files, EPISODE, EPISODE_SEAL).filter(
+      (each) => isEpisode(each) && !foldersAbove(each).some((up) => roots.has(up)),
+    ),
+  );
+  if (orphans.size === 0) return [...roots];
+  const mixed = new Set<string>();
+  for (const file of files.sizes.keys()) {
+    const above = foldersAbove(file);
+    if (above.some((folder) => orphans.has(folder))) continue;
+    for (const folder of /\.zip$/i.test(file) ? above : above.slice(0, -1)) mixed.add(folder);
+  }
+  const claimed = [...orphans].map(
+    (folder) => [folder.replace(/[^/]+\/$/, ''), folder].find((each) => !mixed.has(each)) ?? folder,
+  );
+  return [...new Set([...roots, ...claimed])];
 }
 
 function runOf(manifest: RunManifest, episodes: EpisodeEntry[], problems: Problem[]): Run {
   const { name, ...played } = manifest.agent;
-  const { pace, rubric, cells } = manifest;
+  const { pace, rubric, heldOut, cells } = manifest;
   return {
     source: 'native',
     agent: name,
@@ -48,6 +65,7 @@ function runOf(manifest: RunManifest, episodes: EpisodeEntry[], problems: Proble
     pace,
     mode: null,
     rubric,
+    heldOut,
     planned: cells,
     signers: [],
     episodes,

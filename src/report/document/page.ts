@@ -26,7 +26,7 @@ ul { padding-left: 20px; margin: 6px 0; }
 .lines text { fill: var(--muted); } .lines .rule { stroke: var(--line); }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; overflow-wrap: anywhere; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 50%; }
-@media (max-width: 560px) { dl { grid-template-columns: 1fr; gap: 0; } dd { margin-bottom: 6px; } th, td { padding: 6px 8px; } }
+@media (max-width: 560px) { dl { grid-template-columns: 1fr; gap: 0; } dd { margin-bottom: 6px; } th, td { padding: 6px; font-size: 13px; } }
 `;
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -44,6 +44,11 @@ function cellOf({ text, tone, picture, heat }: Cell, column: Column | undefined,
   return html`<td${classes && html` class="${classes}"`}${shade}>${text}</td>`;
 }
 
+/** Messages put commands in backticks. */
+function withCode(text: string): Markup {
+  return html`${text.split(/`(tickproof [^`]*)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
+}
+
 export function markupOf(block: Block, pictures: Pictures = {}): Markup {
   switch (block.kind) {
     case 'heading':
@@ -53,7 +58,7 @@ export function markupOf(block: Block, pictures: Pictures = {}): Markup {
     case 'text':
       return html`<p class="muted">${block.text}</p>`;
     case 'list':
-      return html`<ul>${block.items.map((item) => html`<li>${item}</li>`)}</ul>`;
+      return html`<ul>${block.items.map((item) => html`<li>${withCode(item)}</li>`)}</ul>`;
     case 'facts':
       return html`<dl>${block.rows.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
     case 'table': {
