@@ -1,4 +1,5 @@
 import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
+import { planOf } from '../../evidence/native/manifest.js';
 import { type EpisodeState, type RunPlan, RunWriter } from '../../evidence/native/run-writer.js';
 import { type Cell, episodeId } from '../../model/cell.js';
 import { UsageError } from '../../model/errors.js';
@@ -41,12 +42,12 @@ export function jobOf(options: CaptureOptions): Job {
   return { options, rubric, rules, cell, id: episodeId(cell) };
 }
 
-function planOf({ options, rubric }: Job): RunPlan {
+function runPlanOf({ options, rubric }: Job): RunPlan {
   const { model, harness, hardware, name = model ?? 'unnamed', witnessed = false } = options;
   return {
     agent: { name, model, harness, hardware },
     pace: null,
-    rubric: { name: rubric.name, digest: rubric.digest },
+    ...planOf(rubric),
     cells: cellsOf(rubric),
     witnessed,
   };
@@ -66,7 +67,7 @@ function disagreement(manifest: RunManifest, { options, rubric }: Job): string |
 /** Opens the run, or plans it with all of the rubric's cells. @throws UsageError if it was begun on other terms. */
 export async function joinRun(job: Job): Promise<RunWriter> {
   const { out, key } = job.options;
-  const run = await RunWriter.create(out, planOf(job), key, true);
+  const run = await RunWriter.create(out, runPlanOf(job), key, true);
   const how = disagreement(run.manifest, job);
   if (how)
     throw new UsageError(`${out} was started ${how}, and every capture in it must agree. Or choose another --out.`);
