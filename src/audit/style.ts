@@ -69,6 +69,8 @@ aside dl { margin: 0 0 10px; padding: 8px 10px; gap: 1px 12px; grid-template-col
 @media (max-width: 560px) {
   main { padding-inline: 8px; } .player { padding: 10px 8px; } .keys { display: none; } .strip { height: 40px; }
   .timeline { grid-template-columns: 62px minmax(0, 1fr); font-size: 11px; } #copy-link { margin-left: 0; } #position { width: 7.5em; }
+  thead { display: none; } tr { display: flex; flex-wrap: wrap; gap: 0 12px; padding: 6px 10px; } tr + tr { border-top: 1px solid var(--line); }
+  td { border: 0; padding: 0; } td:first-child { flex: 1; font-weight: 600; } td:last-child { flex-basis: 100%; white-space: normal; overflow-wrap: anywhere; }
   .panes { grid-auto-flow: row; grid-template-columns: repeat(auto-fit, minmax(45%, 1fr)); } .frames { grid-template-columns: minmax(0, 1fr); }
 }
 `;

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { record } from '../../src/record/record.js';
 import { decodePicture } from '../../src/video/picture.js';
+import { comparingRubric, minigamesRun, python, writeRecording } from '../minigames/support.js';
 import { rubricWith } from '../saves/support.js';
 import { PHONE } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
-import { copyOf, KEY } from '../support/runs.js';
+import { copyOf, editText, KEY } from '../support/runs.js';
 import { audited, filmedRun, htmlOf, viewing } from './evidence.js';
 
 let run: string;
@@ -115,4 +116,19 @@ test('the video of a replay stands beside it, tick for tick', async () => {
   expect(await banners()).toEqual([true, true]);
   await goTo(19);
   expect([await banners(), errors]).toEqual([[false, false], []]);
+});
+
+test('a Minigames recording of something else is shown beside the replay, as is the start of a broken log', async () => {
+  const folder = minigamesRun({ outcomes: { hex: 'lost' }, config: { record: true } });
+  writeRecording(join(folder, 'hex/recording.mp4'), 33, 'if(lt(N,20),mod(N*6,256),0)');
+  const audit = await audited(folder, 'hex', { rubric: await comparingRubric(), python });
+  expect(audit.report).toMatchObject({ verdict: 'rejected', firstDivergentTick: 20 });
+  const { pane, shown, goTo } = await viewing(await htmlOf(audit));
+  await shown(20);
+  expect(await pane('difference').innerText()).toContain('307200 pixels far apart');
+  await goTo(19);
+  expect(await pane('difference').innerText()).toMatch(/^Difference 0 pixels/);
+  editText(join(folder, 'hex/inputs.txt'), (text) => text.replace('30 down', 'thirty down'));
+  const { report } = await audited(folder, 'hex', { python });
+  expect([report.verdict, report.replay.ticks, report.inputs.length]).toEqual(['rejected', 3, 5]);
 });
