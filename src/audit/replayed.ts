@@ -1,5 +1,5 @@
 import type { Engine, Frame, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
-import { EvidenceError, noting } from '../model/errors.js';
+import { EvidenceError, noting, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Playback } from '../model/findings.js';
 import { LIMITS } from '../model/limits.js';
@@ -36,8 +36,15 @@ async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, 
   };
   try {
     const result = await engine.replay(request, { ...wants, frames: { from: 0, to: 0, each } });
+    if (!draws) notes.push('Its engine draws nothing, so there are no replayed frames.');
     return { engine, request, result, draws };
   } catch (error) {
+    if (error instanceof UnscoredError && error.problem.code === 'engine-failed') {
+      // Drawing may need more than playing does, such as a module or a display.
+      const result = await engine.replay(request, wants);
+      notes.push(`Its engine replays it, but cannot draw it: ${error.message}`);
+      return { engine, request, result, draws: false };
+    }
     const refused = error instanceof EvidenceError ? error.problem.tick : undefined;
     if (refused === undefined || !request.inputs.some(({ tick }) => tick >= refused)) throw error;
     notes.push(`The replay stops at tick ${refused}, where the game refuses an input.`);
@@ -123,7 +130,6 @@ export async function replayedFootage(open: OpenEpisode, remains: Remains, notes
           play(await checking.engine(name), request, { digests: kind }, notes),
         )
       : undefined;
-  if (played && !played.draws) notes.push('Its engine draws nothing, so there are no replayed frames.');
   const replayed = played?.result.digests ?? [];
   const comparable = !episode.problems.some(({ code }) => NO_YARDSTICK.includes(code));
   if (played && !comparable)

@@ -129,6 +129,13 @@ test('without its engine, an episode has a verdict, its decisions and a page, an
   ]);
 });
 
+test('an engine that fails only at drawing still finds the divergence', async () => {
+  const { run, options } = await snowRun();
+  const engines = { snow: `SNOW_BLIND=1 ${options.engines.snow}` };
+  const { report } = await audited(forgeFrames(run, 'storm-0', 200), 'storm', { ...options, engines });
+  expect(report).toMatchObject({ divergence: { tick: 200 }, notes: [expect.stringContaining('cannot draw it')] });
+});
+
 test('an episode that is still open is replayed as far as it has got', async () => {
   const manifest = readJson(join(DISPUTED, 'run.json'));
   const run = await RunWriter.create(join(tempDir(), 'run'), manifest, KEY);

@@ -20,10 +20,14 @@ export const snow = {
       return this.tick < limitTicks ? 'unfinished' : 'lost';
     },
     act() {},
+    digest() {
+      return createHash('sha256').update(`rgb ${SIDE} ${SIDE}\n`).update(snowFrame(this.tick)).digest('hex');
+    },
     step() {
       this.tick++;
     },
     frame() {
+      if (process.env.SNOW_BLIND) throw new Error('There is no display.');
       return { width: SIDE, height: SIDE, rgb: snowFrame(this.tick) };
     },
   }),
