@@ -60,6 +60,23 @@ test.each([
   ['play --config \'{"apiKey": "@", "model": "m"}\'', 'abc123'],
   ['curl -H "Authorization: Bearer @" x', 'abc123'],
   ['curl -H x-api-key:@ x', 'abc123'],
+  ['curl -H "Authorization: @" x', 'Api-Key abc123'],
+  ["curl -H 'Authorization: @' x", 'Digest username="me", response="abc123"'],
+  ['curl -H "Cookie: @" x', 'theme=dark; sid=abc123'],
+  ['curl -H X-Auth-Token:@ x', 'abc123'],
+  ['API_KEYS=@ play', 'abc123,def456'],
+  ['DBPASS=@ play', 'abc123'],
+  ['PASSWORD=@ play', 'two\\ words'],
+  ['PASSWORD="@" play', 'a\\"b c'],
+  ["PASSWORD='@' play", `it'"'"'s mine`],
+  ["PASSWORD='@' play", "it'\\''s mine"],
+  ["play '--api-key' '@'", 'abc123'],
+  ['run(["--api-key", "@", "-v"])', 'abc123'],
+  ['os.environ["API_KEY"] = "@"', 'abc123'],
+  ['configure set aws_secret_access_key @ -v', 'abc123'],
+  ['sshpass -p @ ssh host', 'abc123'],
+  ['play postgres://@@host/db', 'me:a/b'],
+  ['play @ -v', 'aBCd3/'.repeat(7).slice(0, 40)],
   ['curl -u me:@ x', 'abc123'],
   ['play https://@@host.example/v1', 'me:p@ss'],
   ['play https://host.example/v1?key=@', 'abc123'],
@@ -75,12 +92,18 @@ test.each([
   'play --model big-model-4-20260301 --max-tokens 4096 {task}',
   'play --no-auth {task}',
   'play --no-auth --verbose',
+  'run(["--no-auth", "--verbose"])',
+  'curl -H "Authorization: Bearer $TOKEN" http://localhost:8000/users/@me',
   'API_KEY=$OPENAI_API_KEY play "{task}"',
   'registry.example:5000/monkey:latest',
   `player:1.2@sha256:${'a1'.repeat(32)}`,
   'play http://localhost:8000/v1 --keyboard us --passes 3',
 ])('%j is left alone', (line) => {
   expect(maskText(line)).toBe(line);
+});
+
+test('a quote that is never closed, with many others inside it, does not hang the masking', () => {
+  expect(maskText(`key="${"'\\''".repeat(100)}x`)).toBe('key=[masked]');
 });
 
 test('a game named like a secret is left alone', () => {
@@ -90,6 +113,7 @@ test('a game named like a secret is left alone', () => {
 
 test('masking twice is the same as masking once', () => {
   const parts = ['key', '--token', '=', ' ', ':', '"', "'", '\\', '@', '://', 'a1', 'Bearer ', '-u ', '{task}', 'sk-'];
+  parts.push('Cookie:', 'api_key', ',', '$', '/');
   const line = fc.array(fc.constantFrom(...parts), { maxLength: 30, size: 'max' }).map((each) => each.join(''));
   const property = fc.property(fc.array(line, { maxLength: 4 }), (words) => {
     expect(maskArguments(maskArguments(words))).toEqual(maskArguments(words));

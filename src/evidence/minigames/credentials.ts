@@ -1,31 +1,36 @@
 export const MASK = '[masked]';
 
 // Every repeat before a match is bounded, so that no text can make these slow.
-const LONG_NAMES = 'key|token|secret|passw(?:or)?d|passphrase|credentials?|cookie|signature|authorization';
-const NAME = String.raw`(?:${LONG_NAMES}|(?<![a-z])(?:auth|pass|pwd?|pat|sig|creds))(?:[_-][\w-]{0,30}|\d{1,3})?`;
+const QUALIFIED = '(?:api|access|auth|secret|private)[_-]?(?:key|token)s?';
+const LONG_NAMES = 'keys?|token|secrets?|pass(?:w(?:or)?d|phrase|code)?|credentials?|cookie|signature|authorization';
+const SHORT_NAMES = '(?<![a-z])(?:auth|pwd?|pat|sig|creds|jwt|session[_-]?id)';
+const NAME = String.raw`(?:${QUALIFIED}|${LONG_NAMES}|${SHORT_NAMES})(?:[_-][\w-]{0,30}|\d{1,3}|value)?`;
 const FLAG = String.raw`(?<![\w-])--?[\w.-]{0,60}?${NAME}`;
 const SCHEME = '(?:(?:bearer|basic|token) {1,8})?';
 
 /** What comes before a secret. A colon with nothing around it is more often an image's tag. */
 const LABELS = [
-  `${NAME} {0,3}= {0,3}`,
+  String.raw`${NAME}(?:\\?["']\])? {0,3}= {0,3}`,
   String.raw`${NAME}(?:\\?["'] {0,3}: {0,3}|: {1,8})`,
-  '(?:authorization|api[_-]?key|cookie|password):',
-  String.raw`${FLAG}\s{1,40}(?:\\\s{1,40})?(?!--)`,
-  String.raw`\bbearer {1,8}`,
-  String.raw`(?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:`,
+  `(?:${QUALIFIED}|authorization|cookie|password|(?<![a-z])(?:key|token|secret)):`,
+  String.raw`(?:${FLAG}|${QUALIFIED})(?:\\?["'],\s{0,40}|(?:\\?["'])?\s{1,40}(?:\\\s{1,40})?)(?!\\?["']?--)`,
+  String.raw`\b(?:bearer {1,8}|sshpass -p {0,8})`,
+  String.raw`(?<!\S)(?:-u[ =]?|--user[ =])["']?[^\s:]{1,100}:`,
 ];
-const QUOTED = String.raw`(\\?["'])((?:(?!\2)[^]){1,4096})\2`;
-const BARE = String.raw`["']{0,9}[^\s"'](?:\S*[^\s"'])?`;
+/** A quote goes on past an escaped one, and past the shell's two ways to put a single quote between single quotes. */
+const QUOTED = String.raw`\$?(\\?["'])((?:(?=\2)'(?:"'"|\\')'|\\\2|(?!\2)[^]){1,4096})\2\w*`;
+const BARE = String.raw`["']{0,9}[^\s"'](?:(?:\S|(?<=\\) )*[^\s"'])?`;
 const LABELLED = new RegExp(`((?:${LABELS.join('|')})${SCHEME})(?:${QUOTED}|(${BARE}))`, 'gi');
 const SECRET_FLAG = new RegExp(`^${FLAG}$`, 'i');
 
 /** Secrets that are known by their own shape. */
 const SHAPES = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}KEY-----|$)/g,
-  /(?<=:\/\/)[^\s/]{1,2000}(?=@)/g,
+  /(?<=(["'])(?:proxy-)?(?:authorization|cookie): ?)(?! |bearer |basic |token )(?:(?!\\?\1)[^\n])+/gi,
+  /(?<=:\/\/)(?:[^\s/:]{0,100}:(?!\d+\/)[^\s@]{1,200}\/)?[^\s/]{1,2000}(?=@)/g,
   /(?<=(?:^|[\s="'])[\w.-]{1,100}:)(?!\/\/)[^\s/@]{1,200}(?=@(?!sha\d+:))/g,
   /\b(?:sk|pk|rk|hf|gsk|xai|r8|pplx|nvapi|glpat|npm|gh[pousr]|github_pat|xox[a-z])[_-][\w-]{12,}/g,
+  /(?<![\w/+.-])(?=[\w/+]{0,39}\d)(?=[\w/+]{0,39}[A-Z]{2})[A-Za-z\d/+]{40}(?![\w/+.-])/g,
   /\b(?:AKIA|ASIA|AIza|ya29\.|eyJ)[\w.-]{12,}/g,
 ];
 
