@@ -60,7 +60,7 @@ const REJECTED = [
   ['clock:20 passed off as clock:60', { pace: 'clock:20' }, relabel('clock:60'), 'timing-impossible', 'maze/result.json'],
   ['ticks:3 passed off as ticks:6', {}, relabel('ticks:6'), 'pace-violated', 'maze/inputs.txt'],
   ['seconds too few for the clock', CLOCK, set('maze/result.json', { seconds: 9.5 }), 'timing-impossible', 'maze/result.json'],
-  ['seconds past the total timeout', { config: { total_timeout: 10 } }, set('maze/result.json', { seconds: 60 }), 'timing-impossible', 'maze/result.json'],
+  ['seconds beyond the whole run', CLOCK, set('maze/result.json', { seconds: 9999 }), 'timing-impossible', 'maze/result.json'],
   ['old results under a new config', {}, set('config.json', { started: '2026-03-01T10:10:00+00:00' }), 'timing-impossible', 'maze/result.json'],
   ['an unfinished game on a clock', GAVE_UP, relabel('clock:3'), 'inconsistent', 'maze/result.json'],
   ['an unfinished game in mid-turn', GAVE_UP, all(set('maze/result.json', { ticks: 8 }), input('unfinished 9', 'unfinished 8')), 'inconsistent', 'maze/result.json'],
@@ -93,6 +93,8 @@ test.each([
   ['a loss taken off the list and deleted', {}, all(shorten, remove('hex')), 'not-played'],
   ['another version', {}, set('config.json', { version: '0.2.0' }), 'engine-version'],
   ['a clock that fell behind', CLOCK, set('hex/result.json', { seconds: 9 }), 'rules-differ'],
+  ['a host that stalled for a minute', CLOCK, set('hex/result.json', { seconds: 61 }), 'rules-differ'],
+  ['a late timeout', { config: { total_timeout: 10 } }, set('hex/result.json', { seconds: 60 }), 'rules-differ'],
 ])('%s is unscored', async (_, made, edit, code) => {
   const run = minigamesRun(made);
   edit(run);

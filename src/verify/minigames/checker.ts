@@ -15,7 +15,7 @@ import { digestOfTexts, rulesFor } from '../outside-checks.js';
 import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../pace.js';
 import { checkActions } from './actions.js';
 import { checkRecordingShape } from './recording.js';
-import { checkClockKeptUp, checkSeconds } from './timing.js';
+import { checkOnTime, checkSeconds } from './timing.js';
 
 const ENGINE = 'minigames';
 
@@ -114,7 +114,7 @@ async function checkVideo(game: Game): Promise<void> {
 
 /** These come last, so that neither can hide a rejection. */
 function checkJudgeable({ files, episode, expected, atPace, result }: Game): void {
-  checkClockKeptUp(result, atPace, episode.folder + RESULT);
+  checkOnTime(result, atPace, expected, episode.folder + RESULT);
   const file = episode.folder + RECORDING;
   if (expected.record && !files.sizes.has(file))
     throw new UnscoredError('evidence-missing', `The run was recorded, and there is no ${file}. Put it back.`, {
