@@ -5,6 +5,7 @@ import { EvidenceError, UnscoredError } from '../model/errors.js';
 /**
  * Replays an episode and lets `compare` throw an EvidenceError where the result is not what the evidence says.
  * That rejection stands only if a second replay, in a fresh process, comes out the same way.
+ * `compare` looks at the version first, and throws `engine-version` for another.
  */
 export async function confirmedReplay(
   engine: Engine,
@@ -19,7 +20,17 @@ export async function confirmedReplay(
     });
   const answer = (played: ReplayResult | EvidenceError) => (played instanceof EvidenceError ? played.problem : played);
 
+  // A refusal names no version, and another version may take other inputs. A replay of no ticks names it.
+  async function checkVersion(): Promise<void> {
+    try {
+      await compare(await engine.replay({ ...request, inputs: [], ticks: 0 }, wants));
+    } catch (error) {
+      if (error instanceof UnscoredError && error.problem.code === 'engine-version') throw error;
+    }
+  }
+
   const first = await play(false);
+  if (first instanceof EvidenceError) await checkVersion();
   try {
     if (first instanceof EvidenceError) throw first;
     await compare(first);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
-import { EvidenceError, ProblemError } from '../../src/model/errors.js';
+import { EvidenceError, ProblemError, UnscoredError } from '../../src/model/errors.js';
 import { confirmedReplay } from '../../src/replay/confirm.js';
 import { openEngines } from '../../src/replay/engines.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
@@ -115,6 +115,17 @@ test('an engine that disagrees with itself in a fresh process cannot reject an e
   };
   await confirmedReplay(engine, ask('fickle'), {}, mustWin);
   expect((await problemOf(confirmedReplay(engine, ask('fickle'), {}, mustWin))).code).toBe('engine-unstable');
+});
+
+test('an input that an engine of another version refuses is no rejection', async () => {
+  const [engine, request] = [await engineOf(), ask('plain', { inputs: [{ tick: 3, action: 'jump' }] })];
+  const playedOn = (played) =>
+    confirmedReplay(engine, request, {}, ({ version }) => {
+      if (version !== played) throw new UnscoredError('engine-version', 'It is of another version.');
+      throw new EvidenceError('outcome-differs', 'It ended early.');
+    });
+  expect((await problemOf(playedOn('2'))).code).toBe('engine-version');
+  expect(await problemOf(playedOn('1'))).toMatchObject({ code: 'bad-input', tick: 3 });
 });
 
 test.each([
