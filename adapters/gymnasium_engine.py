@@ -68,7 +68,7 @@ def play_through(env, request, screen):
         "score": None,
         "ticks": len(rewards),
         "details": {
-            "platform": recorder.platform_name(),
+            "platform": recorder.platform_name(env),
             "threshold": None if threshold is None or not math.isfinite(threshold) else float(threshold),
             "digests": digests,
             "rewards": rewards,

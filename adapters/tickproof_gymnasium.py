@@ -6,7 +6,9 @@ docs/gymnasium.md describes the files that it writes.
 """
 
 import atexit
+import contextlib
 import hashlib
+import itertools
 import json
 import platform
 import sys
@@ -21,6 +23,8 @@ from gymnasium import spaces
 ARRAYS = (spaces.Box, spaces.MultiBinary, spaces.MultiDiscrete)
 #: What `gymnasium.make` itself puts around an environment.
 MADE_WRAPPERS = {"PassiveEnvChecker", "OrderEnforcing", "TimeLimit", "HumanRendering", "RenderCollection"}
+#: The library that does the arithmetic of each family of Gymnasium's own environments.
+SIMULATORS = {"mujoco": "mujoco", "box2d": "Box2D", "phys2d": "jax", "tabular": "jax"}
 
 
 def encode(space, action):
@@ -111,8 +115,11 @@ def version_of(env):
     return gymnasium.__version__ + (f"+{package}-{own}" if own else "")
 
 
-def platform_name():
-    return f"{sys.platform} {platform.machine()} numpy-{np.__version__.partition('.')[0]}"
+def platform_name(env):
+    """What else the environment's floating-point results can depend on."""
+    name = f"{sys.platform} {platform.machine()} numpy-{'.'.join(np.__version__.split('.')[:2])}"
+    library = SIMULATORS.get(type(env.unwrapped).__module__.removeprefix("gymnasium.envs.").partition(".")[0])
+    return f"{name} {library}-{getattr(sys.modules[library], '__version__', '')}" if library in sys.modules else name
 
 
 def _own_wrappers(env):
@@ -129,6 +136,28 @@ def _step_limits(env):
         env = env.env
 
 
+def _as_in_a_rubric(kwargs):
+    """A rubric's numbers are doubles, and the whole ones come back as integers."""
+
+    def number(text):
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.loads(json.dumps(kwargs, default=repr), parse_int=number, parse_float=number, parse_constant=str)
+
+
+def _opening(name, kwargs):
+    """The digests and rewards of a few random steps."""
+    with gymnasium.make(name, disable_env_checker=True, **kwargs) as env:
+        seen = [digest_of(env.reset(seed=0)[0])]
+        env.action_space.seed(0)
+        for _ in range(20):
+            (_, reward, terminated, truncated, _), digest = play(env, env.action_space.sample())
+            seen += [digest, float(reward)]
+            if terminated or truncated:
+                break
+        return seen
+
+
 def _changed_kwargs(env):
     """How the environment differs from the registered one. Raises ValueError where a replay could not make it."""
     made = env.unwrapped.spec
@@ -142,8 +171,11 @@ def _changed_kwargs(env):
                 raise ValueError(f"Put RecordRun straight around gymnasium.make, and {_own_wrappers(env)[0]} outside it")
     defaults = {**registered.kwargs, "render_mode": made.kwargs.get("render_mode")}
     changed = {key: each for key, each in made.kwargs.items() if key not in defaults or repr(each) != repr(defaults[key])}
-    if json.loads(json.dumps(changed, default=repr)) != changed:
+    replayed = _as_in_a_rubric(changed)
+    if replayed != changed:
         raise ValueError("A rubric holds keyword arguments as JSON. For these, register an id of your own")
+    if json.dumps(replayed) != json.dumps(changed) and _opening(made.id, replayed) != _opening(made.id, changed):
+        raise ValueError(f"A replay would get {replayed}, which plays differently. Use float() on them in {made.id}")
     return changed
 
 
@@ -156,14 +188,15 @@ def _write_json(path, value):
 class RecordRun(gymnasium.Wrapper):
     """Writes each episode into `folder`. Several environments, also in several processes, may share one.
 
-    `reset` without a seed takes the one after the last, from 0. An episode is written from its first step on, and
-    never over another.
+    `reset` without a seed takes the next one that the folder does not have, from 0. An episode is written from its
+    first step on, and never over another.
     """
 
     def __init__(self, env, folder, agent="unnamed"):
         super().__init__(env)
         self._kwargs = _changed_kwargs(env)
         self._folder, self._next_seed, self._setup, self._log = Path(folder).absolute(), 0, None, None
+        self._episode = None
         self._folder.mkdir(parents=True, exist_ok=True)
         manifest = self._folder / "gymnasium.json"
         if not 0 < len(agent) <= 300:
@@ -175,10 +208,10 @@ class RecordRun(gymnasium.Wrapper):
         atexit.register(self._finish)
 
     def reset(self, *, seed=None, options=None):
-        seed = self._next_seed if seed is None else int(seed)
-        if options or not 0 <= seed < 2**64:
+        if options or not 0 <= int(seed or 0) < 2**64:
             raise ValueError("A recorded episode takes no reset options, and a seed from 0 to 2**64 - 1")
         self._finish()
+        seed = self._claim_free_seed() if seed is None else int(seed)
         observation, info = self.env.reset(seed=seed)
         self._next_seed, self._steps, self._return = seed + 1, 0, 0.0
         self._setup = {
@@ -187,7 +220,7 @@ class RecordRun(gymnasium.Wrapper):
             "kwargs": self._kwargs,
             "maxEpisodeSteps": min(_step_limits(self.env), default=None),
             "version": version_of(self.env),
-            "platform": platform_name(),
+            "platform": platform_name(self.env),
             "digest": digest_of(observation),
         }
         return observation, info
@@ -215,12 +248,24 @@ class RecordRun(gymnasium.Wrapper):
         atexit.unregister(self._finish)
         super().close()
 
-    def _begin(self):
-        self._episode = self._folder / f"{self._setup['env'].replace('/', '_')}-{self._setup['seed']}"
+    def _claim(self, seed):
+        """Makes the episode's folder, which only one recorder can."""
+        episode = self._folder / f"{self.env.spec.id.replace('/', '_')}-{seed}"
         try:
-            self._episode.mkdir()
+            episode.mkdir()
         except FileExistsError:
-            raise FileExistsError(f"{self._episode} is recorded already. Use another seed or folder") from None
+            raise FileExistsError(f"{episode} is recorded already. Use another seed or folder") from None
+        self._episode = episode
+
+    def _claim_free_seed(self):
+        for seed in itertools.count(self._next_seed):
+            with contextlib.suppress(FileExistsError):
+                self._claim(seed % 2**64)
+                return seed % 2**64
+
+    def _begin(self):
+        if self._episode is None:
+            self._claim(self._setup["seed"])
         _write_json(self._episode / "setup.json", self._setup)
         self._log = open(self._episode / "steps.jsonl", "w", encoding="utf-8", newline="\n")
 
@@ -228,4 +273,6 @@ class RecordRun(gymnasium.Wrapper):
         if self._log is not None:
             self._log.close()
             _write_json(self._episode / "result.json", {"steps": self._steps, "return": self._return})
-        self._setup = self._log = None
+        elif self._episode is not None:
+            self._episode.rmdir()
+        self._setup = self._log = self._episode = None

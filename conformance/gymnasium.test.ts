@@ -10,7 +10,7 @@ import { condaBin } from './support.js';
 
 const [runs, scripts] = [tempDir(), join(ROOT, 'conformance/gymnasium')];
 let python: string;
-let recorded: { returns: Record<string, number[]>; refusals: string[] };
+let recorded: { returns: Record<string, number[]>; refusals: string[]; platforms: string[] };
 
 beforeAll(() => {
   python = join(condaBin('gymnasium>=1', 'ale-py', 'pygame'), 'python');
@@ -70,6 +70,27 @@ test('a lake that is not slippery needs a rubric that says so, and cannot pass a
   expect(await verdict()).toBe('rejected');
 });
 
+test('a map by name and a kind of observation reach a derived rubric', async () => {
+  const [run, rubric] = [join(runs, 'kwargs'), join(tempDir(), 'rubric.json')];
+  await deriveRubric(run, rubric, { python });
+  expect((await sheetOf(run, { python, rubric })).episodes).toMatchObject(Array(3).fill({ verdict: 'verified' }));
+});
+
+test('the environments of a vector share a folder, and each episode gets a seed of its own', async () => {
+  const { episodes } = await sheetOf(join(runs, 'vector'), { python });
+  expect(episodes.length).toBeGreaterThan(6);
+  expect(episodes).toMatchObject(
+    readdirSync(join(runs, 'vector'))
+      .slice(1)
+      .map(() => ({ verdict: 'verified' })),
+  );
+});
+
+test("the platform names the version of an environment's own simulator, and of no other", () => {
+  expect(recorded.platforms[1]).toMatch(/ numpy-\d+\.\d+$/);
+  expect(recorded.platforms[0]).toBe(`${recorded.platforms[1]} mujoco-3.1.0`);
+});
+
 test('an agent that leaves in mid-episode is a verified 0', async () => {
   expect((await sheetOf(join(runs, 'left'), { python })).episodes).toMatchObject([
     { seed: '18446744073709551615', verdict: 'verified', outcome: 'unfinished', ticks: 3, score: 0 },
@@ -77,7 +98,7 @@ test('an agent that leaves in mid-episode is a verified 0', async () => {
 });
 
 test('the recorder refuses what could not be verified, and never writes over an episode', () => {
-  const causes = ['TransformReward outside it', 'recorded already', 'not in the action space'];
+  const causes = ['TransformReward outside it', 'recorded already', 'not in the action space', 'as JSON', 'float()'];
   expect(recorded.refusals).toEqual(causes.map((cause) => expect.stringContaining(cause)));
 });
 

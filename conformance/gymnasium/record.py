@@ -2,12 +2,13 @@
 
 import json
 import sys
+from types import SimpleNamespace
 
 import ale_py  # noqa: F401
 import every_space  # noqa: F401
 import gymnasium
 from gymnasium.wrappers import ClipAction, TransformReward
-from tickproof_gymnasium import RecordRun
+from tickproof_gymnasium import RecordRun, platform_name
 
 returns = {}
 
@@ -38,9 +39,35 @@ def outside_the_space():
     env.step(2)
 
 
+class Still(gymnasium.Env):
+    """Its observation takes the type of its keyword argument."""
+
+    action_space, observation_space = gymnasium.spaces.Discrete(1), gymnasium.spaces.Box(0, 9, ())
+
+    def __init__(self, place):
+        self.place = place
+
+    def reset(self, *, seed=None, options=None):
+        return self.place, {}
+
+    def step(self, action):
+        return self.place, 0, True, False, {}
+
+
+gymnasium.register("Still-v0", Still, disable_env_checker=True)
+
 for name in ("CartPole-v1", "FrozenLake-v1", "ALE/Tetris-v5", "Pendulum-v1", "Blackjack-v1", "Echo-v0"):
     record(name, name)
 record("dry", "FrozenLake-v1", is_slippery=False, render_mode="ansi")
+record("kwargs", "FrozenLake-v1", map_name="8x8")
+record("kwargs", "ALE/Tetris-v5", 1, obs_type="ram", repeat_action_probability=0.0, max_episode_steps=20)
+
+# Each of these resets itself, with no seed, as soon as its episode ends.
+vector = gymnasium.vector.SyncVectorEnv([lambda: RecordRun(gymnasium.make("CartPole-v1"), f"{sys.argv[1]}/vector")] * 3)
+vector.reset(seed=0)
+for _ in range(30):
+    vector.step([0, 0, 0])
+vector.close()
 
 # Wrappers go outside. This agent gives doubles, a negative zero and too much, and leaves without closing.
 wrapped = ClipAction(RecordRun(gymnasium.make("Pendulum-v1"), f"{sys.argv[1]}/left"))
@@ -52,5 +79,11 @@ refusals = [
     refusal(lambda: RecordRun(TransformReward(gymnasium.make("CartPole-v1"), abs), f"{sys.argv[1]}/refused")),
     refusal(lambda: record("CartPole-v1", "CartPole-v1")),
     refusal(outside_the_space),
+    refusal(lambda: record("refused", "MountainCar-v0", goal_velocity=float("inf"))),
+    refusal(lambda: record("refused", "Still-v0", place=1.0)),
 ]
-print(json.dumps({"returns": returns, "refusals": refusals}))
+
+sys.modules["mujoco"] = SimpleNamespace(__version__="3.1.0")
+ant = type("Ant", (gymnasium.Env,), {"__module__": "gymnasium.envs.mujoco.ant_v5"})()
+platforms = [platform_name(env) for env in (ant, wrapped)]
+print(json.dumps({"returns": returns, "refusals": refusals, "platforms": platforms}))

@@ -106,6 +106,12 @@ test('another version is unscored, and so is a difference from another platform'
   expect((await episodeOf(walk({ setup, goal: 11 }))).problems).toMatchObject([{ code: 'engine-version', tick: 4 }]);
 });
 
+test('a raised return is rejected even where the replay cannot judge', async () => {
+  const run = walk({ setup: { version: '0.9' } });
+  editText(join(run, EPISODE, 'result.json'), (text) => text.replace('10', '11'));
+  expect((await episodeOf(run)).problems[0].code).toBe('inconsistent');
+});
+
 test('an episode with no result is still open', async () => {
   const run = walk();
   rmSync(join(run, EPISODE, 'result.json'));
@@ -113,7 +119,8 @@ test('an episode with no result is still open', async () => {
 });
 
 test("only a rubric's keyword arguments reach the engine, and derive copies none that could name a file", async () => {
-  const kwargs = { goal: 3, map: '/etc/passwd' };
+  const harmless = { goal: 3, map_name: '8x8', sides: [1, [2]] };
+  const kwargs = { ...harmless, map: 'maze', desc: ['SF', '../x'], more: { a: 1 } };
   const run = walk({ strides: [3], goal: 3, setup: { kwargs } });
   expect((await episodeOf(run)).problems[0].code).toBe('rules-differ');
   const open = await openEpisode(run, EPISODE, { engines });
@@ -121,7 +128,7 @@ test("only a rubric's keyword arguments reach the engine, and derive copies none
   await open.close();
 
   const rubric = await derived(run);
-  expect(readJson(rubric).games['toy/Walk-v0'].options).toEqual({ kwargs: { goal: 3 } });
+  expect(readJson(rubric).games['toy/Walk-v0'].options).toEqual({ kwargs: harmless });
   expect((await episodeOf(run, { rubric })).problems[0].code).toBe('rules-differ');
   expect((await episodeOf(run, { rubric: await derived(run, { options: { kwargs } }) })).verdict).toBe('verified');
 });

@@ -19,6 +19,9 @@ import { registeredAnchors, scoreOf } from './score.js';
 
 const ENGINE = 'gymnasium';
 
+/** FrozenLake's map, by name or row by row, and the kind of observation in Atari. */
+const WORD_KWARGS = ['map_name', 'desc', 'obs_type'];
+
 function readRecorded({ files, episode: { folder } }: Checking): Recorded {
   const steps = parseSteps(files.read(folder + STEPS, LIMITS.logBytes), folder + STEPS);
   return { folder, setup: readSetup(files, folder + SETUP), steps };
@@ -56,8 +59,8 @@ function checkRules(checking: Checking, { setup }: Recorded, { limitTicks }: Rep
   const [played, allowed] = [setup.kwargs, optionsOf(checking).kwargs ?? {}].map((each) => canonicalize(each) ?? '');
   if (played === allowed) return;
   const message =
-    `It was played with the keyword arguments ${played?.slice(0, 300)}, and ${rules ? 'the rubric has others' : 'only a rubric may set any'}. ` +
-    'If they are the task that you mean, and name nothing that you would not open or run, put them in options.kwargs of a rubric and freeze it.';
+    `It was played with the keyword arguments ${played?.slice(0, 300)}, and ${rules ? `the rubric has ${allowed?.slice(0, 300)}` : 'only a rubric may set any'}. ` +
+    'If they are the task that you mean, use `tickproof rubric derive`. It leaves out any that could name a file or a module: read those, add them to options.kwargs and freeze the rubric.';
   throw new UnscoredError('rules-differ', message, { file: checking.episode.folder + SETUP });
 }
 
@@ -88,7 +91,11 @@ async function check(checking: Checking): Promise<void> {
 
   const result = await confirmedReplay(await checking.engine(ENGINE), request, {}, (each) =>
     compareSteps(recorded, each),
-  );
+  ).catch((error: unknown) => {
+    // The replay goes first, since it names the step. Where it cannot judge, a false result is still false.
+    if (error instanceof UnscoredError) checkResult(checking, recorded);
+    throw error;
+  });
   findings.checks.push('observations', 'rewards');
   const total = checkResult(checking, recorded);
   findings.checks.push('outcome');
@@ -107,13 +114,17 @@ async function check(checking: Checking): Promise<void> {
   findings.score = gaveUp ? 0 : scoreOf(total, anchors);
 }
 
+/** Whether a keyword argument can name no file and no module. Any other is for the operator to read and copy. */
+function namesNothing(name: string, value: unknown): boolean {
+  if (typeof value === 'string') return WORD_KWARGS.includes(name) && /^\w+$/.test(value);
+  if (Array.isArray(value)) return value.every((each) => namesNothing(name, each));
+  return value === null || typeof value !== 'object';
+}
+
 async function playback(checking: Checking): Promise<Playback> {
   const recorded = readRecorded(checking);
   const request = requestFor(checking, recorded);
-  // A number or a switch cannot name a file or a module. Anything else is for the operator to read and copy.
-  const plain = Object.entries(recorded.setup.kwargs).filter(
-    ([, value]) => value === null || ['number', 'boolean'].includes(typeof value),
-  );
+  const plain = Object.entries(recorded.setup.kwargs).filter(([name, value]) => namesNothing(name, value));
   return {
     engine: ENGINE,
     request,
