@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { planOf } from '../evidence/native/manifest.js';
 import { RunWriter } from '../evidence/native/run-writer.js';
 import { secretsOfRubric, textHider } from '../grade/secrets.js';
 import { digestOf } from '../model/digest.js';
@@ -103,8 +104,7 @@ async function startRun(options: RunOptions, entrant: Entrant, rubric: Rubric): 
   await checkVideoTools(video);
   const { id = randomBytes(16).toString('hex') } = options;
   const recording = { agent: agentDigest(id, entrant), video };
-  const named = { name: rubric.name, digest: rubric.digest };
-  const plan = { id, agent, pace, rubric: named, cells, witnessed, recording, timeouts };
+  const plan = { id, agent, pace, ...planOf(rubric), cells, witnessed, recording, timeouts };
   const writer = await RunWriter.create(out, plan, keyOf(options));
   return { writer, rubric, pace: parsed, fixtures, engine: options.engine };
 }

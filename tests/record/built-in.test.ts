@@ -103,6 +103,12 @@ describe('a wrong call', () => {
   });
 });
 
+test('a run says which of its games are held out', async () => {
+  const rubric = await shortRubric({ games: { lamps: { heldOut: { alias: 'secret-a' } } } });
+  const { out } = await record({ agent: 'builtin:idle', pace: 'ticks:60', rubric, key: KEY, out: newPath() });
+  expect(JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')).heldOut).toEqual({ lamps: 'secret-a' });
+});
+
 test('record never names a held-out game, even when the agent fails or the call is wrong', async () => {
   const rubric = await shortRubric({ games: { lamps: { heldOut: { alias: 'secret-a' } } } });
   const run = (...args) => tickproof(['record', '--rubric', rubric, '--ticks', '6', '--out', newPath(), ...args]);

@@ -93,7 +93,7 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
   }
 }
 
-/** Under another time limit than the one played, a win or a loss still tells the score where it came in time. */
+/** Only for an engine whose own limit is fixed, where a win or a loss that came in time tells the score. */
 export function scoreUnder(
   limitTicks: number,
   claim: Pick<ReplayClaim, 'outcome' | 'score' | 'ticks' | 'limitTicks'>,
