@@ -30,7 +30,7 @@ export const LIMITS = {
   ticks: 2_000_000,
   /** Inputs in one episode. */
   inputs: 4_000_000,
-  /** Actions at one tick. */
+  /** Actions at one tick of a native run. */
   actionsPerTick: 1000,
   /** One screenshot or recorded frame, as a file. */
   imageBytes: 64 * MiB,

@@ -29,14 +29,14 @@ export function formatInputs(inputs: readonly Input[]): string {
 }
 
 /** Reads `inputs.txt`. @throws EvidenceError unless its ticks never decrease. */
-export function parseInputs(bytes: Uint8Array, file: string): Input[] {
+export function parseInputs(bytes: Uint8Array, file: string, perTick: number = LIMITS.actionsPerTick): Input[] {
   const inputs: Input[] = [];
   let [last, together] = [-1, 0];
   eachLine(bytes, file, /(0|[1-9]\d{0,9}) ([^\r\n]+)\n/y, '<tick> <action>', (tick, action, line) => {
     if (tick < last) throw malformed(file, line, `tick ${tick} comes after tick ${last}`);
     together = tick === last ? together + 1 : 1;
-    if (together > LIMITS.actionsPerTick || line > LIMITS.inputs) {
-      const limits = `${LIMITS.actionsPerTick} at one tick and ${LIMITS.inputs} in all`;
+    if (together > perTick || line > LIMITS.inputs) {
+      const limits = `${perTick} at one tick and ${LIMITS.inputs} in all`;
       throw new EvidenceError('too-large', `${file} has more inputs than the limits of ${limits}.`, { file, tick });
     }
     last = tick;
