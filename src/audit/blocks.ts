@@ -12,6 +12,9 @@ export const VERDICT_TONES: Record<AuditReport['verdict'], Tone> = {
   'needs-review': 'warn',
 };
 
+export const NO_REVIEW =
+  'No review can apply to it, since a review is bound to a rubric and to evidence that was checked.';
+
 const endingText = ({ outcome, ticks, score }: AuditEnding) =>
   `"${outcome}" at tick ${ticks}${outcome === 'finished' && score !== null ? `, with ${rounded(score)}` : ''}`;
 

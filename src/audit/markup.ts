@@ -1,6 +1,6 @@
 import type { AuditReport, SightedFrame, Sighting } from '../model/generated/audit.js';
 import { html, type Markup } from '../report/html.js';
-import { divergenceText, messageInAudit, VERDICT_TONES } from './blocks.js';
+import { divergenceText, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
 import { type Axis, describePosition, formatTime, linkTo, positionOf } from './moment.js';
 import { reviewCommand } from './review-command.js';
 import { sightingLabel } from './view-of.js';
@@ -106,8 +106,7 @@ export function sightingsMarkup(axis: Axis, sightings: readonly Sighting[]): Mar
 }
 
 export function reviewMarkup({ review }: View): Markup {
-  if (!review)
-    return html`<h2>Review</h2><p class="muted">No review can apply to it, since a review is bound to a rubric and to evidence that was checked.</p>`;
+  if (!review) return html`<h2>Review</h2><p class="muted">${NO_REVIEW}</p>`;
   const { rungs } = review;
   // Nothing is chosen at first, so that a command copied in haste settles nothing.
   const choices = rungs.map(

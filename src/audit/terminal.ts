@@ -2,7 +2,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { type Block, type Cell, list, section, table } from '../report/document/blocks.js';
 import { type TerminalStyle, toTerminal } from '../report/document/terminal.js';
 import { millisecondsText } from '../report/figures.js';
-import { detailBlocks, divergenceText, factsBlock, messageInAudit, VERDICT_TONES } from './blocks.js';
+import { detailBlocks, divergenceText, factsBlock, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
 import { nameAction } from './inputs.js';
 import { countBefore, describePosition, formatTime, positionOf } from './moment.js';
 import { type Examined, sightingLabel } from './view-of.js';
@@ -18,7 +18,7 @@ function inputs({ report, footage: { axis, actionNames }, moment }: Examined): B
     text: clipped(nameAction(action, actionNames)),
   }));
   if (rows.length === 0) return [];
-  const text = moment === report.firstDivergentTick ? '<- the first frame that differs' : '<- this frame';
+  const text = moment === report.firstDivergentTick ? '<- the first difference' : '<- this frame';
   rows.splice(countBefore(rows, moment), 0, { tick: moment, text, tone: 'warn' });
   const ticked = axis.unit === 'tick';
   const lines = table(rows, [
@@ -77,7 +77,7 @@ export function auditText(sheet: Sheet, examined: Examined, style?: TerminalStyl
     ...sightings(examined),
     ...detailBlocks(sheet, report),
     { kind: 'text', text: report.private },
-    ...(report.review ? [{ kind: 'text', text: advice } as const] : []),
+    { kind: 'text', text: report.review ? advice : NO_REVIEW },
   ];
   return toTerminal(blocks, style) + (report.review ? `${report.review}\n` : '');
 }

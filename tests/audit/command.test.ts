@@ -24,7 +24,7 @@ test('the terminal gives the verdict, the first tick that differs and the inputs
   expect(code).toBe(1);
   expect(stdout).toMatch(/^bricks-0: rejected\n\nThe evidence first differs from the replay at tick 601\./);
   expect(stdout).toContain('It claims "won" at tick 1641, and replays as "unfinished" at tick 1641.');
-  expect(stdout).toMatch(/594 {2}move 62 464\n 601 {2}<- the first frame that differs/);
+  expect(stdout).toMatch(/594 {2}move 62 464\n 601 {2}<- the first difference/);
   expect(stdout).toContain('An audit is private');
   expect(stdout).toMatch(/\ntickproof review \S+ bricks-0 --reject --reason REASON --out reviews\n$/);
 });
