@@ -95,13 +95,16 @@ export function startChild(name: string, launch: Launch, silenceSeconds: number)
   const pieces: AsyncIterator<Buffer> = output[Symbol.asyncIterator]();
   let unread: Buffer = Buffer.alloc(0);
 
-  async function fill(): Promise<void> {
+  // The time is for a whole line or frame, so an engine that prints dots while it hangs is stopped too.
+  const deadline = () => performance.now() + silenceSeconds * 1000;
+
+  async function fill(until: number): Promise<void> {
     if (unread.length > 0) return;
     const piece = await within(
-      silenceSeconds * 1000,
+      Math.max(0, until - performance.now()),
       pieces.next().catch(() => ({ done: true }) as const),
     );
-    if (!piece) throw engineFailure(name, 'stayed silent past its time limit. --engine-timeout gives it longer.');
+    if (!piece) throw engineFailure(name, 'did not answer within its time limit. --engine-timeout gives it longer.');
     if (piece.done) throw await whyEnded();
     hasSpoken = true;
     unread = piece.value;
@@ -119,9 +122,9 @@ export function startChild(name: string, launch: Launch, silenceSeconds: number)
     },
     send: (line) => void input.write(`${line}\n`),
     async line() {
-      const parts: Buffer[] = [];
+      const [parts, until]: [Buffer[], number] = [[], deadline()];
       for (let length = 0; length <= LIMITS.logBytes; length += parts.at(-1)?.length ?? 0) {
-        await fill();
+        await fill(until);
         const end = unread.indexOf(LINE_FEED);
         parts.push(take(end < 0 ? unread.length : end + 1));
         if (end >= 0) return Buffer.concat(parts).toString();
@@ -129,8 +132,8 @@ export function startChild(name: string, launch: Launch, silenceSeconds: number)
       throw engineFailure(name, `wrote a line of more than ${describeBytes(LIMITS.logBytes)}.`);
     },
     async bytes(length) {
-      const bytes = Buffer.allocUnsafe(length);
-      for (let at = 0; at < length; at += take(length - at).copy(bytes, at)) await fill();
+      const [bytes, until] = [Buffer.allocUnsafe(length), deadline()];
+      for (let at = 0; at < length; at += take(length - at).copy(bytes, at)) await fill(until);
       return bytes;
     },
     async stop(graceMs) {

@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import type { Engine, EngineSettings, ReplayRequest, ReplayWants } from '../model/engine.js';
+import type { Engine, EngineSettings, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
 import { ProblemError, UnscoredError } from '../model/errors.js';
 import { packagePath } from '../model/home.js';
 import { LIMITS } from '../model/limits.js';
@@ -34,14 +34,18 @@ export function processEngine(name: string, launch: Launch, timeoutSeconds: numb
     }
   }
 
-  async function replay(request: ReplayRequest, wants: ReplayWants) {
+  async function replay(request: ReplayRequest, wants: ReplayWants): Promise<ReplayResult> {
     if (wants.fresh || child?.ended) await retire(GRACE_MS);
+    const isReused = speaker !== undefined;
     let answer: Awaited<ReturnType<typeof converse>>;
     try {
       speaker ??= await start();
       answer = await converse(speaker, request, wants);
     } catch (error) {
+      const diedOnReuse = isReused && child?.ended;
       await retire(0);
+      // Which episodes share a process depends on --jobs, and a sheet may not. Frames cannot be taken back.
+      if (diedOnReuse && !wants.frames) return replay(request, wants);
       throw error;
     }
     if (!(answer instanceof ProblemError)) return answer;

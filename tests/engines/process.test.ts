@@ -95,6 +95,16 @@ test('an engine that hangs is killed with what it started', async () => {
   await until(() => existsSync(pids) && !readFileSync(pids, 'utf8').trim().split('\n').some(isRunning));
 });
 
+test('an engine that prints dots while it hangs is stopped too', async () => {
+  const engine = await engineOf(`echo '${HELLO}'; while printf .; do sleep 0.1; done`, 1);
+  expect((await problemOf(engine.replay(ask('plain'), {}))).message).toContain('--engine-timeout');
+});
+
+test('an episode that meets the end of a used process gets a new one', async () => {
+  const engine = await engineOf(`echo '${HELLO}'; read _; echo '${result()}'; read _; exit 1`);
+  for (const _ of [1, 2, 3]) expect((await engine.replay(ask('plain'), {})).outcome).toBe('won');
+});
+
 test('a refused input is the fault of the evidence, and a missing module or program is not', async () => {
   const engine = await engineOf();
   const refused = engine.replay(ask('plain', { inputs: [{ tick: 3, action: 'jump' }] }), {});
