@@ -104,6 +104,7 @@ test('another version is unscored, and so is a difference from another platform'
   const setup = { platform: 'elsewhere' };
   expect((await episodeOf(walk({ setup }))).verdict).toBe('verified');
   expect((await episodeOf(walk({ setup, goal: 11 }))).problems).toMatchObject([{ code: 'engine-version', tick: 4 }]);
+  expect((await episodeOf(walk({ setup, strides: [1, 9] }))).problems).toMatchObject([{ code: 'bad-input', tick: 2 }]);
 });
 
 test('a raised return is rejected even where the replay cannot judge', async () => {

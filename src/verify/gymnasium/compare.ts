@@ -53,7 +53,8 @@ export function compareSteps(recorded: Recorded, result: ReplayResult): void {
   const replay = detailsOf(result);
   const difference = firstDifference(recorded, replay);
   if (!difference) return;
-  if (replay.platform === platform) throw difference;
+  // A replay of no steps only asks for the version, after a refused action, which no arithmetic explains.
+  if (replay.platform === platform || result.ticks === 0) throw difference;
   // The last bit of a sine differs between systems, and NumPy 2 rounds mixed types in another way than NumPy 1.
   const { tick, file } = difference.problem;
   const message = `It parts from the replay at step ${tick}, and was recorded on another platform, whose arithmetic may differ. Verify it on ${platform}.`;
