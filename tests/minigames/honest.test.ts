@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadRubric } from '../../src/rubric/find.js';
+import { freezeRubric } from '../../src/rubric/freeze.js';
 import { deriveRubric } from '../../src/verify/derive.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
 import { ROOT, tempDir, verifyJson } from '../support/cli.js';
@@ -57,6 +58,25 @@ test.each(['clock:60', 'clock:6', 'ticks:1'])(
   },
 );
 
+test.each([
+  [601, 0, 'verified'],
+  [602, 1, 'verified'],
+  [10_801, 1, 'unscored'],
+])(
+  'under a limit of %i, a win at tick 602 scores %i and a game that ran out of time is %s',
+  async (limit, score, verdict) => {
+    const run = minigamesRun();
+    writeFileSync(join(run, 'hex/inputs.txt'), 'over lost 10800\n');
+    editJson(join(run, 'hex/result.json'), (result) => Object.assign(result, { ticks: 10_800 }));
+    const rubric = await derived(run);
+    editJson(rubric, ({ games }) => {
+      for (const game of ['maze', 'hex']) games[game].limitTicks = limit;
+    });
+    await freezeRubric(rubric);
+    expect(playedIn(await check(run, { rubric }))).toMatchObject({ maze: { score }, hex: { verdict } });
+  },
+);
+
 test('CRLF and a byte order mark change nothing on the sheet', async () => {
   const run = minigamesRun();
   const clean = await check(run);
@@ -88,7 +108,7 @@ test('a run that crashed, and one that was resumed, verify and say so', async ()
 test('a clock takes what tick mode never records', async () => {
   const run = minigamesRun({ pace: 'clock:60' });
   const busy = '1 move 5 5\n1 move 5 5\n1 press -3 500\n1 release -3 500\n2 down B\n2 down B\n';
-  writeFileSync(join(run, 'hex/inputs.txt'), `${busy}30 down ESC\nover lost 32\n`);
+  writeFileSync(join(run, 'hex/inputs.txt'), `${busy}${'9 move 1 1\n'.repeat(2000)}30 down ESC\nover lost 32\n`);
   expect(verdicts(await check(run))).toEqual(WON_AND_LOST);
 });
 

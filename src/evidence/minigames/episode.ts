@@ -39,5 +39,7 @@ export function parseInputLog(bytes: Uint8Array, file: string): InputLog {
     const message = `${file} does not end with the line "over <outcome> <tick>". It may be cut short.`;
     throw new EvidenceError('malformed', message, { file });
   }
-  return { inputs: parseInputs(Buffer.from(text.slice(0, lastLine)), file), outcome, ticks: Number(ticks) };
+  // On a clock the runner writes every move of the pointer, however many come in one tick.
+  const inputs = parseInputs(Buffer.from(text.slice(0, lastLine)), file, LIMITS.inputs);
+  return { inputs, outcome, ticks: Number(ticks) };
 }

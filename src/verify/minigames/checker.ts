@@ -10,7 +10,7 @@ import { LIMITS } from '../../model/limits.js';
 import { type Pace, parsePace } from '../../model/pace.js';
 import { confirmedReplay } from '../../replay/confirm.js';
 import type { Checker, Checking } from '../checker.js';
-import { scoreUnder } from '../native/replay.js';
+import { limitsDiffer } from '../native/time-limit.js';
 import { digestOfTexts, rulesFor } from '../outside-checks.js';
 import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../pace.js';
 import { checkActions } from './actions.js';
@@ -122,6 +122,13 @@ function checkJudgeable({ files, episode, expected, atPace, result }: Game): voi
     });
 }
 
+/** The module's own limit is fixed. Under a rubric's other one, only a game that ran out of time too soon is in doubt. */
+function scoreUnder(limitTicks: number, { outcome, ticks }: Result): number {
+  if (outcome === 'lost' && ticks === LIMIT_TICKS && limitTicks > LIMIT_TICKS)
+    throw limitsDiffer(LIMIT_TICKS, limitTicks);
+  return Number(outcome === 'won' && ticks <= limitTicks);
+}
+
 const hasRecording = ({ files, episode }: Checking) => files.sizes.has(episode.folder + RECORDING);
 
 /** Drawing and decoding every frame takes seconds a game, and no score rests on the video, so a rubric has to ask. */
@@ -155,8 +162,7 @@ async function check(checking: Checking): Promise<void> {
   findings.gameSeconds = Math.round((ticks * 1000) / TICKS_PER_GAME_SECOND) / 1000;
   findings.wallSeconds = seconds;
   Object.assign(findings, describeInputs(game.log.inputs, ticks, secondsAtPace(atPace)));
-  const claim = { outcome, ticks, limitTicks: LIMIT_TICKS, score: Number(outcome === 'won') };
-  findings.score = scoreUnder(rules?.evidence === 'replay' ? rules.limitTicks : LIMIT_TICKS, claim);
+  findings.score = scoreUnder(rules?.evidence === 'replay' ? rules.limitTicks : LIMIT_TICKS, result);
 }
 
 async function playback(checking: Checking): Promise<Playback> {

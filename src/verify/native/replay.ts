@@ -14,7 +14,7 @@ import type { Checking } from '../checker.js';
 import type { NativeChecking } from '../native-checking.js';
 import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../pace.js';
 import { checkDecisions, readDecisions } from './decisions.js';
-import { limitsDiffer, scoreOf, scoreWithin } from './time-limit.js';
+import { scoreOf, scoreWithin } from './time-limit.js';
 import { checkTiming } from './timing.js';
 
 /** A native episode that an engine played, with its inputs read. */
@@ -91,20 +91,6 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
     const message = `${file} claims "${claim.outcome}" at tick ${claim.ticks} with a score of ${claim.score}. The replay gives "${result.outcome}" at tick ${result.ticks} with ${score}.`;
     throw new EvidenceError('outcome-differs', message, { file, tick: result.ticks });
   }
-}
-
-/** Only for an engine whose own limit is fixed, where a win or a loss that came in time tells the score. */
-export function scoreUnder(
-  limitTicks: number,
-  claim: Pick<ReplayClaim, 'outcome' | 'score' | 'ticks' | 'limitTicks'>,
-): number {
-  if (claim.outcome === 'unfinished') return 0;
-  if (claim.limitTicks === limitTicks) return claim.score;
-  if (claim.outcome !== 'finished') {
-    if (claim.ticks > limitTicks) return 0;
-    if (claim.outcome === 'won' || claim.ticks < claim.limitTicks) return claim.score;
-  }
-  throw limitsDiffer(claim.limitTicks, limitTicks);
 }
 
 async function checkVideo(checking: ReplayChecking): Promise<void> {
