@@ -76,7 +76,7 @@ export const SIGNER_FLAGS = {
 export const ENGINE_FLAGS = {
   python: text("The Python that has other benchmarks' modules (default: python3)"),
   engine: repeated('An engine in another process, as NAME=COMMAND'),
-  'engine-timeout': number('How many seconds such an engine may stay silent'),
+  'engine-timeout': number('How many seconds such an engine has for each line or frame'),
 } as const;
 
 /** For the commands that judge evidence. */

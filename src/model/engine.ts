@@ -67,7 +67,7 @@ export interface EngineSettings {
   python: string;
   /** `--engine NAME=COMMAND`, by name. */
   commands: Record<string, string>;
-  /** How long an engine in another process may stay silent. */
+  /** How long an engine in another process has for each line or frame. */
   timeoutSeconds?: number;
 }
 

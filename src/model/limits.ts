@@ -60,7 +60,7 @@ export const LIMITS = {
   models: 1000,
   /** Bad lines after which a request ledger or an input log is read no further. */
   badLines: 10_000,
-  /** How long an engine in another process may stay silent. */
+  /** How long an engine in another process has for each line or frame. */
   engineSeconds: 300,
   /** How long ffmpeg may take over one chunk. */
   ffmpegSeconds: 600,

@@ -13,7 +13,7 @@ export interface EngineOptions {
   python?: string;
   /** A command for each engine in another process, by its name. */
   engines?: Record<string, string>;
-  /** How many seconds such an engine may stay silent. */
+  /** How many seconds such an engine has for each line or frame. */
   engineTimeout?: number;
 }
 
