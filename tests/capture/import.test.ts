@@ -15,7 +15,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { containerOf } from '../../src/video/write/container.js';
 import { spansOf } from '../../src/video/write/spans.js';
-import { tempDir } from '../support/cli.js';
+import { BIN, start, tempDir } from '../support/cli.js';
 import { copyOf, reseal, sheetOf } from '../support/runs.js';
 import { bench, ffmpeg, framesIn } from './support.js';
 
@@ -213,6 +213,16 @@ test('with no starting save the start is empty, and the wrong folder does not pa
   await run();
   expect(record().saves.snapshots[0]).toEqual({ kind: 'start', seconds: 0, files: {} });
   expect((await sheet()).score).toBe(75);
+});
+
+test('a disk with no room for the chunks is not blamed on the recording', async () => {
+  const { flags, out } = await bench();
+  mkdirSync(out);
+  const file = ['--file', mkv, '--chunk-seconds', '0.5'];
+  const disk = ['--dev-bind', '/', '/', '--size', '4096', '--tmpfs', out];
+  const result = await start('bwrap', [...disk, process.execPath, BIN, ...flags, ...file]).done;
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/Cannot import .*the disk is full/) });
+  expect(result.stderr).not.toContain('encoded again');
 });
 
 test('a container with any bytes changed or cut off is named or refused in plain words', () => {

@@ -83,6 +83,7 @@ async function faithfulCopy(source: Source, spans: Span[]): Promise<Indexed[] | 
     for (const file of files) faithful &&= await decodes(file.path, file === files.at(-1) ? 'all' : 'first');
     if (faithful) return files;
   } catch (error) {
+    if (error instanceof FfmpegError && error.log.includes('No space left')) throw new Error('the disk is full');
     if (!(error instanceof FfmpegError || error instanceof EvidenceError)) throw error;
   }
   rmSync(scratch, { recursive: true });

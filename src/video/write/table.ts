@@ -1,7 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { digestOfStream } from '../../model/digest.js';
+import { UsageError } from '../../model/errors.js';
 import { chunkName, lengthOf, milliseconds, movieDigest, movieSeconds, type VideoTable } from '../chunks.js';
 import { type FrameIndex, indexFrames } from '../frame-index.js';
+import { containerOf } from './container.js';
 
 /** A chunk that is not in its episode yet. `file` is the name that it gets there. */
 export interface Piece {
@@ -22,8 +24,21 @@ export interface Indexed {
 
 const AT_ONCE = 20;
 
-/** Lists the frames of Matroska files. @throws EvidenceError for one with no readable video. */
+/** ffmpeg can run out of room as it closes a file, and still exit with 0. */
+function checkWhole(path: string): void {
+  try {
+    containerOf(path);
+  } catch (cause) {
+    throw new UsageError('ffmpeg could not write all of a chunk, as when the disk is full.', { cause });
+  }
+}
+
+/**
+ * Lists the frames of Matroska files that ffmpeg has just written.
+ * @throws UsageError for one that is not whole, and EvidenceError for one with no readable video.
+ */
 export async function indexFiles(paths: readonly string[]): Promise<Indexed[]> {
+  for (const path of paths) checkWhole(path);
   const indexed: Indexed[] = [];
   for (let first = 0; first < paths.length; first += AT_ONCE) {
     const some = paths.slice(first, first + AT_ONCE);
