@@ -29,7 +29,7 @@ export const captureCommand = command({
   describe: 'Seal the recording or the save of a game that cannot be replayed',
   flags: {
     rubric: needed("A built-in rubric's name or a frozen rubric's file"),
-    game: needed('The game, as the rubric names it'),
+    game: needed("The game's name in the rubric, or its alias"),
     out: needed("The run's folder"),
     display: text('Record this X display, such as :0, until the time budget is used'),
     file: text('Import a finished recording: MP4, Matroska, WebM or MPEG-TS'),
@@ -57,10 +57,10 @@ export const captureCommand = command({
       import('../sign/keys.js'),
     ]);
     const stop = new AbortController();
-    const onRecording = (secondsLeft: number) => {
+    const onRecording = (secondsLeft: number, id: string) => {
       // Until now a signal ends the program as usual. From here the open chunk is worth closing first.
       for (const signal of SIGNALS) process.on(signal, () => stop.abort());
-      notice(`Recording ${args.game}, with ${clockTime(secondsLeft)} left. Ctrl-C stops, and keeps the rest.`);
+      notice(`Recording ${id}, with ${clockTime(secondsLeft)} left. Ctrl-C stops it, and --resume goes on.`);
     };
     const result = await capture({
       ...args,

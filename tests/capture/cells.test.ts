@@ -43,6 +43,16 @@ test('a later capture must agree on the rubric, the key, the witness and any lab
   expect((await later({})).empty).toEqual(['trek']);
 });
 
+test('held-out games go by their aliases, and no result, notice or error names one', async () => {
+  const { run, folder } = await bench({ games, heldOut: true });
+  const told = (options) => run(options).catch(({ message }) => message);
+  expect(await told({ game: 'game-0' })).toMatchObject({ id: 'game-0', empty: ['game-1', 'game-2'] });
+  expect(await told({})).toMatch(/^game-0 in .* is finished/);
+  expect(await told({ game: 'chess' })).toContain('Its games are game-0, game-1, game-2.');
+  expect(await told({ game: 'game-1', saves: undefined })).toMatch(/^game-1 is graded from its save/);
+  expect(await told({ game: 'game-1', saves: join(folder, 'Raid') })).toContain(join(folder, '[withheld]'));
+});
+
 test('a witnessed import is attested, and still says that it was imported', async () => {
   const { run, out, rubric } = await bench();
   await run({ witnessed: true });

@@ -1,16 +1,16 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { movieSeconds } from '../../src/video/chunks.js';
 import { cookieIn, openScreen } from '../../src/video/write/x11.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 import { bench, framesIn, startXvfb } from './support.js';
 
 const kinds = (record) => record.saves.snapshots.map(({ kind }) => kind);
 const codes = (sheet) => sheet.episodes[0].problems.map(({ code }) => code);
+const childrenOf = ({ pid }) => `${execFileSync('ps', ['-o', 'pid=', '--ppid', `${pid}`])}`.match(/\d+/g);
 const isRunning = (pid) => existsSync(`/proc/${pid}/exe`);
 
 function stubEnv(name: string, value: string): void {
@@ -20,7 +20,8 @@ function stubEnv(name: string, value: string): void {
 
 /** Starts the command, and waits until it records. */
 async function recording(flags: string[], ...more: string[]) {
-  const running = start(process.execPath, [BIN, ...flags, '--chunk-seconds', '0.5', ...more]);
+  const short = more.includes('--chunk-seconds') ? [] : ['--chunk-seconds', '0.5'];
+  const running = start(process.execPath, [BIN, ...flags, ...short, ...more]);
   onTestFinished(() => void running.child.kill('SIGKILL'));
   await until(() => running.out.stderr.includes('Recording quest') || running.child.exitCode !== null, 'the recording');
   expect(running.out.stderr).toContain('Recording quest');
@@ -63,9 +64,7 @@ test('kill -9 keeps every sealed chunk and rung, leaves no ffmpeg, and a resume 
   const { child, done } = await recording(flags, '--display', display);
   reach(2);
   await until(() => state().video?.chunks.length >= 2 && state().saves.snapshots.length === 2, 'two chunks and a save');
-  const children = execFileSync('ps', ['-o', 'pid=', '--ppid', `${child.pid}`])
-    .toString()
-    .match(/\d+/g);
+  const children = childrenOf(child);
   expect(children.length).toBeGreaterThanOrEqual(2);
   child.kill('SIGKILL');
   await done;
@@ -118,31 +117,36 @@ test('progress between a stop and its resume waits for a review', async () => {
   expect(codes(await sheet())).toEqual(['progress-in-gap']);
 });
 
-test('a capture that was killed before its first chunk closed starts its clock again', async () => {
+test('kill -9 before a long chunk closes does not give its time back, and SIGTERM to ffmpeg too is a clean stop', async () => {
   const { display } = await startXvfb();
-  const { flags, reach, state, sheet } = await bench();
-  const { child, out, done } = start(process.execPath, [BIN, ...flags, '--display', display, '--chunk-seconds', '600']);
-  await until(() => out.stderr.includes('Recording'));
+  const { flags, reach, state, record, sheet } = await bench();
+  const long = ['--chunk-seconds', '600'];
+  const { child, done } = await recording(flags, '--display', display, ...long);
   reach(1);
-  await until(() => state().saves.snapshots.length === 2);
+  await until(() => state().saves.snapshots.length === 2 && state().seconds > state().saves.snapshots[1].seconds);
   child.kill('SIGKILL');
   await done;
-  const resumed = await recording(flags, '--resume');
+  const { seconds } = state();
+  const resumed = await recording(flags, '--resume', ...long);
+  await until(() => state().video, 'a first chunk');
+  // As a service manager does. A child that lists a chunk may have ended by now.
+  spawnSync('kill', ['-TERM', `${resumed.child.pid}`, ...childrenOf(resumed.child)]);
+  expect((await resumed.done).code).toBe(3);
   await tickproof([...flags, '--end', 'finished']);
-  await resumed.done;
-  expect(await sheet()).toMatchObject({ score: 25, episodes: [{ interruptions: [{ seconds: 0 }] }] });
+  expect(record().video.chunks[1].start).toBeGreaterThan(seconds);
+  expect(await sheet()).toMatchObject({ score: 25, episodes: [{ interruptions: [{ seconds }] }] });
 });
 
 test('a capture that sleeps past its budget does not count what the save gained meanwhile', async () => {
   const { display } = await startXvfb();
-  const { flags, reach, record, sheet } = await bench({ budget: 2 });
+  const { flags, reach, record, at, sheet } = await bench({ budget: 2 });
   const { child, done } = await recording(flags, '--display', display);
   child.kill('SIGSTOP');
   await sleep(3200);
   reach(4);
   child.kill('SIGCONT');
   expect((await done).code).toBe(0);
-  expect(movieSeconds(record().video.chunks)).toBeLessThan(2.3);
+  expect(framesIn(at(record().video.chunks.at(-1).file)).at(-1).time).toBeLessThan(2);
   expect((await sheet()).score).toBe(0);
 });
 

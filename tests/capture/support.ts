@@ -46,11 +46,13 @@ const quest = (budgetSeconds: number) => ({
 });
 
 /** A folder under an awkward name, with a rubric of games that pay a quarter for each level of their save. */
-export async function bench({ budget = 600, games = ['quest'] } = {}) {
+export async function bench({ budget = 600, games = ['quest'], heldOut = false } = {}) {
   const folder = join(tempDir(), "l'été: 100%d");
   const [rubric, out, saves] = ['rubric.json', 'run', 'saves'].map((name) => join(folder, name));
   mkdirSync(saves, { recursive: true });
-  const rules = Object.fromEntries(games.map((game) => [game, quest(budget)]));
+  const rules = Object.fromEntries(
+    games.map((game, n) => [game, { ...quest(budget), ...(heldOut && { heldOut: { alias: `game-${n}` } }) }]),
+  );
   const draft = { format: 'tickproof-rubric/1', name: 'quests', version: '1', aggregate: 'mean', games: rules };
   writeFileSync(rubric, JSON.stringify(draft));
   await freezeRubric(rubric);

@@ -6,9 +6,10 @@ import { UsageError } from '../../model/errors.js';
 import { type CaptureState, validate } from '../../model/generated/capture-state.js';
 import type { RunManifest } from '../../model/generated/run.js';
 import { conform } from '../../model/json.js';
-import { cellsOf, gamesOf, type Rubric, rulesOf, type SaveRules, type VideoRules } from '../../model/rubric.js';
+import { cellsOf, type Rubric, rulesOf, type SaveRules, type VideoRules } from '../../model/rubric.js';
 import { loadRubric } from '../../rubric/find.js';
 import { globsOf } from '../../saves/globs.js';
+import { chooseCells } from '../fixtures.js';
 import type { CaptureOptions } from './options.js';
 import type { Take } from './take.js';
 import type { SaveFolder } from './watch-save.js';
@@ -20,26 +21,27 @@ export interface Job {
   rules: VideoRules | SaveRules;
   cell: Cell;
   id: string;
+  /** What messages call it: a held-out game goes by its alias. */
+  name: string;
 }
 
 const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
 
+export function nameOf(rubric: Rubric, { game }: Cell): string {
+  return rulesOf(rubric, game)?.heldOut?.alias ?? game;
+}
+
 /** @throws UsageError unless the rubric has the game, and grades it from a recording or a save. */
 export function jobOf(options: CaptureOptions): Job {
-  const { game } = options;
   const { rubric } = loadRubric(options.rubric);
-  const rules = rulesOf(rubric, game);
-  if (!rules) {
-    const games = gamesOf(rubric).map(([name]) => name);
-    throw new UsageError(`The rubric ${rubric.name} has no game "${game}". Its games are ${games.join(', ')}.`);
-  }
-  if (rules.evidence === 'replay') {
-    throw new UsageError(`The rubric ${rubric.name} checks ${game} by replaying it. Use \`tickproof record\`.`);
+  const [cell] = chooseCells(rubric, { games: [options.game] }) as [Cell];
+  const [rules, name] = [rulesOf(rubric, cell.game), nameOf(rubric, cell)];
+  if (!rules || rules.evidence === 'replay') {
+    throw new UsageError(`The rubric ${rubric.name} checks ${name} by replaying it. Use \`tickproof record\`.`);
   }
   const long = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
   if (long) throw new UsageError(`--${long} takes 1 to 300 characters.`);
-  const cell = { game, seed: null };
-  return { options, rubric, rules, cell, id: episodeId(cell) };
+  return { options, rubric, rules, cell, id: episodeId(cell), name };
 }
 
 function runPlanOf({ options, rubric }: Job): RunPlan {
@@ -78,7 +80,7 @@ export async function joinRun(job: Job): Promise<RunWriter> {
 export async function checkCell(job: Job): Promise<EpisodeState> {
   const { out, resume, end, supersede } = job.options;
   const state = RunWriter.exists(out) ? (await joinRun(job)).state(job.cell) : 'empty';
-  const refuse = (cause: string) => new UsageError(`${job.id} in ${out} ${cause}.`);
+  const refuse = (cause: string) => new UsageError(`${job.name} in ${out} ${cause}.`);
   if (state === 'empty' && (resume || end === 'finished' || supersede !== undefined)) {
     throw refuse(`has not been captured, so there is nothing to ${resume ? 'resume' : end ? 'end' : 'supersede'}`);
   }
@@ -109,7 +111,7 @@ export async function startEpisode(job: Job, state: CaptureState): Promise<Episo
 export async function reopenEpisode(job: Job): Promise<Take> {
   const episode = await (await joinRun(job)).resume(job.cell);
   try {
-    return { episode, state: conform(episode.progress.state, validate, `The seal of ${job.id}`) };
+    return { episode, state: conform(episode.progress.state, validate, `The seal of ${job.name}`) };
   } catch (error) {
     episode.release();
     throw error;
@@ -122,12 +124,12 @@ export function saveOf({ options: { saves }, rules }: Job): SaveFolder | undefin
 }
 
 /** @throws UsageError unless the call gives the evidence that the rubric grades. */
-export function checkEvidence({ options, rules, cell: { game } }: Job): void {
+export function checkEvidence({ options, rules, name }: Job): void {
   const { display, file, saves, resume, onNotice } = options;
-  if (rules.evidence === 'saves' && !saves) throw new UsageError(`${game} is graded from its save. Give --saves DIR.`);
+  if (rules.evidence === 'saves' && !saves) throw new UsageError(`${name} is graded from its save. Give --saves DIR.`);
   if (rules.evidence !== 'video') return;
   if (!display && !file && !resume) {
-    throw new UsageError(`${game} is graded from a recording. Give --display :0 or --file VIDEO.`);
+    throw new UsageError(`${name} is graded from a recording. Give --display :0 or --file VIDEO.`);
   }
-  if (saves) onNotice?.(`The rubric reads no save of ${game}, so nothing in ${saves} is sealed.`);
+  if (saves) onNotice?.(`The rubric reads no save of ${name}, so nothing in ${saves} is sealed.`);
 }

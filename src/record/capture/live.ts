@@ -22,7 +22,8 @@ async function prepare(job: Job, name: string): Promise<{ display: Display; save
   }
   const files = save && (await saveNow(save));
   if (save && files?.size === 0) {
-    job.options.onNotice?.(`${save.folder} has none of the rubric's files yet (${globsOf(save.rules).join(', ')}).`);
+    const wanted = save.rules.heldOut ? '' : ` (${globsOf(save.rules).join(', ')})`;
+    job.options.onNotice?.(`${save.folder} has none of the rubric's files yet${wanted}.`);
   }
   return { display, save: files };
 }
@@ -51,14 +52,14 @@ export async function startLive(job: Job, name: string): Promise<Outcome> {
   }
 }
 
-function displayToResume({ options, id }: Job, { state }: Take): string {
+function displayToResume({ options, name }: Job, { state }: Take): string {
   if (state.display === undefined) {
-    throw new UsageError(`The import of ${id} was cut off, and cannot be resumed. Import it again with --supersede.`);
+    throw new UsageError(`The import of ${name} was cut off, and cannot be resumed. Import it again with --supersede.`);
   }
-  const given: string[] = logsOf(options).map(({ name }) => name);
-  const dropped = Object.keys(state.logs).find((name) => !given.includes(name));
+  const given: string[] = logsOf(options).map((log) => log.name);
+  const dropped = Object.keys(state.logs).find((log) => !given.includes(log));
   if (dropped)
-    throw new UsageError(`${id} was captured with ${flagOf(dropped)}. Give it again, so that no line is lost.`);
+    throw new UsageError(`${name} was captured with ${flagOf(dropped)}. Give it again, so that no line is lost.`);
   return options.display ?? state.display;
 }
 
@@ -70,10 +71,6 @@ export async function resumeLive(job: Job): Promise<Outcome> {
     const name = displayToResume(job, take);
     if (state.seconds > job.rules.budgetSeconds - SPENT_SECONDS) return await endTake(job, take, 'budget');
     const { display, save } = await prepare(job, name);
-    if (!state.video) {
-      // A movie's clock starts with its first frame, and the crash came before any was sealed.
-      for (const timed of [state, ...(state.saves?.snapshots ?? [])]) timed.seconds = 0;
-    }
     state.display = name;
     if (save) addSnapshot(take, state.saves?.snapshots.length ? 'resume' : 'start', save);
     episode.progress.state = { ...state };

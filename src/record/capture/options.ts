@@ -5,6 +5,7 @@ import type { SigningKey } from '../../sign/seal.js';
 export interface CaptureOptions {
   /** A built-in rubric's name, or a frozen rubric's file. */
   rubric: string;
+  /** The game's name, or its alias if it is held out. */
   game: string;
   /** The run's folder. */
   out: string;
@@ -34,13 +35,13 @@ export interface CaptureOptions {
   chunkSeconds?: number;
   /** Stops the recording of a display in good order, and leaves its episode open. */
   signal?: AbortSignal;
-  /** Called once a display is being recorded, with the seconds that are left. Play may start then. */
-  onRecording?(secondsLeft: number): void;
+  /** Called once a display is being recorded, with the seconds that are left and the result's `id`. Play may start then. */
+  onRecording?(secondsLeft: number, id: string): void;
   onNotice?(notice: string): void;
 }
 
 export interface CaptureResult {
-  /** The episode's id. */
+  /** The episode's id, under its alias if the game is held out. */
   id: string;
   /** How the episode ended, or null if it is still open. */
   ended: Ending['how'] | null;
@@ -51,7 +52,7 @@ export interface CaptureResult {
   budgetSeconds: number;
   chunks: number;
   snapshots: number;
-  /** The games of the run that have not been started. */
+  /** The games of the run that have not been started, held-out ones by their aliases. */
   empty: string[];
 }
 

@@ -17,6 +17,8 @@ export type Stop = 'budget' | 'signal' | 'request' | 'lost';
 const CHUNK_SECONDS = 10;
 const LOOK_MS = 1000;
 const STOP_LOOK_MS = 100;
+/** A crash gives back about this much of the budget at most, however long a chunk is. */
+const UNSEALED_SECONDS = 2;
 /** How long ffmpeg is given to reach the end of the budget by itself. */
 const LAST_FRAMES_MS = 2000;
 /** On a busy machine ffmpeg reaches it sooner than the clock here does, which is not a display that went away. */
@@ -28,6 +30,16 @@ export const SPENT_SECONDS = 0.25;
 function clockFrom(used: number): () => number {
   const [wall, steady] = [Date.now(), performance.now()];
   return () => Math.round(used * 1000 + Math.max(Date.now() - wall, performance.now() - steady)) / 1000;
+}
+
+/** Each call seals the time used, which runs ahead of the chunks: a crash, or a stop after a suspension, leaves a gap. */
+function watchClock(take: Take, clock: () => number, budget: number): (last: boolean) => Promise<void> {
+  return async (last) => {
+    const used = Math.min(clock(), budget);
+    if (used - take.state.seconds < (last ? SPENT_SECONDS : UNSEALED_SECONDS)) return;
+    take.state.seconds = used;
+    checkpoint(take);
+  };
 }
 
 async function sealChunks(take: Take, grab: Grab, from: number, budget: number): Promise<void> {
@@ -78,25 +90,29 @@ async function nextStop(job: Job, clock: () => number, ended: AbortSignal): Prom
 /** Records for the rest of the budget, sealing chunks, saves and logs as they come, until something stops it. */
 export async function recordDisplay(job: Job, take: Take, display: Display, logs: FollowedLog[]): Promise<Stop> {
   const { state, episode } = take;
-  const { chunkSeconds = CHUNK_SECONDS, onRecording } = job.options;
+  const { chunkSeconds = CHUNK_SECONDS, onRecording, signal } = job.options;
   const [from, budget] = [state.seconds, job.rules.budgetSeconds];
-  const grab = await grabDisplay(display, episode.scratch, { seconds: budget - from, chunkSeconds });
+  // A movie starts at 0. After a crash that left no chunk, only a short first one is put there, and the rest in place.
+  const firstSeconds = from > 0 && !state.video ? KEYFRAME_SECONDS : chunkSeconds;
+  const grab = await grabDisplay(display, episode.scratch, { seconds: budget - from, chunkSeconds, firstSeconds });
   const clock = clockFrom(from);
   const over = new AbortController();
   const save = saveOf(job);
-  const looks = [...(save ? [watchSave(take, save, clock)] : []), ...logs.map((log) => () => log('wait'))];
+  const looks = [watchClock(take, clock, budget), ...logs.map((log) => () => log('wait'))];
+  if (save) looks.push(watchSave(take, save, clock));
   const work = [sealChunks(take, grab, from, budget), ...looks.map((look) => keepLooking(job, over.signal, look))];
   for (const part of [grab.over, ...work]) part.finally(() => over.abort()).catch(() => {});
 
   let stop: Stop;
   try {
-    onRecording?.(budget - from);
+    onRecording?.(budget - from, job.name);
     stop = await nextStop(job, clock, over.signal);
     over.abort();
     if (stop === 'budget') await Promise.race([grab.over, sleep(LAST_FRAMES_MS, null, { ref: false })]);
   } finally {
     over.abort();
-    work.push(grab.stop());
+    // A service manager signals ffmpeg as well, and its ending is then no fault.
+    work.push(grab.stop().catch((error: unknown) => (signal?.aborted ? undefined : Promise.reject(error))));
     await Promise.allSettled(work);
   }
   await Promise.all(work);

@@ -10,6 +10,13 @@ import { numberedFiles } from './encoding.js';
 /** How long the encoder may take to stop. It cannot while the X server hangs. */
 const STOP_MS = 5000;
 
+/** Of the whole grab, of a chunk, and of the first chunk, which may be shorter. */
+interface Lengths {
+  seconds: number;
+  chunkSeconds: number;
+  firstSeconds: number;
+}
+
 export interface Grab {
   /** Each chunk's path, as it closes. Its timestamps count from the first frame of the grab. */
   chunks: AsyncIterable<string>;
@@ -27,14 +34,14 @@ export interface Grab {
 export async function grabDisplay(
   display: Display,
   scratch: string,
-  { seconds, chunkSeconds }: { seconds: number; chunkSeconds: number },
+  { seconds, chunkSeconds, firstSeconds }: Lengths,
 ): Promise<Grab> {
   const folder = mkdtempSync(join(scratch, 'chunks-'));
   const noPicture = new UsageError(`Cannot record the display ${display.name}: it gave no picture.`);
-  const cutting = ['-c', 'copy', '-segment_time', `${chunkSeconds}`, '-segment_list', 'pipe:1'];
+  const cuts = ['-segment_time', `${chunkSeconds}`, '-segment_time_delta', (chunkSeconds - firstSeconds).toFixed(3)];
   const cutter = await startFfmpeg({
     inputs: [{ source: 'pipe:0', format: 'nut', options: ['-probesize', '32'] }],
-    outputs: [numberedFiles(folder, [...cutting, '-segment_list_type', 'flat'])],
+    outputs: [numberedFiles(folder, ['-c', 'copy', ...cuts, '-segment_list', 'pipe:1', '-segment_list_type', 'flat'])],
     seconds: null,
     detached: true,
   });
