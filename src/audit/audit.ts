@@ -36,7 +36,8 @@ export interface Audit {
   /** The frame at the moment: the replay's, or else the recorded one. Says which it was. */
   writePng(path: string): Promise<string>;
   writeHtml(path: string): Promise<void>;
-  writeMp4(path: string, options?: FilmOptions): Promise<void>;
+  /** The replay, or the recording where the replay does not reach the moment. Says which it was. */
+  writeMp4(path: string, options?: FilmOptions): Promise<string>;
   /** The default port is any that is free. */
   serve(port?: number): Promise<AuditServer>;
   close(): Promise<void>;
@@ -83,7 +84,11 @@ export async function openAudit(path: string, episodeName: string, options: Audi
   const checkOutput = (file: string) => checkOutside(file, [open.run]);
   const replayFirst = footage.tracks.toReversed();
   const noFrame = (where: string) =>
-    new UsageError([`${report.episode.id} has no frame${where}.`, ...report.notes].join(' '));
+    new UsageError(
+      footage.tracks.length === 0 && report.snapshots.length > 0
+        ? `${report.episode.id} has saves, and no recording to take a frame from.`
+        : [`${report.episode.id} has no frame${where}.`, ...report.notes].join(' '),
+    );
 
   /** The replay, unless it stops before the moment and there is a recording. */
   function trackToFilm(): Track {
@@ -101,8 +106,9 @@ export async function openAudit(path: string, episodeName: string, options: Audi
       for (const track of replayFirst) {
         const picture = await pictureAt(track, moment);
         if (!picture) continue;
-        writeWhole(file, await (await import('./pack.js')).encodePng(picture, report.private));
-        return `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
+        const what = `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
+        writeWhole(file, await (await import('./pack.js')).encodePng(picture, `This is ${what}. ${report.private}`));
+        return what;
       }
       throw noFrame(` at ${describePosition(axis, moment)}`);
     },
@@ -115,7 +121,9 @@ export async function openAudit(path: string, episodeName: string, options: Audi
       if (!(around > 0)) throw new UsageError('--around must be above 0.');
       const reach = Math.ceil(around * speedOf(axis));
       const span: Span = [Math.max(0, moment - reach), Math.min(axis.last, moment + reach)];
-      await (await import('./film.js')).writeFilm(file, examined, trackToFilm(), span, onProgress);
+      const track = trackToFilm();
+      await (await import('./film.js')).writeFilm(file, examined, track, span, onProgress);
+      return `a film of the ${track.name} frames`;
     },
     async serve(port) {
       const [{ servedPage }, { serveAudit }] = await Promise.all([import('./page.js'), import('./serve.js')]);

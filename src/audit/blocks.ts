@@ -16,12 +16,17 @@ export const NO_REVIEW =
   'No review can apply to it, since a review is bound to a rubric and to evidence that was checked.';
 
 const endingText = ({ outcome, ticks, score }: AuditEnding) =>
-  `"${outcome}" at tick ${ticks}${outcome === 'finished' && score !== null ? `, with ${rounded(score)}` : ''}`;
+  `"${outcome}" at tick ${ticks}${outcome === 'finished' && score !== null ? `, with a score of ${rounded(score)}` : ''}`;
+
+/** A replay that ran out of sound inputs says nothing of how the episode ended. */
+const stoppedShort = (claim: AuditEnding | null, replay: AuditEnding) =>
+  replay.outcome === 'unfinished' && replay.ticks < (claim?.ticks ?? 0);
 
 /** What setting the evidence against the replay came to. Null where they are not known to differ. */
 export function divergenceText({ firstDivergentTick, divergence, claim, replay }: AuditReport): string | null {
   if (firstDivergentTick === null) return null;
-  const [claimed, replayed] = [claim, replay].map((ending) => ending && endingText(ending));
+  const claimed = claim && endingText(claim);
+  const replayed = replay && !stoppedShort(claim, replay) && endingText(replay);
   const shifted = divergence?.sameAsReplayAt ?? null;
   const sentences = [
     `The evidence first differs from the replay at tick ${firstDivergentTick}.`,
@@ -37,7 +42,8 @@ export function messageInAudit({ message }: { message: string }): string {
   return message.replace(/(?<=\.) [^.]{0,40}[`"]tickproof (audit|review)[`"][^.]*\.$/, '');
 }
 
-export function factsBlock({ agent, pace, rubric, trust, source, episode, claim, replay }: AuditReport): Block {
+export function factsBlock(report: AuditReport): Block {
+  const { agent, pace, rubric, trust, source, verdict, episode, claim, replay } = report;
   const rows: [string, string | null | undefined][] = [
     ['Agent', agent],
     ['Pace', pace],
@@ -48,8 +54,8 @@ export function factsBlock({ agent, pace, rubric, trust, source, episode, claim,
     ],
     ['Passed', episode.checks.join(', ') || 'no check'],
     ['Claim', claim && endingText(claim)],
-    ['Replay', replay && endingText(replay)],
-    ['Score', episode.score === null ? null : rounded(episode.score)],
+    ['Replay', replay && (stoppedShort(claim, replay) ? `could go only to tick ${replay.ticks}` : endingText(replay))],
+    ['Score', episode.score === null || verdict === 'rejected' ? null : rounded(episode.score)],
   ];
   return { kind: 'facts', rows: rows.flatMap(([label, value]): [string, string][] => (value ? [[label, value]] : [])) };
 }

@@ -14,7 +14,7 @@ import { reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
 import { LONGEST_HOLD, type Reel, timedTrack } from './recording.js';
 
-/** The harness's inputs, in milliseconds. Its clock is its own, so times far past the end count from the first. */
+/** The harness's inputs, in milliseconds. Its clock is its own, so times that all lie past `last` count from the first. */
 async function readEvents({ files, episode }: Checking, last: number, notes: string[]): Promise<Input[]> {
   const file = `${episode.folder}inputs.jsonl`;
   if (!files.sizes.has(file)) return [];
@@ -36,7 +36,7 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
   if (faults > 0) notes.push(`${faults} of the lines of ${file} cannot be shown.`);
   const first = inputs.sort((a, b) => a.tick - b.tick)[0]?.tick ?? 0;
   if (first <= last) return inputs;
-  notes.push(`${file} keeps another clock than the recording, so its first input is shown at ${formatTime(0)}.`);
+  notes.push(`${file} keeps a clock of its own, so its first input is shown at ${formatTime(0)}.`);
   return inputs.map(({ tick, action }) => ({ tick: tick - first, action }));
 }
 
@@ -96,9 +96,11 @@ export async function capturedFootage(
   const graded = stoppedEarly ? await gradeAnyway(open, record, reel, notes) : findings;
   const chunks = reel?.table.chunks ?? [];
   const snapshots = describeSnapshots(record?.saves?.snapshots ?? []);
-  const last = milliseconds(
-    Math.min(LIMITS.videoSeconds, Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)),
-  );
+  const longest = milliseconds(LIMITS.videoSeconds);
+  const kept = Math.min(longest, milliseconds(Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
+  // Imported saves have no length, so only a time that no episode reaches shows another clock.
+  const inputs = await readEvents(open.checking, kept || longest, notes);
+  const last = reel ? kept : Math.min(longest, Math.max(kept, (inputs.at(-1)?.tick ?? -1) + 1));
   const filmed = chunks.reduce((sum, { seconds }) => sum + seconds, 0);
   const frames = chunks.reduce((sum, chunk) => sum + chunk.frames, 0);
   const axis: Axis = {
@@ -108,15 +110,15 @@ export async function capturedFootage(
     perSecond: 1000,
   };
   const { rules } = open.checking;
-  const budget = rules && rules.evidence !== 'replay' ? milliseconds(rules.budgetSeconds) : last;
-  if (budget < last) notes.push(`The time budget ends at ${formatTime(budget)}, and nothing after it counts.`);
+  const budget = rules && rules.evidence !== 'replay' ? milliseconds(rules.budgetSeconds) : kept;
+  if (budget < kept) notes.push(`The time budget ends at ${formatTime(budget)}, and nothing after it counts.`);
   if (rules?.evidence === 'saves' && !record) notes.push('Its saves cannot be shown until episode.json lists them.');
   return {
     axis,
-    ...(budget < last && { budget }),
+    ...(budget < kept && { budget }),
     starts: startsOf(open.checking.episode.folder, record, axis),
     tracks: reel ? [timedTrack(reel)] : [],
-    inputs: await readEvents(open.checking, last, notes),
+    inputs,
     decisions: [],
     ladder: open.episode.ladder ?? graded.ladder,
     sightings: graded.sightings,

@@ -27,7 +27,7 @@ function wholeOnes(actions: string[]): string {
 }
 
 /** Draws the caption with the arcade's own letters, so that a film needs no font. */
-function captioner({ footage, report }: Examined): (position: number, hands: Hands) => Frame {
+function captioner({ footage, report }: Examined, track: Track): (position: number, hands: Hands) => Frame {
   const { axis, inputs, actionNames, compared } = footage;
   const canvas = new Canvas();
   const rgb = new Uint8Array(WIDTH * HEIGHT * 3);
@@ -39,7 +39,7 @@ function captioner({ footage, report }: Examined): (position: number, hands: Han
     canvas.redraw(() => {
       canvas.rect(0, 0, WIDTH, CAPTION, BLACK);
       canvas.rect(0, 0, WIDTH, 26, differs ? RED : SLATE);
-      line(describePosition(axis, position) + (differs ? ' - differs' : ''), 0, WHITE);
+      line(`${track.name} ${describePosition(axis, position)}${differs ? ' - differs' : ''}`, 0, WHITE);
       line('private audit', 0, differs ? WHITE : GREY, WIDTH - 12 - textWidth('private audit', 2));
       line(wholeOnes(recent.map(({ action }) => nameAction(action, actionNames)).reverse()), 1, WHITE);
       if (held.size > 0) line(`held: ${[...held].join(' / ')}`, 2, YELLOW);
@@ -74,11 +74,11 @@ function ring({ width, height, rgb }: Frame, x: number, y: number, down: boolean
 }
 
 /** Lays out the film's frames after its first picture. */
-function composer(examined: Examined, first: Frame): (position: number, picture?: Frame) => Frame {
+function composer(examined: Examined, track: Track, first: Frame): (position: number, picture?: Frame) => Frame {
   const scale = Math.max(1, Math.floor(Math.min(WIDTH / first.width, HEIGHT / first.height)));
   const [width, tall] = [Math.max(WIDTH, first.width * scale), first.height * scale];
   const left = (width - first.width * scale) >> 1;
-  const [caption, handsAt] = [captioner(examined), followHands(examined.footage.inputs)];
+  const [caption, handsAt] = [captioner(examined, track), followHands(examined.footage.inputs)];
   return (position, picture) => {
     const frame = { width, height: tall + CAPTION, rgb: new Uint8Array(width * (tall + CAPTION) * 3) };
     const hands = handsAt(position);
@@ -90,7 +90,7 @@ function composer(examined: Examined, first: Frame): (position: number, picture?
   };
 }
 
-/** Writes a span of a track as an MP4, with the time, the latest inputs and the keys held under each frame. */
+/** Writes a span of a track as an MP4, with its name, the time, the latest inputs and the keys held under each frame. */
 export function writeFilm(
   path: string,
   examined: Examined,
@@ -111,7 +111,7 @@ export function writeFilm(
     let done = 0;
     try {
       await track.read(positions, async (picture) => {
-        compose ??= composer(examined, picture);
+        compose ??= composer(examined, track, picture);
         // Where the track has no frame, the film is black and keeps time.
         for (let at = positions[done]; at !== undefined && at < picture.until; at = positions[++done]) {
           await writer.write(compose(at, at >= picture.at ? picture : undefined));

@@ -6,7 +6,7 @@ import { recordOf, reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
 import { measureReel } from './recording.js';
 import { replayedFootage } from './replayed.js';
-import { salvageLogs, salvagePictures } from './salvage.js';
+import { salvageDecisions, salvageLogs, salvagePictures } from './salvage.js';
 
 /** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
 export async function gatherFootage(
@@ -32,7 +32,7 @@ export async function gatherFootage(
   const remains = {
     ...playback,
     ...((!playback || lostDigests) && salvaged()),
-    ...(playback && { decisions: playback.decisions }),
+    ...(native && !playback?.decisions.length && { decisions: salvageDecisions(checking, notes) }),
   };
 
   const { recording, engine } = remains;

@@ -63,7 +63,7 @@ ${button('forward', 'One frame on', 'M10 1h2v12h-2zM2 1v12l7-6z')}
 ${trouble !== null && html`<button id="trouble" class="bad">Go to the trouble</button>`}
 <button id="copy-link">Copy link</button>
 </div>
-<div class="stage${tracks.length > 1 && ' wide'}"><div class="panes" id="panes"></div><aside id="log"></aside></div>
+<div class="stage${tracks.length !== 1 && ' wide'}"><div class="panes" id="panes"></div><aside id="log"></aside></div>
 <p class="keys muted">${KEYS.map(([keys, does]) => html`<span>${keys.map((key) => html`<kbd>${key}</kbd> `)}${does}</span> `)}</p>
 <noscript>The frames need JavaScript.</noscript>
 </section>`;

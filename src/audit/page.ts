@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { packagePath } from '../model/home.js';
-import { markupOf } from '../report/document/page.js';
+import { markupOf, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
 import { detailBlocks, factsBlock } from './blocks.js';
 import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillsOf } from './markup.js';
@@ -24,38 +24,24 @@ const MOST_ROWS = 400;
 function render(sheet: Sheet, { report }: Examined, view: View, notes: string[]): string {
   const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
   const policy = [
-    "default-src 'none'",
     `script-src 'sha256-${hash('sha256', script, 'base64')}'`,
-    "style-src 'unsafe-inline'",
-    'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
     ...(view.tracks.some(({ source }) => source.kind === 'served') ? ["connect-src 'self'"] : []),
   ];
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="robots" content="noindex">
-<link rel="icon" href="data:,">
-<title>${report.episode.id}: ${report.verdict} · tickproof audit</title>
-<style>${new Markup(VIEWER_STYLE)}</style>
-</head>
-<body><main>
-${headerMarkup(report, view, [...report.notes, ...notes])}
+  const main = html`${headerMarkup(report, view, [...report.notes, ...notes])}
 ${hasPlayer(view) && playerMarkup(view)}
 ${sightingsMarkup(view.axis, report.sightings)}
 ${detailBlocks(sheet, report).map((block) => markupOf(block))}
 <h2>Episode</h2>${markupOf(factsBlock(report))}
 ${reviewMarkup(view)}
-</main>
-<script type="application/json" id="view">${embedJson(view)}</script>
-<script>${new Markup(script)}</script>
-</body>
-</html>
-`.text;
+`;
+  return wholePage(`${report.episode.id}: ${report.verdict} · tickproof audit`, VIEWER_STYLE, main, {
+    policy,
+    head: html`<meta name="robots" content="noindex"><link rel="icon" href="data:,">`,
+    scripts: html`<script type="application/json" id="view">${embedJson(view)}</script>
+<script>${new Markup(script)}</script>`,
+  });
 }
 
 /** The viewer for `serveAudit`, which asks it for frames. */

@@ -23,8 +23,11 @@ export function flagWords(name: string, value: string | number | undefined): str
   return `${value}`.startsWith('-') ? [`--${name}=${value}`] : [`--${name}`, `${value}`];
 }
 
-/** The whole command. A `rung` of null rejects the episode. */
-export function reviewCommand({ before, after }: ReviewCall, rung: string | null, reason = 'REASON'): string {
+/**
+ * The whole command. A `rung` of null rejects the episode. `review` refuses an empty reason, so a command that is
+ * copied in haste signs nothing.
+ */
+export function reviewCommand({ before, after }: ReviewCall, rung: string | null, reason = ''): string {
   const decision = rung === null ? ['--reject'] : flagWords('rung', rung);
   return [...before, ...decision, ...flagWords('reason', reason), ...after].map(shellWord).join(' ');
 }

@@ -2,10 +2,12 @@ import { frameFile } from '../evidence/ggbench/ledger.js';
 import { parseFrames, parseInputs } from '../evidence/native/logs.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
-import type { Playback } from '../model/findings.js';
+import type { Playback, ShownDecision } from '../model/findings.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
+import { parseDecisions } from '../record/decision-log.js';
 import type { Checking } from '../verify/checker.js';
+import { decisionsFile, showDecision } from '../verify/native/decisions.js';
 import { TICKS_PER_GAME_SECOND } from '../verify/pace.js';
 
 const NEWLINE = 0x0a;
@@ -52,7 +54,11 @@ function digestsIn(bytes: Buffer, file: string): string[] {
  * The sound part of a replay that is unfinished or damaged, from logs of `<tick> <value>` lines, as native and
  * Minigames runs have. Null where nothing says what game it was.
  */
-export function salvageLogs(checking: Checking, record: EpisodeRecord | undefined, notes: string[]): Playback | null {
+export function salvageLogs(
+  checking: Checking,
+  record: EpisodeRecord | undefined,
+  notes: string[],
+): Omit<Playback, 'decisions'> | null {
   const { files, episode, rules } = checking;
   const ruled = rules?.evidence === 'replay' ? rules : undefined;
   const played = record?.replay ?? ruled;
@@ -87,9 +93,17 @@ export function salvageLogs(checking: Checking, record: EpisodeRecord | undefine
       ticks,
     },
     ticksPerSecond: TICKS_PER_GAME_SECOND,
-    decisions: [],
     ...(played.frameDigest && held && { digests: { kind: played.frameDigest, values } }),
   };
+}
+
+/** A native episode's decisions, as far as they can be read. */
+export function salvageDecisions({ files, episode }: Checking, notes: string[]): ShownDecision[] {
+  const file = decisionsFile(episode.folder);
+  if (!files.sizes.has(file)) return [];
+  const { entries = [], whole = false } = soundStart(files, file, (bytes) => parseDecisions(bytes, file)) ?? {};
+  if (!whole) notes.push(`${file} cannot be read from line ${entries.length + 1} on.`);
+  return entries.map(showDecision);
 }
 
 /** The pictures of another benchmark's episode whose log cannot be read. */

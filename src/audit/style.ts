@@ -40,6 +40,7 @@ header h1 { margin: 0; } header p { margin: 0; }
 
 .stage { display: grid; grid-template-columns: minmax(0, 1fr) 400px; gap: 16px; }
 .panes { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 10px; align-content: start; }
+.panes figure { display: grid; grid-row: span 2; grid-template: subgrid / minmax(0, 1fr); gap: 0; }
 figure { margin: 0; min-width: 0; } figcaption { font-size: 13px; color: var(--muted); overflow-wrap: anywhere; }
 figcaption b, .stage h3 { color: var(--ink); font-size: 13px; } .stage h3 { margin: 0 0 2px; }
 .screen { position: relative; background: #0c0e14; border-radius: 6px; overflow: hidden; margin: 2px 0; }

@@ -64,8 +64,8 @@ export function auditText(sheet: Sheet, examined: Examined, style?: TerminalStyl
   const divergence = divergenceText(report);
   const rungs = review?.rungs.join(', ');
   const advice = rungs
-    ? `To settle it, give RUNG as one of: ${rungs}. To reject it, put --reject in place of --rung RUNG.`
-    : 'To sign a rejection, give your REASON:';
+    ? `To settle it, put your reason between the quotes, and give RUNG as one of: ${rungs}. To reject it, put --reject in place of --rung RUNG.`
+    : 'To sign a rejection, put your reason between the quotes:';
   const blocks: Block[] = [
     { kind: 'lead', text: `${report.episode.id}: ${report.verdict}`, tone: VERDICT_TONES[report.verdict] },
     ...(divergence ? [{ kind: 'text', text: divergence } as const] : []),

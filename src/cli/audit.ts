@@ -18,8 +18,7 @@ function secondsOf(at: string | undefined): number | undefined {
 
 async function film(audit: Audit, file: string, around: number | undefined): Promise<string> {
   const bar = await progressBar('frames');
-  await audit.writeMp4(file, { around, onProgress: bar.update }).finally(bar.clear);
-  return 'the film';
+  return audit.writeMp4(file, { around, onProgress: bar.update }).finally(bar.clear);
 }
 
 async function serveUntilStopped(audit: Audit, port: number | undefined, tell: (url: string) => void): Promise<void> {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { openAudit } from '../../src/audit/audit.js';
 import { RunWriter } from '../../src/evidence/native/run-writer.js';
 import { cleared, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
-import { tempDir } from '../support/cli.js';
+import { ROOT, tempDir } from '../support/cli.js';
 import { copyOf, editJson, editText, KEY, readJson, reseal } from '../support/runs.js';
 import {
   audited,
@@ -43,6 +43,7 @@ test.each([
   const { report } = await afterChanging((at) => rmSync(at(name)));
   expect(report).toMatchObject({ verdict: 'rejected', firstDivergentTick: PARTING });
   expect(codesOf(report)).toContain(code);
+  expect(report.decisions).toHaveLength(name === 'decisions.jsonl' ? 0 : 6);
 });
 
 test('logs that were saved with CRLF are rejected, and still shown in full', async () => {
@@ -65,6 +66,21 @@ test('a broken line of inputs ends the replay, and the frames before it are show
   await shown(588);
   await goTo(589);
   expect([await pane('replayed').innerText(), errors]).toEqual([expect.stringContaining('no frame here'), []]);
+});
+
+test('a replay that a broken input cuts short is not set against the claim', async () => {
+  const audit = await afterChanging((at) => appendFileSync(at('inputs.txt'), '700 move 9 9\nbroken\n'));
+  expect(audit.report).toMatchObject({ firstDivergentTick: PARTING, replay: { ticks: 700 } });
+  expect(audit.text()).toContain('could go only to tick 700');
+  expect(audit.text()).not.toContain('unfinished');
+});
+
+test('decisions are shown up to a broken line of their log', async () => {
+  const { report } = await afterChanging((at) =>
+    editText(at('decisions.jsonl'), (text) => text.replace('"tick":606', 'broken')),
+  );
+  expect(report.decisions.map(({ tick }) => tick)).toEqual([588, 594, 600]);
+  expect(report.notes).toEqual(['bricks-0/decisions.jsonl cannot be read from line 102 on.']);
 });
 
 test('frames are compared up to a broken line of their log, and replayed to the end', async () => {
@@ -192,6 +208,13 @@ test('saves show each rung with the value that decided it, also when their seal 
   expect([report.verdict, report.episode.score]).toEqual(['rejected', null]);
   expect(report.ladder.map(({ status }) => status)).toEqual(['earned', 'earned', 'missing', 'blocked']);
   expect(report.notes.join()).toContain('earns nothing');
+});
+
+test('the inputs of imported saves keep their times, and all of them can be reached', async () => {
+  const at = (name) => join(ROOT, 'fixtures/format-1', name);
+  const audit = await audited(at('captured.zip'), 'mine', { rubric: at('trial.json'), seconds: 3 });
+  expect(audit.report).toMatchObject({ inputs: [{ seconds: 1 }, { seconds: 3 }], notes: [] });
+  await expect(audit.writePng(join(tempDir(), 'a.png'))).rejects.toThrow('has saves, and no recording');
 });
 
 test('whatever is done to a file of an episode, its audit says rejected and makes a page', async () => {

@@ -26,7 +26,7 @@ test('the terminal gives the verdict, the first tick that differs and the inputs
   expect(stdout).toContain('It claims "won" at tick 1641, and replays as "unfinished" at tick 1641.');
   expect(stdout).toMatch(/594 {2}move 62 464\n 601 {2}<- the first difference/);
   expect(stdout).toContain('An audit is private');
-  expect(stdout).toMatch(/\ntickproof review \S+ bricks-0 --reject --reason REASON --out reviews\n$/);
+  expect(stdout).toMatch(/\ntickproof review \S+ bricks-0 --reject --reason '' --out reviews\n$/);
 });
 
 test('--json fits its schema, with the first divergent tick or null, and the exit code is the verdict’s', async () => {
@@ -46,13 +46,15 @@ test('--png writes the very frame that was recorded at that tick, by tick or by 
   await (await audited(DISPUTED, 'bricks-0', { seconds: 1.5 })).writePng(join(folder, 'time.png'));
   const digestOf = async (name) => digestFrame('flat', await decodePicture(readFileSync(join(folder, name))));
   expect([await digestOf('tick.png'), await digestOf('time.png')]).toEqual([recorded[600], recorded[90]]);
-  expect(readFileSync(join(folder, 'tick.png'), 'latin1')).toContain('An audit is private');
+  expect(readFileSync(join(folder, 'tick.png'), 'latin1')).toContain(
+    'the replayed frame at tick 600. An audit is private',
+  );
 });
 
 test('--mp4 has a frame for each tick, under a caption that shows the inputs and turns red at the trouble', async () => {
   const file = join(tempDir(), 'a: film.mp4');
   const { code, stderr } = await audit(DISPUTED, 'bricks-0', '--mp4', file, '--around', '0.25');
-  expect([code, stderr]).toEqual([1, `Wrote the film to ${file}. Keep it private.\n`]);
+  expect([code, stderr]).toEqual([1, `Wrote a film of the replayed frames to ${file}. Keep it private.\n`]);
   const raw = ['-v', 'error', '-i', file, '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-'];
   const frames = execFileSync('ffmpeg', raw, { maxBuffer: 1 << 28 });
   const [row, size] = [640 * 3, 640 * 3 * 552];
@@ -98,12 +100,13 @@ test('a bundle gives the same audit as its folder', async () => {
 test('an episode of a rejected run is rejected, though its own checks pass', async () => {
   const run = copyOf(DISPUTED);
   writeFileSync(join(run, `${HOSTILE.replaceAll('/', '')}.txt`), '');
-  const { report } = await audited(run, 'lamps-0');
+  const { report, text } = await audited(run, 'lamps-0');
   expect([report.verdict, report.episode.verdict]).toEqual(['rejected', 'verified']);
+  expect(text()).not.toContain('Score');
   expect(report.problems).toMatchObject([{ code: 'file-unlisted' }]);
 });
 
-test('hostile names stay text in every output, and the review command runs as it is copied', async () => {
+test('hostile names stay text in every output, and the review command runs once it has a reason', async () => {
   const rubric = await rubricWith({ maze: { ...MAZE, heldOut: { alias: 'secret-a' } } });
   const out = join(tempDir(), `it's $(touch x) \`a\` "b" !\n\x1b[2J<img src=x onerror=alert(1)>`);
   const agent = 'builtin:random';
@@ -124,10 +127,12 @@ test('hostile names stay text in every output, and the review command runs as it
   expect(await page.textContent('.findings')).toContain('<img src=x onerror=alert(1)>');
   expect(await page.textContent('#command')).toBe(text.stdout.trimEnd().split('\n').at(-1));
   const reason = `-1: it's "$HOME" & more`;
-  await page.fill('#reason', reason);
   const cwd = tempDir();
   const env = { PATH: `${join(ROOT, 'bin')}:${process.env.PATH}` };
-  const ran = await start('bash', ['-c', await page.textContent('#command')], { cwd, env }).done;
+  const runCopied = async () => start('bash', ['-c', await page.textContent('#command')], { cwd, env }).done;
+  expect([(await runCopied()).code, existsSync(join(cwd, 'reviews'))]).toEqual([2, false]);
+  await page.fill('#reason', reason);
+  const ran = await runCopied();
   expect([ran.code, errors, existsSync(join(cwd, 'x'))]).toEqual([0, [], false]);
   const { sheet } = await verifyJson([out, '--rubric', rubric, '--reveal', '--reviews', join(cwd, 'reviews')]);
   expect(sheet.episodes[0].reviews).toMatchObject([{ decision: 'reject', reason }]);

@@ -45,7 +45,7 @@ test('a recording opens at its doubt, with each result’s frames, regions and r
   expect(isPlay(await pixels('recorded'))).toBe(true);
   await page.selectOption('#decision', 'It earned up to rung 2');
   expect(await page.innerText('#command')).toMatch(
-    /cup --rung 'rung 2' --reason REASON .*--rubric '.*it'\\''s a cup.json'$/,
+    /cup --rung 'rung 2' --reason '' .*--rubric '.*it'\\''s a cup.json'$/,
   );
   expect([errors, requests, await overflows()]).toEqual([[], [], false]);
   await page.setViewportSize(PHONE);
@@ -108,12 +108,16 @@ test('the video of a replay stands beside it, tick for tick', async () => {
   const rules = { evidence: 'replay', engine: 'arcade', version: '1', frameDigest: 'flat', limitTicks: 20 };
   const [short, out] = [await rubricWith({ bricks: rules }), join(tempDir(), 'run')];
   await record({ agent: 'builtin:solver', pace: 'clock:60', rubric: short, key: KEY, out, video: true });
-  const { shown, pixels, goTo, errors } = await viewing(await htmlOf(await audited(out, 'bricks', { rubric: short })));
+  const { page, shown, pixels, goTo, errors } = await viewing(
+    await htmlOf(await audited(out, 'bricks', { rubric: short })),
+  );
   // The last frame alone has an orange banner.
   const banners = async () =>
     Promise.all(['recorded', 'replayed'].map(async (pane) => (await pixels(pane))[(190 * 640 + 320) * 3] > 200));
   await shown(20);
   expect(await banners()).toEqual([true, true]);
+  expect(await page.innerText('#timeline')).toMatch(/Replayed\s+Digests/);
+  expect(await page.innerText('#log')).toMatch(/^Digest\s+Matches the replay.*not of the video/s);
   await goTo(19);
   expect([await banners(), errors]).toEqual([[false, false], []]);
 });

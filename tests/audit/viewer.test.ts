@@ -32,11 +32,11 @@ test('it opens at the trouble with the exact frame, and asks the network for not
   await page.waitForSelector('#player[data-ready]');
   expect((await pixels('replayed')).equals((await decodePicture(readFileSync(png))).rgb)).toBe(true);
   expect(await page.innerText('#log')).toMatch(/Differs from the replay.*594\s+move 62 464/s);
-  expect(await page.innerText('#timeline')).toMatch(/Film\s+Frames\s+Inputs\s+Decisions\s+Results/);
+  expect(await page.innerText('#timeline')).toMatch(/Replayed\s+Frames\s+Inputs\s+Decisions\s+Results/);
   expect(await page.innerText('header')).toContain('An audit is private');
   expect([requests, errors, await overflows()]).toEqual([[], [], false]);
   const policy = await page.getAttribute('meta[http-equiv="Content-Security-Policy"]', 'content');
-  expect(policy).toMatch(/^default-src 'none'; script-src 'sha256-[^' ]+';(?!.*connect-src)/);
+  expect(policy).toMatch(/^(?!.*connect-src)default-src 'none';.* script-src 'sha256-[^' ]+';/);
 });
 
 test('the keyboard steps, jumps and plays, and the address follows', async () => {
@@ -78,6 +78,13 @@ test('a link opens any tick, and the timeline goes where it is pressed', async (
   await shown(120);
   await page.click('.findings a');
   await shown(PARTING);
+  await page.selectOption('#speed', '0.25');
+  await page.click('#play');
+  await page.click('.findings a');
+  expect([await page.getAttribute('#play', 'aria-pressed'), await page.inputValue('#position')]).toEqual([
+    'false',
+    '601',
+  ]);
   const { width } = await page.locator('.lanes').boundingBox();
   await page.click('.lanes', { position: { x: width * 0.75, y: 10 } });
   expect(Number(await page.inputValue('#position')) / 1641).toBeCloseTo(0.75, 1);

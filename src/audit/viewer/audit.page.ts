@@ -10,11 +10,7 @@ function startReviewForm(call: ReviewCall): void {
   const command = byId('command', HTMLElement);
   const choices = call.rungs.length > 0 ? ['RUNG', ...call.rungs] : [];
   byId('review', HTMLElement).addEventListener('input', () => {
-    command.textContent = reviewCommand(
-      call,
-      choices[decision.selectedIndex] ?? null,
-      reason.value.trim() || undefined,
-    );
+    command.textContent = reviewCommand(call, choices[decision.selectedIndex] ?? null, reason.value.trim());
   });
   copyOnClick(byId('copy-command', HTMLButtonElement), () => command.textContent ?? '');
 }

@@ -79,8 +79,11 @@ export function startPlayer(view: View): void {
   });
   addEventListener('hashchange', () => player.go(linkedPosition(view) ?? player.position));
   document.addEventListener('click', ({ target }) => {
-    const isJump = target instanceof Element && target.closest('a[href^="#"]') && !target.closest('#player');
-    if (isJump) byId('player', HTMLElement).scrollIntoView({ block: 'nearest' });
+    const link = target instanceof Element && target.closest('a[href^="#"]');
+    if (!(link instanceof HTMLAnchorElement)) return;
+    if (!link.closest('#player')) byId('player', HTMLElement).scrollIntoView({ block: 'nearest' });
+    // The address lags while the episode plays, and a link to the same address changes nothing by itself.
+    if (link.hash === location.hash) player.go(linkedPosition(view) ?? player.position);
   });
 
   const keys = new Map(Object.entries(keysFor(view, player, field)));

@@ -11,7 +11,7 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
   const { compared, axis } = view;
   if (axis.unit !== 'tick') return [];
   const [recorded, replayed] = [digestAt(view, 'recorded', position), digestAt(view, 'replayed', position)];
-  const pictured = view.tracks.some(({ name }) => name === 'recorded');
+  const pictured = view.tracks.find(({ name }) => name === 'recorded');
   const differs = within(compared?.different ?? [], position);
   const verdict = differs
     ? make('b', 'bad', 'Differs from the replay')
@@ -19,10 +19,12 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
       ? make('b', 'good', 'Matches the replay')
       : 'Not compared by digest';
   const rows: [string, Node | string][] = [
-    ['Frame', verdict],
+    // A video is other evidence than the digests, and may be false where they are true.
+    [pictured?.lossy ? 'Digest' : 'Frame', verdict],
     ['Recorded', recorded && make('code', differs ? 'bad' : '', `${recorded}…`)],
     ['Replayed', replayed && make('code', '', `${replayed}…`)],
     ['', recorded && !pictured ? make('span', 'muted', 'The evidence holds digests, not pictures.') : ''],
+    ['', recorded && pictured?.lossy ? make('span', 'muted', 'These are of the log, not of the video.') : ''],
     ['Game time', axis.perSecond === null ? '' : formatTime((position * 1000) / axis.perSecond)],
   ];
   return rows.filter(([, value]) => value);

@@ -8,6 +8,8 @@ import type { View } from './view.js';
 /** Up to this width, a frame is enlarged with square pixels. */
 const SMALL = 320;
 
+export const TITLES = { recorded: 'Recorded', replayed: 'Replayed' };
+
 function makePane(parent: HTMLElement, title: string) {
   const [canvas, absence, remark] = [make('canvas'), make('p'), make('span')];
   const figure = make(
@@ -57,9 +59,9 @@ function compare(
 
 /** A pane for each track, and for their difference where there are two. Gives the function that fills them. */
 export function makePanes(parent: HTMLElement, view: View): (frames: (Shown | string)[], position: number) => void {
-  const panes = view.tracks.map(({ name }) => makePane(parent, name === 'recorded' ? 'Recorded' : 'Replayed'));
+  const panes = view.tracks.map(({ name }) => makePane(parent, TITLES[name]));
   const difference = panes.length === 2 && makePane(parent, 'Difference');
-  if (panes.length === 0) makePane(parent, 'Frames')('There are no frames to show. The notes above say why.');
+  if (panes.length === 0) parent.append(make('span', 'muted', 'There are no frames to show.'));
   return (frames, position) => {
     for (const [n, frame] of frames.entries()) {
       if (typeof frame === 'string') panes[n]?.(frame);

@@ -5,7 +5,7 @@ import { makeLog } from './log.js';
 import { makePanes } from './panes.js';
 import { type Shown, sourceOf } from './sources.js';
 import { showStills } from './stills.js';
-import { makeTimeline } from './timeline.js';
+import { makeTimeline, stripTrack } from './timeline.js';
 import type { View } from './view.js';
 
 export interface Player {
@@ -93,8 +93,7 @@ export function makePlayer(
     if (!first) return;
     // A source of their own, so that they do not move the one that the panes step through.
     showStills(sourceOf(view, first, inputs));
-    const drawn = view.tracks.find(({ source }) => source.kind === 'arcade');
-    await timeline.fill(sourceOf(view, drawn ?? first, inputs));
+    await timeline.fill(sourceOf(view, stripTrack(view) ?? first, inputs));
     root.dataset.ready = '';
   });
   return {

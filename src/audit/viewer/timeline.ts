@@ -1,20 +1,21 @@
 import { plainText } from '../../report/text.js';
 import { describePosition, formatTime, linkTo, type Span } from '../moment.js';
 import { make, paintSmall } from './dom.js';
+import { TITLES } from './panes.js';
 import type { Source } from './sources.js';
-import type { View } from './view.js';
+import type { View, ViewTrack } from './view.js';
 
 const THUMBNAIL = 192;
 
 /** A span is drawn up to the position after it, and a moment as a thin line. */
 type Layer = [colour: string, marked: readonly (Span | number)[]];
 
-function lanesOf({ inputs, decisions, compared, whole, gaps }: View): [label: string, layers: Layer[]][] {
+function lanesOf({ tracks, inputs, decisions, compared, whole, gaps }: View): [label: string, layers: Layer[]][] {
   const same: Layer = ['--good', compared?.same ?? []];
   const acted = inputs.map(([at]) => at);
   const decided = decisions.map(({ tick }) => tick);
   const lanes: [string, Layer[]][] = [
-    ['Frames', [same, ['--bad', compared?.different ?? []]]],
+    [tracks.some(({ lossy }) => lossy) ? 'Digests' : 'Frames', [same, ['--bad', compared?.different ?? []]]],
     ['Inputs', [['--accent', acted]]],
     ['Decisions', [['--muted', decided]]],
     ['No video', [['--warn', gaps]]],
@@ -37,6 +38,11 @@ function drawLane(canvas: HTMLCanvasElement, layers: Layer[], last: number): voi
       context.fillRect(left, 0, Math.max(thin, (until / last) * width - left), 1);
     }
   }
+}
+
+/** The track that the film strip shows. One that the page draws has every frame, where a packed one may not. */
+export function stripTrack({ tracks }: View): ViewTrack | undefined {
+  return tracks.find(({ source }) => source.kind === 'arcade') ?? tracks[0];
 }
 
 export interface Timeline {
@@ -72,8 +78,9 @@ export function makeTimeline(parent: HTMLElement, view: View, seek: (position: n
   const shortTime = (at: number) => formatTime(at).slice(axis.last < 3_600_000 ? 2 : 0, axis.last < 10_000 ? -2 : -4);
   const markRow = make('div', 'marks');
   for (const mark of marks) markRow.append(mark);
+  const filmed = stripTrack(view);
   const rows: (readonly [string, HTMLElement])[] = [
-    ...(view.tracks.length > 0 ? [['Film', make('div', 'strip', ...thumbnails)] as const] : []),
+    ...(filmed ? [[TITLES[filmed.name], make('div', 'strip', ...thumbnails)] as const] : []),
     ...lanes.map(({ label, canvas }) => [label, canvas] as const),
     ...(marks.length > 0 ? [['Results', markRow] as const] : []),
     ['', make('div', 'scale', ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))))],

@@ -29,7 +29,7 @@ ul { padding-left: 20px; margin: 6px 0; }
 @media (max-width: 560px) { dl { grid-template-columns: 1fr; gap: 0; } dd { margin-bottom: 6px; } th, td { padding: 6px; font-size: 13px; } }
 `;
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const POLICY = ["default-src 'none'", "style-src 'unsafe-inline'", 'img-src data:'];
 
 type Pictures = Record<string, string>;
 
@@ -73,19 +73,31 @@ export function markupOf(block: Block, pictures: Pictures = {}): Markup {
   }
 }
 
-/** One file with no script, which asks the network for nothing. */
-export function toPage(title: string, blocks: readonly Block[], pictures: Pictures = {}): string {
+interface PageExtras {
+  /** More directives for the Content-Security-Policy, which otherwise allows no script and no request. */
+  policy?: string[];
+  head?: Markup;
+  scripts?: Markup;
+}
+
+export function wholePage(title: string, style: string, main: Markup, extras: PageExtras = {}): string {
+  const { policy = [], head, scripts } = extras;
   return html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="Content-Security-Policy" content="${[...POLICY, ...policy].join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
-<style>${new Markup(PAGE_STYLE)}</style>
+${head}<title>${title}</title>
+<style>${new Markup(style)}</style>
 </head>
 <body><main>
-${blocks.map((block) => html`${markupOf(block, pictures)}\n`)}</main></body>
+${main}</main>${scripts}</body>
 </html>
 `.text;
+}
+
+/** One file with no script, which asks the network for nothing. */
+export function toPage(title: string, blocks: readonly Block[], pictures: Pictures = {}): string {
+  return wholePage(title, PAGE_STYLE, html`${blocks.map((block) => html`${markupOf(block, pictures)}\n`)}`);
 }
