@@ -85,6 +85,12 @@ test('a link opens any tick, and the timeline goes where it is pressed', async (
     'false',
     '601',
   ]);
+  // The page updates its address late, and that may fall between a link and its event.
+  await page.evaluate(() => {
+    location.hash = '#tick=300';
+    history.replaceState(null, '', '#tick=601');
+  });
+  await shown(300);
   const { width } = await page.locator('.lanes').boundingBox();
   await page.click('.lanes', { position: { x: width * 0.75, y: 10 } });
   expect(Number(await page.inputValue('#position')) / 1641).toBeCloseTo(0.75, 1);

@@ -10,8 +10,8 @@ function readPosition({ axis }: View, text: string, isTime: boolean): number | n
   return milliseconds === null ? null : positionAt(axis, milliseconds);
 }
 
-function linkedPosition(view: View): number | null {
-  const [, kind, text = ''] = /^#(tick|at)=(.*)$/.exec(location.hash.replace(/%3A/gi, ':')) ?? [];
+function linkedPosition(view: View, url = location.href): number | null {
+  const [, kind, text = ''] = /^#(tick|at)=(.*)$/.exec(new URL(url).hash.replace(/%3A/gi, ':')) ?? [];
   return readPosition(view, text, kind === 'at');
 }
 
@@ -77,7 +77,8 @@ export function startPlayer(view: View): void {
     field.blur();
     player.go(position);
   });
-  addEventListener('hashchange', () => player.go(linkedPosition(view) ?? player.position));
+  // By now, a late update from onMove may have replaced the address that the event is about.
+  addEventListener('hashchange', ({ newURL }) => player.go(linkedPosition(view, newURL) ?? player.position));
   document.addEventListener('click', ({ target }) => {
     const link = target instanceof Element && target.closest('a[href^="#"]');
     if (!(link instanceof HTMLAnchorElement)) return;
