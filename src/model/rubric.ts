@@ -25,6 +25,11 @@ export function rulesOf(rubric: RubricFile, game: string): GameRules | undefined
   return Object.hasOwn(rubric.games, game) ? rubric.games[game] : undefined;
 }
 
+/** What may be printed for a game: its alias if it is held out, and otherwise its name. */
+export function shownName(rubric: RubricFile, game: string): string {
+  return rulesOf(rubric, game)?.heldOut?.alias ?? game;
+}
+
 /** The games in the rubric's order. The order of keys in its file is not frozen, so it plays no part. */
 export function gamesOf(rubric: RubricFile): [game: string, rules: GameRules][] {
   const place = (game: string) => rubric.order?.indexOf(game) ?? 0;

@@ -3,7 +3,7 @@ import { episodeId, parseSeed } from '../model/cell.js';
 import type { LiveEngine } from '../model/engine.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { type GameRules, gamesOf, type Rubric, rulesOf, seedsOf } from '../model/rubric.js';
+import { type GameRules, gamesOf, type Rubric, rulesOf, seedsOf, shownName } from '../model/rubric.js';
 import { LIVE_ENGINES } from '../replay/engines.js';
 import type { Fixture } from './match.js';
 
@@ -17,15 +17,14 @@ export interface Selection {
 
 type Entry = [game: string, rules: GameRules];
 
-const shownName = ([game, rules]: Entry) => rules.heldOut?.alias ?? game;
 const tagsOf = ([, rules]: Entry) => rules.tags ?? [];
 
 function chosenGames(rubric: Rubric, { games, tags }: Selection): Entry[] {
   const all = gamesOf(rubric);
-  const isNamed = (entry: Entry, name: string) => name === entry[0] || name === shownName(entry);
+  const isNamed = (entry: Entry, name: string) => name === entry[0] || name === shownName(rubric, entry[0]);
   for (const name of games ?? []) {
     if (all.some((entry) => isNamed(entry, name))) continue;
-    const known = all.map(shownName).join(', ');
+    const known = all.map(([game]) => shownName(rubric, game)).join(', ');
     throw new UsageError(`The rubric ${rubric.name} has no game "${name}". Its games are ${known}.`);
   }
   for (const tag of tags ?? []) {

@@ -104,7 +104,8 @@ export async function snapshotSave(
   try {
     const files = await readSettled(await realpath(folder), rules);
     if (files.size > 0 || !mustFind) return files;
-    throw new Error(`it has none of the files that the rubric reads (${globsOf(rules).join(', ')})`);
+    const wanted = rules.heldOut ? '' : ` (${globsOf(rules).join(', ')})`;
+    throw new Error(`it has none of the files that the rubric reads${wanted}`);
   } catch (error) {
     throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error)}.`, { cause: error });
   }

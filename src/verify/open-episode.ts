@@ -6,7 +6,7 @@ import { episodeId } from '../model/cell.js';
 import { UsageError } from '../model/errors.js';
 import type { Playback } from '../model/findings.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import { type LoadedRubric, rulesOf } from '../model/rubric.js';
+import { type LoadedRubric, shownName } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { firstFew } from '../model/wording.js';
 import { openEngines } from '../replay/engines.js';
@@ -35,7 +35,7 @@ export interface OpenEpisode {
 
 /** By its id, by the id under a held-out game's alias, or by its game where that has one episode. */
 function entryNamed({ run, rubric, located }: PlannedRun, name: string): EpisodeEntry {
-  const shownGame = ({ game }: EpisodeEntry) => (rubric && rulesOf(rubric.rubric, game)?.heldOut?.alias) ?? game;
+  const shownGame = ({ game }: EpisodeEntry) => (rubric ? shownName(rubric.rubric, game) : game);
   const shownId = (entry: EpisodeEntry) =>
     shownGame(entry) === entry.game ? entry.id : episodeId({ game: shownGame(entry), seed: entry.seed });
   const wanted = name.normalize('NFC').replace(/\/$/, '');

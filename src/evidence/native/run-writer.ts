@@ -14,39 +14,19 @@ import { fingerprintOf } from '../../sign/public-key.js';
 import { makeSeal, openSeal, type SigningKey } from '../../sign/seal.js';
 import { filesOf } from '../archive/files.js';
 import { listFolder } from '../archive/list-folder.js';
-import { isLitter, WORK_FOLDER } from '../archive/source.js';
+import { isLitter } from '../archive/source.js';
 import { type Claim, claim } from './claim.js';
 import { checkEpisodeFiles, type EpisodeSeal, readEpisodeSeal } from './episode-seal.js';
 import { type EpisodeHome, EpisodeWriter, type Progress, progressSeal } from './episode-writer.js';
 import { EPISODE_SEAL, isEpisodeFile, LOGS, MANIFEST, RUN_SEAL } from './layout.js';
 import { parseManifest, readSealedManifest } from './manifest.js';
+import { holdingRun, moveReady, readyPath } from './run-lock.js';
 
 /** `id` is random unless it is given. */
 export type RunPlan = Omit<RunManifest, 'format' | 'id'> & { id?: string };
 export type EpisodeState = 'empty' | 'open' | 'finished';
 
-const RUN_PATIENCE_MS = 120_000;
 const EPISODE_PATIENCE_MS = 300;
-
-/** A file or folder that is whole, and about to take its place. If a crash comes first, the next writer moves it. */
-const readyPath = (run: string, name: string) => join(run, WORK_FOLDER, `ready.${name}`);
-
-function moveReady(run: string): void {
-  for (const ready of readdirSync(join(run, WORK_FOLDER)).filter((name) => name.startsWith('ready.'))) {
-    const name = ready.slice('ready.'.length);
-    if (existsSync(join(run, name))) rmSync(readyPath(run, name), { recursive: true });
-    else renameSync(readyPath(run, name), join(run, name));
-  }
-}
-
-async function holdingRun<T>(folder: string, work: (scratch: string) => T): Promise<T> {
-  const held = await claim(folder, RUN_SEAL, RUN_PATIENCE_MS);
-  try {
-    return work(held.scratch);
-  } finally {
-    held.release();
-  }
-}
 
 function cannotGoOn(folder: string, error: unknown): unknown {
   return error instanceof ProblemError ? new UsageError(`Cannot go on with ${folder}: ${error.message}`) : error;

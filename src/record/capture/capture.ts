@@ -1,7 +1,8 @@
 import { secretsOfRubric, textHider } from '../../grade/secrets.js';
+import { shownName } from '../../model/rubric.js';
 import { endEpisode } from './end.js';
 import { importEvidence } from './import.js';
-import { checkCell, checkEvidence, type Job, jobOf, joinRun, nameOf } from './job.js';
+import { checkCell, checkEvidence, type Job, jobOf, joinRun } from './job.js';
 import { resumeLive, startLive } from './live.js';
 import { type CaptureOptions, type CaptureResult, checkOptions } from './options.js';
 import type { Outcome } from './take.js';
@@ -44,6 +45,8 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
     budgetSeconds: job.rules.budgetSeconds,
     chunks: state.video?.chunks.length ?? 0,
     snapshots: state.saves?.snapshots.length ?? 0,
-    empty: run.manifest.cells.filter((cell) => run.state(cell) === 'empty').map((cell) => nameOf(job.rubric, cell)),
+    empty: run.manifest.cells
+      .filter((cell) => run.state(cell) === 'empty')
+      .map(({ game }) => shownName(job.rubric, game)),
   };
 }

@@ -6,7 +6,7 @@ import { UsageError } from '../../model/errors.js';
 import { type CaptureState, validate } from '../../model/generated/capture-state.js';
 import type { RunManifest } from '../../model/generated/run.js';
 import { conform } from '../../model/json.js';
-import { cellsOf, type Rubric, rulesOf, type SaveRules, type VideoRules } from '../../model/rubric.js';
+import { cellsOf, type Rubric, rulesOf, type SaveRules, shownName, type VideoRules } from '../../model/rubric.js';
 import { loadRubric } from '../../rubric/find.js';
 import { globsOf } from '../../saves/globs.js';
 import { chooseCells } from '../fixtures.js';
@@ -27,15 +27,11 @@ export interface Job {
 
 const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
 
-export function nameOf(rubric: Rubric, { game }: Cell): string {
-  return rulesOf(rubric, game)?.heldOut?.alias ?? game;
-}
-
 /** @throws UsageError unless the rubric has the game, and grades it from a recording or a save. */
 export function jobOf(options: CaptureOptions): Job {
   const { rubric } = loadRubric(options.rubric);
   const [cell] = chooseCells(rubric, { games: [options.game] }) as [Cell];
-  const [rules, name] = [rulesOf(rubric, cell.game), nameOf(rubric, cell)];
+  const [rules, name] = [rulesOf(rubric, cell.game), shownName(rubric, cell.game)];
   if (!rules || rules.evidence === 'replay') {
     throw new UsageError(`The rubric ${rubric.name} checks ${name} by replaying it. Use \`tickproof record\`.`);
   }
