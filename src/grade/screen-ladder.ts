@@ -1,7 +1,7 @@
 import type { Rung } from '../model/generated/sheet.js';
 import type { VideoRules } from '../model/rubric.js';
 import { climb } from './ladder.js';
-import { type Reading, textKey } from './reading.js';
+import { contains, type Reading, textKey } from './reading.js';
 
 type VideoRung = VideoRules['ladder'][number];
 
@@ -69,8 +69,13 @@ function meets(result: ScreenResult, rung: VideoRung): boolean {
 }
 
 function isUnclear(result: ScreenResult, rung: VideoRung): boolean {
-  const kind = result.screen === rung.screen ? lineFor(result, rung)?.kind : undefined;
-  return kind === 'near' || kind === 'illegible';
+  const line = result.screen === rung.screen ? lineFor(result, rung) : undefined;
+  if (!line || !rung.reads || line.kind === 'listed') return false;
+  const [{ raw, kind }, { text }] = [line, rung.reads];
+  // The picture behind a line can add a stray number or letters to it, or swallow a part, in every frame alike.
+  const numbersIn = (words: string) => words.match(/\d+/g)?.length ?? 0;
+  if (kind === 'sibling') return contains(raw, text) && numbersIn(raw) > numbersIn(text);
+  return kind !== 'other' || contains(raw, text) || (textKey(raw) !== '' && contains(text, raw));
 }
 
 /** H:MM:SS.s, as `audit --at` takes it. */

@@ -44,7 +44,9 @@ export async function judge(
     const contradicted = screen.result === 'win' && (await readsAsAny(reader, known, first, screen, opposites));
     return { verdict: contradicted ? 'both-ways' : 'agrees', readings };
   }
-  const least = { listed: 2, sibling: 2, other: SURE, illegible: LIKELY, near: 0 }[reading.kind];
+  // More letters beside the header's own may be bits of the picture behind it.
+  const other = contains(reading.raw, screen.text) ? LIKELY : SURE;
+  const least = { listed: 2, sibling: 2, other, illegible: LIKELY, near: 0 }[reading.kind];
   if (screen.result === 'loss')
     return { verdict: first.likeness >= Math.max(SURE, least) ? 'agrees' : 'differs', readings };
   return { verdict: agrees(reading) || first.likeness >= least ? 'likely' : 'differs', readings };
@@ -78,6 +80,7 @@ export async function readLine(
 /** What the frames say together: `near` unless they all say the same. */
 export function commonReading(readings: Reading[]): Reading {
   const [first = { raw: '', text: null, kind: 'illegible' }] = readings;
-  const same = readings.every(({ text, kind }) => text === first.text && kind === first.kind);
+  const said = ({ raw, text, kind }: Reading) => `${kind} ${kind === 'illegible' ? '' : textKey(text ?? raw)}`;
+  const same = readings.every((reading) => said(reading) === said(first));
   return same ? first : { raw: first.raw, text: null, kind: 'near' };
 }

@@ -1,5 +1,5 @@
 import type { ScreenResult } from '../grade/screen-ladder.js';
-import type { ConfirmingFrame, Look } from './look.js';
+import { type ConfirmingFrame, isOpen, type Look } from './look.js';
 import { jpegOf } from './picture.js';
 import type { KnownScreen } from './screens.js';
 
@@ -15,6 +15,7 @@ export const CAUSES = {
   differs: 'Its header does not read as this screen.',
   'no-play': 'The screen had counted already, and there was no play in between.',
   held: 'It stayed on screen, but the recording has fewer than three frames of it.',
+  unsteady: 'It came and went, and was never steady for half a second.',
   'cut-off': 'The recording or the budget ended before three frames of it.',
   likely: 'It looks like this screen, but its header could not be read in three frames.',
   'both-ways': 'It reads as both a win and a loss.',
@@ -90,11 +91,11 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
       return verdict !== 'differs' && !explained;
     }
     if (!entry) await doubt(verdict);
-    return !counted || isOpen(counted);
+    return !counted || isOpen(counted.lines);
   }
 
   if (counted && occasion.first) discard('no-play');
-  if (counted && !isOpen(counted)) return false;
+  if (counted && !isOpen(counted.lines)) return false;
   if (!counted && (occasion.alreadyUp || occasion.broughtBack) && screen.result === 'win') {
     await doubt(occasion.alreadyUp ? 'already-up' : 'brought-back');
     return false;
@@ -110,12 +111,7 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
   const moment = beside && 'moment' in beside ? beside.moment : look.time;
   const result = { ...seen, seconds: counted?.seconds ?? seen.seconds, result: screen.result, moment, lines };
   replace({ ...result, thumbnail: await thumbnail() });
-  return isOpen(result);
-}
-
-/** A line may be written a while after its header, or be covered at first. */
-function isOpen({ lines }: ScreenResult): boolean {
-  return lines.length > 0 && !lines.some(({ kind }) => kind === 'listed' || kind === 'sibling');
+  return isOpen(lines);
 }
 
 /** The first text read stands: a counter may move on to the next level while the header is still up. */

@@ -65,6 +65,14 @@ describe('a result', () => {
     });
   });
 
+  test('counts when its line is up only for its last half second', async () => {
+    const script = [step(play, 0.7), step(WIN, 1.1), step(level(1), 0.5), step(play, 0.5)];
+    expect(await grade(await tape([script], { fps: 10 }), levels)).toMatchObject({
+      verdict: 'verified',
+      seen: ['won: rung 1'],
+    });
+  });
+
   test('counts straight after a screen that resembles it', async () => {
     const graded = await grade(
       await tape([[step(play, 0.5), step(panel('YOU TIE'), 1), step(WIN, 0.5), step(play, 0.5)]]),
@@ -122,6 +130,12 @@ describe('what is not an automatic win', () => {
       codes: ['win-unconfirmed'],
       score: 0,
     });
+  });
+
+  test('a header that blinks, and is never up for half a second', async () => {
+    const blinking = (seconds: number) => (Math.round(seconds * 10) % 5 < 3 ? WIN : panel(''));
+    const graded = await grade(await tape([[step(play, 1), step(blinking, 1.5), step(play, 0.5)]], { fps: 10 }), twice);
+    expect(graded).toMatchObject({ codes: ['win-unconfirmed'], score: 0 });
   });
 
   test('a win whose number is hidden', async () => {
