@@ -10,6 +10,7 @@ export interface View<T> {
   /** ffmpeg filters with one input and one output, which is `bytes` long. */
   filters: string;
   bytes: number;
+  /** The picture's bytes are written over by the next. */
   take(picture: Buffer): T | Promise<T>;
 }
 
@@ -118,11 +119,11 @@ async function decode<T>(
 ): Promise<Map<number, T>> {
   const skipping = 'skip' in choice ? ['-skip_frame', choice.skip, '-skip_loop_filter', 'all'] : [];
   const decoder = ['-threads', `${THREADS}`, '-max_pixels', `${LIMITS.framePixels}`, '-noautorotate', ...skipping];
-  const stamp = "metadata=add:key=seen:value=1,metadata=print:key=seen:direct=1:file='pipe\\:3'";
+  const stamp = "metadata=add:key=seen:value=1,metadata=print:key=seen:file='pipe\\:3'";
   const end = Math.max(...pieces.map(({ to, shift }) => to + shift)) + 2;
   const filters = `[0:V:0]settb=1/1000,trim=end_pts=${end},select='${selection(pieces, choice)}',${view.filters},${stamp},setpts=N`;
   const options = ['-copyts', '-filter_complex_threads', '1', '-filter_complex', filters, '-an', '-sn'];
-  const raw = ['-fps_mode', 'passthrough', '-threads', '1', '-f', 'rawvideo'];
+  const raw = ['-fps_mode', 'passthrough', '-threads', '1', '-flush_packets', '0', '-f', 'rawvideo'];
   const length = pieces.reduce((sum, piece) => sum + piece.to - piece.chunk.start, 0) / 1000;
   const job = {
     inputs: [{ ...input, options: [...decoder, ...(input.options ?? [])] }],
@@ -171,7 +172,7 @@ function timeOf(pieces: Shifted[], stamp: number): number | undefined {
 
 async function takeAll<T>(stdout: Readable, view: View<T>): Promise<T[]> {
   const taken: T[] = [];
-  let picture = Buffer.allocUnsafe(view.bytes);
+  const picture = Buffer.allocUnsafe(view.bytes);
   let filled = 0;
   for await (const piece of stdout as AsyncIterable<Buffer>) {
     for (let read = 0; read < piece.length; ) {
@@ -180,7 +181,6 @@ async function takeAll<T>(stdout: Readable, view: View<T>): Promise<T[]> {
       filled += copied;
       if (filled < view.bytes) continue;
       taken.push(await view.take(picture));
-      picture = Buffer.allocUnsafe(view.bytes);
       filled = 0;
     }
   }

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 
 /**
  * How many ffmpeg processes read one recording at once. More would pass the bound on memory. It is the same on
@@ -9,27 +10,33 @@ const LANES = 2;
 /** Each process's decoding threads. Processes share work better than threads do, so they take the first cores. */
 export const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / LANES)));
 
-/** Works on a few items at once and yields in order. No work outlives the loop that reads it. */
-export async function* inLanes<T, R>(items: readonly T[], work: (item: T) => Promise<R>): AsyncGenerator<R> {
-  const running: Promise<R>[] = [];
+/**
+ * Works on a few items at once and yields in order. No work outlives the loop that reads it. Up to `ahead` more
+ * results may wait for their turn, so that a slow item or a slow reader leaves no lane idle.
+ */
+export async function* inLanes<T, R>(items: readonly T[], work: (item: T) => Promise<R>, ahead = 0): AsyncGenerator<R> {
+  const inLane = pLimit(LANES);
+  const queued: Promise<R>[] = [];
   const waiting = items.values();
-  const startNext = () => {
+  let over = false;
+  const queueNext = () => {
     const next = waiting.next();
     if (next.done) return;
-    const result = work(next.value);
+    const result = inLane(() => (over ? Promise.reject(new Error('Nothing waits for this.')) : work(next.value)));
     // Its failure is thrown in its turn.
     result.catch(() => {});
-    running.push(result);
+    queued.push(result);
   };
   try {
-    for (let lane = 0; lane < LANES; lane++) startNext();
-    for (let first = running.shift(); first; first = running.shift()) {
+    for (let n = 0; n < LANES + ahead; n++) queueNext();
+    for (let first = queued.shift(); first; first = queued.shift()) {
       const result = await first;
-      startNext();
+      queueNext();
       yield result;
     }
   } finally {
-    await Promise.allSettled(running);
+    over = true;
+    await Promise.allSettled(queued);
   }
 }
 

@@ -51,7 +51,7 @@ export async function openChunks(
   };
   const movie: MovieChunk[] = [];
   try {
-    for await (const group of inLanes(shareOut(rows, weigh, 1), open)) movie.push(...group);
+    for await (const group of inLanes(shareOut(rows, weigh, 1), open, rows.length)) movie.push(...group);
   } finally {
     await loans.close();
   }

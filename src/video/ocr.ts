@@ -11,6 +11,8 @@ import { cropOf, loadSharp, type Region } from './picture.js';
 export interface Reader {
   /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
   read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading>;
+  /** Starts the worker now, so that the first reading need not wait for it. */
+  prepare(): void;
   close(): Promise<void>;
 }
 
@@ -34,7 +36,7 @@ const WIDEST = 1600;
 const MARGIN = 10;
 const LONGEST_READING = 200;
 
-/** A reader with a worker of its own, since a worker adapts to what it has read. It starts at the first reading. */
+/** A reader with a worker of its own, since a worker adapts to what it has read. */
 export function openReader(): Reader {
   let worker: Promise<Worker> | undefined;
   // A still screen gives the same crop in frame after frame.
@@ -79,6 +81,11 @@ export function openReader(): Reader {
       if (recent.size >= 100) recent.clear();
       recent.set(key, reading);
       return reading;
+    },
+    prepare() {
+      worker ??= startWorker();
+      // A failure is thrown at the first reading, if there is one.
+      worker.catch(() => {});
     },
     async close() {
       await worker?.then(

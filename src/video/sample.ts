@@ -25,6 +25,8 @@ const PIECE = 20_000;
 /** One process decodes this much of the movie, or opens this many chunks. */
 const BATCH = 150_000;
 const BATCH_PIECES = 100;
+/** The scan goes on by this many batches while a candidate is looked at. */
+const BATCHES_AHEAD = 2;
 const KEYFRAMES = { skip: 'nokey', apart: 240 } as const;
 
 /**
@@ -40,7 +42,8 @@ export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>)
   )
     .flatMap((pieces) => runsOf(pieces, (a, b) => a.chunk.coding === b.chunk.coding))
     .map((pieces) => runsOf(pieces, (a, b) => a.chunk === b.chunk).map(spanOf));
-  for await (const samples of inLanes(batches, (pieces) => sampleBatch(stretch, pieces, sampling))) yield* samples;
+  const sample = (pieces: Piece[]) => sampleBatch(stretch, pieces, sampling);
+  for await (const samples of inLanes(batches, sample, BATCHES_AHEAD)) yield* samples;
 }
 
 function piecesOf(chunk: MovieChunk, end: number): Piece[] {

@@ -41,6 +41,8 @@ interface Scanning extends Looking {
 const DEFAULT_PLAY_SECONDS = 1;
 /** A sample stands for no more play than this, so that a gap is never play. */
 const SAMPLE = 500;
+/** A recording of more milliseconds than this nearly always has something to read. */
+const LONG = 60_000;
 
 /**
  * Finds a rubric's screens in a recording. `plain` decodes every frame in full, which is slower and no surer.
@@ -54,30 +56,29 @@ export async function scanRecording(
 ): Promise<Scan> {
   const { files, folder, table, breaks } = recording;
   const movie = await openMovie(files, folder, table);
-  const known = await knowScreens(rules, screenshots);
-  const scanning: Scanning = {
-    known,
-    loans: lender(files),
-    reader: openReader(),
-    watches: known.screens.map((screen) => ({ screen, lookalikes: [] })),
-    ledger: { results: [], discarded: [], current: new Map() },
-    // Samples may miss either end of the play.
-    playNeeded: milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE / 2,
+  const stretches = stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
+  const counted = stretches.flatMap((stretch) => stretch.movie);
+  const [loans, reader] = [lender(files), openReader()];
+  const ledger: Ledger = { results: [], discarded: [], current: new Map() };
+  const pictures = new Map<string, Promise<Region | undefined>>();
+  const pictureOf = (chunk: MovieChunk) => {
+    const picture = pictures.get(chunk.coding) ?? findPicture(loans, counted, chunk);
+    pictures.set(chunk.coding, picture);
+    return picture;
   };
   let blank = true;
   try {
-    const stretches = stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
-    const counted = stretches.flatMap((stretch) => stretch.movie);
-    const pictures = new Map<string, Promise<Region | undefined>>();
-    const viewOf = async (chunk: MovieChunk) => {
-      const picture = pictures.get(chunk.coding) ?? findPicture(scanning.loans, counted, chunk);
-      pictures.set(chunk.coding, picture);
-      return glances(known.screens, chunk, await picture);
-    };
-    const sampling = { ...options, loans: scanning.loans, viewOf };
+    // Each of these would leave a core idle if it waited for its turn.
+    if ((stretches.at(-1)?.end ?? 0) > LONG) reader.prepare();
+    const [known] = await Promise.all([knowScreens(rules, screenshots), counted[0] && pictureOf(counted[0])]);
+    const watches = known.screens.map((screen) => ({ screen, lookalikes: [] }));
+    // Samples may miss either end of the play.
+    const playNeeded = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE / 2;
+    const scanning: Scanning = { known, loans, reader, watches, ledger, playNeeded };
+    const viewOf = async (chunk: MovieChunk) => glances(known.screens, chunk, await pictureOf(chunk));
     for (const stretch of stretches) {
       let previous = stretch.start;
-      for await (const [time, glance] of sampleStretch(stretch, sampling)) {
+      for await (const [time, glance] of sampleStretch(stretch, { ...options, loans, viewOf })) {
         blank &&= isBlank(glance.overview);
         await findScreens(scanning, stretch, time, glance);
         countPlay(scanning, glance, Math.min(SAMPLE, time - previous));
@@ -86,14 +87,15 @@ export async function scanRecording(
       await breakOff(scanning, stretch);
     }
   } finally {
-    await Promise.all([scanning.reader.close(), scanning.loans.close()]);
+    await Promise.allSettled(pictures.values());
+    await Promise.all([reader.close(), loans.close()]);
   }
   const inOrder = <T extends { seconds: number }>(found: T[]) => found.toSorted((a, b) => a.seconds - b.seconds);
-  const { results, discarded } = scanning.ledger;
+  const { results, discarded } = ledger;
   return {
     results: inOrder(results),
     discarded: inOrder(discarded),
-    blank: blank && scanning.ledger.current.size + results.length === 0,
+    blank: blank && ledger.current.size + results.length === 0,
   };
 }
 

@@ -5,11 +5,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { filesOf } from '../../src/evidence/archive/files.js';
 import { listFolder } from '../../src/evidence/archive/list-folder.js';
-import { EvidenceError, UsageError } from '../../src/model/errors.js';
+import { EvidenceError } from '../../src/model/errors.js';
 import { measureChunk } from '../../src/video/chunks.js';
 import { decodeExactly, decodeJoined, type View } from '../../src/video/decode.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
-import { frameAt } from '../../src/video/frame-at.js';
+import { wholeFrames } from '../../src/video/frame-at.js';
 import { indexFrames } from '../../src/video/frame-index.js';
 import { lender } from '../../src/video/lend.js';
 import { frameAfter, type MovieChunk, openMovie } from '../../src/video/movie.js';
@@ -128,12 +128,13 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
   expect(decoded).toBeLessThan(samples.length * 0.6);
 });
 
-test('frameAt gives the frame that is on screen, with its own time', async () => {
-  const { files, table } = await open({ options: FOREIGN });
-  const { rgb, ...frame } = await frameAt(files, 'cup/', table, 6.18);
-  expect(frame).toEqual({ width: 144, height: 32, seconds: 6.167 });
-  expect([0, 1, 2, 3].map((bit) => (rgb[3 * (16 * bit + 8)] ?? 0) > 128)).toEqual([true, false, true, false]);
-  await expect(frameAt(files, 'cup/', table, 10)).rejects.toThrow(UsageError);
+test('whole frames keep their own pixels, though they are read through one buffer', async () => {
+  const { loans, movie } = await open({ options: FOREIGN });
+  const chunk = movie[0] as MovieChunk;
+  const times = [...chunk.times.slice(5, 7)];
+  const frames = await decodeExactly(loans, chunk, times, wholeFrames(chunk.width, chunk.height));
+  const bitsOf = (rgb: Uint8Array) => [0, 1, 2].map((bit) => Number((rgb[3 * (16 * bit + 8)] ?? 0) > 128)).join('');
+  expect([...frames.values()].map(({ rgb }) => bitsOf(rgb))).toEqual(['101', '011']);
 });
 
 test.each([
