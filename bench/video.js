@@ -6,7 +6,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { encodeClips, FFMPEG, FOOTAGE, importedRun, linkedRun, movieOf, RUBRIC } from './support/footage.js';
 import { BIN, measure, tickproof } from './support/measure.js';
 
-const [MINUTES = 20, LONG_MINUTES = 180] = process.argv.slice(2).map(Number);
+const [MINUTES = 10, LONG_MINUTES = 180] = process.argv.slice(2).map(Number);
 const verifying = (run) => ['verify', run, '--rubric', RUBRIC, '--json'];
 
 /** Kilobytes resident in a process and all that it has started. */
@@ -53,7 +53,13 @@ for (const footage of Object.keys(FOOTAGE)) {
   }
 }
 
-for (const minutes of LONG_MINUTES > 0 ? [10, LONG_MINUTES] : []) {
-  const peak = await peakMegabytes(await linkedRun('action-own', minutes));
-  console.log(`Peak memory of verify with its ffmpeg processes, ${minutes} minutes: ${peak} MB`);
+const lengths = [
+  ['action-own', 10],
+  ['puzzle-own', 10],
+  ['puzzle-own', LONG_MINUTES],
+];
+for (const [prefix, minutes] of LONG_MINUTES > 0 ? lengths : []) {
+  const run = await linkedRun(prefix, minutes);
+  console.log(`${prefix}, ${minutes} minutes: verify and its ffmpeg processes peak at ${await peakMegabytes(run)} MB`);
+  rmSync(run, { recursive: true });
 }

@@ -69,10 +69,10 @@ export function encodeClips(footage, own) {
   const prefix = `${footage}-${own ? 'own' : 'imported'}`;
   const input = ['-f', 'lavfi', '-i', FOOTAGE[footage]];
   const output = (name) => ['-t', `${CLIP_SECONDS}`, ...(own ? encoding() : IMPORTED), `${prefix}-${name}.mkv`];
-  ffmpeg(...input, ...output('play'));
-  for (const name of ['won', 'lost']) {
-    ffmpeg(...input, '-i', `${name}.png`, '-filter_complex', "overlay=enable='between(t,4.2,7.2)'", ...output(name));
-  }
+  const shown = "overlay=enable='between(t,4.2,7.2)'";
+  const graph = `[0]split=3[play][a][b];[a][1]${shown}[won];[b][2]${shown}[lost]`;
+  const outputs = ['play', 'won', 'lost'].flatMap((name) => ['-map', `[${name}]`, ...output(name)]);
+  ffmpeg(...input, '-i', 'won.png', '-i', 'lost.png', '-filter_complex', graph, ...outputs);
   return prefix;
 }
 
