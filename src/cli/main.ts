@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../model/home.js';
@@ -30,6 +31,8 @@ const COMMANDS = [
 
 export async function main(args: string[]): Promise<void> {
   outliveClosedPipes();
+  // Left to itself, V8 spends longer on optimising tesseract's WebAssembly than an episode spends in running it.
+  setFlagsFromString('--wasm-tiering-budget=200000000');
   // Node's own exit code for these is 1, which here means a rejection.
   process.on('uncaughtException', (error) => {
     fail(error);

@@ -67,7 +67,7 @@ export const verifyCommand = command({
       onProgress: bar.update,
       onFound(runs, unreadable) {
         several = runs.length + unreadable > 1;
-        if (out !== undefined) checkOutside(out, runs);
+        if (out !== undefined) checkOutside(out, runs, 'Give an --out outside it.');
       },
     });
     try {

@@ -7,11 +7,12 @@ function realPath(path: string): string {
 }
 
 /** Nothing is ever written into evidence. @throws UsageError where `out` is a run, or lies in one. */
-export function checkOutside(out: string, runs: readonly { shown: string; folder: string | null }[]): void {
+export function checkOutside(
+  out: string,
+  runs: readonly { shown: string; folder: string | null }[],
+  advice = 'Give a path outside it.',
+): void {
   const target = join(realPath(resolve(out)), '/');
   const inside = runs.find(({ shown, folder }) => target.startsWith(join(realPath(resolve(folder ?? shown)), '/')));
-  if (inside)
-    throw new UsageError(
-      `${out} would be written into the evidence (${inside.shown}). Give an output path outside it, such as with --out.`,
-    );
+  if (inside) throw new UsageError(`${out} would be written into the evidence (${inside.shown}). ${advice}`);
 }

@@ -12,7 +12,8 @@ export function trustLevel(
   origins: Sheet['origins'],
   problems: Sheet['problems'],
 ): Sheet['trust'] {
-  if (run.signers.length === 0) return 'unsigned';
+  if (run.signers.length === 0)
+    return run.source === 'native' || run.problems.some(({ file }) => file?.endsWith('.seal.json')) ? null : 'unsigned';
   const witnessed = run.signers.some(
     (each) => each.witnessed && listedName(trust, each.publicKey, 'recorder') !== null,
   );

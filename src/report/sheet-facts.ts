@@ -51,7 +51,7 @@ export function mainFacts(sheet: Sheet): Block {
     ['95% interval', intervalText(sheet.interval)],
     ['Weighted score', sheet.weightedScore !== null && `${rounded(sheet.weightedScore)} (70% score, 30% speed)`],
     ['Standing', sheet.standing === 'official' ? 'official' : `provisional. ${sheet.provisionalBecause.join(' ')}`],
-    ['Trust', sheet.trust],
+    ['Trust', sheet.trust ?? 'none: no seal holds'],
     ['Rubric', rubricText(sheet)],
     [
       'Recorded under',

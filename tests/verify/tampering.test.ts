@@ -97,6 +97,7 @@ describe('without the key', () => {
     };
     expectRejected(await edited(honest, strip(/seal/)), 'run.seal.json');
     expectRejected(await edited(honest, strip(/seal|^run/)), 'run.seal.json');
+    expect((await edited(honest, strip(/seal/))).trust).toBeNull();
   });
 
   test('a deleted episode is rejected, since the seal lists it', async () => {

@@ -8,7 +8,7 @@ export const KEYFRAME_SECONDS = 0.5;
 export const EVEN_SIDES = "crop='iw-mod(iw,2)':'ih-mod(ih,2)':0:0";
 
 /** A fixed quantiser gives a still screen the same keyframe each time, which grading then decodes only once. */
-const SCREEN = ['-qp', '26'];
+const SCREEN = ['-qp', '26', '-coder', 'cavlc'];
 /** For frames that will be compared with a replay, or that were lossy already. */
 export const FINE = ['-crf', '18'];
 
