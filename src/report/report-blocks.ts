@@ -133,7 +133,7 @@ export function reportBlocks(report: Report): Block[] {
       text: `From ${count(report.sheets, 'sheet')}. Runs are ranked together only under the same rubric, pace and mode.`,
     },
     ...section('Input logs that two agents share', list(sharedLines(report.sharedInputs))),
-    ...report.paces.flatMap(paceBlocks),
     ...report.boards.flatMap(boardBlocks),
+    ...report.paces.flatMap(paceBlocks),
   ];
 }

@@ -23,7 +23,7 @@ function reviewLines({ id, reviews = [], automatic }: SheetEpisode): string[] {
   return reviews.map(({ reviewer, decision, rung, reason, attachments, effect }) => {
     const decided = decision === 'reject' ? 'rejected it' : `named the highest rung earned: ${rung ?? 'none'}`;
     const attached = attachments.length > 0 ? ` Attached: ${attachments.map(({ name }) => name).join(', ')}.` : '';
-    return `${id}: the automatic verdict was ${automatic?.verdict}. ${signerText(reviewer)} ${decided}. ${EFFECTS[effect]} Reason: "${reason}"${attached}`;
+    return `${id}: the automatic verdict was ${automatic?.verdict}, and ${signerText(reviewer)} ${decided}. ${EFFECTS[effect]} Reason: "${reason}"${attached}`;
   });
 }
 
