@@ -107,11 +107,15 @@ export function finalReading(attempts: readonly string[], texts: readonly string
     return 1 + seconding.length >= needed ? vote : { raw: vote.raw, text: null, kind: 'near' };
   }
 
-  const isNear = (raw: string) =>
-    texts.some((text) => distance(squeeze(raw), squeeze(text)) <= Math.max(1, squeeze(text).length / 3));
   const legible = attempts.filter((raw) => squeeze(raw).length >= 2);
-  const near = legible.find(isNear);
+  const near = legible.find((raw) => texts.some((text) => isNear(raw, text)));
   if (near !== undefined) return { raw: near, text: null, kind: 'near' };
   const [[same, again] = []] = tally(legible.map((raw) => ({ raw, text: null, kind: 'other' })));
-  return same && again ? same : { raw: legible[0] ?? '', text: null, kind: 'illegible' };
+  // Over a busy picture, a few ways of reading can lose the same letters, and so agree on other words.
+  const plain = same && again && 2 * legible.filter((raw) => isNear(raw, same.raw)).length > attempts.length;
+  return plain ? same : { raw: legible[0] ?? '', text: null, kind: 'illegible' };
+}
+
+function isNear(raw: string, text: string): boolean {
+  return distance(squeeze(raw), squeeze(text)) <= Math.max(1, squeeze(text).length / 3);
 }

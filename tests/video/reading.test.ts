@@ -42,6 +42,12 @@ test('a word that some ways of reading drop still counts against the rest', () =
   expect(finalReading(['NOT CLEARED', 'CLEARED', 'NOT CLEARED', 'CLEARED', 'CLEARED'], ['CLEARED']).text).toBeNull();
 });
 
+test('a region holds other words only if most attempts agree on them', () => {
+  const halfLost = ['', 'el5', '', 'elb', 'els', '', 'els', 'Lev =', '', ''];
+  expect(finalReading(halfLost, ['Level 5']).kind).toBe('illegible');
+  expect(finalReading(['Amateur', 'Amateur', '', 'Am', 'Arnateur'], ['Level 5']).kind).toBe('other');
+});
+
 const win = (screen: string, seconds: number, moment = seconds): ScreenResult => ({
   screen,
   seconds,
