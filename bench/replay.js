@@ -1,7 +1,7 @@
 // `verify` on the arcade, against SHA-256 of the raw frames alone. Seeds are fresh each time.
 import { hash, randomBytes } from 'node:crypto';
 import { arcade } from '../dist/index.js';
-import { measure, medianOf, tickproof } from './support/measure.js';
+import { BIN, measure, medianOf, tickproof } from './support/measure.js';
 
 const seeds = (count) => Array.from({ length: count }, () => String(randomBytes(8).readBigUInt64BE()));
 const times = (ratio) => `${ratio.toFixed(1)}x`;
@@ -19,8 +19,9 @@ function recorded(out, agent, choice) {
   return out;
 }
 
-function verified(run, ...flags) {
-  const result = tickproof(['verify', run, '--json', ...flags], { codes: [0, 3] });
+function verified(run, cores) {
+  const pinned = cores ? ['taskset', '-c', cores] : [];
+  const result = measure([...pinned, process.execPath, BIN, 'verify', run, '--json'], { codes: [0, 3] });
   const played = JSON.parse(result.stdout).episodes.filter(({ evidence }) => evidence);
   if (played.some(({ verdict }) => verdict !== 'verified')) throw new Error(`${run} did not verify.`);
   return { ...result, episodes: played.length, frames: played.reduce((sum, { ticks }) => sum + ticks + 1, 0) };
@@ -48,8 +49,8 @@ for (const game of Object.keys(arcade.games))
 
 const long = recorded('long', 'idle', ['--games', 'crossing', '--seeds', ...seeds(70)]);
 report('Full length, crossing', verified(long));
-for (const run of ['solver', 'random', long]) {
-  const pairs = Array.from({ length: 3 }, () => ['1', '2'].map((jobs) => verified(run, '--jobs', jobs).wall));
+for (const run of ['solver', long]) {
+  const pairs = Array.from({ length: 3 }, () => ['0', '0,1'].map((cores) => verified(run, cores).wall));
   const [one, two] = pairs.sort((a, b) => a[0] / a[1] - b[0] / b[1])[1];
   console.log(`Two cores against one, ${run}: ${one.toFixed(2)} s and ${two.toFixed(2)} s, ${(one / two).toFixed(2)}x`);
 }
