@@ -1,9 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { UsageError } from '../model/errors.js';
 
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+/** The absolute path with links followed, as far as it exists. */
+export function realPath(path: string): string {
+  const whole = resolve(path);
+  return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), basename(whole));
+}
+
+/** Whether a path is the folder or lies in it, with links followed. Neither need exist. */
+export function isWithin(path: string, folder: string): boolean {
+  return join(realPath(path), sep).startsWith(join(realPath(folder), sep));
 }
 
 /** Nothing is ever written into evidence. @throws UsageError where `out` is a run, or lies in one. */
@@ -12,7 +19,6 @@ export function checkOutside(
   runs: readonly { shown: string; folder: string | null }[],
   advice = 'Give a path outside it.',
 ): void {
-  const target = join(realPath(resolve(out)), '/');
-  const inside = runs.find(({ shown, folder }) => target.startsWith(join(realPath(resolve(folder ?? shown)), '/')));
+  const inside = runs.find(({ shown, folder }) => isWithin(out, folder ?? shown));
   if (inside) throw new UsageError(`${out} would be written into the evidence (${inside.shown}). ${advice}`);
 }

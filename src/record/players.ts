@@ -1,7 +1,8 @@
+import { isWithin } from '../evidence/outside.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
 import type { AgentFunction } from './agent/agent.js';
-import { agentEnvironment, isWithin, type Launch, nameOfCommand } from './agent/launch.js';
+import { agentEnvironment, type Launch, nameOfCommand } from './agent/launch.js';
 import { openLedger } from './agent/ledger.js';
 import { BUILT_IN_AGENTS, type BuiltInAgent } from './built-in.js';
 import { type End, isHeldOut, type RecordedEpisode, recordEpisode, type Sitting, shownId } from './episode.js';

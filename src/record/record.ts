@@ -1,7 +1,7 @@
-import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
+import { jobCount } from '../model/jobs.js';
 import type { AgentFunction } from './agent/agent.js';
 import { type RecordedEpisode, settled, shownId } from './episode.js';
 import type { Fixture } from './match.js';
@@ -78,8 +78,7 @@ async function playAll(run: OpenRun, player: Player, jobs: number, options: Reco
 export async function record(options: RecordOptions): Promise<Recorded> {
   const player = playerOf(options);
   // Agents that play at once would slow each other's answers.
-  const { jobs = player.kind === 'built-in' ? availableParallelism() : 1 } = options;
-  if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError('--jobs must be a whole number, 1 or more.');
+  const jobs = jobCount(options.jobs ?? (player.kind === 'built-in' ? undefined : 1));
   const run = await openRun(options, { ...player, timeouts: timeoutsOf(options) });
   return { out: options.out, episodes: await discreetly(run.rubric, () => playAll(run, player, jobs, options)) };
 }

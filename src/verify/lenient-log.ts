@@ -1,16 +1,8 @@
+import { firstBytes } from '../evidence/native/episode-seal.js';
 import { type JsonLog, type LogEntry, readLog } from '../evidence/native/json-lines.js';
 import { EvidenceError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Checking } from './checker.js';
-
-async function* firstBytes(stream: AsyncIterable<Buffer>, length: number): AsyncGenerator<Buffer> {
-  let left = length;
-  for await (const piece of stream) {
-    yield piece.subarray(0, left);
-    left -= piece.length;
-    if (left <= 0) return;
-  }
-}
 
 /**
  * Reads a log that a harness wrote. It has no part in the score, so its bad lines are passed over and disclosed in a

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import type { Policy } from '../grade/sheet.js';
 import type { EngineSettings } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
@@ -41,12 +40,6 @@ export interface VerifyOptions extends EngineOptions {
 
 export function engineSettings({ python = 'python3', engines = {}, engineTimeout }: EngineOptions): EngineSettings {
   return { python, commands: engines, timeoutSeconds: engineTimeout };
-}
-
-/** @throws UsageError unless it is a whole number above 0. */
-export function jobCount(jobs: number = availableParallelism()): number {
-  if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError('--jobs must be a whole number, 1 or more.');
-  return jobs;
 }
 
 /** Reads the operator's files. `rubric` is null where each run names its own. @throws UsageError */

@@ -6,11 +6,12 @@ import { hideHeldOut } from '../grade/held-out.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
+import { jobCount } from '../model/jobs.js';
 import { makeScratch, type Scratch } from '../model/scratch.js';
 import { count } from '../model/wording.js';
 import { checkRun, jobsOf } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
-import { engineSettings, jobCount, readPolicy, type VerifyOptions } from './options.js';
+import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { type PlannedRun, planRun } from './plan.js';
 import { localRunner } from './threads.js';
 

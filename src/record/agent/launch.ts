@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, extname, join, resolve, sep } from 'node:path';
+import { basename, extname, resolve } from 'node:path';
 import { parse } from 'shell-quote';
+import { isWithin, realPath } from '../../evidence/outside.js';
 
 export const LEDGER_VARIABLE = 'TICKPROOF_REQUESTS';
 
@@ -28,16 +28,6 @@ const ECHOES = ['npm_lifecycle_script', 'npm_config_argv', 'SUDO_COMMAND', 'SSH_
 /** A shorter seed is not looked for in other text, where it would be there by chance. */
 const TELLING_SEED_DIGITS = 6;
 const SCRIPT = /^[^=:]+\.(py|[cm]?[jt]s|sh|rb|pl|jar|lua)$/;
-
-/** With links followed, as far as the path exists. */
-function realPath(path: string): string {
-  const whole = resolve(path);
-  return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), basename(whole));
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return `${realPath(path)}${sep}`.startsWith(join(realPath(folder), sep));
-}
 
 /** The referee's environment, where agents find their API keys, less each variable that gives a secret away. */
 export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }: Secrets): NodeJS.ProcessEnv {

@@ -4,9 +4,10 @@ import { Worker } from 'bullmq';
 import type { Source } from '../../evidence/archive/source.js';
 import { UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
+import { jobCount } from '../../model/jobs.js';
 import { causeOf } from '../../model/user-file.js';
 import type { EpisodeJob } from '../job.js';
-import { type EngineOptions, engineSettings, jobCount } from '../options.js';
+import { type EngineOptions, engineSettings } from '../options.js';
 import { threadRunner } from '../threads.js';
 import { connect, QUEUE } from './connect.js';
 
