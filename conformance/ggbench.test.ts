@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { rankingRow } from '../src/evidence/ggbench/ranking.js';
-import { SUITE_SEEDS, SUITE_STEPS, SUITES } from '../src/evidence/ggbench/suites.js';
-import { ggbenchGames } from '../src/games/ggbench/index.js';
-import { pythonRandrange } from '../src/games/ggbench/python-random.js';
+import { ggbenchGames } from '../src/formats/ggbench/games/index.js';
+import { pythonRandrange } from '../src/formats/ggbench/games/python-random.js';
+import { rankingRow } from '../src/formats/ggbench/ranking.js';
+import { SUITE_SEEDS, SUITE_STEPS, SUITES } from '../src/formats/ggbench/suites.js';
 import { indexDrawer } from '../src/grade/pcg64.js';
 import { seedInterval, suiteMean } from '../src/grade/statistics.js';
 import { playedIn } from '../tests/ggbench/sheets.js';

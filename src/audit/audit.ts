@@ -1,8 +1,8 @@
-import { checkOutside } from '../evidence/outside.js';
 import { UsageError } from '../model/errors.js';
 import type { AuditReport } from '../model/generated/audit.js';
-import { writeWhole } from '../model/write-whole.js';
 import type { TerminalStyle } from '../report/document/terminal.js';
+import { checkOutside } from '../system/paths.js';
+import { writeWhole } from '../system/write-whole.js';
 import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { pictureAt, type Track } from './footage.js';

@@ -1,10 +1,10 @@
-import { readLog } from '../evidence/native/json-lines.js';
+import type { Checking } from '../formats/checker.js';
+import { readLog } from '../formats/native/json-lines.js';
 import type { Input } from '../model/engine.js';
 import type { Findings } from '../model/findings.js';
 import type { AuditSnapshot } from '../model/generated/audit.js';
 import type { EpisodeRecord, Snapshot } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
-import type { Checking } from '../verify/checker.js';
 import { noFindings } from '../verify/job.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { milliseconds, movieSeconds } from '../video/chunks.js';
@@ -76,9 +76,10 @@ async function gradeAnyway(
   };
   const checking = { ...open.checking, findings, record: { ...record, video: reel?.table }, timeouts: undefined };
   await trying(notes, 'Its ladder cannot be shown', async () => {
-    if (rules?.evidence === 'video' && reel) await (await import('../verify/video.js')).gradeVideo(checking, rules);
+    if (rules?.evidence === 'video' && reel)
+      await (await import('../evidence/screens/grade.js')).gradeVideo(checking, rules);
     if (rules?.evidence === 'saves' && record.saves)
-      await (await import('../verify/saves.js')).gradeSaves(checking, rules);
+      await (await import('../evidence/saves/grade.js')).gradeSaves(checking, rules);
   });
   if (findings.ladder) notes.push('Its ladder is read from files that did not pass their checks, so it earns nothing.');
   return findings;

@@ -4,7 +4,7 @@ import { paintPixels } from '../games/pixels.js';
 import { BLACK, GREY, HEIGHT, RED, SLATE, WHITE, WIDTH, YELLOW } from '../games/screen.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import { writeWholeWith } from '../model/write-whole.js';
+import { writeWholeWith } from '../system/write-whole.js';
 import { mp4File } from '../video/write/encoding.js';
 import { frameWriter } from '../video/write/frames.js';
 import type { Track } from './footage.js';

@@ -1,10 +1,10 @@
 import type { AuditReport, SightedFrame, Sighting } from '../model/generated/audit.js';
 import { html, type Markup } from '../report/html.js';
+import type { View } from '../web/viewer/view.js';
 import { divergenceText, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
 import { type Axis, describePosition, formatTime, linkTo, positionOf } from './moment.js';
 import { reviewCommand } from './review-command.js';
 import { sightingLabel } from './view-of.js';
-import type { View } from './viewer/view.js';
 
 function link(axis: Axis, position: number, text = describePosition(axis, position)): Markup {
   return html`<a href="${linkTo(axis, position)}">${text}</a>`;

@@ -1,6 +1,6 @@
-import { noting } from '../model/errors.js';
+import { readRecord } from '../formats/native/check/authenticate.js';
+import { unlessProblem } from '../model/errors.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
-import { readRecord } from '../verify/native/authenticate.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { type Axis, positionOf } from './moment.js';
 import { trying } from './notes.js';
@@ -8,7 +8,7 @@ import { measureReel, type Reel } from './recording.js';
 
 /** A native episode's `episode.json`, sealed or not, if it can be read. */
 export function recordOf({ checking: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {
-  return noting([], () => readRecord(files, episode.folder));
+  return unlessProblem(() => readRecord(files, episode.folder));
 }
 
 /** A native episode's recording. Unless its chunks passed their check, they are taken as they are found. */

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Frame } from '../model/engine.js';
 import { loadSharp } from '../video/picture.js';
+import type { Shot } from '../web/viewer/view.js';
 import type { Picture, Track } from './footage.js';
 import { type Axis, positionsIn, type Span, within } from './moment.js';
-import type { Shot } from './viewer/view.js';
 
 /** What a page should hold. */
 export interface PackPlan {

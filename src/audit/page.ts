@@ -2,9 +2,10 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
-import { packagePath } from '../model/home.js';
 import { markupOf, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
+import { packagePath } from '../system/home.js';
+import type { View } from '../web/viewer/view.js';
 import { detailBlocks, factsBlock } from './blocks.js';
 import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillsOf } from './markup.js';
 import { describePosition } from './moment.js';
@@ -12,7 +13,6 @@ import { trying } from './notes.js';
 import { packFrames } from './pack.js';
 import { VIEWER_STYLE } from './style.js';
 import { type Examined, viewOf } from './view-of.js';
-import type { View } from './viewer/view.js';
 
 /** The most that a file may weigh, in bytes, with a margin under 10 MB. */
 const FILE_BYTES = 9_000_000;

@@ -1,4 +1,4 @@
-import { EvidenceError, noting, UnscoredError } from '../model/errors.js';
+import { collectProblem, EvidenceError, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
 import type { Problem } from '../model/problems.js';
@@ -84,7 +84,9 @@ function trackOf(
 
   async function open(row: number): Promise<MovieChunk | undefined> {
     const problems: Problem[] = [];
-    const movie = await noting(problems, () => openChunks(files, folder, table, table.chunks.slice(row, row + 1)));
+    const movie = await collectProblem(problems, () =>
+      openChunks(files, folder, table, table.chunks.slice(row, row + 1)),
+    );
     const [problem] = problems;
     if (problem?.code === 'tool-missing') throw new UnscoredError(problem.code, problem.message);
     return movie?.[0];

@@ -1,13 +1,13 @@
+import { decodePicture } from '../formats/ggbench/check/frames.js';
+import { TICKS_PER_GAME_SECOND } from '../formats/pace.js';
 import type { Engine, Frame, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
-import { EvidenceError, noting, UnscoredError } from '../model/errors.js';
+import { EvidenceError, UnscoredError, unlessProblem } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Playback } from '../model/findings.js';
 import { LIMITS } from '../model/limits.js';
 import { digestFrame } from '../replay/frame-digest.js';
 import { isPng } from '../replay/plain-png.js';
-import { decodePicture } from '../verify/ggbench/frames.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
-import { TICKS_PER_GAME_SECOND } from '../verify/pace.js';
 import { compareDigests } from './divergence.js';
 import type { Footage, Track } from './footage.js';
 import { trying } from './notes.js';
@@ -82,7 +82,7 @@ function picturedTrack(files: Files, names: readonly string[]): Track {
     lossy: false,
     async read(positions, each) {
       for (const at of positions) {
-        const frame = await noting([], () => decode(at));
+        const frame = await unlessProblem(() => decode(at));
         if (frame) await each({ ...frame, at, until: at + 1 });
       }
     },

@@ -1,14 +1,14 @@
 import { basename, join } from 'node:path';
-import { checkOutside } from '../evidence/outside.js';
 import { digestOf, hexOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import type { Review } from '../model/generated/review.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { LIMITS } from '../model/limits.js';
-import { readUserFile } from '../model/user-file.js';
-import { writeAllWhole } from '../model/write-whole.js';
 import { makeSeal, openSeal, type SigningKey } from '../sign/seal.js';
 import { listedName, readTrust } from '../sign/trust.js';
+import { checkOutside } from '../system/paths.js';
+import { readUserFile } from '../system/user-file.js';
+import { writeAllWhole } from '../system/write-whole.js';
 import { openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { readReview } from '../verify/read-reviews.js';

@@ -1,14 +1,14 @@
-import { frameFile } from '../evidence/ggbench/ledger.js';
-import { parseFrames, parseInputs } from '../evidence/native/logs.js';
+import type { Checking } from '../formats/checker.js';
+import { frameFile } from '../formats/ggbench/ledger.js';
+import { decisionsFile, showDecision } from '../formats/native/check/decisions.js';
+import { parseDecisions } from '../formats/native/decision-log.js';
+import { parseFrames, parseInputs } from '../formats/native/logs.js';
+import { TICKS_PER_GAME_SECOND } from '../formats/pace.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Playback, ShownDecision } from '../model/findings.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
-import { parseDecisions } from '../record/decision-log.js';
-import type { Checking } from '../verify/checker.js';
-import { decisionsFile, showDecision } from '../verify/native/decisions.js';
-import { TICKS_PER_GAME_SECOND } from '../verify/pace.js';
 
 const NEWLINE = 0x0a;
 

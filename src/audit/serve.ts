@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from 'no
 import type { AddressInfo } from 'node:net';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../model/errors.js';
-import { causeOf } from '../model/user-file.js';
+import { causeOf } from '../system/user-file.js';
 import type { Footage, Picture, Track } from './footage.js';
 import { type Axis, positionsIn } from './moment.js';
 

@@ -4,10 +4,10 @@ import { randomFrom } from '../games/seeding.js';
 import type { ReplayRequest } from '../model/engine.js';
 import type { AuditReport, Sighting } from '../model/generated/audit.js';
 import { embedJson } from '../report/html.js';
+import { type ArcadeSource, DIGITS, type Mark, type View } from '../web/viewer/view.js';
 import type { Footage } from './footage.js';
 import { countBefore, describePosition, positionOf, type Span } from './moment.js';
 import type { ReviewCall } from './review-command.js';
-import { type ArcadeSource, DIGITS, type Mark, type View } from './viewer/view.js';
 
 /** One audit, ready to be shown in any form. */
 export interface Examined {

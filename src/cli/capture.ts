@@ -1,5 +1,5 @@
-import { clockTime } from '../grade/screen-ladder.js';
 import type { CaptureResult } from '../record/capture/options.js';
+import { clockTime } from '../screens/ladder.js';
 import { command, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 

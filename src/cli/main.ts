@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
-import { VERSION } from '../model/home.js';
+import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { keygenCommand } from './keygen.js';

@@ -1,6 +1,6 @@
-import { errnoOf, messageOf, TickproofError } from '../model/errors.js';
-import { causeOf } from '../model/user-file.js';
+import { errnoOf, messageOf, type OptionNamer, TickproofError } from '../model/errors.js';
 import { plainText } from '../report/text.js';
+import { causeOf } from '../system/user-file.js';
 
 export const EXIT = { scored: 0, rejected: 1, wrongCall: 2, noScore: 3 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -36,10 +36,16 @@ export function notice(line: string): void {
   process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plainText(line)}\n`);
 }
 
+/** The options whose flag is not their own name with dashes. */
+const FLAG_NAMES: Record<string, string> = { engines: '--engine' };
+
+export const flagName: OptionNamer = (option) =>
+  FLAG_NAMES[option] ?? `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+
 /** Reports a failure with no stack trace, unless TICKPROOF_DEBUG asks for one. */
 export function fail(error: unknown): void {
   const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
-  if (error instanceof TickproofError) notice(`tickproof: ${error.message}`);
+  if (error instanceof TickproofError) notice(`tickproof: ${error.describe(flagName)}`);
   else if (errnoOf(error)?.match(/^E[A-Z]+$/)) notice(`tickproof: ${path}${causeOf(error)}.`);
   else notice(`tickproof: unexpected error: ${messageOf(error)} (TICKPROOF_DEBUG=1 shows where)`);
   if (process.env.TICKPROOF_DEBUG) console.error(error);

@@ -47,7 +47,7 @@ export const reportCommand = command({
       import('../report/read-sheets.js'),
       import('../report/leaderboard.js'),
       import('../report/formats.js'),
-      import('../model/write-whole.js'),
+      import('../system/write-whole.js'),
     ]);
     const format = chosen ?? FORMATS.find((each) => extname(FILES[each]) === extname(out ?? '')) ?? 'table';
     try {

@@ -44,7 +44,7 @@ export const verifyCommand = command({
       import('../verify/verify.js'),
       import('../report/write-sheet.js'),
       import('../report/sheet.js'),
-      import('../evidence/outside.js'),
+      import('../system/paths.js'),
     ]);
     const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
     const out = args.out ?? (args.json ? undefined : 'sheets');

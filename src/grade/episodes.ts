@@ -2,7 +2,7 @@ import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../mod
 import type { Findings } from '../model/findings.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
-import { type Problem, verdictOf } from '../model/problems.js';
+import { type Problem, verdictOf, withHintInMessage } from '../model/problems.js';
 import { cellsOf, type Rubric } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { costOf } from './cost.js';
@@ -17,7 +17,9 @@ export interface Checked {
 /** The first few problems, worst first, and a count of the rest. */
 export function listProblems(problems: readonly Problem[]): Problem[] {
   const rank = (problem: Problem) => ['rejected', 'unscored', 'needs-review'].indexOf(verdictOf([problem]));
-  const distinct = [...new Map(problems.map((each) => [`${each.code} ${each.message}`, each])).values()];
+  const distinct = [
+    ...new Map(problems.map(withHintInMessage).map((each) => [`${each.code} ${each.message}`, each])).values(),
+  ];
   const sorted = distinct.sort((a, b) => rank(a) - rank(b));
   const next = sorted[MOST_PROBLEMS];
   if (!next) return sorted;

@@ -69,10 +69,20 @@ export interface Place {
   file?: string;
 }
 
-export interface Problem extends Place {
+export interface ProblemDetails extends Place {
+  /** What to do about it. A sheet gives it after the cause. */
+  hint?: string;
+}
+
+export interface Problem extends ProblemDetails {
   code: ProblemCode;
-  /** The cause, and what to do about it. It never holds a path of the verifying machine. */
+  /** The cause. It never holds a path of the verifying machine. */
   message: string;
+}
+
+/** A problem as a sheet stores it, with the hint in its message. */
+export function withHintInMessage({ hint, ...problem }: Problem): Problem {
+  return hint === undefined ? problem : { ...problem, message: `${problem.message} ${hint}` };
 }
 
 /** The one place where problems become a verdict. */

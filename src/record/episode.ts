@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { EpisodeEnd, EpisodeWriter } from '../evidence/native/episode-writer.js';
-import { EPISODE } from '../evidence/native/layout.js';
+import { EPISODE } from '../formats/native/layout.js';
+import type { EpisodeEnd, EpisodeWriter } from '../formats/native/write/episode-writer.js';
 import { episodeId } from '../model/cell.js';
 import type { Outcome } from '../model/engine.js';
 import { type Ending, type ReplayClaim, validate } from '../model/generated/episode.js';
 import { rulesOf } from '../model/rubric.js';
-import { readUserJson } from '../model/user-file.js';
 import { replayerOf } from '../replay/live.js';
+import { readUserJson } from '../system/user-file.js';
 import { NEVER_ANSWERED } from './agent/agent.js';
 import { liveEngine } from './fixtures.js';
 import { type Journal, openJournal, readLogs } from './journal.js';

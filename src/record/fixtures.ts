@@ -1,10 +1,10 @@
+import { LIVE_ENGINES } from '../formats/engines.js';
 import type { Cell } from '../model/cell.js';
 import { episodeId, parseSeed } from '../model/cell.js';
 import type { LiveEngine } from '../model/engine.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { type GameRules, gamesOf, type Rubric, rulesOf, seedsOf, shownName } from '../model/rubric.js';
-import { LIVE_ENGINES } from '../replay/engines.js';
 import type { Fixture } from './match.js';
 
 /** Narrows or replaces a rubric's cells. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { EpisodeWriter } from '../evidence/native/episode-writer.js';
+import type { EpisodeWriter } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
 import { type Lines, MATCH_LOGS } from './match.js';
 

@@ -1,12 +1,12 @@
-import { formatFrames, formatInputs } from '../evidence/native/logs.js';
+import { wallUs } from '../formats/native/clock.js';
+import { type Decision, formatDecision } from '../formats/native/decision-log.js';
+import { formatFrames, formatInputs } from '../formats/native/logs.js';
 import type { Frame, FrameDigest, LiveEngine, Outcome, Session } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import type { ReplayClaim } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
 import type { Pace } from '../model/pace.js';
 import { digestOfSession } from '../replay/live.js';
-import { wallUs } from './clock.js';
-import { type Decision, formatDecision } from './decision-log.js';
 
 /** One cell and its rules, as plain data. */
 export interface Fixture {

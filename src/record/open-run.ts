@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { planOf } from '../evidence/native/manifest.js';
-import { RunWriter } from '../evidence/native/run-writer.js';
+import { planOf } from '../formats/native/manifest.js';
+import { RunWriter } from '../formats/native/write/run-writer.js';
 import { secretsOfRubric, textHider } from '../grade/secrets.js';
 import { digestOf } from '../model/digest.js';
 import type { LiveEngine } from '../model/engine.js';

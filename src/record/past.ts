@@ -1,8 +1,8 @@
-import { parseInputs } from '../evidence/native/logs.js';
+import { tickAt } from '../formats/native/clock.js';
+import { type Decision, parseDecisions } from '../formats/native/decision-log.js';
+import { parseInputs } from '../formats/native/logs.js';
 import type { Input } from '../model/engine.js';
 import type { Pace } from '../model/pace.js';
-import { tickAt } from './clock.js';
-import { type Decision, parseDecisions } from './decision-log.js';
 import type { Lines, Match } from './match.js';
 
 /** How far an open episode got. */

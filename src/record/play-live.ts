@@ -1,9 +1,9 @@
+import { US_PER_SECOND } from '../formats/native/clock.js';
 import type { LiveEngine } from '../model/engine.js';
 import type { Ending, ReplayClaim } from '../model/generated/episode.js';
 import { type AgentFunction, agentOf } from './agent/agent.js';
 import type { Launch } from './agent/launch.js';
 import { startAgent } from './agent/process.js';
-import { US_PER_SECOND } from './clock.js';
 import { type Fixture, type Lines, Match } from './match.js';
 import { type Past, restore } from './past.js';
 import { referee, type Terms } from './referee.js';

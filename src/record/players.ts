@@ -1,6 +1,6 @@
-import { isWithin } from '../evidence/outside.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
+import { isWithin } from '../system/paths.js';
 import type { AgentFunction } from './agent/agent.js';
 import { agentEnvironment, type Launch, nameOfCommand } from './agent/launch.js';
 import { openLedger } from './agent/ledger.js';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
-import { jobCount } from '../model/jobs.js';
+import { jobCount } from '../system/jobs.js';
 import type { AgentFunction } from './agent/agent.js';
 import { type RecordedEpisode, settled, shownId } from './episode.js';
 import type { Fixture } from './match.js';

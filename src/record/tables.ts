@@ -1,6 +1,6 @@
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import type { LiveEngine } from '../model/engine.js';
-import { packagePath } from '../model/home.js';
+import { packagePath } from '../system/home.js';
 import type { AgentFunction } from './agent/agent.js';
 import type { Launch } from './agent/launch.js';
 import { type Simulation, simulate } from './built-in.js';

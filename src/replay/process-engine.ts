@@ -2,8 +2,8 @@ import { delimiter, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { Engine, EngineSettings, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
 import { ProblemError, UnscoredError } from '../model/errors.js';
-import { packagePath } from '../model/home.js';
 import { LIMITS } from '../model/limits.js';
+import { packagePath } from '../system/home.js';
 import { type EngineChild, type Launch, startChild } from './engine-child.js';
 import { converse, hearHello, type Speaker } from './protocol.js';
 

@@ -1,15 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../evidence/archive/list-folder.js';
 import { hideHeldOut } from '../grade/held-out.js';
 import { digestOf } from '../model/digest.js';
 import { EvidenceError, messageOf, UsageError } from '../model/errors.js';
 import { type Sheet, validate } from '../model/generated/sheet.js';
 import type { Predicate } from '../model/generated/statement.js';
 import { parseJson } from '../model/json.js';
-import { readUserFile } from '../model/user-file.js';
 import { openSeal } from '../sign/seal.js';
 import { listedName, readTrust, type Trust } from '../sign/trust.js';
+import { listFolder } from '../store/list-folder.js';
+import { readUserFile } from '../system/user-file.js';
 import { SHEET, SHEET_SEAL } from './write-sheet.js';
 
 /** A sheet with its held-out games hidden. */

@@ -1,5 +1,5 @@
-import { clockTime } from '../grade/screen-ladder.js';
 import type { DisclosedReview, Rung, Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import { clockTime } from '../screens/ladder.js';
 import { type Block, list, section, type Tone, table } from './document/blocks.js';
 import { rounded } from './figures.js';
 import { signerText } from './sheet-facts.js';

@@ -1,7 +1,7 @@
-import { clockTime } from '../grade/screen-ladder.js';
 import { LATENCY_LIMIT_MS } from '../grade/statistics.js';
 import type { Activity, Cost, Latency, Sheet, Signer } from '../model/generated/sheet.js';
 import { count } from '../model/wording.js';
+import { clockTime } from '../screens/ladder.js';
 import type { Block } from './document/blocks.js';
 import { costText, intervalText, millisecondsText, rounded, shortDigest } from './figures.js';
 

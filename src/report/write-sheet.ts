@@ -2,12 +2,12 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { arch, hostname, platform } from 'node:os';
 import { join } from 'node:path';
 import { digestOf } from '../model/digest.js';
-import { noting } from '../model/errors.js';
+import { unlessProblem } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { formatJson } from '../model/json.js';
-import { writeAllWhole } from '../model/write-whole.js';
 import { makeSeal, type SigningKey } from '../sign/seal.js';
 import { sigstoreBundle } from '../sign/sigstore.js';
+import { writeAllWhole } from '../system/write-whole.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
 
 export const SHEET = 'sheet.json';
@@ -29,7 +29,7 @@ function removeOtherPictures(folder: string, kept: Record<string, string>): void
 
 async function systemTools({ episodes }: Sheet): Promise<Record<string, string>> {
   if (!episodes.some(({ checks }) => checks.includes('chunks'))) return {};
-  const ffmpeg = await noting([], (await import('../video/ffmpeg.js')).ffmpegVersion);
+  const ffmpeg = await unlessProblem((await import('../video/ffmpeg.js')).ffmpegVersion);
   return ffmpeg ? { ffmpeg } : {};
 }
 

@@ -2,8 +2,8 @@ import { digestOf } from '../model/digest.js';
 import { validate } from '../model/generated/rubric.js';
 import { conform, formatJson } from '../model/json.js';
 import { gamesOf, type Rubric, type RubricFile } from '../model/rubric.js';
-import { readUserJson } from '../model/user-file.js';
-import { rewriteWhole } from '../model/write-whole.js';
+import { readUserJson } from '../system/user-file.js';
+import { rewriteWhole } from '../system/write-whole.js';
 import { checkRubric } from './check.js';
 import { rubricDigest } from './digest.js';
 import { inBase64, readScreenshots } from './screenshots.js';
@@ -16,7 +16,7 @@ export async function freezeAs(draft: RubricFile, file: string): Promise<Rubric>
   for (const [game, each] of gamesOf(rules)) {
     if (each.evidence === 'saves') (await import('../saves/check-rules.js')).checkSaveRules(game, each);
     if (each.evidence === 'video')
-      await (await import('./try-screens.js')).tryScreens(game, each, inBase64(screenshots));
+      await (await import('../evidence/screens/try-screens.js')).tryScreens(game, each, inBase64(screenshots));
   }
   const images = Object.fromEntries([...screenshots].map(([like, bytes]) => [like, digestOf(bytes)]));
   const pinned = screenshots.size > 0 ? { ...rules, images } : rules;

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { GameRules, RubricFile } from '../model/rubric.js';
-import { readUserFile } from '../model/user-file.js';
+import { readUserFile } from '../system/user-file.js';
 
 export function screenshotsOf(rules: GameRules): string[] {
   return rules.evidence === 'video' ? Object.values(rules.screens).map(({ like }) => like) : [];

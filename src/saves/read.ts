@@ -1,4 +1,3 @@
-import type { DamagedFile, Progress, SaveState } from '../grade/save-ladder.js';
 import { compareText } from '../model/cell.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
@@ -9,6 +8,7 @@ import type { SaveRules } from '../model/rubric.js';
 import { type Answer, compileTest, decide, either, testsOf } from './conditions.js';
 import { Damage } from './damage.js';
 import { type Match, matcherOf } from './globs.js';
+import type { DamagedFile, Progress, SaveState } from './ladder.js';
 import { parseSave, unpack } from './parse.js';
 import { substanceOf } from './substance.js';
 

@@ -6,7 +6,7 @@ import { compareText } from '../model/cell.js';
 import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
-import { causeOf } from '../model/user-file.js';
+import { causeOf } from '../system/user-file.js';
 import { Damage } from './damage.js';
 import { folderMatcherOf, globsOf, matcherOf } from './globs.js';
 import { parseSave, unpack } from './parse.js';

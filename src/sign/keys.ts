@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import nacl from 'tweetnacl';
 import { UsageError } from '../model/errors.js';
 import { decodeText } from '../model/json.js';
-import { readUserFile } from '../model/user-file.js';
-import { cannotWrite, writeAllWhole } from '../model/write-whole.js';
+import { readUserFile } from '../system/user-file.js';
+import { cannotWrite, writeAllWhole } from '../system/write-whole.js';
 import { publicKeyPem, publicKeyText } from './public-key.js';
 import type { SigningKey } from './seal.js';
 

@@ -3,8 +3,8 @@ import { UsageError } from '../model/errors.js';
 import type { Signer } from '../model/generated/sheet.js';
 import { type TrustedKey, type TrustFile, validate } from '../model/generated/trust.js';
 import { conform, decodeText, formatJson } from '../model/json.js';
-import { readUserFile, readUserJson } from '../model/user-file.js';
-import { rewriteWhole } from '../model/write-whole.js';
+import { readUserFile, readUserJson } from '../system/user-file.js';
+import { rewriteWhole } from '../system/write-whole.js';
 import { fingerprintOf, parsePublicKey, publicKeyPem } from './public-key.js';
 
 export type Role = TrustedKey['roles'][number];

@@ -1,8 +1,8 @@
-import { SUBMISSION_SEAL } from '../evidence/read-run.js';
-import { checkSubjects } from '../evidence/sealed.js';
 import type { Checked } from '../grade/episodes.js';
+import { checkSubjects } from '../sign/sealed-files.js';
 import { type EpisodeJob, type JobRunner, noFindings } from './job.js';
 import { jobFor, type PlannedRun } from './plan.js';
+import { SUBMISSION_SEAL } from './read-run.js';
 
 /** The jobs of a run, largest first, so that the last to finish is a small one. */
 export function jobsOf(planned: PlannedRun): EpisodeJob[] {

@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
-import { locateOne } from '../evidence/locate.js';
-import { checkOutside } from '../evidence/outside.js';
-import { readRun } from '../evidence/read-run.js';
+import { checkerFor } from '../formats/checkers.js';
+import { type Engines, openEngines } from '../formats/engines.js';
 import { compareSeeds } from '../model/cell.js';
-import { noting, UsageError } from '../model/errors.js';
+import { UsageError, unlessProblem } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
 import { type GameRules, type ReplayRules, type Rubric, rulesOf } from '../model/rubric.js';
-import { readUserFile } from '../model/user-file.js';
-import { checkReplaceable, writeWhole } from '../model/write-whole.js';
-import { type Engines, openEngines } from '../replay/engines.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import { freezeAs } from '../rubric/freeze.js';
 import { screenshotPath, screenshotsOf } from '../rubric/screenshots.js';
-import { checkerFor } from './checkers.js';
+import { checkOutside } from '../system/paths.js';
+import { readUserFile } from '../system/user-file.js';
+import { checkReplaceable, writeWhole } from '../system/write-whole.js';
 import { checkingOf, runJob } from './job.js';
+import { locateOne } from './locate.js';
 import { engineSettings, type VerifyOptions } from './options.js';
 import { jobFor, type PlannedRun } from './plan.js';
+import { readRun } from './read-run.js';
 import { locating } from './verify.js';
 
 export type DeriveOptions = Pick<VerifyOptions, 'rubric' | 'python' | 'engines' | 'engineTimeout' | 'onNotice'> & {
@@ -36,7 +36,7 @@ async function replayRules(
   const played = [];
   for (const entry of planned.run.episodes.filter((each) => each.game === game && each.problems.length === 0)) {
     const job = jobFor(planned, entry);
-    const playback = await noting([], () => checker.playback(checkingOf(job, engines)));
+    const playback = await unlessProblem(() => checker.playback(checkingOf(job, engines)));
     if (playback)
       played.push({
         job,

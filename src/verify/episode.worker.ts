@@ -1,6 +1,6 @@
 import { workerData } from 'piscina';
+import { openEngines } from '../formats/engines.js';
 import type { EngineSettings } from '../model/engine.js';
-import { openEngines } from '../replay/engines.js';
 import { type EpisodeJob, runJob } from './job.js';
 
 export interface ThreadData {

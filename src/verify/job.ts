@@ -1,17 +1,17 @@
-import { filesOf } from '../evidence/archive/files.js';
-import type { Source } from '../evidence/archive/source.js';
-import { SUBMISSION_SEAL } from '../evidence/read-run.js';
-import { checkSubjects } from '../evidence/sealed.js';
+import type { Checking } from '../formats/checker.js';
+import { checkerFor } from '../formats/checkers.js';
+import type { Engines } from '../formats/engines.js';
 import { digestOf } from '../model/digest.js';
-import { errnoOf, messageOf, noting, ProblemError } from '../model/errors.js';
+import { errnoOf, messageOf, ProblemError, unlessProblem } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Findings } from '../model/findings.js';
 import type { GameRules, Screenshots } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
-import { causeOf } from '../model/user-file.js';
-import type { Engines } from '../replay/engines.js';
-import type { Checking } from './checker.js';
-import { checkerFor } from './checkers.js';
+import { checkSubjects } from '../sign/sealed-files.js';
+import { filesOf } from '../store/files.js';
+import type { Source } from '../store/source.js';
+import { causeOf } from '../system/user-file.js';
+import { SUBMISSION_SEAL } from './read-run.js';
 
 /** The checking of one episode, in plain JSON. Threads and the queue run the same job. It names no command. */
 export interface EpisodeJob {
@@ -58,7 +58,8 @@ export function checkingOf(job: EpisodeJob, engines: Engines, scratch?: string):
 /** Identifies evidence that was too broken for its own format to. */
 async function digestOfAll(files: Files): Promise<string> {
   const lines: string[] = [];
-  for (const name of files.sizes.keys()) lines.push(JSON.stringify([name, await noting([], () => files.digest(name))]));
+  for (const name of files.sizes.keys())
+    lines.push(JSON.stringify([name, await unlessProblem(() => files.digest(name))]));
   return digestOf(lines.join('\n'));
 }
 

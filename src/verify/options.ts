@@ -1,10 +1,10 @@
 import type { Policy } from '../grade/sheet.js';
 import type { EngineSettings } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import { VERSION } from '../model/home.js';
 import { loadRubric } from '../rubric/find.js';
 import { readPrices } from '../rubric/prices.js';
 import { readTrust } from '../sign/trust.js';
+import { VERSION } from '../system/home.js';
 import { readReviews } from './read-reviews.js';
 
 export interface EngineOptions {

@@ -1,14 +1,14 @@
-import { entriesUnder } from '../evidence/archive/source.js';
-import type { Located } from '../evidence/locate.js';
-import { MANIFEST, RUN_SEAL } from '../evidence/native/layout.js';
-import { type OpenRun, readRun, SUBMISSION_SEAL } from '../evidence/read-run.js';
+import { MANIFEST, RUN_SEAL } from '../formats/native/layout.js';
 import { UsageError } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
 import { type LoadedRubric, rulesOf } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { rubricNamedBy } from '../rubric/find.js';
 import { screenshotsOf } from '../rubric/screenshots.js';
+import { entriesUnder } from '../store/source.js';
 import type { EpisodeJob } from './job.js';
+import type { Located } from './locate.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from './read-run.js';
 
 /** A run that has been read, with the rubric under which it will be graded. */
 export interface PlannedRun extends OpenRun {

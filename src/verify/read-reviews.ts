@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { listFolder } from '../evidence/archive/list-folder.js';
 import type { SignedReview } from '../grade/reviews.js';
 import { compareText } from '../model/cell.js';
 import { messageOf, UsageError } from '../model/errors.js';
-import { readUserFile } from '../model/user-file.js';
 import { openSeal } from '../sign/seal.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
+import { listFolder } from '../store/list-folder.js';
+import { readUserFile } from '../system/user-file.js';
 
 /** @throws UsageError unless the file is a review whose seal holds. */
 export function readReview(file: string, trust: Trust | null): SignedReview {

@@ -1,23 +1,23 @@
-import { filesOf } from '../evidence/archive/files.js';
-import { entriesUnder } from '../evidence/archive/source.js';
-import { locateOne } from '../evidence/locate.js';
-import { checkEpisodeFiles, readEpisodeSeal } from '../evidence/native/episode-seal.js';
-import type { NativeExpected } from '../evidence/native/format.js';
-import { RUN_SEAL } from '../evidence/native/layout.js';
-import { checkOutside } from '../evidence/outside.js';
-import { type OpenRun, readRun, SUBMISSION_SEAL } from '../evidence/read-run.js';
-import { checkSubjects } from '../evidence/sealed.js';
-import { writeBundle } from '../evidence/write-bundle.js';
+import { readRecord } from '../formats/native/check/authenticate.js';
+import { checkEpisodeFiles, readEpisodeSeal } from '../formats/native/episode-seal.js';
+import type { NativeExpected } from '../formats/native/format.js';
+import { RUN_SEAL } from '../formats/native/layout.js';
 import { ProblemError, UsageError } from '../model/errors.js';
 import type { AgentLabels } from '../model/generated/run.js';
 import { type Problem, verdictOf } from '../model/problems.js';
 import { firstFew } from '../model/wording.js';
-import { checkReplaceable } from '../model/write-whole.js';
 import { rubricNamedBy } from '../rubric/find.js';
 import { fingerprintOf } from '../sign/public-key.js';
 import type { SigningKey } from '../sign/seal.js';
-import { readRecord } from './native/authenticate.js';
+import { checkSubjects } from '../sign/sealed-files.js';
+import { filesOf } from '../store/files.js';
+import { entriesUnder } from '../store/source.js';
+import { checkOutside } from '../system/paths.js';
+import { checkReplaceable } from '../system/write-whole.js';
+import { locateOne } from './locate.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from './read-run.js';
 import { locating } from './verify.js';
+import { writeBundle } from './write-bundle.js';
 
 export interface SignOptions extends Partial<AgentLabels> {
   key: SigningKey;

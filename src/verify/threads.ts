@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
+import { openEngines } from '../formats/engines.js';
 import type { EngineSettings } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
-import { packagePath } from '../model/home.js';
-import { makeScratch } from '../model/scratch.js';
-import { openEngines } from '../replay/engines.js';
+import { packagePath } from '../system/home.js';
+import { makeScratch } from '../system/scratch.js';
 import type { ThreadData } from './episode.worker.js';
 import { type JobRunner, lostJob, runJob } from './job.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openAudit } from '../../src/audit/audit.js';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { cleared, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
 import { ROOT, tempDir } from '../support/cli.js';
 import { copyOf, editJson, editText, KEY, readJson, reseal } from '../support/runs.js';

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
-import { filesOf } from '../../src/evidence/archive/files.js';
-import { listFolder } from '../../src/evidence/archive/list-folder.js';
 import type { Frame, ReplayRequest } from '../../src/model/engine.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { replayerOf } from '../../src/replay/live.js';
+import { filesOf } from '../../src/store/files.js';
+import { listFolder } from '../../src/store/list-folder.js';
 import { checkFileAgainstReplay } from '../../src/video/against-replay.js';
 import { fileUrl, startFfmpeg } from '../../src/video/ffmpeg.js';
 import { LIMIT, type Player, solver } from '../games/players.js';

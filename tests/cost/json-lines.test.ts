@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkLine, readLog, splitLines } from '../../src/evidence/native/json-lines.js';
+import { checkLine, readLog, splitLines } from '../../src/formats/native/json-lines.js';
 import { EvidenceError } from '../../src/model/errors.js';
 
 async function split(pieces) {

@@ -2,8 +2,8 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, truncat
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatFrames, formatInputs, parseFrames, parseInputs } from '../../src/evidence/native/logs.js';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { formatFrames, formatInputs, parseFrames, parseInputs } from '../../src/formats/native/logs.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { EvidenceError, loadRubric } from '../../src/index.js';
 import { tempDir } from '../support/cli.js';
 import { filesIn, KEY, OTHER_KEY, sheetOf } from '../support/runs.js';

@@ -2,9 +2,9 @@
 import { hash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { frameFile } from '../../src/evidence/ggbench/ledger.js';
-import { canonical, spell } from '../../src/evidence/ggbench/python-json.js';
-import { ggbenchGames } from '../../src/games/ggbench/index.js';
+import { ggbenchGames } from '../../src/formats/ggbench/games/index.js';
+import { frameFile } from '../../src/formats/ggbench/ledger.js';
+import { canonical, spell } from '../../src/formats/ggbench/python-json.js';
 import { quantile } from '../../src/grade/statistics.js';
 import type { LiveEngine } from '../../src/model/engine.js';
 import type { LedgerManifest } from '../../src/model/generated/ggbench-manifest.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { ggbenchGames } from '../../src/games/ggbench/index.js';
-import { pythonRandrange } from '../../src/games/ggbench/python-random.js';
+import { ggbenchGames } from '../../src/formats/ggbench/games/index.js';
+import { pythonRandrange } from '../../src/formats/ggbench/games/python-random.js';
 
 test.each([0, 1000, 2 ** 31 - 1])("seed %i draws what Python's random module draws", (seed) => {
   const script = `import random; r = random.Random(${seed}); print([r.randrange(8 + i % 2 * 2) for i in range(2000)])`;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
-import { rankingRow } from '../../src/evidence/ggbench/ranking.js';
+import { rankingRow } from '../../src/formats/ggbench/ranking.js';
 import type { Submission } from '../../src/model/generated/ggbench-submission.js';
 import { canonicalJson, type Episode, ledgerOf, sha256, writeRun } from './evidence.js';
 

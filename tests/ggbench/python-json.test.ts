@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonical, spell } from '../../src/evidence/ggbench/python-json.js';
+import { canonical, spell } from '../../src/formats/ggbench/python-json.js';
 
 const canonicalOf = (text: string) => canonical(spell(text, 'a.json'));
 

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { SUITES } from '../../src/evidence/ggbench/suites.js';
+import { SUITES } from '../../src/formats/ggbench/suites.js';
 import { cellsOf } from '../../src/model/rubric.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { deriveRubric } from '../../src/verify/derive.js';

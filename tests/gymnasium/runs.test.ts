@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSteps } from '../../src/evidence/gymnasium/episode.js';
+import { registeredAnchors, scoreOf } from '../../src/formats/gymnasium/check/score.js';
+import { parseSteps } from '../../src/formats/gymnasium/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';
 import { formatJson } from '../../src/model/json.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
 import { deriveRubric } from '../../src/verify/derive.js';
-import { registeredAnchors, scoreOf } from '../../src/verify/gymnasium/score.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
 import { signRun } from '../../src/verify/sign.js';
 import { python } from '../engines/support.js';

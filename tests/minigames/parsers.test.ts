@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCommand } from '../../src/evidence/minigames/command.js';
-import { parseInputLog } from '../../src/evidence/minigames/episode.js';
+import { checkRecordingShape } from '../../src/formats/minigames/check/recording.js';
+import { readCommand } from '../../src/formats/minigames/command.js';
+import { parseInputLog } from '../../src/formats/minigames/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';
-import { checkRecordingShape } from '../../src/verify/minigames/recording.js';
 import { tempDir } from '../support/cli.js';
 import { writeRecording } from './support.js';
 

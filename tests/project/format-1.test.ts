@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { buildReport, loadKey, readSheets } from '../../src/index.js';
 import { rubricNamedBy } from '../../src/rubric/find.js';
 import { ROOT, tempDir } from '../support/cli.js';

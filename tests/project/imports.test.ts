@@ -11,14 +11,19 @@ const LAYERS = [
   'report',
   'verify',
   'record',
+  'web',
+  'formats',
   'rubric',
   'evidence',
-  'replay',
-  'video',
+  'screens',
   'saves',
+  'video',
+  'replay',
   'grade',
   'sign',
   'games',
+  'store',
+  'system',
   'model',
 ];
 const layerOf = (path) => LAYERS.indexOf(path.split('/')[0]);
@@ -39,6 +44,37 @@ describe('the source', () => {
     expect(imports.length).toBeGreaterThan(sources.length);
     expect(sources.filter(({ file }) => layerOf(file) < 0)).toEqual([]);
     expect(imports.filter(({ file, target }) => target && layerOf(target) < layerOf(file))).toEqual([]);
+  });
+
+  test('no file imports itself through others', () => {
+    const targets = new Map(sources.map(({ file }) => [file, []]));
+    for (const { file, target } of imports) if (target) targets.get(file).push(target.replace(/\.js$/, '.ts'));
+    const circles = [];
+    const done = new Set();
+    function visit(file, path) {
+      if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' > '));
+      else if (!done.has(file)) for (const target of targets.get(file) ?? []) visit(target, [...path, file]);
+      done.add(file);
+    }
+    for (const { file } of sources) visit(file, []);
+    expect(circles).toEqual([]);
+  });
+
+  test('only the command line, and the hints that a sheet stores, name flags', () => {
+    const flags = sources
+      .filter(({ file }) => file.startsWith('cli/'))
+      .flatMap(({ text }) => [...text.matchAll(/([a-z-]+)'?: (?:text|needed|list|number|toggle)\(/g)])
+      .map(([, name]) => name);
+    const named = new RegExp(`(?<![\\w(-])--(${flags.join('|')})(?![\\w:-])`);
+    const others = sources.filter(({ file }) => !file.startsWith('cli/') && file !== 'model/hints.ts');
+    expect(flags).toContain('resume');
+    expect(others.filter(({ text }) => named.test(text)).map(({ file }) => file)).toEqual([]);
+  });
+
+  test('only the table of formats names a format', () => {
+    const isInFormat = (path) => /^formats\/(ggbench|minigames|gymnasium)\//.test(path ?? '');
+    const outside = imports.filter(({ file, target }) => isInFormat(target) && !isInFormat(file));
+    expect([...new Set(outside.map(({ file }) => file))]).toEqual(['formats/table.ts', 'index.ts']);
   });
 
   test('grade and games touch no file, process or network', () => {

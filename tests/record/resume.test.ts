@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { progressSeal } from '../../src/evidence/native/episode-writer.js';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { progressSeal } from '../../src/formats/native/write/episode-writer.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { digestOf } from '../../src/model/digest.js';
 import { record } from '../../src/record/record.js';
 import { generateKey } from '../../src/sign/keys.js';

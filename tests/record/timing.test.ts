@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { formatDecision, parseDecisions } from '../../src/formats/native/decision-log.js';
 import { EvidenceError } from '../../src/model/errors.js';
-import { formatDecision, parseDecisions } from '../../src/record/decision-log.js';
 import { copyOf, editJson, problemsOf, reseal } from '../support/runs.js';
 import { editLines, jsonLines, played, sheetOf, shortRubric } from './support.js';
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import nbt from 'prismarine-nbt';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { digestOf, hexOf } from '../../src/model/digest.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { freezeAs } from '../../src/rubric/freeze.js';

@@ -47,8 +47,8 @@ export const membersOf = (folder) => filesIn(folder).map((name) => ({ name, data
 
 /** The members of a zip that tickproof can read. */
 export async function unzipped(zip) {
-  const { listZip } = await import('../../src/evidence/archive/list-zip.js');
-  const { filesOf } = await import('../../src/evidence/archive/files.js');
+  const { listZip } = await import('../../src/store/list-zip.js');
+  const { filesOf } = await import('../../src/store/files.js');
   const files = filesOf(await listZip(zip));
   return [...files.sizes.keys()].map((name) => ({ name, data: files.read(name, Number.POSITIVE_INFINITY) }));
 }

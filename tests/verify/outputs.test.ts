@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { RunWriter } from '../../src/evidence/native/run-writer.js';
+import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { freezeRubric, loadRubric } from '../../src/index.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 import { FIXTURE, filesIn, KEY, recordRun, smallRubric } from '../support/runs.js';

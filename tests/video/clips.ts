@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
-import { filesOf } from '../../src/evidence/archive/files.js';
-import { listFolder } from '../../src/evidence/archive/list-folder.js';
-import { noting } from '../../src/model/errors.js';
+import { checkRecording, gradeVideo } from '../../src/evidence/screens/grade.js';
+import type { NativeChecking } from '../../src/formats/native/check/native-checking.js';
+import { collectProblem } from '../../src/model/errors.js';
 import type { Findings } from '../../src/model/findings.js';
 import { verdictOf } from '../../src/model/problems.js';
 import type { Screenshots, VideoRules } from '../../src/model/rubric.js';
-import type { NativeChecking } from '../../src/verify/native-checking.js';
-import { checkRecording, gradeVideo } from '../../src/verify/video.js';
+import { filesOf } from '../../src/store/files.js';
+import { listFolder } from '../../src/store/list-folder.js';
 import {
   type Chunk,
   chunkName,
@@ -192,7 +192,7 @@ export interface Graded extends Findings {
 export async function grade(taped: Taped, rubric: Game): Promise<Graded> {
   const checking = checkingOf(taped, rubric);
   const { findings } = checking;
-  await noting(findings.problems, async () => {
+  await collectProblem(findings.problems, async () => {
     await checkRecording(checking);
     await gradeVideo(checking, rubric.rules);
   });

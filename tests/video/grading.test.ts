@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { scanEpisode } from '../../src/verify/video.js';
+import { scanEpisode } from '../../src/evidence/screens/grade.js';
 import { movieDigest } from '../../src/video/chunks.js';
 import {
   BLACK,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { earlyReading, finalReading, textRead } from '../../src/grade/reading.js';
-import { clockTime, payLadder, type ScreenResult } from '../../src/grade/screen-ladder.js';
+import { clockTime, payLadder, type ScreenResult } from '../../src/screens/ladder.js';
+import { earlyReading, finalReading, textRead } from '../../src/screens/reading.js';
 
 test.each([
   ['you win!', ['YOU WIN', 'YOU LOSE'], 'YOU WIN'],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import type { Reading } from '../../src/grade/reading.js';
-import { payLadder } from '../../src/grade/screen-ladder.js';
-import { commonReading } from '../../src/video/judge.js';
+import { commonReading } from '../../src/screens/judge.js';
+import { payLadder } from '../../src/screens/ladder.js';
+import type { Reading } from '../../src/screens/reading.js';
 
 const region = [0.25, 0.34, 0.5, 0.12];
 const unlisted = (kind: Reading['kind'], raw: string): Reading => ({ raw, text: null, kind });

@@ -1,6 +1,6 @@
 import { basename, extname, resolve } from 'node:path';
 import { parse } from 'shell-quote';
-import { isWithin, realPath } from '../../evidence/outside.js';
+import { isWithin, realPath } from '../../system/paths.js';
 
 export const LEDGER_VARIABLE = 'TICKPROOF_REQUESTS';
 

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkLine } from '../../evidence/native/json-lines.js';
+import { checkLine } from '../../formats/native/json-lines.js';
 import { messageOf } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { makeScratch } from '../../model/scratch.js';
+import { makeScratch } from '../../system/scratch.js';
 
 /** Stands in for a line that cannot be read, so that the sheet still shows a request of unknown cost. */
 const UNKNOWN_REQUEST = `${JSON.stringify({ model: 'unknown', usage: null })}\n`;

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { splitLines } from '../../evidence/native/json-lines.js';
+import { within } from '../../formats/native/clock.js';
+import { splitLines } from '../../formats/native/json-lines.js';
 import type { Ending } from '../../model/generated/episode.js';
-import { packagePath } from '../../model/home.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { within } from '../clock.js';
+import { packagePath } from '../../system/home.js';
 import { type Agent, faultOf } from './agent.js';
 import { killFamily } from './family.js';
 import { type Launch, markOf } from './launch.js';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { EpisodeState } from '../../evidence/native/run-writer.js';
+import type { EpisodeState } from '../../formats/native/write/run-writer.js';
 import { UsageError } from '../../model/errors.js';
 import type { Ending } from '../../model/generated/episode.js';
 import { firstState, type Job, reopenEpisode, startEpisode } from './job.js';

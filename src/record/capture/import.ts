@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises';
-import { isLitter } from '../../evidence/archive/source.js';
-import { claim } from '../../evidence/native/claim.js';
+import { claim } from '../../formats/native/write/lock.js';
 import { UsageError } from '../../model/errors.js';
-import { makeScratch } from '../../model/scratch.js';
 import { snapshotSave } from '../../saves/snapshot.js';
+import { isLitter } from '../../store/source.js';
+import { makeScratch } from '../../system/scratch.js';
 import { movieSeconds } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
 import type { WrittenVideo } from '../../video/write/table.js';

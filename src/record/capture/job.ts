@@ -1,6 +1,6 @@
-import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
-import { planOf } from '../../evidence/native/manifest.js';
-import { type EpisodeState, type RunPlan, RunWriter } from '../../evidence/native/run-writer.js';
+import { planOf } from '../../formats/native/manifest.js';
+import type { EpisodeWriter } from '../../formats/native/write/episode-writer.js';
+import { type EpisodeState, type RunPlan, RunWriter } from '../../formats/native/write/run-writer.js';
 import { type Cell, episodeId } from '../../model/cell.js';
 import { UsageError } from '../../model/errors.js';
 import { type CaptureState, validate } from '../../model/generated/capture-state.js';

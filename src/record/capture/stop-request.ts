@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { WORK_FOLDER } from '../../evidence/archive/source.js';
-import { claim } from '../../evidence/native/claim.js';
+import { claim } from '../../formats/native/write/lock.js';
+import { WORK_FOLDER } from '../../store/source.js';
 import type { Job } from './job.js';
 
 const PATIENCE_MS = 60_000;

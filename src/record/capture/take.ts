@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EpisodeWriter } from '../../evidence/native/episode-writer.js';
+import type { EpisodeWriter } from '../../formats/native/write/episode-writer.js';
 import { digestOf, hexOf } from '../../model/digest.js';
 import type { CaptureState } from '../../model/generated/capture-state.js';
 import type { Ending } from '../../model/generated/episode.js';

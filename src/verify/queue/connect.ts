@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { messageOf, UsageError } from '../../model/errors.js';
-import { VERSION } from '../../model/home.js';
+import { VERSION } from '../../system/home.js';
 
 /** Each version has its own queue, since the same evidence gives the same sheet only under the same version. */
 export const QUEUE = `tickproof-${VERSION}`;

@@ -4,7 +4,7 @@ import { Queue } from 'bullmq';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
-import { VERSION } from '../../model/home.js';
+import { VERSION } from '../../system/home.js';
 import { type EpisodeJob, type JobRunner, lostJob } from '../job.js';
 import { connect, QUEUE } from './connect.js';
 

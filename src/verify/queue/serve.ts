@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { Worker } from 'bullmq';
-import type { Source } from '../../evidence/archive/source.js';
 import { UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
-import { jobCount } from '../../model/jobs.js';
-import { causeOf } from '../../model/user-file.js';
+import type { Source } from '../../store/source.js';
+import { jobCount } from '../../system/jobs.js';
+import { causeOf } from '../../system/user-file.js';
 import type { EpisodeJob } from '../job.js';
 import { type EngineOptions, engineSettings } from '../options.js';
 import { threadRunner } from '../threads.js';

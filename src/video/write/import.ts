@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { EvidenceError, UnscoredError, UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { causeOf } from '../../model/user-file.js';
+import { causeOf } from '../../system/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
 import { containerOf } from './container.js';
 import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';

@@ -1,0 +1,95 @@
+import type { Engine, Frame, ReplayRequest, ReplayResult } from '../../../model/engine.js';
+import { EvidenceError, UnscoredError } from '../../../model/errors.js';
+import { type GameDetails, validate as isDetails } from '../../../model/generated/ggbench-details.js';
+import { confirmedReplay } from '../../../replay/confirm.js';
+import { digestFrame } from '../../../replay/frame-digest.js';
+import { type Decoded, decodePlainPng } from '../../../replay/plain-png.js';
+import { firstDifference } from '../difference.js';
+import { ggbenchGames } from '../games/index.js';
+import type { Ledger } from '../ledger.js';
+import { decodePicture, type Pictures } from './frames.js';
+
+export function requestOf({ manifest, steps }: Ledger): ReplayRequest {
+  return {
+    game: manifest.game,
+    seed: String(manifest.seed),
+    limitTicks: manifest.max_steps,
+    options: {},
+    inputs: steps.map(({ applied_action }, tick) => ({ tick, action: String(applied_action) })),
+    ticks: steps.length,
+  };
+}
+
+/** Plays the episode again, and holds the ledger's game, pixels and result to the engine's. */
+export async function checkReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
+  const isBuiltIn = Object.hasOwn(ggbenchGames.games, ledger.manifest.game);
+  const agreed = isBuiltIn ? await quickReplay(engine, ledger, pictures) : undefined;
+  return agreed ?? fullReplay(engine, ledger, pictures);
+}
+
+/** Compares the pixels themselves, which saves hashing both sides. It can accept an episode, and never rejects one. */
+async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult | undefined> {
+  let matched = 0;
+  let recorded: Decoded | null = null;
+  function each(tick: number, { width, rgb }: Frame): void {
+    if (tick !== matched) return;
+    recorded = decodePlainPng(pictures(tick).png, recorded);
+    if (recorded?.width === width && Buffer.compare(recorded.rgb, rgb) === 0) matched++;
+  }
+  try {
+    const replay = await engine.replay(requestOf(ledger), { frames: { from: 0, to: ledger.steps.length - 1, each } });
+    if (matched < ledger.steps.length) return undefined;
+    compareGame(ledger, replay);
+    compareEnd(ledger, replay);
+    return replay;
+  } catch (error) {
+    if (error instanceof EvidenceError) return undefined;
+    throw error;
+  }
+}
+
+function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
+  return confirmedReplay(engine, requestOf(ledger), { digests: 'rgb' }, async (replay) => {
+    compareGame(ledger, replay);
+    for (let tick = 0; tick < Math.min(ledger.steps.length, replay.ticks); tick++) {
+      const drawn = replay.digests?.[tick];
+      if (drawn === undefined) throw new UnscoredError('engine-failed', `The engine drew no frame for step ${tick}.`);
+      if (digestFrame('rgb', await decodePicture(pictures, tick)) === drawn) continue;
+      const { file } = pictures(tick);
+      const message = `${file} is not the picture that the game shows before step ${tick}.`;
+      throw new EvidenceError('frame-differs', message, { file, tick });
+    }
+    compareEnd(ledger, replay);
+  });
+}
+
+function detailsOf({ details }: ReplayResult): GameDetails {
+  if (isDetails(details)) return details;
+  throw new UnscoredError('engine-failed', "The engine did not report the game's actions, metadata and result.");
+}
+
+function compareGame({ manifest, file }: Ledger, replay: ReplayResult): void {
+  const details = detailsOf(replay);
+  const release = firstDifference(manifest.game_metadata ?? {}, details.metadata);
+  if (release) {
+    const message = `${manifest.game} was recorded with ${release.field} as ${release.stated}, and the installed game differs. Install the release that recorded it.`;
+    throw new UnscoredError('engine-version', message, { file });
+  }
+  const actions = firstDifference(manifest, details, ['actions']);
+  if (actions) {
+    const message = `${file} lists the actions ${actions.stated}, but the game's are ${actions.due}.`;
+    throw new EvidenceError('inconsistent', message, { file });
+  }
+}
+
+function compareEnd({ steps, result, file }: Ledger, replay: ReplayResult): void {
+  const differs = (message: string) => new EvidenceError('outcome-differs', message, { file, tick: replay.ticks });
+  if (replay.ticks < steps.length) {
+    throw differs(`The game ends after ${replay.ticks} steps, but ${file} goes on to ${steps.length}.`);
+  }
+  if (replay.outcome === 'unfinished' && !result.aborted) {
+    throw differs(`${file} stops after ${steps.length} steps with no error, but the game is not over.`);
+  }
+  const odd = firstDifference(result.game_result, detailsOf(replay).result);
+  if (odd) throw differs(`${file} gives ${odd.field} as ${odd.stated}, but the replay gives ${odd.due}.`);
+}

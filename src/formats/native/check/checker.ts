@@ -1,0 +1,70 @@
+import { UnscoredError, unlessProblem } from '../../../model/errors.js';
+import type { Playback } from '../../../model/findings.js';
+import type { Checker, Checking } from '../../checker.js';
+import { TICKS_PER_GAME_SECOND } from '../../pace.js';
+import { authenticate, readRecord } from './authenticate.js';
+import { readDecisions, showDecision } from './decisions.js';
+import { describeInputLog } from './input-log.js';
+import type { NativeChecking } from './native-checking.js';
+import { checkReplay, readFrames, readInputs, requestFor } from './replay.js';
+
+function disclose({ record, findings }: NativeChecking): void {
+  const { origin, ended, wallSeconds, interruptions, attempts } = record;
+  Object.assign(findings, { origin, ended }, wallSeconds !== null && { wallSeconds });
+  Object.assign(findings, interruptions.length > 0 && { interruptions }, attempts.length > 0 && { attempts });
+}
+
+function checkStarted({ record: { ended } }: NativeChecking): void {
+  if (ended.how !== 'setup-failed' && ended.how !== 'agent-never-started') return;
+  const what = ended.how === 'setup-failed' ? 'The game could not be set up' : 'The agent never started';
+  throw new UnscoredError('setup-failed', ended.cause ? `${what}: ${ended.cause}` : `${what}.`);
+}
+
+async function grade(checking: NativeChecking): Promise<void> {
+  const { rules, record } = checking;
+  if (record.replay && (rules === null || rules.evidence === 'replay'))
+    return checkReplay(checking, record.replay, rules);
+  if (rules === null) throw new UnscoredError('rules-differ', 'The rubric has no rules for this game.');
+  if (rules.evidence === 'saves') {
+    if (record.video) await (await import('../../../evidence/screens/grade.js')).checkRecording(checking);
+    return (await import('../../../evidence/saves/grade.js')).gradeSaves(checking, rules);
+  }
+  if (rules.evidence === 'video') {
+    const { checkRecording, gradeVideo } = await import('../../../evidence/screens/grade.js');
+    await checkRecording(checking);
+    return gradeVideo(checking, rules);
+  }
+  throw new UnscoredError(
+    'evidence-missing',
+    'The rubric asks for a replay, and this episode has no inputs and frames.',
+  );
+}
+
+async function check(unsealed: Checking): Promise<void> {
+  const checking = await authenticate(unsealed);
+  disclose(checking);
+  if (!checking.record.replay) await describeInputLog(checking);
+  checkStarted(checking);
+  await grade(checking);
+}
+
+async function playback(checking: Checking): Promise<Playback | null> {
+  const {
+    files,
+    episode: { folder },
+  } = checking;
+  const claim = readRecord(files, folder).replay;
+  if (!claim) return null;
+  const request = requestFor(checking, claim, readInputs(files, folder));
+  const kind = claim.frameDigest;
+  const values = kind && (await unlessProblem(() => readFrames(files, folder, request.ticks)));
+  return {
+    engine: claim.engine,
+    request,
+    ticksPerSecond: TICKS_PER_GAME_SECOND,
+    decisions: (await unlessProblem(() => readDecisions(files, folder)))?.map(showDecision) ?? [],
+    ...(kind && values && { digests: { kind, values } }),
+  };
+}
+
+export const nativeChecker: Checker = { check, playback };

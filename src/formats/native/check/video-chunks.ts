@@ -1,0 +1,104 @@
+import { EvidenceError } from '../../../model/errors.js';
+import { describeBytes, LIMITS } from '../../../model/limits.js';
+import { chunkName, milliseconds, movieDigest, movieSeconds, type VideoTable } from '../../../video/chunks.js';
+import { following, latest, openMovie } from '../../../video/movie.js';
+import type { NativeChecking } from './native-checking.js';
+
+/** Seconds with no frame that the sheet discloses. Between the chunks of a live capture they are also a break. */
+export const GAP = 2;
+/** How far, in seconds, an interruption may lie from the end or the start of a chunk. */
+const INTERRUPTION_SLACK = 1;
+
+/**
+ * Checks the chunks, their order, their times and the movie's hash. No frame is decoded.
+ * @throws EvidenceError, or UnscoredError when ffmpeg is absent.
+ */
+export async function checkRecording(checking: NativeChecking): Promise<void> {
+  const { files, episode, record, findings } = checking;
+  const table = record.video;
+  if (!table) return;
+  checkTable(table, episode.folder);
+  await checkFiles(checking, table);
+  if (movieDigest(table.chunks) !== table.movie) {
+    throw damaged(
+      "The movie's hash is not that of its chunks: one was added, removed, moved or given another time.",
+      episode.folder,
+    );
+  }
+  const [first] = await openMovie(files, episode.folder, table);
+  if (first && (first.width !== table.width || first.height !== table.height)) {
+    const sizes = `${first.width}x${first.height}, and the chunk table says ${table.width}x${table.height}`;
+    throw new EvidenceError('video-damaged', `${first.file} is ${sizes}.`, { file: first.file });
+  }
+  findings.checks.push('chunks');
+}
+
+function damaged(message: string, folder: string): EvidenceError {
+  return new EvidenceError('video-damaged', message, { file: `${folder}episode.json` });
+}
+
+function checkTable({ chunks }: VideoTable, folder: string): void {
+  if (
+    chunks.length > LIMITS.videoChunks ||
+    chunks.some(({ start, seconds }) => start + seconds > LIMITS.videoSeconds)
+  ) {
+    const message = `A recording may have ${LIMITS.videoChunks} chunks and last ${LIMITS.videoSeconds} seconds at most.`;
+    throw new EvidenceError('too-large', message, { file: `${folder}episode.json` });
+  }
+  let end = 0;
+  chunks.forEach((chunk, n) => {
+    if (!chunk.file.startsWith(chunkName(n).replace(/\w+$/, ''))) {
+      throw damaged(`${chunk.file} is in place ${n} of the chunk table: a chunk is missing or out of order.`, folder);
+    }
+    const start = milliseconds(chunk.start) / 1000;
+    if (n === 0 ? start !== 0 : start < end) {
+      throw damaged(`${chunk.file} starts at ${start} seconds, and the chunks before it end at ${end}.`, folder);
+    }
+    end = movieSeconds([chunk]);
+  });
+}
+
+async function checkFiles({ files, episode: { folder } }: NativeChecking, { chunks }: VideoTable): Promise<void> {
+  for (const chunk of chunks) {
+    const file = folder + chunk.file;
+    const size = files.sizes.get(file);
+    if (size === undefined)
+      throw new EvidenceError('file-missing', `${file} is in the chunk table, and is gone.`, { file });
+    if (size > LIMITS.chunkBytes) {
+      throw new EvidenceError('too-large', `${file} is larger than ${describeBytes(LIMITS.chunkBytes)}.`, { file });
+    }
+    if ((await files.digest(file)) !== chunk.digest) {
+      throw new EvidenceError(
+        'video-damaged',
+        `${file} is not the chunk that the table lists: it was changed or moved.`,
+        { file },
+      );
+    }
+  }
+  const listed = new Set(chunks.map(({ file }) => folder + file));
+  const file = [...files.sizes.keys()].find((name) => name.startsWith(`${folder}video/`) && !listed.has(name));
+  if (file) throw new EvidenceError('video-damaged', `${file} is not in the chunk table.`, { file });
+}
+
+/**
+ * The starts of the chunks before which the recording stopped, whether or not the episode lists an interruption.
+ * @throws EvidenceError for one that it lists in the middle of a chunk.
+ */
+export function breaksOf({ record, episode }: NativeChecking, { chunks }: VideoTable): number[] {
+  const starts = chunks.map(({ start }) => start);
+  const ends = new Map(chunks.map((chunk) => [chunk.start, movieSeconds([chunk])]));
+  const afterGap = (start: number, n: number) => start - (ends.get(starts[n - 1] ?? -1) ?? 0) > GAP;
+  const listed = record.interruptions.flatMap(({ seconds }) => {
+    if (seconds === undefined) return [];
+    const start = latest(starts, seconds) ?? 0;
+    const [sinceStart, toEnd] = [seconds - start, (ends.get(start) ?? 0) - seconds];
+    if (Math.min(sinceStart, toEnd) > INTERRUPTION_SLACK) {
+      throw damaged(
+        `The episode lists an interruption at ${seconds} seconds, in the middle of a chunk.`,
+        episode.folder,
+      );
+    }
+    return sinceStart <= toEnd ? start : (following(starts, seconds) ?? []);
+  });
+  return [...(record.origin === 'live' ? starts.filter(afterGap) : []), ...listed];
+}

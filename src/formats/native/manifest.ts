@@ -1,0 +1,65 @@
+import { episodeId, isSeed } from '../../model/cell.js';
+import { EvidenceError } from '../../model/errors.js';
+import type { Files } from '../../model/files.js';
+import { type RunManifest, validate } from '../../model/generated/run.js';
+import { parseJson } from '../../model/json.js';
+import { LIMITS } from '../../model/limits.js';
+import { gamesOf, type Rubric } from '../../model/rubric.js';
+import type { Seal } from '../../sign/seal.js';
+import { missingFile, readSeal, sealedFiles } from '../../sign/sealed-files.js';
+import { EPISODE_SEAL, MANIFEST, RUN_SEAL } from './layout.js';
+
+/** @throws EvidenceError unless the cells are distinct and within the limits. */
+export function parseManifest(bytes: Uint8Array | string): RunManifest {
+  const manifest = parseJson(bytes, validate, MANIFEST);
+  const place = { file: MANIFEST };
+  if (manifest.cells.length > LIMITS.cells) {
+    throw new EvidenceError('too-large', `${MANIFEST} plans more than ${LIMITS.cells} cells.`, place);
+  }
+  const ids = new Set<string>();
+  for (const cell of manifest.cells) {
+    const id = episodeId(cell);
+    if (cell.seed !== null && !isSeed(cell.seed)) {
+      throw new EvidenceError('malformed', `${MANIFEST} has a seed that does not fit in 64 bits.`, place);
+    }
+    if (ids.has(id)) {
+      throw new EvidenceError('duplicate-cell', `${MANIFEST} plans ${id} twice.`, { file: `${id}/${EPISODE_SEAL}` });
+    }
+    ids.add(id);
+  }
+  return manifest;
+}
+
+/** What `run.json` says of the rubric that it is made under. */
+export function planOf(rubric: Rubric): Pick<RunManifest, 'rubric' | 'heldOut'> {
+  const aliases = gamesOf(rubric).flatMap(([game, { heldOut }]) => (heldOut ? [[game, heldOut.alias]] : []));
+  return {
+    rubric: { name: rubric.name, digest: rubric.digest },
+    ...(aliases.length > 0 && { heldOut: Object.fromEntries(aliases) }),
+  };
+}
+
+export interface SealedManifest {
+  manifest: RunManifest;
+  /** The digest of `run.json`, to which every episode is bound. */
+  digest: string;
+  seal: Seal;
+  started: Set<string>;
+}
+
+/** @throws EvidenceError unless the run's seal holds, covers `run.json`, and lists only what was planned. */
+export function readSealedManifest(files: Files): SealedManifest {
+  const seal = readSeal(files, RUN_SEAL, ['run']);
+  if (!files.sizes.has(MANIFEST)) {
+    throw new EvidenceError('file-missing', missingFile(MANIFEST, RUN_SEAL).message, { file: MANIFEST });
+  }
+  const manifest = parseManifest(sealedFiles(files, seal.subjects, RUN_SEAL).read(MANIFEST, LIMITS.jsonBytes));
+  const planned = new Set(manifest.cells.map(episodeId));
+  const started = new Set(seal.predicate.started);
+  const allowed = new Set([MANIFEST, ...[...started].map((id) => `${id}/${EPISODE_SEAL}`)]);
+  if ([...started].some((id) => !planned.has(id)) || [...seal.subjects.keys()].some((name) => !allowed.has(name))) {
+    const message = `${RUN_SEAL} lists an episode or a file that ${MANIFEST} did not plan.`;
+    throw new EvidenceError('inconsistent', message, { file: RUN_SEAL });
+  }
+  return { manifest, digest: seal.subjects.get(MANIFEST) ?? '', seal, started };
+}

@@ -1,0 +1,73 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { digestOf, hexOf } from '../../../model/digest.js';
+import { errnoOf, UsageError } from '../../../model/errors.js';
+import { WORK_FOLDER } from '../../../store/source.js';
+import { cannotWrite } from '../../../system/write-whole.js';
+
+/** The sole right to write one part of a run. It lapses when its process dies. */
+export interface Claim {
+  /** A private folder on the run's disk, which goes with the claim. */
+  scratch: string;
+  release(): void;
+}
+
+function isAlive(path: string, pid: number): boolean {
+  const madeAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const bootedAt = Date.now() - uptime() * 1000;
+  if (madeAt < bootedAt - 5000) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errnoOf(error) === 'EPERM';
+  }
+}
+
+/** Each contender leaves its mark and then looks for others, so two can never both win. */
+function tryClaim(run: string, what: string): Claim | null {
+  const work = join(run, WORK_FOLDER);
+  const subject = hexOf(digestOf(what)).slice(0, 16);
+  const own = `claim.${subject}.${process.pid}.${randomBytes(4).toString('hex')}`;
+  const scratch = join(work, own);
+  const release = () => {
+    rmSync(scratch, { recursive: true, force: true });
+    try {
+      rmdirSync(work);
+    } catch {
+      // Another writer is still at work there.
+    }
+  };
+  try {
+    mkdirSync(scratch, { recursive: true });
+  } catch (error) {
+    // The last writer may have removed the work folder just as this one entered it.
+    if (errnoOf(error) === 'ENOENT') return null;
+    throw cannotWrite(run, error);
+  }
+  let contested = false;
+  for (const name of readdirSync(work)) {
+    const [kind, theirs, pid] = name.split('.');
+    if (kind !== 'claim' || name === own) continue;
+    if (!isAlive(join(work, name), Number(pid))) rmSync(join(work, name), { recursive: true, force: true });
+    else if (theirs === subject) contested = true;
+  }
+  if (!contested) return { scratch, release };
+  release();
+  return null;
+}
+
+/** @throws UsageError when a living process keeps its claim on `what` for longer than `patienceMs`. */
+export async function claim(run: string, what: string, patienceMs: number): Promise<Claim> {
+  const deadline = performance.now() + patienceMs;
+  for (let tries = 1; ; tries++) {
+    const won = tryClaim(run, what);
+    if (won) return won;
+    if (tries > 5 && performance.now() > deadline) {
+      throw new UsageError(`Another process is writing ${what} in ${run}. Wait for it to end, or stop it.`);
+    }
+    await sleep(2 + Math.random() * 20);
+  }
+}

@@ -1,0 +1,115 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { Worker } from 'tesseract.js';
+import { digestOf } from '../model/digest.js';
+import type { Frame } from '../model/engine.js';
+import { UnscoredError } from '../model/errors.js';
+import { cropOf, loadSharp, type Region } from '../video/picture.js';
+import { type Contrast, liftInk } from './ink.js';
+import { earlyReading, finalReading, type Reading } from './reading.js';
+
+export interface Reader {
+  /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
+  read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading>;
+  /** Starts the worker now, so that the first reading need not wait for it. */
+  prepare(): void;
+  close(): Promise<void>;
+}
+
+/** Each is a way to lift the letters, the height in pixels to give a line, and how much to narrow it. */
+const WAYS: [Contrast, number, number][] = [
+  ['colour', 30, 1],
+  ['brightness', 22, 1],
+  ['colour', 20, 1],
+  ['light-strokes', 28, 1],
+  ['brightness', 32, 0.75],
+  ['colour', 32, 0.7],
+  ['light-strokes', 20, 0.85],
+  ['white-strokes', 24, 1],
+  ['dark-strokes', 26, 1],
+  ['colour', 15, 1],
+];
+/** In a line under this many pixels high, digits count only from this confidence, out of 100. */
+const SMALL_LINE = 14;
+const SMALL_CONFIDENCE = 80;
+const WIDEST = 1600;
+const MARGIN = 10;
+const LONGEST_READING = 200;
+
+/** A reader with a worker of its own, since a worker adapts to what it has read. */
+export function openReader(): Reader {
+  let worker: Promise<Worker> | undefined;
+  // A still screen gives the same crop in frame after frame.
+  const recent = new Map<string, Reading>();
+
+  async function attempt(crop: Frame, [contrast, lineHeight, narrowing]: (typeof WAYS)[number]) {
+    const ink = liftInk(crop, contrast);
+    if (!ink) return null;
+    const { width, height } = ink;
+    const scale = Math.min(lineHeight / ink.lineHeight, WIDEST / width, WIDEST / height);
+    const picture = await (await loadSharp())(ink.values, { raw: { width, height, channels: 1 } })
+      .resize(Math.ceil(width * scale * narrowing), Math.ceil(height * scale), { fit: 'fill' })
+      .extend({ top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN, background: 'white' })
+      .toColourspace('b-w')
+      .png({ compressionLevel: 0 })
+      .toBuffer();
+    worker ??= startWorker();
+    const { data } = await (await worker).recognize(picture).catch(failed);
+    const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_READING);
+    // A small, blurred 9 reads as 8 in every way alike, and only the confidence shows it.
+    return ink.lineHeight < SMALL_LINE && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
+  }
+
+  async function readCrop(crop: Frame, texts: readonly string[]): Promise<Reading> {
+    const attempts: string[] = [];
+    for (const way of WAYS) {
+      const raw = await attempt(crop, way);
+      if (raw === null && way === WAYS[0]) break;
+      if (raw === null) continue;
+      attempts.push(raw);
+      const early = earlyReading(attempts, texts);
+      if (early) return early;
+    }
+    return attempts.length === 0 ? { raw: '', text: null, kind: 'other' } : finalReading(attempts, texts);
+  }
+
+  return {
+    async read(frame, region, texts) {
+      const crop = cropOf(frame, region);
+      const key = JSON.stringify([digestOf(crop.rgb), crop.width, texts]);
+      const reading = recent.get(key) ?? (await readCrop(crop, texts));
+      if (recent.size >= 100) recent.clear();
+      recent.set(key, reading);
+      return reading;
+    },
+    prepare() {
+      worker ??= startWorker();
+      // A failure is thrown at the first reading, if there is one.
+      worker.catch(() => {});
+    },
+    async close() {
+      await worker?.then(
+        (started) => started.terminate(),
+        () => {},
+      );
+    },
+  };
+}
+
+async function startWorker(): Promise<Worker> {
+  const { createWorker, OEM, PSM } = (await import('tesseract.js')).default;
+  const data = dirname(createRequire(import.meta.url).resolve('@tesseract.js-data/eng'));
+  // Without these two it would download its data, and leave a copy in the working directory.
+  const local = { langPath: join(data, '4.0.0_best_int'), cacheMethod: 'none' };
+  // A failure to load the data reaches only the error handler, and leaves the promise open.
+  const worker = await new Promise<Worker>((resolve, reject) => {
+    createWorker('eng', OEM.LSTM_ONLY, { ...local, errorHandler: reject }).then(resolve, reject);
+  }).catch(failed);
+  const settings = { user_defined_dpi: '300', tessedit_do_invert: '0', debug_file: '/dev/null' };
+  await worker.setParameters({ tessedit_pageseg_mode: PSM.SINGLE_BLOCK, ...settings });
+  return worker;
+}
+
+function failed(): never {
+  throw new UnscoredError('verifier-fault', 'tesseract.js failed. Install tickproof again, with its dependencies.');
+}

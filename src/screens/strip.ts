@@ -1,0 +1,53 @@
+import type { Frame } from '../model/engine.js';
+import type { View } from '../video/decode.js';
+import { boxOf, type Region, type Size } from '../video/picture.js';
+
+/** A part of each frame, at a size. */
+export interface Tile extends Size {
+  region: Region;
+  /** Looks at only sixteen pixels for each of its own. */
+  rough?: boolean;
+}
+
+/**
+ * Has ffmpeg cut out and scale tiles and stack them, so that little but what is needed crosses the pipe.
+ * `take` is given a way to get each tile. The flags give the same bytes on every processor.
+ */
+export function strip<T>(frame: Size, tiles: readonly Tile[], take: (cut: (tile: Tile) => Frame) => T): View<T> {
+  const width = Math.max(...tiles.map((tile) => tile.width));
+  const topOf = new Map<Tile, number>();
+  const branches = new Map<string, number>();
+  let height = 0;
+  for (const tile of tiles) {
+    const filters = `${filtersFor(tile, frame)},pad=${width}:ih`;
+    const shared = branches.get(filters);
+    branches.set(filters, shared ?? height);
+    topOf.set(tile, shared ?? height);
+    if (shared === undefined) height += tile.height;
+  }
+  const chains = [...branches.keys()];
+  const labels = (name: string) => chains.map((_, n) => `[${name}${n}]`).join('');
+  const each = chains.map((filters, n) => `[in${n}]${filters}[out${n}]`).join(';');
+  const stacked = `split=${chains.length}${labels('in')};${each};${labels('out')}vstack=${chains.length}`;
+
+  const cutFrom = (stack: Buffer) => (tile: Tile) => {
+    const [top, row] = [topOf.get(tile) ?? 0, tile.width * 3];
+    const rgb = new Uint8Array(row * tile.height);
+    for (let y = 0; y < tile.height; y++) stack.copy(rgb, y * row, (top + y) * width * 3, (top + y) * width * 3 + row);
+    return { width: tile.width, height: tile.height, rgb };
+  };
+  const filters = chains.length > 1 ? stacked : chains.join();
+  return { filters, bytes: width * height * 3, take: (stack) => take(cutFrom(stack)) };
+}
+
+function filtersFor({ region, width, height, rough }: Tile, frame: Size): string {
+  const box = boxOf(region, frame);
+  // As shares of the frame, since a stream may change its size midway.
+  const across = (pixels: number) => `ceil(iw*${pixels}/${frame.width})`;
+  const down = (pixels: number) => `ceil(ih*${pixels}/${frame.height})`;
+  return [
+    `crop=${across(box.width)}:${down(box.height)}:${across(box.left)}:${down(box.top)}:exact=1`,
+    ...(rough ? [`scale=${width * 4}:${height * 4}:flags=neighbor`] : []),
+    `scale=${width}:${height}:flags=area+accurate_rnd+bitexact,format=rgb24`,
+  ].join();
+}

@@ -1,0 +1,89 @@
+import { createReadStream, createWriteStream, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { digestOf, digestOfStream } from '../model/digest.js';
+import { EvidenceError, errnoOf, ProblemError, UnscoredError } from '../model/errors.js';
+import type { Files } from '../model/files.js';
+import { describeBytes } from '../model/limits.js';
+import { makeScratch } from '../system/scratch.js';
+import { causeOf } from '../system/user-file.js';
+import type { Entry, Source } from './source.js';
+import { readZipped, streamZipped } from './zipped.js';
+
+/** Up to this size, reading a file whole is quicker than streaming it. */
+const SMALL_BYTES = 4 * 1024 * 1024;
+
+/** A system error is the verifier's trouble. Any other is in the evidence. */
+function unreadable(file: string, error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  const message = `${file} cannot be read: ${causeOf(error)}.`;
+  return errnoOf(error)
+    ? new UnscoredError('verifier-fault', message, { file })
+    : new EvidenceError('malformed', message, { file });
+}
+
+/** The one reader of folders and zips. `scratch` is where a zipped file is unpacked for a program to read. */
+export function filesOf(source: Source, scratch?: string): Files {
+  const entries = new Map(source.entries.map((entry) => [entry.name, entry]));
+  const digests = new Map<string, Promise<string>>();
+
+  function entryOf(file: string): Entry {
+    const entry = entries.get(file);
+    if (!entry) throw new EvidenceError('file-missing', `${file} is missing.`, { file });
+    return entry;
+  }
+
+  function bytesOf(entry: Entry): Buffer {
+    try {
+      if (entry.kind === 'unreadable') throw new Error(entry.cause);
+      if (entry.kind === 'held') return Buffer.from(entry.base64, 'base64');
+      if (entry.kind === 'file') return readFileSync(`${source.path}/${entry.path}`);
+      return readZipped(source.path, entry.span, entry.size);
+    } catch (error) {
+      throw unreadable(entry.name, error);
+    }
+  }
+
+  async function* piecesOf(entry: Entry): AsyncGenerator<Buffer> {
+    try {
+      if (entry.kind === 'file') yield* createReadStream(join(source.path, entry.path), { highWaterMark: 1 << 20 });
+      else if (entry.kind === 'zipped') yield* streamZipped(source.path, entry.span, entry.size);
+      else yield bytesOf(entry);
+    } catch (error) {
+      throw unreadable(entry.name, error);
+    }
+  }
+
+  async function hashOf(entry: Entry): Promise<string> {
+    return entry.size <= SMALL_BYTES ? digestOf(bytesOf(entry)) : digestOfStream(piecesOf(entry));
+  }
+
+  return {
+    sizes: new Map(source.entries.map(({ name, size }) => [name, size])),
+    read(file, limitBytes) {
+      const entry = entryOf(file);
+      if (entry.size <= limitBytes) return bytesOf(entry);
+      const message = `${file} is ${describeBytes(entry.size)}, over the limit of ${describeBytes(limitBytes)}.`;
+      throw new EvidenceError('too-large', message, { file });
+    },
+    stream: (file) => Readable.from(piecesOf(entryOf(file)), { objectMode: false }),
+    async digest(file) {
+      const digest = digests.get(file) ?? hashOf(entryOf(file));
+      digests.set(file, digest);
+      return digest;
+    },
+    async withPath(file, use) {
+      const entry = entryOf(file);
+      if (entry.kind === 'file') return use(join(source.path, entry.path));
+      const folder = makeScratch(scratch);
+      try {
+        const path = join(folder.path, basename(file));
+        await pipeline(piecesOf(entry), createWriteStream(path));
+        return await use(path);
+      } finally {
+        folder.remove();
+      }
+    },
+  };
+}

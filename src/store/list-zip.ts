@@ -1,0 +1,95 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { resolve } from 'node:path';
+import yauzl from 'yauzl';
+import { UsageError } from '../model/errors.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+import { causeOf } from '../system/user-file.js';
+import { checkCount, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
+
+const [STORED, DEFLATED] = [0, 8];
+const [TYPE_MASK, PLAIN_FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
+
+/** Reads without the thread pool, whose two round trips for each member would be most of the time. */
+class DirectReader extends yauzl.RandomAccessReader {
+  constructor(private readonly descriptor: number) {
+    super();
+  }
+
+  override read(into: Buffer, at: number, length: number, position: number, done: (error: Error | null) => void) {
+    let error: Error | null = null;
+    try {
+      if (readSync(this.descriptor, into, at, length, position) < length) error = new Error('it is cut short');
+    } catch (cause) {
+      error = new Error(causeOf(cause));
+    }
+    queueMicrotask(() => done(error));
+  }
+}
+
+function eachMember(descriptor: number, size: number, visit: (member: yauzl.Entry) => void): Promise<string> {
+  return new Promise((done, fail) => {
+    const options = { autoClose: false, lazyEntries: false, decodeStrings: false };
+    yauzl.fromRandomAccessReader(new DirectReader(descriptor), size, options, (error, zip) => {
+      if (error) return fail(error);
+      zip.on('error', fail).on('end', () => done(zip.comment.toString()));
+      zip.on('entry', (member: yauzl.Entry) => {
+        try {
+          visit(member);
+        } catch (refused) {
+          zip.removeAllListeners('entry');
+          fail(refused);
+        }
+      });
+    });
+  });
+}
+
+/** Lists a zip. @throws UsageError when it is damaged, past a limit, or has a link or a name that leads outside. */
+export async function listZip(path: string, shown: string = path): Promise<Listing & { comment: string }> {
+  const entries: Entry[] = [];
+  const skipped = new Set<string>();
+  let [members, unpacked, allowed] = [0, 0, 0];
+
+  function visit(member: yauzl.Entry): void {
+    checkCount(shown, ++members);
+    // Finder writes UTF-8 without saying so, and Windows tools may write backslashes.
+    const stored = member.fileName.toString().replaceAll('\\', '/').normalize('NFC');
+    if (yauzl.validateFileName(stored)) throw refusal(shown, `the name ${stored} leads outside the zip`);
+    const type = (member.externalFileAttributes >>> 16) & TYPE_MASK;
+    if (type !== 0 && type !== PLAIN_FILE && type !== FOLDER) throw refusal(shown, `${stored} is a link or a device`);
+    if (stored.endsWith('/')) return;
+
+    const parts = stored.split('/').filter((part) => part !== '' && part !== '.');
+    if (parts.length - 1 > LIMITS.folderDepth)
+      throw refusal(shown, `its folders nest more than ${LIMITS.folderDepth} deep`);
+    const litter = parts.findIndex(isLitter);
+    if (litter >= 0) return void skipped.add(parts.slice(0, litter + 1).join('/'));
+    if (member.isEncrypted()) throw refusal(shown, `${stored} is encrypted`);
+    if (member.compressionMethod !== STORED && member.compressionMethod !== DEFLATED) {
+      throw refusal(shown, `${stored} is packed with a method other than deflate`);
+    }
+    unpacked += member.uncompressedSize;
+    if (unpacked > allowed) throw refusal(shown, `it would unpack to more than ${describeBytes(allowed)}`);
+    const span = {
+      offset: member.relativeOffsetOfLocalHeader,
+      packedSize: member.compressedSize,
+      deflated: member.compressionMethod === DEFLATED,
+      crc: member.crc32,
+    };
+    entries.push({ name: parts.join('/'), size: member.uncompressedSize, kind: 'zipped', span });
+  }
+
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const { size } = fstatSync(descriptor);
+    allowed = Math.min(LIMITS.archiveBytes, LIMITS.logBytes + size * LIMITS.archiveExpansion);
+    const comment = await eachMember(descriptor, size, visit);
+    return { path: resolve(path), entries: sortEntries(shown, entries), skipped: [...skipped], comment };
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(`Cannot read ${shown} as a zip: ${causeOf(error).replace(/\.$/, '')}.`, { cause: error });
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

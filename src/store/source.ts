@@ -1,0 +1,82 @@
+import { compareText } from '../model/cell.js';
+import { UsageError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+
+/** Where a file's bytes lie within a zip. */
+export interface ZipSpan {
+  offset: number;
+  packedSize: number;
+  deflated: boolean;
+  crc: number;
+}
+
+export type Entry = { name: string; size: number } & (
+  | { kind: 'file'; path: string }
+  | { kind: 'zipped'; span: ZipSpan }
+  | { kind: 'held'; base64: string }
+  | { kind: 'unreadable'; cause: string }
+);
+
+/** A listing of a folder or a zip. It is plain JSON, so that another thread or machine can read the files. */
+export interface Source {
+  /** An absolute path. */
+  path: string;
+  entries: Entry[];
+}
+
+export interface Listing extends Source {
+  /** What file managers and recorders left behind. It is never read. */
+  skipped: string[];
+}
+
+/** Where a recorder keeps its locks and unfinished files, inside the run. */
+export const WORK_FOLDER = '.tickproof-work';
+
+const LITTER = new Set(['.DS_Store', '__MACOSX', 'Thumbs.db', 'desktop.ini', '.git', '.gitattributes', WORK_FOLDER]);
+
+/** Whether one part of a path is something that desktops and tools add, and so not evidence. */
+export function isLitter(part: string): boolean {
+  return LITTER.has(part) || part.startsWith('._');
+}
+
+export function refusal(path: string, cause: string): UsageError {
+  return new UsageError(`${path} is refused: ${cause}.`);
+}
+
+export function checkCount(shown: string, count: number): void {
+  if (count > LIMITS.files) throw refusal(shown, `it has more than ${LIMITS.files} files`);
+}
+
+/** Puts entries in name order. @throws UsageError where two have one name. */
+export function sortEntries(shown: string, entries: Entry[]): Entry[] {
+  entries.sort((a, b) => compareText(a.name, b.name));
+  const twin = entries.find((entry, index) => entry.name === entries[index - 1]?.name);
+  if (twin) throw refusal(shown, `it has two files named ${twin.name}`);
+  return entries;
+}
+
+/** The entries under a folder, which ends in a slash or is empty. */
+export function entriesUnder(entries: Entry[], folder: string): Entry[] {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((entries[middle]?.name ?? '') < folder) low = middle + 1;
+    else high = middle;
+  }
+  while (entries[high]?.name.startsWith(folder)) high++;
+  return entries.slice(low, high);
+}
+
+/** The same files, named from a folder within. */
+export function rootedAt(source: Source, root: string): Source {
+  if (root === '') return { path: source.path, entries: source.entries };
+  const entries = entriesUnder(source.entries, root).map((each) => ({ ...each, name: each.name.slice(root.length) }));
+  return { path: source.path, entries };
+}
+
+/** The folders that hold a path, from the root down: `a/b/c` lies in the root, `a/` and `a/b/`. */
+export function foldersAbove(path: string): string[] {
+  const folders = [''];
+  for (let cut = path.indexOf('/'); cut >= 0; cut = path.indexOf('/', cut + 1)) folders.push(path.slice(0, cut + 1));
+  return folders;
+}

@@ -1,0 +1,52 @@
+import { readFileSync, statSync } from 'node:fs';
+import { errnoOf, messageOf, UsageError } from '../model/errors.js';
+import { decodeText, losslessJson, parseJson, type Validator } from '../model/json.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'a part of the path is not a folder',
+  EEXIST: 'a file is in the way',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file is larger than the system allows',
+  EROFS: 'the disk is read-only',
+  ELOOP: 'it is a link',
+};
+
+/** The cause of a failed file operation, in plain words and without its path. */
+export function causeOf(error: unknown): string {
+  const errno = errnoOf(error);
+  return errno === undefined ? messageOf(error) : (CAUSES[errno] ?? errno);
+}
+
+/** Reads a file that the user named. @throws UsageError with its path and the cause. */
+export function readUserFile(path: string, limitBytes: number = LIMITS.jsonBytes): Buffer {
+  try {
+    if (statSync(path).size > limitBytes) throw new Error(`it is over the limit of ${describeBytes(limitBytes)}`);
+    return readFileSync(path);
+  } catch (error) {
+    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { cause: error });
+  }
+}
+
+/** @throws UsageError with the file's path and the cause. */
+export function readUserJson<T>(path: string, validate: Validator<T>): T {
+  const bytes = readUserFile(path);
+  try {
+    const text = decodeText(bytes, path);
+    const value = parseJson(text, validate, path);
+    // JSON.parse keeps the last of two equal keys, and an entry that was copied and not renamed would be lost.
+    losslessJson().parse(text, null, {
+      onDuplicateKey({ key }) {
+        throw new Error(`${path} has "${key}" twice in one object.`);
+      },
+    });
+    return value;
+  } catch (error) {
+    throw new UsageError(messageOf(error), { cause: error });
+  }
+}

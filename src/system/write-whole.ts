@@ -1,0 +1,111 @@
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { onExit } from 'signal-exit';
+import { errnoOf, UsageError } from '../model/errors.js';
+import { causeOf } from './user-file.js';
+
+interface WriteOptions {
+  /** A folder on the same disk, for the file while it is not whole. The default is beside it. */
+  scratch?: string;
+  /** Fail, and not replace, if the file is there. */
+  exclusive?: boolean;
+}
+
+function partialPath(path: string, folder = dirname(path)): string {
+  return join(folder, `.${basename(path)}.${randomBytes(6).toString('hex')}.partial`);
+}
+
+/** A system error as the user should see it. Any other error is returned as it is. */
+export function cannotWrite(path: string, error: unknown): unknown {
+  if (errnoOf(error) === undefined) return error;
+  return new UsageError(`Cannot write ${path}: ${causeOf(error)}.`, { cause: error });
+}
+
+/** Puts a file's or a folder's contents on the disk, so that they outlast a power cut. */
+export function flushPath(path: string): void {
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Writes files so that each is whole, and none is touched unless all could be written. @throws UsageError */
+export function writeAllWhole(
+  files: Iterable<[path: string, data: Uint8Array | string, mode?: number]>,
+  options: WriteOptions = {},
+): void {
+  const staged = new Map<string, string>();
+  let current = '';
+  try {
+    for (const [path, data, mode] of files) {
+      current = path;
+      mkdirSync(dirname(path), { recursive: true });
+      const partial = partialPath(path, options.scratch);
+      staged.set(path, partial);
+      writeFileSync(partial, data, { flush: true, mode });
+    }
+    for (const [path, partial] of staged) {
+      current = path;
+      (options.exclusive ? linkSync : renameSync)(partial, path);
+    }
+  } catch (error) {
+    throw cannotWrite(current, error);
+  } finally {
+    for (const partial of staged.values()) rmSync(partial, { force: true });
+  }
+}
+
+/** Writes a file so that it is either all there or unchanged. @throws UsageError */
+export function writeWhole(path: string, data: Uint8Array | string, options: WriteOptions = {}): void {
+  writeAllWhole([[path, data]], options);
+}
+
+/** Writes a file that the user keeps and edits. Its mode stays, and so does a link that leads to it. */
+export function rewriteWhole(path: string, data: string): void {
+  const before = statSync(path, { throwIfNoEntry: false });
+  writeAllWhole([before ? [realpathSync(path), data, before.mode] : [path, data]]);
+}
+
+/** @throws UsageError where the path has a file already, and its start does not match `kind`. */
+export function checkReplaceable(path: string, kind: RegExp, what: string): void {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(4096)];
+  const length = readSync(descriptor, start);
+  closeSync(descriptor);
+  if (length > 0 && !kind.test(start.toString('latin1')))
+    throw new UsageError(`${path} is there already, and is not ${what}. Choose another --out.`);
+}
+
+/** Writes whole a file that takes a while to make. `write` fills the path that it is given. */
+export async function writeWholeWith(path: string, write: (partial: string) => Promise<void>): Promise<void> {
+  const partial = partialPath(path);
+  let discard = () => {};
+  const forget = onExit(() => discard());
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    discard = () => rmSync(partial, { force: true });
+    await write(partial);
+    flushPath(partial);
+    renameSync(partial, path);
+  } catch (error) {
+    throw cannotWrite(path, error);
+  } finally {
+    forget();
+    discard();
+  }
+}

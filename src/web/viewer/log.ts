@@ -1,0 +1,82 @@
+import { followHands, nameAction } from '../../audit/inputs.js';
+import { around, formatTime, linkTo, within } from '../../audit/moment.js';
+import type { Input } from '../../model/engine.js';
+import { millisecondsText } from '../../report/figures.js';
+import { plainText } from '../../report/text.js';
+import { make } from './dom.js';
+import { digestAt } from './sources.js';
+import type { View } from './view.js';
+
+function frameFacts(view: View, position: number): [string, Node | string][] {
+  const { compared, axis } = view;
+  if (axis.unit !== 'tick') return [];
+  const [recorded, replayed] = [digestAt(view, 'recorded', position), digestAt(view, 'replayed', position)];
+  const pictured = view.tracks.find(({ name }) => name === 'recorded');
+  const differs = within(compared?.different ?? [], position);
+  const verdict = differs
+    ? make('b', 'bad', 'Differs from the replay')
+    : within(compared?.same ?? [], position)
+      ? make('b', 'good', 'Matches the replay')
+      : 'Not compared by digest';
+  const rows: [string, Node | string][] = [
+    // A video is other evidence than the digests, and may be false where they are true.
+    [pictured?.lossy ? 'Digest' : 'Frame', verdict],
+    ['Recorded', recorded && make('code', differs ? 'bad' : '', `${recorded}…`)],
+    ['Replayed', replayed && make('code', '', `${replayed}…`)],
+    ['', recorded && !pictured ? make('span', 'muted', 'The evidence holds digests, not pictures.') : ''],
+    ['', recorded && pictured?.lossy ? make('span', 'muted', 'These are of the log, not of the video.') : ''],
+    ['Game time', axis.perSecond === null ? '' : formatTime((position * 1000) / axis.perSecond)],
+  ];
+  return rows.filter(([, value]) => value);
+}
+
+/** The panel beside the frames. Gives the function that fills it for a position. */
+export function makeLog(panel: HTMLElement, view: View, inputs: readonly Input[]): (position: number) => void {
+  const { axis, decisions, actionNames } = view;
+  const handsAt = followHands(inputs);
+  const hasHands = inputs.some(({ action }) => /^(down|press) /.test(action));
+  const ticked = axis.unit === 'tick';
+
+  /** The entries that led to this frame, then those still to come. Each links to the first frame that it shows in. */
+  function listOf<T extends { tick: number }>(
+    title: string,
+    all: readonly T[],
+    position: number,
+    reach: number,
+    text: (entry: T) => string,
+  ): Node[] {
+    const entries = around(all, position, reach, Math.ceil(reach / 2));
+    const latest = entries.findLast(({ tick }) => tick < position);
+    const rows = entries.map((entry) => {
+      const words = text(entry);
+      const link = make(
+        'a',
+        '',
+        make('i', '', ticked ? `${entry.tick}` : formatTime(entry.tick)),
+        make('span', '', words),
+      );
+      link.href = linkTo(axis, Math.min(axis.last, entry.tick + 1));
+      link.title = plainText(words);
+      return make('li', entry.tick >= position ? 'coming' : entry === latest ? 'latest' : '', link);
+    });
+    return rows.length === 0 ? [] : [make('section', '', make('h3', '', title), make('ol', 'log', ...rows))];
+  }
+
+  return (position) => {
+    const facts = frameFacts(view, position);
+    const { held, pointer } = handsAt(position);
+    const keys = [...held].slice(0, 12).flatMap((key) => [make('kbd', '', key), ' ']);
+    if (hasHands) facts.push(['Held', held.size > 0 ? make('span', '', ...keys) : 'nothing']);
+    if (pointer) facts.push(['Pointer', `${pointer.x}, ${pointer.y}`]);
+    const terms = facts.flatMap(([term, value]) => [make('dt', '', term), make('dd', '', value)]);
+    panel.replaceChildren(
+      ...(terms.length > 0 ? [make('dl', '', ...terms)] : []),
+      ...listOf('Inputs', inputs, position, decisions.length > 0 ? 5 : 10, ({ action }) =>
+        nameAction(action, actionNames),
+      ),
+      ...listOf('Decisions', decisions, position, 3, ({ reply, milliseconds }) =>
+        milliseconds === null ? reply : `${millisecondsText(milliseconds)} ${reply}`,
+      ),
+    );
+  };
+}

@@ -1,0 +1,81 @@
+import { describePosition } from '../../audit/moment.js';
+import { count } from '../../model/wording.js';
+import { differenceOf } from './difference.js';
+import { make, paint } from './dom.js';
+import type { Shown } from './sources.js';
+import type { View } from './view.js';
+
+/** Up to this width, a frame is enlarged with square pixels. */
+const SMALL = 320;
+
+export const TITLES = { recorded: 'Recorded', replayed: 'Replayed' };
+
+function makePane(parent: HTMLElement, title: string) {
+  const [canvas, absence, remark] = [make('canvas'), make('p'), make('span')];
+  const figure = make(
+    'figure',
+    '',
+    make('figcaption', '', make('b', '', title), ' ', remark),
+    make('div', 'screen', canvas, absence),
+  );
+  figure.dataset.pane = title.toLowerCase();
+  parent.append(figure);
+  return (content: ImageData | string, text = '', tone = '', standIn = false) => {
+    absence.hidden = typeof content !== 'string';
+    if (typeof content === 'string') absence.replaceChildren(make('span', '', content));
+    else paint(canvas, content);
+    canvas.classList.toggle('small', canvas.width <= SMALL);
+    figure.classList.toggle('stand-in', standIn);
+    remark.textContent = text;
+    remark.className = tone;
+  };
+}
+
+function remarkOn(view: View, { at, until, exact, checked }: Shown, position: number): [text: string, tone: string] {
+  const where = describePosition(view.axis, at);
+  if (position >= until) return [`A sample from ${where}, not this frame. --serve has them all.`, 'warn'];
+  if (checked === false) return ["This browser drew it differently from the verifier's replay. Use --png.", 'bad'];
+  if (!exact) return [`${where}, reduced in quality`, 'warn'];
+  return [checked ? `${where}, drawn here and checked against its digest` : where, ''];
+}
+
+function compare(
+  recorded: Shown | string,
+  replayed: Shown | string,
+  position: number,
+  lossy: boolean,
+): [ImageData | string, string?, string?] {
+  if (typeof recorded === 'string' || typeof replayed === 'string') return ['There are not two frames to compare.'];
+  if ([recorded, replayed].some(({ exact, until }) => !exact || position >= until))
+    return ['Samples are not compared. --serve compares every frame.'];
+  const [ours, theirs] = [recorded, replayed].map(({ image }) => `${image.width} by ${image.height}`);
+  if (ours !== theirs)
+    return [`The recorded frame is ${ours}, and the replayed one ${theirs}.`, 'The sizes differ', 'bad'];
+  const { image, pixels } = differenceOf(recorded.image, replayed.image, lossy);
+  // A codec blurs sharp edges a long way, so a count is no verdict on a video.
+  if (lossy) return [image, `${count(pixels, 'pixel')} far apart; some are compression`];
+  return pixels === 0 ? [image, 'None', 'good'] : [image, count(pixels, 'pixel'), 'bad'];
+}
+
+/** A pane for each track, and for their difference where there are two. Gives the function that fills them. */
+export function makePanes(parent: HTMLElement, view: View): (frames: (Shown | string)[], position: number) => void {
+  const panes = view.tracks.map(({ name }) => makePane(parent, TITLES[name]));
+  const difference = panes.length === 2 && makePane(parent, 'Difference');
+  if (panes.length === 0) parent.append(make('span', 'muted', 'There are no frames to show.'));
+  return (frames, position) => {
+    for (const [n, frame] of frames.entries()) {
+      if (typeof frame === 'string') panes[n]?.(frame);
+      else panes[n]?.(frame.image, ...remarkOn(view, frame, position), position >= frame.until);
+    }
+    const [recorded = '', replayed = ''] = frames;
+    if (difference)
+      difference(
+        ...compare(
+          recorded,
+          replayed,
+          position,
+          view.tracks.some(({ lossy }) => lossy),
+        ),
+      );
+  };
+}

@@ -1,0 +1,107 @@
+import { speedOf } from '../../audit/moment.js';
+import type { Input } from '../../model/engine.js';
+import { byId } from './dom.js';
+import { makeLog } from './log.js';
+import { makePanes } from './panes.js';
+import { type Shown, sourceOf } from './sources.js';
+import { showStills } from './stills.js';
+import { makeTimeline, stripTrack } from './timeline.js';
+import type { View } from './view.js';
+
+export interface Player {
+  readonly position: number;
+  /** Stops playing, and shows a position. */
+  go(position: number): void;
+  /** One frame on, or with -1 back. */
+  step(direction: number): void;
+  toggle(): void;
+}
+
+/** Shows the episode from `start`. `onMove` hears of each new position, and of whether it is playing. */
+export function makePlayer(
+  view: View,
+  inputs: readonly Input[],
+  start: number,
+  speed: () => number,
+  onMove: (position: number, playing: boolean) => void,
+): Player {
+  const { axis } = view;
+  const root = byId('player', HTMLElement);
+  const sources = view.tracks.map((track) => sourceOf(view, track, inputs));
+  const showFrames = makePanes(byId('panes', HTMLElement), view);
+  const showLog = makeLog(byId('log', HTMLElement), view, inputs);
+  const timeline = makeTimeline(byId('timeline', HTMLElement), view, go);
+  let [position, direction] = [start, 0];
+  let playing: object | undefined;
+  let drawing: Promise<void> | undefined;
+  let onScreen: Shown | string | undefined;
+
+  /** Frames come one at a time. Positions that were passed meanwhile are never fetched. */
+  async function draw(): Promise<void> {
+    let drawn: number;
+    do {
+      drawn = position;
+      const frames = await Promise.all(sources.map((source) => source(drawn, direction)));
+      showFrames(frames, drawn);
+      onScreen = frames[0];
+      root.dataset.shown = `${drawn}`;
+    } while (drawn !== position);
+    drawing = undefined;
+  }
+
+  function move(to: number, way: number): Promise<void> {
+    [position, direction] = [Math.max(0, Math.min(axis.last, Math.round(to))), way];
+    timeline.show(position);
+    showLog(position);
+    onMove(position, playing !== undefined);
+    drawing ??= draw();
+    return drawing;
+  }
+
+  function go(to: number, way = 0): void {
+    playing = undefined;
+    move(to, way);
+  }
+
+  /** A recording's frames are not evenly spaced, so the one on screen says where its neighbours are. */
+  async function step(way: number): Promise<void> {
+    if (axis.unit === 'tick') return go(position + way, way);
+    await drawing;
+    const held = typeof onScreen === 'object' && position < onScreen.until ? onScreen : undefined;
+    playing = undefined;
+    await move(held ? (way > 0 ? held.until : held.at - 1) : position + way * axis.step, way);
+    if (way < 0 && typeof onScreen === 'object' && position < onScreen.until) go(onScreen.at, way);
+  }
+
+  async function play(): Promise<void> {
+    const run = {};
+    playing = run;
+    let reached = position >= axis.last ? 0 : position;
+    for (let then = performance.now(); playing === run; ) {
+      await move(reached, 1);
+      await new Promise(requestAnimationFrame);
+      const now = performance.now();
+      // A wait for the server holds the picture, and does not skip what comes next.
+      reached += (Math.min(now - then, 100) / 1000) * speedOf(axis) * speed();
+      then = now;
+      if (playing === run && reached >= axis.last) go(axis.last);
+    }
+  }
+
+  move(start, 0).then(async () => {
+    const [first] = view.tracks;
+    if (!first) return;
+    // A source of their own, so that they do not move the one that the panes step through.
+    showStills(sourceOf(view, first, inputs));
+    await timeline.fill(sourceOf(view, stripTrack(view) ?? first, inputs));
+    root.dataset.ready = '';
+  });
+  return {
+    get position() {
+      return position;
+    },
+    go,
+    step,
+    toggle: () => (playing ? go(position) : play()),
+  };
+}

@@ -1,0 +1,93 @@
+import { countBefore, within } from '../../audit/moment.js';
+import type { Frame, Input } from '../../model/engine.js';
+import { arcadeFrames, digestInPage } from './arcade.js';
+import { DIGITS, type Shot, type View, type ViewTrack } from './view.js';
+
+/** A frame that is on screen from `at` to just before `until`, which may be before the position asked for. */
+export interface Shown {
+  image: ImageData;
+  at: number;
+  until: number;
+  /** Whether it has every pixel of its source. */
+  exact: boolean;
+  /** For a frame that the page drew: whether its digest is that of the verifier's replay. */
+  checked?: boolean;
+}
+
+/** Gives the frame at a position, or says why there is none. `direction` is the way that the viewer is moving. */
+export type Source = (position: number, direction?: number) => Promise<Shown | string>;
+
+export function digestAt({ digests }: View, side: ViewTrack['name'], tick: number): string {
+  const place = (tick - (digests?.from ?? 0)) * DIGITS;
+  return (place >= 0 && digests?.[side].slice(place, place + DIGITS).trim()) || '';
+}
+
+function imageOf({ width, height, rgb }: Frame): ImageData {
+  const image = new ImageData(width, height);
+  const { data } = image;
+  for (let from = 0, to = 0; from < rgb.length; from += 3, to += 4) {
+    data[to] = rgb[from] ?? 0;
+    data[to + 1] = rgb[from + 1] ?? 0;
+    data[to + 2] = rgb[from + 2] ?? 0;
+    data[to + 3] = 255;
+  }
+  return image;
+}
+
+async function decode(base64: string): Promise<ImageData> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const bitmap = await createImageBitmap(new Blob([bytes]), { colorSpaceConversion: 'none' });
+  const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext('2d', { willReadFrequently: true });
+  if (!context) throw new Error('This browser cannot draw the frame.');
+  context.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  return context.getImageData(0, 0, context.canvas.width, context.canvas.height);
+}
+
+function packedSource(view: View, shots: Shot[], none: string): Source {
+  const starts = shots.map(([tick]) => ({ tick }));
+  return async (position) => {
+    const [at, until = 0, picture = 0, exact = false] = shots[countBefore(starts, position + 1) - 1] ?? [];
+    const holdsAll = view.whole === null || within(view.whole, position);
+    if (position >= until && (holdsAll || within(view.gaps, position))) return none;
+    if (at === undefined) return 'This file does not hold that frame. --serve shows it.';
+    return { image: await decode(view.pictures[picture] ?? ''), at, until, exact };
+  };
+}
+
+function servedSource(name: string, none: string): Source {
+  return async (position, direction = 0) => {
+    const response = await fetch(`${name}/${position}?direction=${direction}`).catch(() => null);
+    if (!response) return 'The server has stopped. Run the audit with --serve again.';
+    if (response.status !== 200) return (await response.text()) || none;
+    const place: Omit<Frame, 'rgb'> & Pick<Shown, 'at' | 'until'> = JSON.parse(response.headers.get('x-frame') ?? '');
+    const image = imageOf({ ...place, rgb: new Uint8Array(await response.arrayBuffer()) });
+    return { image, at: place.at, until: place.until, exact: true };
+  };
+}
+
+function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, none: string): Source {
+  return async (at) => {
+    const frame = frameAt(at);
+    if (!frame) return none;
+    const shown = { image: imageOf(frame), at, until: at + 1, exact: true };
+    const expected = digestAt(view, 'replayed', at);
+    // A browser offers SHA-256 only to files, loopback and HTTPS.
+    if (!view.digests || !expected || !isSecureContext) return shown;
+    return { ...shown, checked: (await digestInPage(view.digests.kind, frame)).startsWith(expected) };
+  };
+}
+
+export function sourceOf(view: View, { name, source }: ViewTrack, inputs: readonly Input[]): Source {
+  const none = name === 'replayed' ? 'The replay has no frame here.' : 'The evidence has no frame here.';
+  const read =
+    source.kind === 'served'
+      ? servedSource(name, none)
+      : source.kind === 'packed'
+        ? packedSource(view, source.shots, none)
+        : drawnSource(view, arcadeFrames(source, inputs), none);
+  return (position, direction) =>
+    read(position, direction).catch((error: unknown) => `This frame cannot be shown: ${error}`);
+}
