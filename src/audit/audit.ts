@@ -1,5 +1,6 @@
 import { UsageError } from '../model/errors.js';
 import type { AuditReport } from '../model/generated/audit.js';
+import { exactTime } from '../model/wording.js';
 import type { TerminalStyle } from '../report/document/terminal.js';
 import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
@@ -7,7 +8,7 @@ import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { pictureAt, type Track } from './footage.js';
 import { gatherFootage } from './gather.js';
-import { type Axis, describePosition, formatTime, positionAt, type Span, speedOf } from './moment.js';
+import { type Axis, describePosition, positionAt, type Span, speedOf } from './moment.js';
 import type { AuditServer } from './serve.js';
 import { restingPlace, reviewCallFor, summarise, troubleOf } from './summary.js';
 import { auditText } from './terminal.js';
@@ -53,9 +54,9 @@ function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions):
   const range =
     seconds === undefined
       ? `whole ticks from 0 to ${axis.last}`
-      : `times up to ${formatTime((axis.last * 1000) / speedOf(axis))}`;
+      : `times up to ${exactTime((axis.last * 1000) / speedOf(axis))}`;
   throw new UsageError(
-    `${id} has ${range}, and ${seconds === undefined ? tick : formatTime(seconds * 1000)} is not one.`,
+    `${id} has ${range}, and ${seconds === undefined ? tick : exactTime(seconds * 1000)} is not one.`,
   );
 }
 

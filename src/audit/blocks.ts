@@ -1,9 +1,9 @@
 import type { AuditEnding, AuditReport } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
+import { exactTime, rounded } from '../model/wording.js';
 import { type Block, section, type Tone, table } from '../report/document/blocks.js';
-import { rounded, shortDigest } from '../report/figures.js';
+import { shortDigest } from '../report/figures.js';
 import { disclosures, ladders } from '../report/sheet-details.js';
-import { formatTime } from './moment.js';
 
 export const VERDICT_TONES: Record<AuditReport['verdict'], Tone> = {
   verified: 'good',
@@ -69,7 +69,7 @@ export function detailBlocks(sheet: Sheet, { episode, ladder, snapshots }: Audit
     changed.slice(0, MOST_PATHS).join(', ') +
     (changed.length > MOST_PATHS ? ` and ${changed.length - MOST_PATHS} more` : '');
   const history = table(snapshots, [
-    { name: 'Time', of: ({ seconds }) => formatTime(seconds * 1000) },
+    { name: 'Time', of: ({ seconds }) => exactTime(seconds * 1000) },
     { name: 'Snapshot', of: ({ kind }) => kind },
     { name: 'New, changed or gone', always: true, of: ({ changed }) => paths(changed) || null },
   ]);

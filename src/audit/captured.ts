@@ -5,11 +5,12 @@ import type { Findings } from '../model/findings.js';
 import type { AuditSnapshot } from '../model/generated/audit.js';
 import type { EpisodeRecord, Snapshot } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
+import { exactTime } from '../model/wording.js';
 import { noFindings } from '../verify/job.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { milliseconds, movieSeconds } from '../video/chunks.js';
 import type { Footage } from './footage.js';
-import { type Axis, formatTime, type Span } from './moment.js';
+import type { Axis, Span } from './moment.js';
 import { reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
 import { LONGEST_HOLD, type Reel, timedTrack } from './recording.js';
@@ -36,7 +37,7 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
   if (faults > 0) notes.push(`${faults} of the lines of ${file} cannot be shown.`);
   const first = inputs.sort((a, b) => a.tick - b.tick)[0]?.tick ?? 0;
   if (first <= last) return inputs;
-  notes.push(`${file} keeps a clock of its own, so its first input is shown at ${formatTime(0)}.`);
+  notes.push(`${file} keeps a clock of its own, so its first input is shown at ${exactTime(0)}.`);
   return inputs.map(({ tick, action }) => ({ tick: tick - first, action }));
 }
 
@@ -112,7 +113,7 @@ export async function capturedFootage(
   };
   const { rules } = open.checking;
   const budget = rules && rules.evidence !== 'replay' ? milliseconds(rules.budgetSeconds) : kept;
-  if (budget < kept) notes.push(`The time budget ends at ${formatTime(budget)}, and nothing after it counts.`);
+  if (budget < kept) notes.push(`The time budget ends at ${exactTime(budget)}, and nothing after it counts.`);
   if (rules?.evidence === 'saves' && !record) notes.push('Its saves cannot be shown until episode.json lists them.');
   return {
     axis,

@@ -1,8 +1,9 @@
 import type { AuditReport, SightedFrame, Sighting } from '../model/generated/audit.js';
+import { exactTime } from '../model/wording.js';
 import { html, type Markup } from '../report/html.js';
 import type { View } from '../web/viewer/view.js';
 import { divergenceText, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
-import { type Axis, describePosition, formatTime, linkTo, positionOf } from './moment.js';
+import { type Axis, describePosition, linkTo, positionOf } from './moment.js';
 import { reviewCommand } from './review-command.js';
 import { sightingLabel } from './view-of.js';
 
@@ -59,7 +60,7 @@ ${button('back', 'One frame back', 'M2 1h2v12H2zM12 1v12L5 7z')}
 <button id="play" title="Play or pause" aria-label="Play" aria-pressed="false"><svg viewBox="0 0 14 14"><path class="start" d="M2 0v14l11-7z"/><path class="pause" d="M2 1h4v12H2zM8 1h4v12H8z"/></svg></button>
 ${button('forward', 'One frame on', 'M10 1h2v12h-2zM2 1v12l7-6z')}
 <select id="speed" aria-label="Speed">${speeds}</select>
-<label class="muted">${ticked ? 'Tick' : 'Time'} <input id="position" autocomplete="off"> of ${ticked ? axis.last : formatTime(axis.last)}</label>
+<label class="muted">${ticked ? 'Tick' : 'Time'} <input id="position" autocomplete="off"> of ${ticked ? axis.last : exactTime(axis.last)}</label>
 ${trouble !== null && html`<button id="trouble" class="bad">Go to the trouble</button>`}
 <button id="copy-link">Copy link</button>
 </div>

@@ -1,3 +1,4 @@
+import { exactTime } from '../model/wording.js';
 /** An episode's time. A position on it is a tick of a replay, or a millisecond of a captured game. */
 export interface Axis {
   unit: 'tick' | 'millisecond';
@@ -18,13 +19,6 @@ export function speedOf({ perSecond }: Axis): number {
   return perSecond ?? STEPS_PER_SECOND;
 }
 
-/** H:MM:SS.mmm, which names one frame of any recording. */
-export function formatTime(milliseconds: number): string {
-  const whole = Math.round(milliseconds);
-  const part = (size: number, count: number, digits = 2) => `${Math.floor(whole / size) % count}`.padStart(digits, '0');
-  return `${Math.floor(whole / 3_600_000)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}`;
-}
-
 /** Milliseconds from H:MM:SS, M:SS or plain seconds, each with any fraction. Null for other text. */
 export function parseTime(text: string): number | null {
   const match = /^(\d{1,6}(?::[0-5]\d){0,2})(\.\d+)?$/.exec(text.trim());
@@ -35,12 +29,12 @@ export function parseTime(text: string): number | null {
 
 /** `tick 240`, or `0:01:02.500`. */
 export function describePosition({ unit }: Pick<Axis, 'unit'>, position: number): string {
-  return unit === 'tick' ? `tick ${position}` : formatTime(position);
+  return unit === 'tick' ? `tick ${position}` : exactTime(position);
 }
 
 /** The part of a link, from its `#`, that opens the viewer at a position. */
 export function linkTo({ unit }: Axis, position: number): string {
-  return unit === 'tick' ? `#tick=${position}` : `#at=${formatTime(position)}`;
+  return unit === 'tick' ? `#tick=${position}` : `#at=${exactTime(position)}`;
 }
 
 /** The position that is showing at a time, which may be past the end. Null for a game that moves in steps. */

@@ -1,10 +1,10 @@
 import type { Sheet } from '../model/generated/sheet.js';
+import { exactTime, millisecondsText } from '../model/wording.js';
 import { type Block, type Cell, list, section, table } from '../report/document/blocks.js';
 import { type TerminalStyle, toTerminal } from '../report/document/terminal.js';
-import { millisecondsText } from '../report/figures.js';
 import { detailBlocks, divergenceText, factsBlock, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
 import { nameAction } from './inputs.js';
-import { countBefore, describePosition, formatTime, positionOf } from './moment.js';
+import { countBefore, describePosition, positionOf } from './moment.js';
 import { type Examined, sightingLabel } from './view-of.js';
 
 const LONGEST_TEXT = 100;
@@ -22,7 +22,7 @@ function inputs({ report, footage: { axis, actionNames }, moment }: Examined): B
   rows.splice(countBefore(rows, moment), 0, { tick: moment, text, tone: 'warn' });
   const ticked = axis.unit === 'tick';
   const lines = table(rows, [
-    { name: ticked ? 'Tick' : 'Time', numeric: true, of: ({ tick }) => (ticked ? tick : formatTime(tick)) },
+    { name: ticked ? 'Tick' : 'Time', numeric: true, of: ({ tick }) => (ticked ? tick : exactTime(tick)) },
     { name: ticked ? 'Input, which first shows in the next frame' : 'Input', of: (row) => row },
   ]);
   return section(`Inputs around ${describePosition(axis, moment)}`, lines);
@@ -43,7 +43,7 @@ function decisions({ report }: Examined): Block[] {
 
 function sightings({ report, footage: { axis } }: Examined): Block[] {
   const rows = table(report.sightings, [
-    { name: 'Time', of: (each) => formatTime(positionOf(axis, each.frames[0] ?? each) ?? 0) },
+    { name: 'Time', of: (each) => exactTime(positionOf(axis, each.frames[0] ?? each) ?? 0) },
     { name: 'Seen', of: sightingLabel },
     {
       name: 'Reading',

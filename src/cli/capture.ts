@@ -1,11 +1,11 @@
+import { clockTime, count } from '../model/wording.js';
 import type { CaptureResult } from '../record/capture/options.js';
-import { clockTime } from '../screens/ladder.js';
 import { command, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-const counted = (count: number, noun: string) => (count === 0 ? [] : [`${count} ${noun}${count === 1 ? '' : 's'}`]);
+const counted = (n: number, noun: string) => (n === 0 ? [] : [count(n, noun)]);
 
 function report(result: CaptureResult, out: string): void {
   const { id, ended, stoppedBy, seconds, budgetSeconds, chunks, snapshots, empty } = result;

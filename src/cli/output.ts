@@ -1,5 +1,5 @@
 import { errnoOf, messageOf, type OptionNamer, TickproofError } from '../model/errors.js';
-import { plainText } from '../report/text.js';
+import { plainText } from '../model/wording.js';
 import { causeOf } from '../system/user-file.js';
 
 export const EXIT = { scored: 0, rejected: 1, wrongCall: 2, noScore: 3 } as const;

@@ -1,4 +1,5 @@
 import { EvidenceError } from '../model/errors.js';
+import { clip } from '../model/wording.js';
 import { HEIGHT, WIDTH } from './screen.js';
 
 // biome-ignore format: a row for each kind of key
@@ -58,6 +59,6 @@ export function formatAction(action: Action): string {
 }
 
 function refusal(text: string, cause: string): EvidenceError {
-  const shown = text.length > 60 ? `${text.slice(0, 60)}...` : text;
+  const shown = clip(text, 60, '...');
   return new EvidenceError('bad-input', `${JSON.stringify(shown)} ${cause}.`);
 }

@@ -6,6 +6,7 @@ import type { ModelPrices, Prices } from '../model/generated/prices.js';
 import type { LedgerRequest, RequestUsage } from '../model/generated/request.js';
 import type { Tokens, Usage, UsageGroup } from '../model/generated/usage.js';
 import { LIMITS } from '../model/limits.js';
+import { firstFew } from '../model/wording.js';
 
 const KINDS = ['input', 'cachedInput', 'cacheWrite', 'cacheWriteHour', 'output'] as const;
 
@@ -131,8 +132,7 @@ function missingPrices(episodes: readonly (Usage | undefined)[], prices: Prices)
       const listed = Object.hasOwn(prices.models, group.model);
       return kinds.map((kind) => (listed ? `${kind} of "${group.model}"` : `"${group.model}"`));
     });
-  const names = [...new Set(missing)].sort(compareText);
-  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
+  return firstFew([...new Set(missing)].sort(compareText));
 }
 
 /** What a sheet says in words of the same cost: why it has no amount, or is a floor. */

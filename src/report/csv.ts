@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Report } from '../model/generated/report.js';
-import { plainText } from './text.js';
+import { plainText } from '../model/wording.js';
 
 /** One row for each run. Text that a spreadsheet would take for a formula gets an apostrophe before it. */
 export function reportCsv({ boards, sharedInputs }: Report): string {

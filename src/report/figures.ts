@@ -1,17 +1,8 @@
 import type { Cost, Sheet } from '../model/generated/sheet.js';
-
-/** With at most that many decimals, and no zeros at the end. */
-export function rounded(value: number, decimals = 3): string {
-  return String(Number(value.toFixed(decimals)));
-}
+import { rounded } from '../model/wording.js';
 
 export function intervalText(interval: Sheet['interval']): string | null {
   return interval?.map((end) => rounded(end, 1)).join(' to ') ?? null;
-}
-
-/** Rounded down, so that a time just under the limit is never shown as on it. */
-export function millisecondsText(value: number): string {
-  return `${rounded(Math.floor(value * 10) / 10, 1)} ms`;
 }
 
 export function costText({ amount, currency, floor }: Cost): string | null {

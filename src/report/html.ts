@@ -1,5 +1,5 @@
 import escapeHtml from 'escape-html';
-import { plainText } from './text.js';
+import { plainText } from '../model/wording.js';
 
 /** Text that is already HTML. Only `html` makes it, so users' text cannot become markup by mistake. */
 export class Markup {

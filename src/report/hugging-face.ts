@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { Report } from '../model/generated/report.js';
+import { plainText } from '../model/wording.js';
 import { intervalText } from './figures.js';
-import { plainText } from './text.js';
 
 /** An entry for each ranked run, for a model's `.eval_results/`. The format has no interval, so the notes do. */
 export function reportHuggingFace({ boards }: Report, dataset?: string): string {

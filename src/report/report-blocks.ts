@@ -1,8 +1,8 @@
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
-import { count, firstFew } from '../model/wording.js';
+import { count, firstFew, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Cell, type ColumnOf, list, section, table } from './document/blocks.js';
 import { barChart, lineChart } from './document/charts.js';
-import { costText, intervalText, millisecondsText, rounded, shortDigest } from './figures.js';
+import { costText, intervalText, shortDigest } from './figures.js';
 
 const MOST_BARS = 25;
 

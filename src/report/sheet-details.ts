@@ -1,7 +1,6 @@
 import type { DisclosedReview, Rung, Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import { clockTime } from '../screens/ladder.js';
+import { clockTime, rounded } from '../model/wording.js';
 import { type Block, list, section, type Tone, table } from './document/blocks.js';
-import { rounded } from './figures.js';
 import { signerText } from './sheet-facts.js';
 
 const EFFECTS: Record<DisclosedReview['effect'], string> = {

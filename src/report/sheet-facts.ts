@@ -1,15 +1,8 @@
 import { LATENCY_LIMIT_MS } from '../grade/statistics.js';
 import type { Activity, Cost, Latency, Sheet, Signer } from '../model/generated/sheet.js';
-import { count } from '../model/wording.js';
-import { clockTime } from '../screens/ladder.js';
-import type { Block } from './document/blocks.js';
-import { costText, intervalText, millisecondsText, rounded, shortDigest } from './figures.js';
-
-type Row = [label: string, value: string | false | null | undefined];
-
-function facts(rows: Row[]): Block {
-  return { kind: 'facts', rows: rows.flatMap(([label, value]) => (value ? [[label, value] as [string, string]] : [])) };
-}
+import { clockTime, count, millisecondsText, rounded } from '../model/wording.js';
+import { type Block, type Fact, facts } from './document/blocks.js';
+import { costText, intervalText, shortDigest } from './figures.js';
 
 export function signerText({ name, fingerprint }: Signer): string {
   return name === null ? `${fingerprint} (not listed)` : `${name} (${fingerprint})`;
@@ -80,7 +73,7 @@ export function provenanceFacts(sheet: Sheet): Block {
     ['Recorded under', sheet.rubric?.recordedUnder?.digest],
     ['Prices', sheet.prices],
     ...sheet.signers.map(
-      (signer): Row => [signer.sealed === 'run' ? 'Run sealed by' : 'Submitted by', signerText(signer)],
+      (signer): Fact => [signer.sealed === 'run' ? 'Run sealed by' : 'Submitted by', signerText(signer)],
     ),
     ['Command', sheet.played.command?.join(' ')],
     ['Game versions', [...new Set(engines)].join(', ')],

@@ -1,15 +1,13 @@
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import { type Verdict, verdictOf } from '../model/problems.js';
-import { firstFew } from '../model/wording.js';
-import { type Block, list, section, type Tone, table } from './document/blocks.js';
+import { verdictOf } from '../model/problems.js';
+import { firstFew, rounded } from '../model/wording.js';
+import { type Block, list, section, table, VERDICT_TONES } from './document/blocks.js';
 import { toMarkdown } from './document/markdown.js';
 import { toPage } from './document/page.js';
 import { type TerminalStyle, toTerminal } from './document/terminal.js';
-import { costText, rounded } from './figures.js';
+import { costText } from './figures.js';
 import { disclosures, ladders } from './sheet-details.js';
 import { mainFacts, provenanceFacts } from './sheet-facts.js';
-
-const TONES: Record<Verdict, Tone> = { verified: 'good', rejected: 'bad', unscored: 'muted', 'needs-review': 'warn' };
 
 const MOST_UNPLAYED_ROWS = 12;
 
@@ -47,7 +45,7 @@ function remarksOn({ counts, heldOut, reviews, interruptions, attempts }: SheetE
 function episodeTable(episodes: readonly SheetEpisode[]): Block[] {
   return table(episodes, [
     { name: 'Episode', of: ({ id }) => id },
-    { name: 'Verdict', of: ({ verdict }) => ({ text: verdict, tone: TONES[verdict] }) },
+    { name: 'Verdict', of: ({ verdict }) => ({ text: verdict, tone: VERDICT_TONES[verdict] }) },
     { name: 'Outcome', of: ({ outcome }) => outcome },
     { name: 'Score', numeric: true, always: true, of: ({ score }) => (score === null ? null : rounded(score)) },
     { name: 'Raw', numeric: true, of: ({ rawScore }) => (rawScore === undefined ? null : rounded(rawScore)) },

@@ -1,11 +1,4 @@
-/** Text that a terminal shows and does not obey: controls and direction marks become visible escapes. */
-export function plainText(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
+import { plainText } from '../model/wording.js';
 /** JSON that is safe to print. JSON.stringify leaves some controls as they are, and their escapes are valid JSON. */
 export function jsonText(value: unknown, indent = 0): string {
   return `${JSON.stringify(value, null, indent).split('\n').map(plainText).join('\n')}\n`;

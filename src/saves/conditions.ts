@@ -3,6 +3,7 @@ import type { Condition } from '../model/generated/rubric-saves.js';
 import type { Json } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
+import { clip } from '../model/wording.js';
 import { patternOf } from './globs.js';
 import { decimalOf } from './typed.js';
 
@@ -43,8 +44,6 @@ function passes(value: Json, { equals, oneOf, noneOf, atLeast, atMost, above, be
     (below === undefined || number < below)
   );
 }
-
-const clip = (text: string, most: number) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
 function describe(file: string, location: (string | number)[], value: Json): string {
   const place = location.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');

@@ -5,7 +5,7 @@ import type { Snapshot } from '../model/generated/saves-table.js';
 import type { Rung } from '../model/generated/sheet.js';
 import type { Problem } from '../model/problems.js';
 import type { SaveRules } from '../model/rubric.js';
-import { clockTime } from '../screens/ladder.js';
+import { clockTime } from '../model/wording.js';
 
 /** Which rungs one player's files meet, together with the files that all share. */
 export interface Progress {

@@ -1,6 +1,7 @@
 import { climb } from '../grade/ladder.js';
 import type { Rung } from '../model/generated/sheet.js';
 import type { VideoRules } from '../model/rubric.js';
+import { clockTime } from '../model/wording.js';
 import { contains, type Reading, textKey } from './reading.js';
 
 type VideoRung = VideoRules['ladder'][number];
@@ -76,11 +77,4 @@ function isUnclear(result: ScreenResult, rung: VideoRung): boolean {
   const numbersIn = (words: string) => words.match(/\d+/g)?.length ?? 0;
   if (kind === 'sibling') return contains(raw, text) && numbersIn(raw) > numbersIn(text);
   return kind !== 'other' || contains(raw, text) || (textKey(raw) !== '' && contains(text, raw));
-}
-
-/** H:MM:SS.s, as `audit --at` takes it. */
-export function clockTime(seconds: number): string {
-  const tenths = Math.ceil(Math.round(seconds * 1000) / 100);
-  const two = (value: number) => String(Math.floor(value) % 60).padStart(2, '0');
-  return `${Math.floor(tenths / 36_000)}:${two(tenths / 600)}:${two(tenths / 10)}.${tenths % 10}`;
 }

@@ -3,10 +3,11 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatTime, parseTime } from '../../src/audit/moment.js';
+import { parseTime } from '../../src/audit/moment.js';
 import { shellWord } from '../../src/audit/review-command.js';
 import { readFrames } from '../../src/formats/native/check/replay.js';
 import { validate } from '../../src/model/generated/audit.js';
+import { exactTime } from '../../src/model/wording.js';
 import { record } from '../../src/record/record.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
 import { signRun } from '../../src/verify/sign.js';
@@ -149,7 +150,7 @@ test('any word comes through a shell unchanged', () => {
 test('a time reads back as it was written, and other text is no time', () => {
   const property = fc.property(
     fc.nat(86_400_000),
-    (milliseconds) => parseTime(formatTime(milliseconds)) === milliseconds,
+    (milliseconds) => parseTime(exactTime(milliseconds)) === milliseconds,
   );
   fc.assert(property, { seed: 7 });
   expect(['1:02:03', '02:03.5', '90', ' 0:00:11.8 '].map(parseTime)).toEqual([3_723_000, 123_500, 90_000, 11_800]);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { clockTime, payLadder, type ScreenResult } from '../../src/screens/ladder.js';
+import { clockTime } from '../../src/model/wording.js';
+import { payLadder, type ScreenResult } from '../../src/screens/ladder.js';
 import { earlyReading, finalReading, textRead } from '../../src/screens/reading.js';
 
 test.each([

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { clip } from '../../model/wording.js';
 
 /** A field in which two records differ, with all three parts ready for a message. */
 export interface Difference {
@@ -21,5 +22,5 @@ export function firstDifference(
 /** A value from the evidence, short enough for a message. */
 export function shown(value: unknown): string {
   const text = JSON.stringify(value) ?? 'nothing';
-  return text.length > 120 ? `${text.slice(0, 120)}…` : text;
+  return clip(text, 120);
 }

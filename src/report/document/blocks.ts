@@ -1,3 +1,4 @@
+import type { Verdict } from '../../model/problems.js';
 import type { Markup } from '../html.js';
 
 /** Sheets and reports are described once, as blocks of plain text. Each renderer escapes them for its own format. */
@@ -12,6 +13,13 @@ export type Block =
   | { kind: 'chart'; markup: () => Markup };
 
 export type Tone = 'good' | 'bad' | 'warn' | 'muted';
+
+export const VERDICT_TONES: Record<Verdict, Tone> = {
+  verified: 'good',
+  rejected: 'bad',
+  unscored: 'muted',
+  'needs-review': 'warn',
+};
 
 export interface Column {
   name: string;
@@ -44,6 +52,13 @@ export function table<Row>(rows: readonly Row[], all: ColumnOf<Row>[]): Block[] 
   return rows.length === 0
     ? []
     : [{ kind: 'table', columns, rows: rows.map((row) => columns.map(({ of }) => cellOf(of(row)))) }];
+}
+
+export type Fact = [label: string, value: string | false | null | undefined];
+
+/** The facts that have a value. */
+export function facts(rows: Fact[]): Block {
+  return { kind: 'facts', rows: rows.flatMap(([label, value]): [string, string][] => (value ? [[label, value]] : [])) };
 }
 
 export function list(items: string[]): Block[] {

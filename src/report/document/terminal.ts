@@ -1,4 +1,4 @@
-import { plainText } from '../text.js';
+import { plainText } from '../../model/wording.js';
 import type { Block, Cell, Column, Tone } from './blocks.js';
 import widthOf from './width.js';
 

@@ -1,4 +1,5 @@
-import { countBefore, formatTime, linkTo, parseTime, positionAt, speedOf } from '../../audit/moment.js';
+import { countBefore, linkTo, parseTime, positionAt, speedOf } from '../../audit/moment.js';
+import { exactTime } from '../../model/wording.js';
 import { byId, copyOnClick } from './dom.js';
 import { makePlayer, type Player } from './player.js';
 import type { View } from './view.js';
@@ -54,7 +55,7 @@ export function startPlayer(view: View): void {
   const play = byId('play', HTMLButtonElement);
   let linking: ReturnType<typeof setTimeout> | undefined;
   function onMove(position: number, playing: boolean): void {
-    field.value = axis.unit === 'tick' ? `${position}` : formatTime(position);
+    field.value = axis.unit === 'tick' ? `${position}` : exactTime(position);
     field.setCustomValidity('');
     play.ariaPressed = `${playing}`;
     // Browsers limit how often the address may change.

@@ -1,4 +1,4 @@
-import { plainText } from '../../report/text.js';
+import { plainText } from '../../model/wording.js';
 
 type Child = Node | string | false | null | undefined;
 

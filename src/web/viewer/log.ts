@@ -1,8 +1,7 @@
 import { followHands, nameAction } from '../../audit/inputs.js';
-import { around, formatTime, linkTo, within } from '../../audit/moment.js';
+import { around, linkTo, within } from '../../audit/moment.js';
 import type { Input } from '../../model/engine.js';
-import { millisecondsText } from '../../report/figures.js';
-import { plainText } from '../../report/text.js';
+import { exactTime, millisecondsText, plainText } from '../../model/wording.js';
 import { make } from './dom.js';
 import { digestAt } from './sources.js';
 import type { View } from './view.js';
@@ -25,7 +24,7 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
     ['Replayed', replayed && make('code', '', `${replayed}…`)],
     ['', recorded && !pictured ? make('span', 'muted', 'The evidence holds digests, not pictures.') : ''],
     ['', recorded && pictured?.lossy ? make('span', 'muted', 'These are of the log, not of the video.') : ''],
-    ['Game time', axis.perSecond === null ? '' : formatTime((position * 1000) / axis.perSecond)],
+    ['Game time', axis.perSecond === null ? '' : exactTime((position * 1000) / axis.perSecond)],
   ];
   return rows.filter(([, value]) => value);
 }
@@ -52,7 +51,7 @@ export function makeLog(panel: HTMLElement, view: View, inputs: readonly Input[]
       const link = make(
         'a',
         '',
-        make('i', '', ticked ? `${entry.tick}` : formatTime(entry.tick)),
+        make('i', '', ticked ? `${entry.tick}` : exactTime(entry.tick)),
         make('span', '', words),
       );
       link.href = linkTo(axis, Math.min(axis.last, entry.tick + 1));

@@ -1,5 +1,5 @@
-import { describePosition, formatTime, linkTo, type Span } from '../../audit/moment.js';
-import { plainText } from '../../report/text.js';
+import { describePosition, linkTo, type Span } from '../../audit/moment.js';
+import { exactTime, plainText } from '../../model/wording.js';
 import { make, paintSmall } from './dom.js';
 import { TITLES } from './panes.js';
 import type { Source } from './sources.js';
@@ -75,7 +75,7 @@ export function makeTimeline(parent: HTMLElement, view: View, seek: (position: n
     return mark;
   });
   const scale = [0, 0.25, 0.5, 0.75, 1].map((part) => Math.round(part * axis.last));
-  const shortTime = (at: number) => formatTime(at).slice(axis.last < 3_600_000 ? 2 : 0, axis.last < 10_000 ? -2 : -4);
+  const shortTime = (at: number) => exactTime(at).slice(axis.last < 3_600_000 ? 2 : 0, axis.last < 10_000 ? -2 : -4);
   const markRow = make('div', 'marks');
   for (const mark of marks) markRow.append(mark);
   const filmed = stripTrack(view);
