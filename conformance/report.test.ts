@@ -49,7 +49,7 @@ test('report reproduces the published table from its episodes', async () => {
       problems: [],
       notes: [],
     };
-    await writeSheet(join(folder, agent), gradeRun(run, checked, policy));
+    await writeSheet(join(folder, agent), gradeRun(run, checked, policy, []));
   }
 
   const { boards } = JSON.parse((await tickproof(['report', folder, '--format', 'json'])).stdout);

@@ -1,12 +1,13 @@
+import type { LadderFindings } from '../evidence/kind.js';
+import { capturedKindOf, showTables } from '../evidence/table.js';
 import type { Checking } from '../formats/checker.js';
+import { asCaptured } from '../formats/native/captured.js';
 import { readLog } from '../formats/native/json-lines.js';
 import type { Input } from '../model/engine.js';
-import type { Findings } from '../model/findings.js';
-import type { AuditSnapshot } from '../model/generated/audit.js';
-import type { EpisodeRecord, Snapshot } from '../model/generated/episode.js';
+import type { EpisodeRecord } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
+import { isCaptured } from '../model/rubric.js';
 import { exactTime } from '../model/wording.js';
-import { noFindings } from '../verify/job.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { milliseconds, movieSeconds } from '../video/chunks.js';
 import type { Footage } from './footage.js';
@@ -41,14 +42,6 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
   return inputs.map(({ tick, action }) => ({ tick: tick - first, action }));
 }
 
-function describeSnapshots(snapshots: readonly Snapshot[]): AuditSnapshot[] {
-  return snapshots.map(({ kind, seconds, files }, n) => {
-    const before = snapshots[n - 1]?.files ?? {};
-    const changed = Object.keys({ ...before, ...files }).filter((path) => before[path] !== files[path]);
-    return { kind, seconds, changed: changed.sort() };
-  });
-}
-
 function gapsIn({ table: { chunks } }: Reel): Span[] {
   return chunks
     .map(({ start }, n): Span => [milliseconds(movieSeconds(chunks.slice(Math.max(0, n - 1), n))), milliseconds(start)])
@@ -61,29 +54,15 @@ async function gradeAnyway(
   known: EpisodeRecord | undefined,
   reel: Reel | null,
   notes: string[],
-): Promise<Findings> {
-  const { rules, episode } = open.checking;
-  const findings = noFindings();
-  const record: EpisodeRecord = known ?? {
-    format: 'tickproof-episode/1',
-    run: '',
-    game: episode.game,
-    seed: episode.seed,
-    origin: 'live',
-    ended: { how: 'finished' },
-    wallSeconds: null,
-    interruptions: [],
-    attempts: [],
-  };
-  const checking = { ...open.checking, findings, record: { ...record, video: reel?.table }, timeouts: undefined };
-  await trying(notes, 'Its ladder cannot be shown', async () => {
-    if (rules?.evidence === 'video' && reel)
-      await (await import('../evidence/screens/grade.js')).gradeVideo(checking, rules);
-    if (rules?.evidence === 'saves' && record.saves)
-      await (await import('../evidence/saves/grade.js')).gradeSaves(checking, rules);
-  });
-  if (findings.ladder) notes.push('Its ladder is read from files that did not pass their checks, so it earns nothing.');
-  return findings;
+): Promise<Partial<LadderFindings>> {
+  const { files, rules, episode, screenshots } = open.checking;
+  if (!isCaptured(rules)) return {};
+  const kind = capturedKindOf(rules);
+  const captured = { ...asCaptured(files, episode, known), video: reel?.table };
+  if (!captured[kind.table]) return {};
+  const found = await trying(notes, 'Its ladder cannot be shown', () => kind.grade(captured, rules, screenshots));
+  if (found) notes.push('Its ladder is read from files that did not pass their checks, so it earns nothing.');
+  return found ?? {};
 }
 
 /** A game that kept its own time: its recording, what was seen in it, its saves and its inputs. */
@@ -97,7 +76,7 @@ export async function capturedFootage(
   const stoppedEarly = !findings.ladder && !findings.problems.some(({ code }) => code === 'video-blank');
   const graded = stoppedEarly ? await gradeAnyway(open, record, reel, notes) : findings;
   const chunks = reel?.table.chunks ?? [];
-  const snapshots = describeSnapshots(record?.saves?.snapshots ?? []);
+  const { snapshots = [] } = showTables(record ?? {});
   const longest = milliseconds(LIMITS.videoSeconds);
   const kept = Math.min(longest, milliseconds(Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
   // Imported saves have no length, so only a time that no episode reaches shows another clock.
@@ -112,9 +91,10 @@ export async function capturedFootage(
     perSecond: 1000,
   };
   const { rules } = open.checking;
-  const budget = rules && rules.evidence !== 'replay' ? milliseconds(rules.budgetSeconds) : kept;
+  const budget = isCaptured(rules) ? milliseconds(rules.budgetSeconds) : kept;
   if (budget < kept) notes.push(`The time budget ends at ${exactTime(budget)}, and nothing after it counts.`);
-  if (rules?.evidence === 'saves' && !record) notes.push('Its saves cannot be shown until episode.json lists them.');
+  const withoutTables = isCaptured(rules) && !record && capturedKindOf(rules).withoutTables;
+  if (withoutTables) notes.push(withoutTables);
   return {
     axis,
     ...(budget < kept && { budget }),

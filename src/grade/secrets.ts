@@ -1,34 +1,5 @@
 import { episodeId } from '../model/cell.js';
 import type { Secret } from '../model/generated/sheet.js';
-import { type GameRules, gamesOf, type Rubric, rulesOf } from '../model/rubric.js';
-import type { Run } from '../model/run.js';
-
-/** The text of the rules that could tell which game they are for. */
-function wordsOf(rules: GameRules): string[] {
-  if (rules.evidence === 'replay') return [];
-  const rungs = rules.ladder.map(({ name }) => name);
-  if (rules.evidence === 'saves') return rungs;
-  const screens = Object.values(rules.screens).flatMap(({ like, text }) => [like, text]);
-  return [...rungs, ...screens, ...rules.ladder.flatMap(({ reads }) => reads?.text ?? [])];
-}
-
-export function secretsOfRubric(rubric: Rubric): Secret[] {
-  const games = gamesOf(rubric);
-  const open = games.flatMap(([game, rules]) => (rules.heldOut ? [] : [game, ...wordsOf(rules)]));
-  const known = new Set(open.map((word) => word.toLowerCase()));
-  return games.flatMap(([game, rules]) => {
-    const words = new Set(wordsOf(rules).filter((word) => !known.has(word.toLowerCase()) && /\p{L}/u.test(word)));
-    const titles = rules.title ? [rules.title] : [];
-    return rules.heldOut ? [{ game, alias: rules.heldOut.alias, titles, words: [...words].sort() }] : [];
-  });
-}
-
-/** The rubric's held-out games, and those of the run's own rubric that this one does not have. */
-export function secretsOf(rubric: Rubric | null, run: Run): Secret[] {
-  const ofRubric = rubric ? secretsOfRubric(rubric) : [];
-  const ofRun = Object.entries(run.heldOut ?? {}).filter(([game]) => !(rubric && rulesOf(rubric, game)));
-  return [...ofRubric, ...ofRun.map(([game, alias]) => ({ game, alias, titles: [], words: [] }))];
-}
 
 const LETTER = '[\\p{L}\\p{N}]';
 /** A shorter name may well be part of an innocent word, and taking that word out would be a hint. */

@@ -1,7 +1,7 @@
 import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import type { Prices } from '../model/generated/prices.js';
-import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
+import type { Secret, Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
 import { breaksSeal, type Problem } from '../model/problems.js';
 import { cellsOf, type LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
@@ -11,7 +11,6 @@ import { claimsOf } from './claims.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
 import { applyReviews, type SignedReview } from './reviews.js';
-import { secretsOf } from './secrets.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
 import { roundScore, summariseLatency, weightedScore } from './statistics.js';
 import { scoreSuite } from './suite.js';
@@ -82,7 +81,7 @@ function total(values: (number | undefined)[]): number | null {
 }
 
 /** Turns findings into a sheet, with held-out games still shown. The same arguments give the same sheet. */
-export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy): Sheet {
+export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, secrets: Secret[]): Sheet {
   const { rubric: loaded, trust } = policy;
   const rubric = loaded?.rubric ?? null;
   const prices = policy.prices ?? rubric?.prices ?? null;
@@ -104,7 +103,6 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
   // Pooled over only some episodes, the times would let a run pass by leaving out those of its slow ones.
   const latency = times.includes(undefined) ? null : summariseLatency(times.flatMap((each) => each ?? []));
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
-  const secrets = secretsOf(rubric, run);
   const level = trustLevel(run, trust, origins, [...problems, ...episodes.flatMap((each) => each.problems)]);
   const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);
   const paid = new Set(counted.map(({ id }) => id));

@@ -21,3 +21,8 @@ export function countBefore<T>(sorted: ArrayLike<T>, isBefore: (item: T) => bool
   }
   return low;
 }
+
+export function firstRepeat(values: readonly string[]): string | undefined {
+  const seen = new Set<string>();
+  return values.find((value) => seen.has(value) || !seen.add(value));
+}

@@ -5,7 +5,9 @@ import type { SaveRules } from './generated/rubric-saves.js';
 import type { VideoRules } from './generated/rubric-video.js';
 
 export type { ReplayRules, RubricFile, SaveRules, VideoRules };
-export type GameRules = ReplayRules | VideoRules | SaveRules;
+/** The rules of a game that keeps its own time, and so is captured. */
+export type CapturedRules = VideoRules | SaveRules;
+export type GameRules = ReplayRules | CapturedRules;
 
 /** A frozen rubric whose digest and screenshots have been checked. */
 export interface Rubric extends RubricFile {
@@ -25,6 +27,14 @@ export function rulesOf(rubric: RubricFile, game: string): GameRules | undefined
   return Object.hasOwn(rubric.games, game) ? rubric.games[game] : undefined;
 }
 
+export function isReplayed(rules: GameRules | null | undefined): rules is ReplayRules {
+  return rules?.evidence === 'replay';
+}
+
+export function isCaptured(rules: GameRules | null | undefined): rules is CapturedRules {
+  return Boolean(rules) && !isReplayed(rules);
+}
+
 /** What may be printed for a game: its alias if it is held out, and otherwise its name. */
 export function shownName(rubric: RubricFile, game: string): string {
   return rulesOf(rubric, game)?.heldOut?.alias ?? game;
@@ -37,7 +47,7 @@ export function gamesOf(rubric: RubricFile): [game: string, rules: GameRules][] 
 }
 
 export function seedsOf(rubric: RubricFile, rules: GameRules): (string | null)[] {
-  return rules.evidence === 'replay' ? (rules.seeds ?? rubric.seeds ?? ['0']).toSorted(compareSeeds) : [null];
+  return isReplayed(rules) ? (rules.seeds ?? rubric.seeds ?? ['0']).toSorted(compareSeeds) : [null];
 }
 
 export function cellsOf(rubric: RubricFile): Cell[] {

@@ -1,3 +1,4 @@
+import { kindOf } from '../evidence/table.js';
 import { digestOf } from '../model/digest.js';
 import { validate } from '../model/generated/rubric.js';
 import { conform, formatJson } from '../model/json.js';
@@ -13,11 +14,7 @@ export async function freezeAs(draft: RubricFile, file: string): Promise<Rubric>
   const { digest: _digest, images: _images, ...rules } = conform(draft, validate, file);
   checkRubric(rules, file);
   const screenshots = readScreenshots(rules, file);
-  for (const [game, each] of gamesOf(rules)) {
-    if (each.evidence === 'saves') (await import('../saves/check-rules.js')).checkSaveRules(game, each);
-    if (each.evidence === 'video')
-      await (await import('../evidence/screens/try-screens.js')).tryScreens(game, each, inBase64(screenshots));
-  }
+  for (const [game, each] of gamesOf(rules)) await kindOf(each).tryRules?.(game, each, inBase64(screenshots));
   const images = Object.fromEntries([...screenshots].map(([like, bytes]) => [like, digestOf(bytes)]));
   const pinned = screenshots.size > 0 ? { ...rules, images } : rules;
   const frozen = { ...pinned, digest: rubricDigest(pinned) };

@@ -1,11 +1,12 @@
 import { dirname, isAbsolute, join } from 'node:path';
+import { kindOf } from '../evidence/table.js';
 import { UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { GameRules, RubricFile } from '../model/rubric.js';
 import { readUserFile } from '../system/user-file.js';
 
 export function screenshotsOf(rules: GameRules): string[] {
-  return rules.evidence === 'video' ? Object.values(rules.screens).map(({ like }) => like) : [];
+  return kindOf(rules).screenshots?.(rules) ?? [];
 }
 
 /** Where a screenshot lies, given its rubric's file. */

@@ -10,6 +10,7 @@ import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { type LoadedRubric, shownName } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { firstFew } from '../model/wording.js';
+import { secretsOf } from '../rubric/secrets.js';
 import { foldersAbove } from '../store/source.js';
 import { checkRun } from './check-run.js';
 import { checkingOf, runJob } from './job.js';
@@ -69,7 +70,8 @@ export async function openEpisode(path: string, name: string, options: VerifyOpt
     const [checked] = await checkRun(planned, entry.problems.length === 0 ? [job] : [], {
       run: (each) => runJob(each, engines),
     });
-    const sheet = gradeRun(planned.run, checked ? [checked] : [], { ...policy, rubric: planned.rubric });
+    const secrets = secretsOf(planned.rubric?.rubric ?? null, planned.run);
+    const sheet = gradeRun(planned.run, checked ? [checked] : [], { ...policy, rubric: planned.rubric }, secrets);
     const episode = sheet.episodes.find(({ game, seed }) => game === entry.game && seed === entry.seed);
     if (!checked || !episode) throw new Error('An episode that was checked is not on its sheet.');
     const checking = checkingOf(job, engines);

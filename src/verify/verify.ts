@@ -6,6 +6,7 @@ import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { count } from '../model/wording.js';
+import { secretsOf } from '../rubric/secrets.js';
 import { jobCount } from '../system/jobs.js';
 import { makeScratch, type Scratch } from '../system/scratch.js';
 import { checkRun, jobsOf } from './check-run.js';
@@ -53,7 +54,8 @@ function publish(
   policy: Policy,
   { reveal, onNotice }: VerifyOptions,
 ): Verified {
-  const graded = gradeRun(planned.run, checked, { ...policy, rubric: planned.rubric });
+  const { run, rubric } = planned;
+  const graded = gradeRun(run, checked, { ...policy, rubric }, secretsOf(rubric?.rubric ?? null, run));
   const hidden = reveal ? [] : (graded.secrets ?? []);
   const shown = checked.filter(({ entry }) => !hidden.some(({ game }) => game === entry.game));
   const evidence = new Set(graded.episodes.map((episode) => episode.evidence));

@@ -3,11 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
-import { checkRecording, gradeVideo } from '../../src/evidence/screens/grade.js';
+import { gradeScreens } from '../../src/evidence/screens/grade.js';
+import { asCaptured } from '../../src/formats/native/captured.js';
 import type { NativeChecking } from '../../src/formats/native/check/native-checking.js';
+import { checkRecording } from '../../src/formats/native/check/video-chunks.js';
 import { collectProblem } from '../../src/model/errors.js';
 import type { Findings } from '../../src/model/findings.js';
-import { verdictOf } from '../../src/model/problems.js';
+import { verdictOf, withHintInMessage } from '../../src/model/problems.js';
 import type { Screenshots, VideoRules } from '../../src/model/rubric.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
@@ -182,6 +184,10 @@ export function checkingOf({ root, record }: Taped, { rules, screenshots }: Game
   };
 }
 
+export function capturedOf({ root, record }: Taped) {
+  return asCaptured(filesOf(listFolder(root)), { id: 'cup', folder: 'cup/' }, record);
+}
+
 export interface Graded extends Findings {
   verdict: string;
   codes: string[];
@@ -194,8 +200,10 @@ export async function grade(taped: Taped, rubric: Game): Promise<Graded> {
   const { findings } = checking;
   await collectProblem(findings.problems, async () => {
     await checkRecording(checking);
-    await gradeVideo(checking, rubric.rules);
+    Object.assign(findings, await gradeScreens(capturedOf(taped), rubric.rules, rubric.screenshots));
+    findings.checks.push('screens');
   });
+  findings.problems = findings.problems.map(withHintInMessage);
   const seen = findings.video?.results.map(({ screen, rung }) => (rung ? `${screen}: ${rung}` : screen)) ?? [];
   return { ...findings, verdict: verdictOf(findings.problems), codes: findings.problems.map(({ code }) => code), seen };
 }

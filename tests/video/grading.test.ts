@@ -4,7 +4,7 @@ import { scanEpisode } from '../../src/evidence/screens/grade.js';
 import { movieDigest } from '../../src/video/chunks.js';
 import {
   BLACK,
-  checkingOf,
+  capturedOf,
   FOOTER,
   FOREIGN,
   game,
@@ -98,7 +98,11 @@ describe('a result', () => {
 
 describe('what is not an automatic win', () => {
   test('a flash of two frames, even on a sample', async () => {
-    const { results, discarded } = await scanEpisode(checkingOf(await tape([around(WIN, 2 / 30)]), twice), twice.rules);
+    const { results, discarded } = await scanEpisode(
+      capturedOf(await tape([around(WIN, 2 / 30)])),
+      twice.rules,
+      twice.screenshots,
+    );
     expect(results).toEqual([]);
     expect(discarded).toContainEqual(expect.objectContaining({ seconds: 1, screen: 'won', cause: 'flash' }));
   });

@@ -1,19 +1,20 @@
-import { readRecord } from '../../formats/native/check/authenticate.js';
-import type { NativeChecking } from '../../formats/native/check/native-checking.js';
-import { EPISODE, EPISODE_SEAL } from '../../formats/native/layout.js';
 import { ladderScore } from '../../grade/ladder.js';
 import { EvidenceError, UnscoredError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
-import { type SavesTable, type Snapshot, validate } from '../../model/generated/saves-table.js';
-import { conform } from '../../model/json.js';
+import type { SavesTable, Snapshot } from '../../model/generated/saves-table.js';
+import { SHEET_HINTS } from '../../model/hints.js';
 import { LIMITS } from '../../model/limits.js';
 import type { SaveRules } from '../../model/rubric.js';
 import { climbSaves, type SaveHistory, type SaveState } from '../../saves/ladder.js';
 import { type SnapshotReader, snapshotReader } from '../../saves/read.js';
-import { readSeal } from '../../sign/sealed-files.js';
+import type { AttemptPlace, CapturedEpisode, LadderFindings } from '../kind.js';
 
-/** Gives the starting snapshot. `file` is where the table was read. @throws EvidenceError */
-function checkTable(files: Files, folder: string, { snapshots }: SavesTable, file: string): Snapshot | undefined {
+/** Gives the starting snapshot. @throws EvidenceError */
+function checkTable(
+  files: Files,
+  { folder, tablesFile: file }: AttemptPlace,
+  { snapshots }: SavesTable,
+): Snapshot | undefined {
   for (const [n, { kind, seconds, files: held }] of snapshots.entries()) {
     if ((kind === 'start') !== (n === 0) || seconds < (snapshots[n - 1]?.seconds ?? 0)) {
       const message = `The snapshots in ${file} are out of order: one start comes first, and time only goes on.`;
@@ -32,21 +33,10 @@ function checkTable(files: Files, folder: string, { snapshots }: SavesTable, fil
   return snapshots[0];
 }
 
-/** A finished attempt has its table in its record, and one that was left open in its last checkpoint. */
-function startOfAttempt(files: Files, folder: string): Snapshot | undefined {
-  const finished = files.sizes.has(folder + EPISODE);
-  const file = folder + (finished ? EPISODE : EPISODE_SEAL);
-  const table = finished
-    ? readRecord(files, folder).saves
-    : readSeal(files, file, ['episode', 'progress']).predicate.state?.saves;
-  return table ? checkTable(files, folder, conform(table, validate, file), file) : undefined;
-}
-
-async function firstStartOf({ files, episode, record }: NativeChecking, read: SnapshotReader) {
-  for (const { number } of record.attempts) {
-    const folder = `${episode.folder}attempts/${number}/`;
-    const start = startOfAttempt(files, folder);
-    if (start) return read(start, folder);
+async function readFirstStart({ files, earlierAttempts }: CapturedEpisode, read: SnapshotReader) {
+  for (const attempt of earlierAttempts()) {
+    const start = attempt.saves && checkTable(files, attempt, attempt.saves);
+    if (start) return read(start, attempt.folder);
   }
   return undefined;
 }
@@ -63,34 +53,22 @@ function checkLookedFor({ globs: sought }: SavesTable, rules: SaveRules, states:
   throw new UnscoredError('evidence-missing', message);
 }
 
-async function readHistory(checking: NativeChecking, rules: SaveRules): Promise<SaveHistory> {
-  const { files, record } = checking;
-  const { folder } = checking.episode;
-  const table = record.saves;
-  const start = table && checkTable(files, folder, table, folder + EPISODE);
+async function readHistory(episode: CapturedEpisode, rules: SaveRules): Promise<SaveHistory> {
+  const { files, folder, saves: table, interruptions } = episode;
+  const start = table && checkTable(files, episode, table);
   if (!table || !start) {
-    const message =
-      'The rubric grades this game from its save, and none was sealed. Capture it again with --saves and --supersede.';
-    throw new UnscoredError('evidence-missing', message);
+    const message = 'The rubric grades this game from its save, and none was sealed.';
+    throw new UnscoredError('evidence-missing', message, { hint: SHEET_HINTS.noSave });
   }
-  const interrupted = record.interruptions.length > 0 || table.snapshots.some(({ kind }) => kind === 'resume');
+  const interrupted = interruptions.length > 0 || table.snapshots.some(({ kind }) => kind === 'resume');
   const read = snapshotReader(files, rules, { interrupted });
   const states: SaveHistory['states'] = [await read(start, folder)];
   for (const snapshot of table.snapshots.slice(1)) states.push(await read(snapshot, folder));
   checkLookedFor(table, rules, states);
-  return { states, firstStart: await firstStartOf(checking, read), interruptions: record.interruptions };
+  return { states, firstStart: await readFirstStart(episode, read), interruptions };
 }
 
-/**
- * Grades an episode from the snapshots of its save.
- * @throws UnscoredError when they are absent or damaged, and EvidenceError when their table cannot be true.
- */
-export async function gradeSaves(checking: NativeChecking, rules: SaveRules): Promise<void> {
-  const { findings } = checking;
-  const { ladder, problems, seconds } = climbSaves(rules, await readHistory(checking, rules));
-  for (const problem of problems) findings.problems.push(problem);
-  if (seconds > 0) findings.gameSeconds = seconds;
-  findings.ladder = ladder;
-  findings.score = ladderScore(ladder);
-  findings.checks.push('saves');
+export async function gradeSaves(episode: CapturedEpisode, rules: SaveRules): Promise<LadderFindings> {
+  const { ladder, problems, seconds } = climbSaves(rules, await readHistory(episode, rules));
+  return { ...(seconds > 0 && { gameSeconds: seconds }), ladder, score: ladderScore(ladder), problems };
 }

@@ -15,7 +15,7 @@ function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
 }
 
 /** A scan in plain JSON, so that an audit need not go through the recording a second time. */
-export function sightingsOf(payment: Payment<ScanResult>, discarded: readonly DiscardedCandidate[]): Sighting[] {
+export function listSightings(payment: Payment<ScanResult>, discarded: readonly DiscardedCandidate[]): Sighting[] {
   const results = payment.results.map(({ result, rung }) => ({
     ...seen(result),
     kind: result.result,

@@ -1,5 +1,6 @@
-import { secretsOfRubric, textHider } from '../../grade/secrets.js';
+import { textHider } from '../../grade/secrets.js';
 import { shownName } from '../../model/rubric.js';
+import { secretsOfRubric } from '../../rubric/secrets.js';
 import { endEpisode } from './end.js';
 import { importEvidence } from './import.js';
 import { checkCell, checkEvidence, type Job, jobOf, joinRun } from './job.js';

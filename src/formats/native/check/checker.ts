@@ -1,7 +1,10 @@
+import { capturedKindOf } from '../../../evidence/table.js';
 import { UnscoredError, unlessProblem } from '../../../model/errors.js';
 import type { Playback } from '../../../model/findings.js';
+import { isCaptured } from '../../../model/rubric.js';
 import type { Checker, Checking } from '../../checker.js';
 import { TICKS_PER_GAME_SECOND } from '../../pace.js';
+import { asCaptured } from '../captured.js';
 import { authenticate, readRecord } from './authenticate.js';
 import { readDecisions, showDecision } from './decisions.js';
 import { describeInputLog } from './input-log.js';
@@ -22,17 +25,17 @@ function checkStarted({ record: { ended } }: NativeChecking): void {
 
 async function grade(checking: NativeChecking): Promise<void> {
   const { rules, record } = checking;
-  if (record.replay && (rules === null || rules.evidence === 'replay'))
-    return checkReplay(checking, record.replay, rules);
+  if (record.replay && !isCaptured(rules)) return checkReplay(checking, record.replay, rules);
   if (rules === null) throw new UnscoredError('rules-differ', 'The rubric has no rules for this game.');
-  if (rules.evidence === 'saves') {
-    if (record.video) await (await import('../../../evidence/screens/grade.js')).checkRecording(checking);
-    return (await import('../../../evidence/saves/grade.js')).gradeSaves(checking, rules);
-  }
-  if (rules.evidence === 'video') {
-    const { checkRecording, gradeVideo } = await import('../../../evidence/screens/grade.js');
-    await checkRecording(checking);
-    return gradeVideo(checking, rules);
+  if (isCaptured(rules)) {
+    const { files, episode, screenshots, findings } = checking;
+    if (record.video) await (await import('./video-chunks.js')).checkRecording(checking);
+    const kind = capturedKindOf(rules);
+    const { problems, ...found } = await kind.grade(asCaptured(files, episode, record), rules, screenshots);
+    Object.assign(findings, found);
+    findings.problems.push(...problems);
+    findings.checks.push(kind.check);
+    return;
   }
   throw new UnscoredError(
     'evidence-missing',

@@ -96,7 +96,7 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
 async function checkVideo(checking: ReplayChecking): Promise<void> {
   const { record, files, episode, claim, request } = checking;
   if (!record.video) return;
-  await (await import('../../../evidence/screens/grade.js')).checkRecording(checking);
+  await (await import('./video-chunks.js')).checkRecording(checking);
   const { checkVideoAgainstReplay } = await import('../../../video/against-replay.js');
   const recording = { files, folder: episode.folder, table: record.video };
   await checkVideoAgainstReplay(await checking.engine(claim.engine), request, recording);

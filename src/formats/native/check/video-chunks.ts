@@ -1,13 +1,8 @@
 import { EvidenceError } from '../../../model/errors.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
 import { chunkName, milliseconds, movieDigest, movieSeconds, type VideoTable } from '../../../video/chunks.js';
-import { following, latest, openMovie } from '../../../video/movie.js';
+import { openMovie } from '../../../video/movie.js';
 import type { NativeChecking } from './native-checking.js';
-
-/** Seconds with no frame that the sheet discloses. Between the chunks of a live capture they are also a break. */
-export const GAP = 2;
-/** How far, in seconds, an interruption may lie from the end or the start of a chunk. */
-const INTERRUPTION_SLACK = 1;
 
 /**
  * Checks the chunks, their order, their times and the movie's hash. No frame is decoded.
@@ -78,27 +73,4 @@ async function checkFiles({ files, episode: { folder } }: NativeChecking, { chun
   const listed = new Set(chunks.map(({ file }) => folder + file));
   const file = [...files.sizes.keys()].find((name) => name.startsWith(`${folder}video/`) && !listed.has(name));
   if (file) throw new EvidenceError('video-damaged', `${file} is not in the chunk table.`, { file });
-}
-
-/**
- * The starts of the chunks before which the recording stopped, whether or not the episode lists an interruption.
- * @throws EvidenceError for one that it lists in the middle of a chunk.
- */
-export function breaksOf({ record, episode }: NativeChecking, { chunks }: VideoTable): number[] {
-  const starts = chunks.map(({ start }) => start);
-  const ends = new Map(chunks.map((chunk) => [chunk.start, movieSeconds([chunk])]));
-  const afterGap = (start: number, n: number) => start - (ends.get(starts[n - 1] ?? -1) ?? 0) > GAP;
-  const listed = record.interruptions.flatMap(({ seconds }) => {
-    if (seconds === undefined) return [];
-    const start = latest(starts, seconds) ?? 0;
-    const [sinceStart, toEnd] = [seconds - start, (ends.get(start) ?? 0) - seconds];
-    if (Math.min(sinceStart, toEnd) > INTERRUPTION_SLACK) {
-      throw damaged(
-        `The episode lists an interruption at ${seconds} seconds, in the middle of a chunk.`,
-        episode.folder,
-      );
-    }
-    return sinceStart <= toEnd ? start : (following(starts, seconds) ?? []);
-  });
-  return [...(record.origin === 'live' ? starts.filter(afterGap) : []), ...listed];
 }

@@ -1,0 +1,25 @@
+import type { AuditSnapshot } from '../../model/generated/audit.js';
+import type { Snapshot } from '../../model/generated/saves-table.js';
+import type { SaveRules } from '../../model/rubric.js';
+import type { CapturedKind } from '../kind.js';
+import { ladderFaults } from '../ladder-faults.js';
+
+function describeSnapshots(snapshots: readonly Snapshot[]): AuditSnapshot[] {
+  return snapshots.map(({ kind, seconds, files }, n) => {
+    const before = snapshots[n - 1]?.files ?? {};
+    const changed = Object.keys({ ...before, ...files }).filter((path) => before[path] !== files[path]);
+    return { kind, seconds, changed: changed.sort() };
+  });
+}
+
+/** Snapshots of a game's save files. */
+export const saves: CapturedKind<SaveRules> = {
+  check: 'saves',
+  table: 'saves',
+  faults: ladderFaults,
+  tryRules: async (game, rules) => (await import('../../saves/check-rules.js')).checkSaveRules(game, rules),
+  secretWords: ({ ladder }) => ladder.map(({ name }) => name),
+  grade: async (episode, rules) => (await import('./grade.js')).gradeSaves(episode, rules),
+  show: (tables) => ({ snapshots: describeSnapshots(tables.saves?.snapshots ?? []) }),
+  withoutTables: 'Its saves cannot be shown until episode.json lists them.',
+};
