@@ -1,7 +1,7 @@
 // `--quick` leaves out the type declarations.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { compileSchemas } from './compile-schemas.js';
@@ -12,11 +12,11 @@ await compileSchemas('schemas', 'src/model/generated');
 rmSync('dist', { recursive: true, force: true });
 
 // `name.worker.ts` starts a thread or a process, and `name.page.ts` runs in a browser.
-// Each becomes `dist/name.worker.js` or `dist/name.page.js`.
+// Each becomes `dist/name.worker.js` or `dist/name.page.js`, and a page's style `dist/name.page.css`.
 const entries = (suffix) =>
   readdirSync('src', { recursive: true })
     .filter((path) => path.endsWith(suffix))
-    .map((path) => ({ in: join('src', path), out: basename(path, '.ts') }));
+    .map((path) => ({ in: join('src', path), out: parse(path).name }));
 
 const common = { bundle: true, outdir: 'dist', logLevel: 'warning' };
 await build({
@@ -28,7 +28,8 @@ await build({
   splitting: true,
   plugins: [inlineYargs],
 });
-await build({ ...common, entryPoints: entries('.page.ts'), format: 'iife', target: 'es2022', minify: true });
+const pages = [...entries('.page.ts'), ...entries('.page.css')];
+await build({ ...common, entryPoints: pages, format: 'iife', target: 'es2022', minify: true });
 
 if (!process.argv.includes('--quick')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });

@@ -1,20 +1,20 @@
 import { UsageError } from '../model/errors.js';
 import type { AuditReport } from '../model/generated/audit.js';
+import { type Axis, describePosition, playSpeed, positionAt, type Span } from '../model/position.js';
 import { exactTime } from '../model/wording.js';
 import type { TerminalStyle } from '../report/document/terminal.js';
 import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
 import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
-import { pictureAt, type Track } from './footage.js';
-import { gatherFootage } from './gather.js';
-import { type Axis, describePosition, positionAt, type Span, speedOf } from './moment.js';
+import { buildTimeline } from './gather.js';
 import type { AuditServer } from './serve.js';
-import { restingPlace, reviewCallFor, summarise, troubleOf } from './summary.js';
+import { decidingPosition, findTrouble, reviewCallFor, summarise } from './summary.js';
 import { auditText } from './terminal.js';
-import type { Examined } from './view-of.js';
+import { frameAt, type Track } from './timeline.js';
+import type { AuditData } from './view.js';
 
-export interface AuditOptions extends Omit<VerifyOptions, 'reveal' | 'jobs' | 'onProgress'> {
+export interface AuditOptions extends Omit<VerifyOptions, 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
   /** The tick to look at. The default is the trouble. */
   tick?: number;
   /** The same as a time, in seconds of the recording or of game time. */
@@ -46,27 +46,29 @@ export interface Audit {
 
 function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions): number | null {
   if (tick !== undefined && axis.unit !== 'tick')
-    throw new UsageError(`${id} keeps its own time, and has no ticks. Use --at H:MM:SS.`);
+    throw new UsageError(`${id} keeps its own time, and has no ticks.`, {
+      hint: (option) => `Use ${option('seconds')} H:MM:SS.`,
+    });
   const position = seconds === undefined ? (tick ?? null) : positionAt(axis, seconds * 1000);
   if (seconds !== undefined && position === null)
-    throw new UsageError(`${id} moves in steps, and has no time. Use --tick N.`);
+    throw new UsageError(`${id} moves in steps, and has no time.`, { hint: (option) => `Use ${option('tick')} N.` });
   if (position === null || (Number.isInteger(position) && position >= 0 && position <= axis.last)) return position;
   const range =
     seconds === undefined
       ? `whole ticks from 0 to ${axis.last}`
-      : `times up to ${exactTime((axis.last * 1000) / speedOf(axis))}`;
+      : `times up to ${exactTime((axis.last * 1000) / playSpeed(axis))}`;
   throw new UsageError(
     `${id} has ${range}, and ${seconds === undefined ? tick : exactTime(seconds * 1000)} is not one.`,
   );
 }
 
-async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<Examined> {
+async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<AuditData> {
   const notes: string[] = [];
-  const footage = await gatherFootage(open, options, notes);
-  const trouble = troubleOf(open, footage);
-  const moment = askedPosition(open.episode.id, footage.axis, options) ?? trouble ?? restingPlace(footage);
+  const timeline = await buildTimeline(open, options, notes);
+  const trouble = findTrouble(open, timeline);
+  const moment = askedPosition(open.episode.id, timeline.axis, options) ?? trouble ?? decidingPosition(timeline);
   const review = reviewCallFor(path, open, options);
-  return { report: summarise(open, footage, moment, review, notes), footage, moment, trouble, review };
+  return { report: summarise(open, timeline, moment, review, notes), timeline, moment, trouble, review };
 }
 
 /**
@@ -74,38 +76,40 @@ async function examine(path: string, open: OpenEpisode, options: AuditOptions): 
  * @throws UsageError where there is no such run, episode or moment.
  */
 export async function openAudit(path: string, episodeName: string, options: AuditOptions = {}): Promise<Audit> {
-  if (options.tick !== undefined && options.seconds !== undefined) throw new UsageError('Give either --tick or --at.');
+  if (options.tick !== undefined && options.seconds !== undefined)
+    throw new UsageError((option) => `Give either ${option('tick')} or ${option('seconds')}.`);
   const open = await openEpisode(path, episodeName, options);
-  const examined = await examine(path, open, options).catch(async (error: unknown) => {
+  const data = await examine(path, open, options).catch(async (error: unknown) => {
     await open.close();
     throw error;
   });
-  const { report, footage, moment } = examined;
-  const { axis } = footage;
+  const { report, timeline, moment } = data;
+  const { axis } = timeline;
   const checkOutput = (file: string) => checkOutside(file, [open.run]);
-  const replayFirst = footage.tracks.toReversed();
+  const replayFirst = timeline.tracks.toReversed();
   const noFrame = (where: string) =>
     new UsageError(
-      footage.tracks.length === 0 && report.snapshots.length > 0
+      timeline.tracks.length === 0 && report.snapshots.length > 0
         ? `${report.episode.id} has saves, and no recording to take a frame from.`
         : [`${report.episode.id} has no frame${where}.`, ...report.notes].join(' '),
+      { code: 'not-found' },
     );
 
   /** The replay, unless it stops before the moment and there is a recording. */
-  function trackToFilm(): Track {
-    const track = (footage.replay?.ticks ?? 0) < moment ? footage.tracks[0] : replayFirst[0];
+  function trackForMp4(): Track {
+    const track = (timeline.replay?.ticks ?? 0) < moment ? timeline.tracks[0] : replayFirst[0];
     if (!track) throw noFrame('s to make a film of');
     return track;
   }
 
   return {
     report,
-    text: (style) => auditText(open.sheet, examined, style),
+    text: (style) => auditText(open.sheet, data, style),
     checkOutput,
     async writePng(file) {
       checkOutput(file);
       for (const track of replayFirst) {
-        const picture = await pictureAt(track, moment);
+        const picture = await frameAt(track, moment);
         if (!picture) continue;
         const what = `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
         writeWhole(file, await (await import('./pack.js')).encodePng(picture, `This is ${what}. ${report.private}`));
@@ -115,20 +119,20 @@ export async function openAudit(path: string, episodeName: string, options: Audi
     },
     async writeHtml(file) {
       checkOutput(file);
-      writeWhole(file, await (await import('./page.js')).offlinePage(open.sheet, examined));
+      writeWhole(file, await (await import('./page.js')).offlinePage(open.sheet, data));
     },
     async writeMp4(file, { around = Number.POSITIVE_INFINITY, onProgress } = {}) {
       checkOutput(file);
-      if (!(around > 0)) throw new UsageError('--around must be above 0.');
-      const reach = Math.ceil(around * speedOf(axis));
+      if (!(around > 0)) throw new UsageError((option) => `${option('around')} must be above 0.`);
+      const reach = Math.ceil(around * playSpeed(axis));
       const span: Span = [Math.max(0, moment - reach), Math.min(axis.last, moment + reach)];
-      const track = trackToFilm();
-      await (await import('./film.js')).writeFilm(file, examined, track, span, onProgress);
+      const track = trackForMp4();
+      await (await import('./mp4.js')).writeTrack(file, data, track, span, onProgress);
       return `a film of the ${track.name} frames`;
     },
     async serve(port) {
       const [{ servedPage }, { serveAudit }] = await Promise.all([import('./page.js'), import('./serve.js')]);
-      return serveAudit(servedPage(open.sheet, examined), footage, port);
+      return serveAudit(servedPage(open.sheet, data), timeline, port);
     },
     close: open.close,
   };

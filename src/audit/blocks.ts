@@ -1,16 +1,12 @@
 import type { AuditEnding, AuditReport } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
-import { exactTime, rounded } from '../model/wording.js';
-import { type Block, section, type Tone, table } from '../report/document/blocks.js';
+import { exactTime, firstFew, rounded } from '../model/wording.js';
+import { type Block, facts, section, table, VERDICT_TONES } from '../report/document/blocks.js';
 import { shortDigest } from '../report/figures.js';
 import { disclosures, ladders } from '../report/sheet-details.js';
 
-export const VERDICT_TONES: Record<AuditReport['verdict'], Tone> = {
-  verified: 'good',
-  rejected: 'bad',
-  unscored: 'warn',
-  'needs-review': 'warn',
-};
+/** A sheet mutes its unscored rows, of which it may have many. In an audit that verdict is the trouble. */
+export const AUDIT_TONES = { ...VERDICT_TONES, unscored: 'warn' } as const;
 
 export const NO_REVIEW =
   'No review can apply to it, since a review is bound to a rubric and to evidence that was checked.';
@@ -44,7 +40,7 @@ export function messageInAudit({ message }: { message: string }): string {
 
 export function factsBlock(report: AuditReport): Block {
   const { agent, pace, rubric, trust, source, verdict, episode, claim, replay } = report;
-  const rows: [string, string | null | undefined][] = [
+  return facts([
     ['Agent', agent],
     ['Pace', pace],
     ['Rubric', rubric && `${rubric.name}, version ${rubric.version} (${shortDigest(rubric.digest)})`],
@@ -56,8 +52,7 @@ export function factsBlock(report: AuditReport): Block {
     ['Claim', claim && endingText(claim)],
     ['Replay', replay && (stoppedShort(claim, replay) ? `could go only to tick ${replay.ticks}` : endingText(replay))],
     ['Score', episode.score === null || verdict === 'rejected' ? null : rounded(episode.score)],
-  ];
-  return { kind: 'facts', rows: rows.flatMap(([label, value]): [string, string][] => (value ? [[label, value]] : [])) };
+  ]);
 }
 
 const MOST_PATHS = 6;
@@ -65,13 +60,10 @@ const MOST_PATHS = 6;
 /** The ladder with what decided each rung, the save's history, and what the sheet discloses of this episode. */
 export function detailBlocks(sheet: Sheet, { episode, ladder, snapshots }: AuditReport): Block[] {
   const rungs = ladders({ ...sheet, episodes: [{ ...episode, ladder, video: undefined }] });
-  const paths = (changed: string[]) =>
-    changed.slice(0, MOST_PATHS).join(', ') +
-    (changed.length > MOST_PATHS ? ` and ${changed.length - MOST_PATHS} more` : '');
   const history = table(snapshots, [
     { name: 'Time', of: ({ seconds }) => exactTime(seconds * 1000) },
     { name: 'Snapshot', of: ({ kind }) => kind },
-    { name: 'New, changed or gone', always: true, of: ({ changed }) => paths(changed) || null },
+    { name: 'New, changed or gone', always: true, of: ({ changed }) => firstFew(changed, MOST_PATHS) || null },
   ]);
   return [
     ...section(

@@ -3,24 +3,23 @@ import { capturedKindOf, showTables } from '../evidence/table.js';
 import type { Checking } from '../formats/checker.js';
 import { asCaptured } from '../formats/native/captured.js';
 import { readLog } from '../formats/native/json-lines.js';
-import type { Input } from '../model/engine.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
+import type { Axis, PlacedInput, Span } from '../model/position.js';
 import { isCaptured } from '../model/rubric.js';
 import { exactTime } from '../model/wording.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { milliseconds, movieSeconds } from '../video/chunks.js';
-import type { Footage } from './footage.js';
-import type { Axis, Span } from './moment.js';
 import { reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
-import { LONGEST_HOLD, type Reel, timedTrack } from './recording.js';
+import { LONGEST_HOLD, type Recording, timedTrack } from './recorded-track.js';
+import type { Timeline } from './timeline.js';
 
 /** The harness's inputs, in milliseconds. Its clock is its own, so times that all lie past `last` count from the first. */
-async function readEvents({ files, episode }: Checking, last: number, notes: string[]): Promise<Input[]> {
+async function readEvents({ files, episode }: Checking, last: number, notes: string[]): Promise<PlacedInput[]> {
   const file = `${episode.folder}inputs.jsonl`;
   if (!files.sizes.has(file)) return [];
-  const inputs: Input[] = [];
+  const inputs: PlacedInput[] = [];
   let faults = 0;
   await trying(notes, 'Not all of its inputs can be shown', () =>
     readLog('inputs.jsonl', files.stream(file), file, {
@@ -28,7 +27,7 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
         if (inputs.length === LIMITS.inputs) faults++;
         else
           inputs.push({
-            tick: milliseconds(seconds),
+            at: milliseconds(seconds),
             action: typeof action === 'string' ? action : JSON.stringify(action),
           });
       },
@@ -36,13 +35,13 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
     }),
   );
   if (faults > 0) notes.push(`${faults} of the lines of ${file} cannot be shown.`);
-  const first = inputs.sort((a, b) => a.tick - b.tick)[0]?.tick ?? 0;
+  const first = inputs.sort((a, b) => a.at - b.at)[0]?.at ?? 0;
   if (first <= last) return inputs;
   notes.push(`${file} keeps a clock of its own, so its first input is shown at ${exactTime(0)}.`);
-  return inputs.map(({ tick, action }) => ({ tick: tick - first, action }));
+  return inputs.map(({ at, action }) => ({ at: at - first, action }));
 }
 
-function gapsIn({ table: { chunks } }: Reel): Span[] {
+function gapsIn({ table: { chunks } }: Recording): Span[] {
   return chunks
     .map(({ start }, n): Span => [milliseconds(movieSeconds(chunks.slice(Math.max(0, n - 1), n))), milliseconds(start)])
     .filter(([from, to]) => to - from > LONGEST_HOLD);
@@ -52,7 +51,7 @@ function gapsIn({ table: { chunks } }: Reel): Span[] {
 async function gradeAnyway(
   open: OpenEpisode,
   known: EpisodeRecord | undefined,
-  reel: Reel | null,
+  reel: Recording | null,
   notes: string[],
 ): Promise<Partial<LadderFindings>> {
   const { files, rules, episode, screenshots } = open.checking;
@@ -66,11 +65,11 @@ async function gradeAnyway(
 }
 
 /** A game that kept its own time: its recording, what was seen in it, its saves and its inputs. */
-export async function capturedFootage(
+export async function capturedTimeline(
   open: OpenEpisode,
   record: EpisodeRecord | undefined,
   notes: string[],
-): Promise<Footage> {
+): Promise<Timeline> {
   const reel = await reelOf(open, record, notes);
   const { findings } = open.checked;
   const stoppedEarly = !findings.ladder && !findings.problems.some(({ code }) => code === 'video-blank');
@@ -81,7 +80,7 @@ export async function capturedFootage(
   const kept = Math.min(longest, milliseconds(Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
   // Imported saves have no length, so only a time that no episode reaches shows another clock.
   const inputs = await readEvents(open.checking, kept || longest, notes);
-  const last = reel ? kept : Math.min(longest, Math.max(kept, (inputs.at(-1)?.tick ?? -1) + 1));
+  const last = reel ? kept : Math.min(longest, Math.max(kept, (inputs.at(-1)?.at ?? -1) + 1));
   const filmed = chunks.reduce((sum, { seconds }) => sum + seconds, 0);
   const frames = chunks.reduce((sum, chunk) => sum + chunk.frames, 0);
   const axis: Axis = {

@@ -1,5 +1,5 @@
-import type { Footage } from './footage.js';
-import { extend, type Span } from './moment.js';
+import { extend, type Span } from '../model/position.js';
+import type { Timeline } from './timeline.js';
 
 /** The tick nearest to `tick` at which the replay shows this frame. */
 function nearestShowing(replayed: readonly string[], digest: string, tick: number): number | null {
@@ -11,7 +11,7 @@ function nearestShowing(replayed: readonly string[], digest: string, tick: numbe
 export function compareDigests(
   recorded: readonly string[],
   replayed: readonly string[],
-): Pick<Footage, 'compared' | 'divergence'> {
+): Pick<Timeline, 'compared' | 'divergence'> {
   const same: Span[] = [];
   const different: Span[] = [];
   for (const [tick, digest] of recorded.entries()) {

@@ -1,24 +1,24 @@
 import type { OpenEpisode } from '../verify/open-episode.js';
 import type { EngineOptions } from '../verify/options.js';
-import { capturedFootage } from './captured.js';
-import type { Footage } from './footage.js';
+import { capturedTimeline } from './captured.js';
 import { recordOf, reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
-import { measureReel } from './recording.js';
-import { replayedFootage } from './replayed.js';
+import { measureRecording } from './recorded-track.js';
+import { replayedTimeline } from './replayed.js';
 import { salvageDecisions, salvageLogs, salvagePictures } from './salvage.js';
+import type { Timeline } from './timeline.js';
 
 /** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
-export async function gatherFootage(
+export async function buildTimeline(
   open: OpenEpisode,
   { engines = {} }: EngineOptions,
   notes: string[],
-): Promise<Footage> {
+): Promise<Timeline> {
   const { checking } = open;
   const { files, rules, episode } = checking;
   const native = open.sheet.source === 'native';
   const record = native ? await recordOf(open) : undefined;
-  if (native && (record ? !record.replay : rules?.evidence !== 'replay')) return capturedFootage(open, record, notes);
+  if (native && (record ? !record.replay : rules?.evidence !== 'replay')) return capturedTimeline(open, record, notes);
 
   const stillOpen = open.episode.problems.some(({ code }) => code === 'still-open');
   const playback = await trying(stillOpen ? [] : notes, 'Its log cannot be read whole', () => open.playback());
@@ -38,12 +38,12 @@ export async function gatherFootage(
   const { recording, engine } = remains;
   const theirs = async (file: string) =>
     trying(notes, 'The recording cannot be shown', () =>
-      measureReel(files, episode.folder, [file.slice(episode.folder.length)], [], notes),
+      measureRecording(files, episode.folder, [file.slice(episode.folder.length)], [], notes),
     );
   const reel = recording === undefined ? await reelOf(open, record, notes) : ((await theirs(recording)) ?? null);
   const overridden = engine !== undefined && Object.hasOwn(engines, engine);
-  const replayed = await replayedFootage(open, { ...remains, reel, overridden }, notes);
-  const footage = { ...replayed, starts: startsOf(episode.folder, record, replayed.axis) };
+  const replayed = await replayedTimeline(open, { ...remains, reel, overridden }, notes);
+  const timeline = { ...replayed, starts: startsOf(episode.folder, record, replayed.axis) };
   const claim = record?.replay;
-  return claim ? { ...footage, claim: { outcome: claim.outcome, ticks: claim.ticks, score: claim.score } } : footage;
+  return claim ? { ...timeline, claim: { outcome: claim.outcome, ticks: claim.ticks, score: claim.score } } : timeline;
 }

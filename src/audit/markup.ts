@@ -1,11 +1,12 @@
 import type { AuditReport, SightedFrame, Sighting } from '../model/generated/audit.js';
+import { VIEWER_HINTS } from '../model/hints.js';
+import { type Axis, describePosition, linkTo, locate } from '../model/position.js';
 import { exactTime } from '../model/wording.js';
 import { html, type Markup } from '../report/html.js';
+import { reviewCommand } from '../web/viewer/review-command.js';
 import type { View } from '../web/viewer/view.js';
-import { divergenceText, messageInAudit, NO_REVIEW, VERDICT_TONES } from './blocks.js';
-import { type Axis, describePosition, linkTo, positionOf } from './moment.js';
-import { reviewCommand } from './review-command.js';
-import { sightingLabel } from './view-of.js';
+import { AUDIT_TONES, divergenceText, messageInAudit, NO_REVIEW } from './blocks.js';
+import { sightingLabel } from './view.js';
 
 function link(axis: Axis, position: number, text = describePosition(axis, position)): Markup {
   return html`<a href="${linkTo(axis, position)}">${text}</a>`;
@@ -16,10 +17,10 @@ export function hasPlayer({ tracks, inputs, decisions }: View): boolean {
 }
 
 export function headerMarkup(report: AuditReport, view: View, notes: readonly string[]): Markup {
-  const tone = VERDICT_TONES[report.verdict];
+  const tone = AUDIT_TONES[report.verdict];
   const divergence = divergenceText(report);
   const problems = report.problems.map((problem) => {
-    const position = hasPlayer(view) ? positionOf(view.axis, problem) : null;
+    const position = hasPlayer(view) ? locate(view.axis, problem) : null;
     const jump = position !== null && link(view.axis, position, `Go to ${describePosition(view.axis, position)}`);
     return html`<li><code class="${tone}">${problem.code}</code> ${messageInAudit(problem)} ${jump}</li>`;
   });
@@ -71,7 +72,7 @@ ${trouble !== null && html`<button id="trouble" class="bad">Go to the trouble</b
 }
 
 function frameMarkup(axis: Axis, frame: SightedFrame): Markup {
-  const at = positionOf(axis, frame) ?? 0;
+  const at = locate(axis, frame) ?? 0;
   const boxes = frame.regions.map(({ region }, n) => {
     const [left, top, width, height] = region.map((share) => `${(share * 100).toFixed(2)}%`);
     return html`<span class="region" data-number="${n + 1}" style="left:${left};top:${top};width:${width};height:${height}"></span>`;
@@ -85,13 +86,13 @@ function frameMarkup(axis: Axis, frame: SightedFrame): Markup {
 }
 
 /** The positions of the frames that show a sighting. A flash has none of its own, so its first moment stands in. */
-export function stillsOf(axis: Axis, sighting: Sighting): number[] {
-  return (sighting.frames.length > 0 ? sighting.frames : [sighting]).map((each) => positionOf(axis, each) ?? 0);
+export function stillPositions(axis: Axis, sighting: Sighting): number[] {
+  return (sighting.frames.length > 0 ? sighting.frames : [sighting]).map((each) => locate(axis, each) ?? 0);
 }
 
 function sightingMarkup(axis: Axis, sighting: Sighting): Markup {
   const tone = { win: 'good', loss: '', doubt: 'warn', discarded: 'muted' }[sighting.kind];
-  const [at = 0] = stillsOf(axis, sighting);
+  const [at = 0] = stillPositions(axis, sighting);
   const bare = html`<figure><div class="screen" data-still="${at}"><canvas></canvas><p></p></div></figure>`;
   return html`<section class="card sighting"><h3>${link(axis, at)} <span class="${tone}">${sightingLabel(sighting)}</span></h3>
 ${sighting.cause && html`<p class="muted">${sighting.cause}</p>`}
@@ -114,7 +115,7 @@ export function reviewMarkup({ review }: View): Markup {
     (rung) => html`<option>${rung === 'none' ? 'It earned no rung' : `It earned up to ${rung}`}</option>`,
   );
   return html`<h2>Review</h2>
-<p class="muted">Run this in the folder where the audit was made. It signs your decision, which <code>verify --reviews</code> applies and discloses.</p>
+<p class="muted">Run this in the folder where the audit was made. It signs your decision, which <code>${VIEWER_HINTS.applyReviews}</code> applies and discloses.</p>
 <div class="card" id="review">
 <select id="decision" aria-label="Decision">${rungs.length > 0 && html`<option>Choose a decision</option>`}${choices}<option>Reject it</option></select>
 <input id="reason" aria-label="Reason" placeholder="Your reason, which the sheet will show" maxlength="2000">

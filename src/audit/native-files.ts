@@ -1,10 +1,10 @@
 import { readRecord } from '../formats/native/check/authenticate.js';
 import { unlessProblem } from '../model/errors.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
+import { type Axis, locate } from '../model/position.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
-import { type Axis, positionOf } from './moment.js';
 import { trying } from './notes.js';
-import { measureReel, type Reel } from './recording.js';
+import { measureRecording, type Recording } from './recorded-track.js';
 
 /** A native episode's `episode.json`, sealed or not, if it can be read. */
 export function recordOf({ checking: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {
@@ -16,7 +16,7 @@ export async function reelOf(
   open: OpenEpisode,
   record: EpisodeRecord | undefined,
   notes: string[],
-): Promise<Reel | null> {
+): Promise<Recording | null> {
   const { files, episode } = open.checking;
   const { folder } = episode;
   const table = record?.video;
@@ -28,7 +28,7 @@ export async function reelOf(
   );
   return (
     (await trying(notes, 'The recording cannot be shown', () =>
-      measureReel(files, folder, names.sort(), listed, notes),
+      measureRecording(files, folder, names.sort(), listed, notes),
     )) ?? null
   );
 }
@@ -36,5 +36,5 @@ export async function reelOf(
 /** Where each chunk starts, by its file, so that a problem with one has a place in time. */
 export function startsOf(folder: string, record: EpisodeRecord | undefined, axis: Axis): Map<string, number> {
   const chunks = record?.video?.chunks ?? [];
-  return new Map(chunks.map(({ file, start }) => [folder + file, positionOf(axis, { seconds: start }) ?? 0]));
+  return new Map(chunks.map(({ file, start }) => [folder + file, locate(axis, { seconds: start }) ?? 0]));
 }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Frame } from '../model/engine.js';
+import { type Axis, inSpans, positionsIn, type Span } from '../model/position.js';
 import { loadSharp } from '../video/picture.js';
-import type { Shot } from '../web/viewer/view.js';
-import type { Picture, Track } from './footage.js';
-import { type Axis, positionsIn, type Span, within } from './moment.js';
+import type { PackedFrame } from '../web/viewer/view.js';
+import type { Track, TrackFrame } from './timeline.js';
 
 /** What a page should hold. */
 export interface PackPlan {
@@ -20,7 +20,7 @@ export interface PackPlan {
 export interface Packed {
   pictures: string[];
   /** For each track, in order of time. */
-  shots: Shot[][];
+  frames: PackedFrame[][];
   /** Where every frame is held. */
   whole: Span[];
 }
@@ -31,8 +31,8 @@ const SAMPLES = 100;
 const MOST_STILLS = 60;
 /** The widths at which a frame is tried, until it fits its share. */
 const SAMPLE_WIDTHS = [960, 640, 400, 240];
-/** What a shot costs beside its picture. */
-const SHOT_BYTES = 32;
+/** What a frame costs beside its picture. */
+const PLACE_BYTES = 32;
 
 async function imageOf({ rgb, width, height }: Frame) {
   return (await loadSharp())(rgb, { raw: { width, height, channels: 3 } });
@@ -46,7 +46,7 @@ export async function encodePng(frame: Frame, description?: string): Promise<Buf
 }
 
 /** An encoded frame. Frames with the same pixels share a `key`. */
-interface Encoded extends Pick<Picture, 'at' | 'until'> {
+interface EncodedFrame extends Pick<TrackFrame, 'at' | 'until'> {
   track: number;
   key: string;
   base64: string;
@@ -54,53 +54,53 @@ interface Encoded extends Pick<Picture, 'at' | 'until'> {
 }
 
 /** The frames taken so far, and the room that is left. */
-function openAlbum({ tracks, bytes }: PackPlan) {
+function openFrameStore({ tracks, bytes }: PackPlan) {
   const pictures = new Map<string, string>();
-  const shots = tracks.map(() => new Map<number, Encoded>());
+  const byTrack = tracks.map(() => new Map<number, EncodedFrame>());
   let left = bytes;
-  const costOf = (frames: Encoded[]) =>
+  const addedBytes = (frames: EncodedFrame[]) =>
     [...new Map(frames.map(({ key, base64 }) => [key, pictures.has(key) ? 0 : base64.length])).values()].reduce(
       (sum, size) => sum + size,
-      frames.length * SHOT_BYTES,
+      frames.length * PLACE_BYTES,
     );
   return {
     room: () => left,
-    has: (track: number, at: number) => shots[track]?.has(at) === true,
+    has: (track: number, at: number) => byTrack[track]?.has(at) === true,
     /** Takes all the frames if they cost no more than `most`, or none. Says which. */
-    add(frames: Encoded[], most: number): boolean {
-      const cost = costOf(frames);
+    add(frames: EncodedFrame[], most: number): boolean {
+      const cost = addedBytes(frames);
       if (cost > Math.min(most, left)) return false;
       left -= cost;
       for (const frame of frames) {
         pictures.set(frame.key, frame.base64);
-        shots[frame.track]?.set(frame.at, frame);
+        byTrack[frame.track]?.set(frame.at, frame);
       }
       return true;
     },
     close(): Omit<Packed, 'whole'> {
       const places = new Map([...pictures.keys()].map((key, place) => [key, place]));
-      const shotOf = ({ at, until, key, exact }: Encoded): Shot => [at, until, places.get(key) ?? 0, exact];
-      const inOrder = shots.map((each) => [...each.values()].map(shotOf).sort((a, b) => a[0] - b[0]));
-      return { pictures: [...pictures.values()], shots: inOrder };
+      const pack = ({ at, until, key, exact }: EncodedFrame): PackedFrame => [at, until, places.get(key) ?? 0, exact];
+      const inOrder = byTrack.map((each) => [...each.values()].map(pack).sort((a, b) => a[0] - b[0]));
+      return { pictures: [...pictures.values()], frames: inOrder };
     },
   };
 }
-type Album = ReturnType<typeof openAlbum>;
+type FrameStore = ReturnType<typeof openFrameStore>;
 
-const keyOf = ({ width, rgb }: Frame) => `${width} ${hash('sha256', rgb)}`;
+const pixelKey = ({ width, rgb }: Frame) => `${width} ${hash('sha256', rgb)}`;
 
 /** Widens a window around `centre` for as long as it fits its share. Null where not even one frame does. */
-async function keepExact(plan: PackPlan, album: Album, centre: number, share: number): Promise<Span | null> {
+async function keepExact(plan: PackPlan, store: FrameStore, centre: number, share: number): Promise<Span | null> {
   const { axis, tracks, centres } = plan;
-  const floor = album.room() - share;
+  const floor = store.room() - share;
   const known = new Map<string, string>();
   let pixels = 0;
-  async function read(spans: Span[]): Promise<Encoded[]> {
-    const frames: Encoded[] = [];
+  async function read(spans: Span[]): Promise<EncodedFrame[]> {
+    const frames: EncodedFrame[] = [];
     for (const [track, source] of tracks.entries()) {
       for (const span of spans) {
         await source.read(positionsIn(span), async (picture) => {
-          const key = keyOf(picture);
+          const key = pixelKey(picture);
           const base64 = known.get(key) ?? (await encodePng(picture)).toString('base64');
           known.set(key, base64);
           pixels += picture.width * picture.height;
@@ -111,32 +111,33 @@ async function keepExact(plan: PackPlan, album: Album, centre: number, share: nu
     return frames;
   }
 
-  if (!album.add(await read([[centre, centre]]), plan.bytes / 2)) return null;
-  let [from, to] = [centre, centre];
+  if (!store.add(await read([[centre, centre]]), plan.bytes / 2)) return null;
+  let from = centre;
+  let to = centre;
   for (let round = 0; round < 5 && (from > 0 || to < axis.last); round++) {
     const held = (to - from) / axis.step + 1;
-    const byRoom = (album.room() - floor) / ((floor + share - album.room() || 1) / held);
+    const byRoom = (store.room() - floor) / ((floor + share - store.room() || 1) / held);
     const byTime = (EXACT_PIXELS / centres.length - pixels) / (pixels / held || 1);
     // The frames so far may be unlike the rest, so the window grows by steps, and leaves some room.
     const more = Math.min(byRoom * 0.85, byTime, held * 60) * axis.step;
     const earlier = Math.floor(Math.min(from, Math.max(more / 2, more - (axis.last - to))));
     const later = Math.floor(Math.min(axis.last - to, more - earlier));
     if (more < axis.step) break;
-    const ring: Span[] = [
+    const sides: Span[] = [
       [from - earlier, from - 1],
       [to + 1, to + later],
     ];
-    if (!album.add(await read(ring), album.room() - floor)) break;
+    if (!store.add(await read(sides), store.room() - floor)) break;
     [from, to] = [from - earlier, to + later];
   }
   return [from, to];
 }
 
 /** A frame in no more than `allowance`, exactly if it can be. Past the smallest width it is larger. */
-async function shrink(picture: Picture, track: number, lossy: boolean, allowance: number): Promise<Encoded> {
+async function shrink(picture: TrackFrame, track: number, lossy: boolean, allowance: number): Promise<EncodedFrame> {
   const place = { track, at: picture.at, until: picture.until };
   let base64 = lossy ? '' : (await encodePng(picture)).toString('base64');
-  if (!lossy && base64.length <= allowance) return { ...place, key: keyOf(picture), base64, exact: true };
+  if (!lossy && base64.length <= allowance) return { ...place, key: pixelKey(picture), base64, exact: true };
   for (const width of SAMPLE_WIDTHS) {
     const small = (await imageOf(picture)).resize(width, width, { fit: 'inside', withoutEnlargement: true });
     base64 = (await small.jpeg({ quality: 70 }).toBuffer()).toString('base64');
@@ -148,16 +149,16 @@ async function shrink(picture: Picture, track: number, lossy: boolean, allowance
 /** Adds frames within `bytes` in all. */
 async function keepSamples(
   { tracks }: PackPlan,
-  album: Album,
+  store: FrameStore,
   positions: number[],
   bytes: number,
   slack = 0,
 ): Promise<void> {
-  const allowance = bytes / positions.length / tracks.length - SHOT_BYTES;
+  const allowance = bytes / positions.length / tracks.length - PLACE_BYTES;
   for (const [track, source] of tracks.entries()) {
-    const keep = async (picture: Picture) => {
-      if (album.has(track, picture.at)) return;
-      album.add([await shrink(picture, track, source.lossy, allowance)], album.room());
+    const keep = async (picture: TrackFrame) => {
+      if (store.has(track, picture.at)) return;
+      store.add([await shrink(picture, track, source.lossy, allowance)], store.room());
     };
     await source.read(positions, keep, slack);
   }
@@ -166,18 +167,18 @@ async function keepSamples(
 /** Chooses and encodes the frames for a page: all of them if they fit, or else those near the trouble and samples. */
 export async function packFrames(plan: PackPlan): Promise<Packed> {
   const { axis, centres, bytes } = plan;
-  const album = openAlbum(plan);
+  const store = openFrameStore(plan);
   const whole: Span[] = [];
   const exactShare = (bytes * (plan.stills.length > 0 ? 0.4 : 0.7)) / centres.length;
   for (const centre of centres) {
-    const span = within(whole, centre) ? null : await keepExact(plan, album, centre, exactShare);
+    const span = inSpans(whole, centre) ? null : await keepExact(plan, store, centre, exactShare);
     if (span) whole.push(span);
   }
-  if (whole.some(([from, to]) => from === 0 && to === axis.last)) return { ...album.close(), whole };
+  if (whole.some(([from, to]) => from === 0 && to === axis.last)) return { ...store.close(), whole };
 
   const stills = [...new Set([...centres, ...plan.stills.slice(0, MOST_STILLS).flat()])].sort((a, b) => a - b);
-  await keepSamples(plan, album, stills, album.room() / 2);
+  await keepSamples(plan, store, stills, store.room() / 2);
   const every = Math.ceil(Math.max(axis.step, axis.last / SAMPLES));
-  await keepSamples(plan, album, positionsIn([0, axis.last], every), album.room(), every / 2);
-  return { ...album.close(), whole };
+  await keepSamples(plan, store, positionsIn([0, axis.last], every), store.room(), every / 2);
+  return { ...store.close(), whole };
 }

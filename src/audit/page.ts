@@ -2,17 +2,17 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
-import { markupOf, wholePage } from '../report/document/page.js';
+import { VIEWER_HINTS } from '../model/hints.js';
+import { describePosition } from '../model/position.js';
+import { markupOf, PAGE_STYLE, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
 import { packagePath } from '../system/home.js';
 import type { View } from '../web/viewer/view.js';
 import { detailBlocks, factsBlock } from './blocks.js';
-import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillsOf } from './markup.js';
-import { describePosition } from './moment.js';
+import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillPositions } from './markup.js';
 import { trying } from './notes.js';
 import { packFrames } from './pack.js';
-import { VIEWER_STYLE } from './style.js';
-import { type Examined, viewOf } from './view-of.js';
+import { type AuditData, buildView } from './view.js';
 
 /** The most that a file may weigh, in bytes, with a margin under 10 MB. */
 const FILE_BYTES = 9_000_000;
@@ -21,8 +21,9 @@ const SERVED_BYTES = 200_000_000;
 /** The most result screens, and the most snapshots, that a file lists. */
 const MOST_ROWS = 400;
 
-function render(sheet: Sheet, { report }: Examined, view: View, notes: string[]): string {
+function render(sheet: Sheet, { report }: AuditData, view: View, notes: string[]): string {
   const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
+  const style = PAGE_STYLE + readFileSync(packagePath('dist', 'audit.page.css'), 'utf8');
   const policy = [
     `script-src 'sha256-${hash('sha256', script, 'base64')}'`,
     "base-uri 'none'",
@@ -36,7 +37,7 @@ ${detailBlocks(sheet, report).map((block) => markupOf(block))}
 <h2>Episode</h2>${markupOf(factsBlock(report))}
 ${reviewMarkup(view)}
 `;
-  return wholePage(`${report.episode.id}: ${report.verdict} · tickproof audit`, VIEWER_STYLE, main, {
+  return wholePage(`${report.episode.id}: ${report.verdict} · tickproof audit`, style, main, {
     policy,
     head: html`<meta name="robots" content="noindex"><link rel="icon" href="data:,">`,
     scripts: html`<script type="application/json" id="view">${embedJson(view)}</script>
@@ -45,9 +46,9 @@ ${reviewMarkup(view)}
 }
 
 /** The viewer for `serveAudit`, which asks it for frames. */
-export function servedPage(sheet: Sheet, examined: Examined): string {
-  const { view, notes } = viewOf(examined, SERVED_BYTES);
-  return render(sheet, examined, view, notes);
+export function servedPage(sheet: Sheet, data: AuditData): string {
+  const { view, notes } = buildView(data, SERVED_BYTES);
+  return render(sheet, data, view, notes);
 }
 
 /** Those that paid a rung or are in doubt first, and the discarded ones last. */
@@ -56,8 +57,8 @@ function byUrgency(sightings: readonly Sighting[]): Sighting[] {
   return sightings.toSorted((a, b) => rank(a) - rank(b));
 }
 
-function withFewerRows(examined: Examined): { examined: Examined; notes: string[] } {
-  const { report } = examined;
+function withFewerRows(data: AuditData): { data: AuditData; notes: string[] } {
+  const { report } = data;
   const kept = new Set(byUrgency(report.sightings).slice(0, MOST_ROWS));
   const rows = {
     sightings: report.sightings.filter((each) => kept.has(each)),
@@ -65,38 +66,38 @@ function withFewerRows(examined: Examined): { examined: Examined; notes: string[
   };
   const cut = (name: keyof typeof rows, what: string) =>
     report[name].length > MOST_ROWS
-      ? [`This file lists ${MOST_ROWS} of the ${report[name].length} ${what}. --serve lists all.`]
+      ? [`This file lists ${MOST_ROWS} of the ${report[name].length} ${what}. ${VIEWER_HINTS.allRows}`]
       : [];
   const notes = [...cut('sightings', 'results and candidates'), ...cut('snapshots', 'snapshots')];
-  return { examined: { ...examined, report: { ...report, ...rows } }, notes };
+  return { data: { ...data, report: { ...report, ...rows } }, notes };
 }
 
 /** The viewer as one file that needs nothing else. */
-export async function offlinePage(sheet: Sheet, uncut: Examined): Promise<string> {
-  const { examined, notes: cuts } = withFewerRows(uncut);
-  const { footage, report, moment, trouble } = examined;
-  const { axis } = footage;
-  const { view, notes } = viewOf(examined, FILE_BYTES);
+export async function offlinePage(sheet: Sheet, uncut: AuditData): Promise<string> {
+  const { data, notes: cuts } = withFewerRows(uncut);
+  const { timeline, report, moment, trouble } = data;
+  const { axis } = timeline;
+  const { view, notes } = buildView(data, FILE_BYTES);
   notes.push(...cuts);
   const needed = view.tracks.filter(({ source }) => source.kind === 'served');
-  if (needed.length === 0) return render(sheet, examined, view, notes);
+  if (needed.length === 0) return render(sheet, data, view, notes);
 
   const plan = {
     axis,
-    tracks: footage.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
+    tracks: timeline.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
     centres: [...new Set([moment, trouble ?? moment])],
-    stills: byUrgency(report.sightings).map((each) => stillsOf(axis, each)),
-    bytes: FILE_BYTES - Buffer.byteLength(render(sheet, examined, view, notes)),
+    stills: byUrgency(report.sightings).map((each) => stillPositions(axis, each)),
+    bytes: FILE_BYTES - Buffer.byteLength(render(sheet, data, view, notes)),
   };
   const packed = await trying(notes, 'This file holds no frames', () => packFrames(plan));
-  for (const [n, track] of needed.entries()) track.source = { kind: 'packed', shots: packed?.shots[n] ?? [] };
+  for (const [n, track] of needed.entries()) track.source = { kind: 'packed', frames: packed?.frames[n] ?? [] };
   const whole = packed?.whole ?? [];
   const partial = !whole.some(([from, to]) => from === 0 && to === axis.last);
   if (packed && partial) {
     const spans = whole.map((span) => `from ${span.map((end) => describePosition(axis, end)).join(' to ')}`);
     const held = spans.length > 0 ? `every frame ${spans.join(' and ')}, and elsewhere only samples` : 'only samples';
     const which = needed.length < view.tracks.length ? 'Of the recording, this' : 'This';
-    notes.push(`${which} file holds ${held}. "tickproof audit --serve" shows every frame.`);
+    notes.push(`${which} file holds ${held}. ${VIEWER_HINTS.allFrames}`);
   }
-  return render(sheet, examined, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
+  return render(sheet, data, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
 }

@@ -9,14 +9,14 @@ import { digestFrame } from '../replay/frame-digest.js';
 import { isPng } from '../replay/plain-png.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { compareDigests } from './divergence.js';
-import type { Footage, Track } from './footage.js';
 import { trying } from './notes.js';
-import { type Reel, tickedTrack } from './recording.js';
+import { type Recording, tickedTrack } from './recorded-track.js';
+import type { Timeline, Track } from './timeline.js';
 
 /** With these problems, a frame that differs says nothing against the evidence. */
-const NO_YARDSTICK = ['engine-version', 'engine-unstable'];
+const ENGINE_IN_DOUBT = ['engine-version', 'engine-unstable'];
 
-interface Played {
+interface Replayed {
   engine: Engine;
   /** As far as the engine takes it. */
   request: ReplayRequest;
@@ -29,7 +29,7 @@ function cutAt(request: ReplayRequest, ticks: number): ReplayRequest {
 }
 
 /** Replays the episode, or as much of it as comes before an input that the game refuses. */
-async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, notes: string[]): Promise<Played> {
+async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, notes: string[]): Promise<Replayed> {
   let draws = false;
   const each = () => {
     draws = true;
@@ -52,7 +52,7 @@ async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, 
   }
 }
 
-function replayedTrack({ engine, request, result }: Played): Track {
+function replayedTrack({ engine, request, result }: Replayed): Track {
   const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
   return {
     name: 'replayed',
@@ -105,13 +105,13 @@ function actionNamesIn({ details }: ReplayResult): string[] | undefined {
 
 /** What there is to show of a replayable episode. */
 export interface Remains extends Partial<Playback> {
-  reel: Reel | null;
+  reel: Recording | null;
   /** Whether the operator gave a command for its engine. */
   overridden: boolean;
 }
 
 /** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
-export async function replayedFootage(open: OpenEpisode, remains: Remains, notes: string[]): Promise<Footage> {
+export async function replayedTimeline(open: OpenEpisode, remains: Remains, notes: string[]): Promise<Timeline> {
   const { checking, episode } = open;
   const { engine: name, request, pictures, reel, decisions = [] } = remains;
   const pictured = pictures && picturedTrack(checking.files, pictures);
@@ -131,7 +131,7 @@ export async function replayedFootage(open: OpenEpisode, remains: Remains, notes
         )
       : undefined;
   const replayed = played?.result.digests ?? [];
-  const comparable = !episode.problems.some(({ code }) => NO_YARDSTICK.includes(code));
+  const comparable = !episode.problems.some(({ code }) => ENGINE_IN_DOUBT.includes(code));
   if (played && !comparable)
     notes.push('The engine here may not be the one that played it, so no frames are compared.');
 
@@ -145,8 +145,8 @@ export async function replayedFootage(open: OpenEpisode, remains: Remains, notes
   return {
     axis: { unit: 'tick', last, step: 1, perSecond },
     tracks: [pictured ?? filmed, played?.draws && replayedTrack(played)].filter((track) => !!track),
-    inputs,
-    decisions,
+    inputs: inputs.map(({ tick, action }) => ({ at: tick, action })),
+    decisions: decisions.map(({ tick, ...decision }) => ({ at: tick, ...decision })),
     actionNames: played && actionNamesIn(played.result),
     ...(outcome && ticks !== undefined && { replay: { outcome, ticks, score: score ?? null } }),
     ...(kind && { digests: { kind, recorded, replayed } }),

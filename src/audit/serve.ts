@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from 'no
 import type { AddressInfo } from 'node:net';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../model/errors.js';
+import { type Axis, positionsIn } from '../model/position.js';
 import { causeOf } from '../system/user-file.js';
-import type { Footage, Picture, Track } from './footage.js';
-import { type Axis, positionsIn } from './moment.js';
+import type { Timeline, Track, TrackFrame } from './timeline.js';
 
 export interface AuditServer {
   /** Whoever has this address can see the episode. */
@@ -27,14 +27,14 @@ const HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
 };
 
-type Answer = [status: number, body: string | Uint8Array, headers?: OutgoingHttpHeaders];
+type HttpReply = [status: number, body: string | Uint8Array, headers?: OutgoingHttpHeaders];
 
 /** A track's frames, one read at a time, with the latest kept. `direction` says which way the viewer is moving. */
 function frameReader(track: Track, { step, last }: Axis) {
   const inTurn = pLimit(1);
-  const kept: Picture[] = [];
+  const kept: TrackFrame[] = [];
   const find = (position: number) => kept.find(({ at, until }) => at <= position && position < until);
-  async function read(position: number, direction: number): Promise<Picture | undefined> {
+  async function read(position: number, direction: number): Promise<TrackFrame | undefined> {
     let found = find(position);
     if (found) return found;
     const frames = Math.min(RUN_FRAMES, KEPT_BYTES / 2 / (kept.at(-1)?.rgb.length ?? KEPT_BYTES));
@@ -50,14 +50,14 @@ function frameReader(track: Track, { step, last }: Axis) {
 }
 
 /** Serves one page and its frames on loopback, under a secret path. No path leads to a file. @throws UsageError */
-export async function serveAudit(page: string, { tracks, axis }: Footage, port = 0): Promise<AuditServer> {
+export async function serveAudit(page: string, { tracks, axis }: Timeline, port = 0): Promise<AuditServer> {
   if (!Number.isInteger(port) || port < 0 || port > 65535)
-    throw new UsageError('--port must be a whole number up to 65535.');
+    throw new UsageError((option) => `${option('port')} must be a whole number up to 65535.`);
   const token = randomBytes(24).toString('base64url');
   const readers = new Map(tracks.map((track) => [track.name as string, frameReader(track, axis)]));
   const isToken = (given: Buffer) => given.length === token.length && timingSafeEqual(given, Buffer.from(token));
 
-  async function answer({ method, url = '', headers, socket }: IncomingMessage): Promise<Answer> {
+  async function answer({ method, url = '', headers, socket }: IncomingMessage): Promise<HttpReply> {
     // Another site could point its own name at this address. Its requests would carry that name.
     if (![HOST, 'localhost'].some((name) => headers.host === `${name}:${socket.localPort}`))
       return [403, 'Wrong host.'];
@@ -75,11 +75,14 @@ export async function serveAudit(page: string, { tracks, axis }: Footage, port =
   }
 
   const server = createServer(async (request, response) => {
-    const [status, body, headers] = await answer(request).catch((error: unknown): Answer => [500, messageOf(error)]);
+    const [status, body, headers] = await answer(request).catch((error: unknown): HttpReply => [500, messageOf(error)]);
     response.writeHead(status, { ...HEADERS, 'content-type': 'text/plain; charset=utf-8', ...headers }).end(body);
   });
   await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
-    throw new UsageError(`Cannot listen on ${HOST}:${port}: ${causeOf(error)}. Choose another --port.`);
+    throw new UsageError(`Cannot listen on ${HOST}:${port}: ${causeOf(error)}.`, {
+      code: 'unavailable',
+      hint: (option) => `Choose another ${option('port')}.`,
+    });
   });
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/${token}/`,

@@ -1,11 +1,11 @@
 import type { AuditReport } from '../model/generated/audit.js';
 import type { SheetProblem } from '../model/generated/sheet.js';
+import { around, locate } from '../model/position.js';
 import { verdictOf } from '../model/problems.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
-import type { Footage } from './footage.js';
-import { around, positionOf } from './moment.js';
-import { flagWords, type ReviewCall, reviewCommand } from './review-command.js';
+import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
+import type { Timeline } from './timeline.js';
 
 export const PRIVATE = 'An audit is private: it shows held-out games. Do not publish it.';
 
@@ -16,28 +16,27 @@ const DECISIONS_AROUND = 3;
 /** The problems that set the evidence against the replay at a tick. */
 const DIVERGENT = ['frame-differs', 'reward-differs', 'outcome-differs', 'video-differs'];
 
-function firstDivergentTick({ episode }: OpenEpisode, { divergence }: Footage): number | null {
+function firstDivergentTick({ episode }: OpenEpisode, { divergence }: Timeline): number | null {
   const found = episode.problems.flatMap(({ code, tick }) => (DIVERGENT.includes(code) ? (tick ?? []) : []));
   const ticks = divergence ? [divergence.tick, ...found] : found;
   return ticks.length > 0 ? Math.min(...ticks) : null;
 }
 
 /** Where the evidence first parts from the replay, or else the earliest place that a problem names. */
-export function troubleOf(open: OpenEpisode, footage: Footage): number | null {
-  const divergent = firstDivergentTick(open, footage);
-  if (divergent !== null) return Math.min(divergent, footage.axis.last);
-  const placeOf = (problem: SheetProblem) =>
-    positionOf(footage.axis, problem) ?? footage.starts?.get(problem.file ?? '');
-  const places = open.episode.problems.flatMap((problem) => placeOf(problem) ?? []);
+export function findTrouble(open: OpenEpisode, timeline: Timeline): number | null {
+  const divergent = firstDivergentTick(open, timeline);
+  if (divergent !== null) return Math.min(divergent, timeline.axis.last);
+  const place = (problem: SheetProblem) => locate(timeline.axis, problem) ?? timeline.starts?.get(problem.file ?? '');
+  const places = open.episode.problems.flatMap((problem) => place(problem) ?? []);
   return places.length > 0 ? Math.min(...places) : null;
 }
 
 /** With no trouble, what decided the score: the last result of a recording, or the end of a replay. */
-export function restingPlace({ axis, sightings = [], digests, replay }: Footage): number {
+export function decidingPosition({ axis, sightings = [], digests, replay }: Timeline): number {
   const recordedEnd = digests?.recorded.length ? digests.recorded.length - 1 : axis.last;
   if (axis.unit === 'tick') return Math.min(axis.last, recordedEnd, replay?.ticks ?? axis.last);
   const result = sightings.findLast(({ rung }) => rung !== null) ?? sightings.at(-1);
-  return (result && positionOf(axis, result.frames[0] ?? result)) ?? 0;
+  return (result && locate(axis, result.frames[0] ?? result)) ?? 0;
 }
 
 /** How to review this episode under the same rules as the audit. Null where `review` would refuse. */
@@ -63,14 +62,14 @@ export function reviewCallFor(
 
 export function summarise(
   open: OpenEpisode,
-  footage: Footage,
+  timeline: Timeline,
   moment: number,
   review: ReviewCall | null,
   notes: string[],
 ): AuditReport {
   const { sheet, episode } = open;
   const problems = [...episode.problems, ...sheet.problems];
-  const ticked = footage.axis.unit === 'tick';
+  const ticked = timeline.axis.unit === 'tick';
   return {
     format: 'tickproof-audit/1',
     private: PRIVATE,
@@ -81,21 +80,24 @@ export function summarise(
     trust: sheet.trust,
     // No episode of a rejected run stands.
     verdict: verdictOf(sheet.problems) === 'rejected' ? 'rejected' : episode.verdict,
-    firstDivergentTick: firstDivergentTick(open, footage),
+    firstDivergentTick: firstDivergentTick(open, timeline),
     problems,
     episode,
     tick: ticked ? moment : null,
     seconds: ticked ? null : moment / 1000,
-    claim: footage.claim ?? null,
-    replay: footage.replay ?? null,
-    divergence: footage.divergence ?? null,
-    inputs: around(footage.inputs, moment, INPUTS_AROUND, INPUTS_AROUND).map(({ tick, action }) =>
-      ticked ? { tick, action } : { seconds: tick / 1000, action },
+    claim: timeline.claim ?? null,
+    replay: timeline.replay ?? null,
+    divergence: timeline.divergence ?? null,
+    inputs: around(timeline.inputs, moment, INPUTS_AROUND, INPUTS_AROUND).map(({ at, action }) =>
+      ticked ? { tick: at, action } : { seconds: at / 1000, action },
     ),
-    decisions: around(footage.decisions, moment, DECISIONS_AROUND, DECISIONS_AROUND),
-    sightings: footage.sightings ?? [],
-    ladder: footage.ladder ?? [],
-    snapshots: footage.snapshots ?? [],
+    decisions: around(timeline.decisions, moment, DECISIONS_AROUND, DECISIONS_AROUND).map(({ at, ...decision }) => ({
+      tick: at,
+      ...decision,
+    })),
+    sightings: timeline.sightings ?? [],
+    ladder: timeline.ladder ?? [],
+    snapshots: timeline.snapshots ?? [],
     // A cause that is listed among the problems is not said twice.
     notes: notes.map((note) => problems.reduce((text, { message }) => text.replace(`: ${message}`, '.'), note)),
     review: review && reviewCommand(review, review.rungs.length > 0 ? 'RUNG' : null),

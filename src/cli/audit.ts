@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Audit } from '../audit/audit.js';
-import { parseTime } from '../audit/moment.js';
 import { UsageError } from '../model/errors.js';
+import { parseTime } from '../model/position.js';
 import { jsonText } from '../report/text.js';
 import { command, JUDGE_FLAGS, judgeOptions, needed, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';

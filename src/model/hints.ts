@@ -11,3 +11,16 @@ export const SHEET_HINTS = {
   noEngine: (name: string) => `Give it as --engine ${name}=COMMAND.`,
   derive: '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.',
 } as const;
+
+/** An audit's page and text are read away from the call that made them, so they too are in the command line's terms. */
+export const VIEWER_HINTS = {
+  oneFrame: '--serve shows it.',
+  sample: '--serve has them all.',
+  compare: '--serve compares every frame.',
+  allRows: '--serve lists all.',
+  allFrames: '"tickproof audit --serve" shows every frame.',
+  serveAgain: 'Run the audit with --serve again.',
+  drawnWrong: 'Use --png.',
+  reject: 'To reject it, put --reject in place of --rung RUNG.',
+  applyReviews: 'verify --reviews',
+} as const;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { flagName } from '../../src/cli/output.js';
 import { isRunning } from '../engines/support.js';
 import { BIN, start, until } from '../support/cli.js';
 import { audited, DISPUTED, forgeFrames, snowRun, viewing } from './evidence.js';
@@ -50,7 +51,8 @@ test('the server is on loopback, and answers only its own host, its token and it
   for (const [path, status] of Object.entries(paths)) expect(await statusOf(url, path), path).toBe(status);
   expect(await statusOf(url, home, { headers: { host: `tickproof.example:${url.port}` } })).toBe(403);
   expect(await statusOf(url, home, { method: 'POST' })).toBe(405);
-  await expect(audit.serve(Number(url.port))).rejects.toThrow('Choose another --port');
+  const refusal = await audit.serve(Number(url.port)).catch((error) => error);
+  expect(refusal.describe(flagName)).toContain('Choose another --port');
 });
 
 test('--serve shows every frame of an engine in another process, and Ctrl-C ends both', async () => {

@@ -1,22 +1,25 @@
-import { countBefore } from '../../audit/moment.js';
 import { CATALOG } from '../../games/catalog.js';
 import { Play } from '../../games/play.js';
 import type { Random } from '../../games/random.js';
-import type { Frame, FrameDigest, Input } from '../../model/engine.js';
+import type { Frame, FrameDigest } from '../../model/engine.js';
+import { countEarlier, type PlacedInput } from '../../model/position.js';
 import { digestHeader, flatBands } from '../../replay/flat-form.js';
 import type { ArcadeSource } from './view.js';
 
 /** Plays an arcade episode in the page. It goes on from the last tick, or starts again for an earlier one. */
-export function arcadeFrames(request: ArcadeSource, inputs: readonly Input[]): (tick: number) => Frame | undefined {
+export function arcadeFrames(
+  request: ArcadeSource,
+  inputs: readonly PlacedInput[],
+): (tick: number) => Frame | undefined {
   const game = CATALOG[request.game];
   const randomFrom = (name: string): Random => [...(request.generators[name] ?? [0, 0, 0, 0])];
   let play: Play<unknown> | undefined;
   return (tick) => {
     if (!game || tick > request.ticks) return undefined;
     if (!play || play.tick > tick) play = new Play(game, request.seed, request.limitTicks, randomFrom);
-    let next = countBefore(inputs, play.tick);
+    let next = countEarlier(inputs, play.tick);
     while (play.tick < tick && play.outcome === 'unfinished') {
-      for (let input = inputs[next]; input?.tick === play.tick; input = inputs[++next]) play.act(input.action);
+      for (let input = inputs[next]; input?.at === play.tick; input = inputs[++next]) play.act(input.action);
       play.step();
     }
     return play.frame();

@@ -1,6 +1,6 @@
-import { type ReviewCall, reviewCommand } from '../../audit/review-command.js';
 import { startPlayer } from './controls.js';
 import { byId, copyOnClick } from './dom.js';
+import { type ReviewCall, reviewCommand } from './review-command.js';
 import type { View } from './view.js';
 
 /** Keeps the command in step with the decision and the reason above it. */

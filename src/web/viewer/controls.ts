@@ -1,7 +1,7 @@
-import { countBefore, linkTo, parseTime, positionAt, speedOf } from '../../audit/moment.js';
+import { countEarlier, linkTo, parseTime, playSpeed, positionAt } from '../../model/position.js';
 import { exactTime } from '../../model/wording.js';
 import { byId, copyOnClick } from './dom.js';
-import { makePlayer, type Player } from './player.js';
+import { makeTransport, type Transport } from './player.js';
 import type { View } from './view.js';
 
 /** A position as it is typed or linked: a tick, or a time. */
@@ -16,19 +16,19 @@ function linkedPosition(view: View, url = location.href): number | null {
   return readPosition(view, text, kind === 'at');
 }
 
-function keysFor(view: View, player: Player, field: HTMLInputElement): Record<string, (shift: boolean) => void> {
+function keysFor(view: View, player: Transport, field: HTMLInputElement): Record<string, (shift: boolean) => void> {
   const { axis, trouble } = view;
   const jumper = (positions: number[]) => {
-    const stops = positions.map((tick) => ({ tick }));
+    const stops = positions.map((at) => ({ at }));
     return (way: number) => {
-      const stop = stops[way > 0 ? countBefore(stops, player.position + 1) : countBefore(stops, player.position) - 1];
-      if (stop) player.go(stop.tick);
+      const stop = stops[way > 0 ? countEarlier(stops, player.position + 1) : countEarlier(stops, player.position) - 1];
+      if (stop) player.go(stop.at);
     };
   };
   const toInput = jumper(view.inputs.map(([at]) => at + 1));
   const toMark = jumper(view.marks.map(({ at }) => at));
   const arrow = (way: number) => (shift: boolean) =>
-    shift ? player.go(player.position + way * speedOf(axis)) : player.step(way);
+    shift ? player.go(player.position + way * playSpeed(axis)) : player.step(way);
   return {
     ' ': player.toggle,
     arrowleft: arrow(-1),
@@ -62,8 +62,8 @@ export function startPlayer(view: View): void {
     clearTimeout(linking);
     linking = setTimeout(() => history.replaceState(null, '', linkTo(axis, position)), 150);
   }
-  const inputs = view.inputs.map(([tick, action]) => ({ tick, action }));
-  const player = makePlayer(view, inputs, linkedPosition(view) ?? view.opensAt, () => Number(speed.value), onMove);
+  const inputs = view.inputs.map(([at, action]) => ({ at, action }));
+  const player = makeTransport(view, inputs, linkedPosition(view) ?? view.opensAt, () => Number(speed.value), onMove);
 
   play.addEventListener('click', player.toggle);
   byId('back', HTMLButtonElement).addEventListener('click', () => player.step(-1));

@@ -3,13 +3,14 @@ const VIDEO_TOLERANCE = 48;
 const MAGENTA = [255, 40, 200, 255];
 
 /** The second picture, faded, with each pixel that differs from the first in magenta, and a box around them all. */
-export function differenceOf(a: ImageData, b: ImageData, lossy: boolean): { image: ImageData; pixels: number } {
+export function diffImages(a: ImageData, b: ImageData, lossy: boolean): { image: ImageData; pixels: number } {
   const { width, height } = b;
   const image = new ImageData(width, height);
   const [one, other, out] = [a.data, b.data, image.data];
   const tolerance = lossy ? VIDEO_TOLERANCE : 0;
   const apart = (at: number) => Math.abs((one[at] ?? 0) - (other[at] ?? 0)) > tolerance;
-  let [pixels, left, top, right, bottom] = [0, width, height, 0, 0];
+  let pixels = 0;
+  let [left, top, right, bottom] = [width, height, 0, 0];
   for (let y = 0, at = 0; y < height; y++) {
     for (let x = 0; x < width; x++, at += 4) {
       if (apart(at) || apart(at + 1) || apart(at + 2)) {

@@ -1,8 +1,7 @@
-import { followHands, nameAction } from '../../audit/inputs.js';
-import { around, linkTo, within } from '../../audit/moment.js';
-import type { Input } from '../../model/engine.js';
+import { around, inSpans, linkTo, type Placed, type PlacedInput } from '../../model/position.js';
 import { exactTime, millisecondsText, plainText } from '../../model/wording.js';
 import { make } from './dom.js';
+import { followInputs, nameAction } from './input-state.js';
 import { digestAt } from './sources.js';
 import type { View } from './view.js';
 
@@ -11,10 +10,10 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
   if (axis.unit !== 'tick') return [];
   const [recorded, replayed] = [digestAt(view, 'recorded', position), digestAt(view, 'replayed', position)];
   const pictured = view.tracks.find(({ name }) => name === 'recorded');
-  const differs = within(compared?.different ?? [], position);
+  const differs = inSpans(compared?.different ?? [], position);
   const verdict = differs
     ? make('b', 'bad', 'Differs from the replay')
-    : within(compared?.same ?? [], position)
+    : inSpans(compared?.same ?? [], position)
       ? make('b', 'good', 'Matches the replay')
       : 'Not compared by digest';
   const rows: [string, Node | string][] = [
@@ -30,14 +29,14 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
 }
 
 /** The panel beside the frames. Gives the function that fills it for a position. */
-export function makeLog(panel: HTMLElement, view: View, inputs: readonly Input[]): (position: number) => void {
+export function makeLog(panel: HTMLElement, view: View, inputs: readonly PlacedInput[]): (position: number) => void {
   const { axis, decisions, actionNames } = view;
-  const handsAt = followHands(inputs);
-  const hasHands = inputs.some(({ action }) => /^(down|press) /.test(action));
+  const stateAt = followInputs(inputs);
+  const holdsControls = inputs.some(({ action }) => /^(down|press) /.test(action));
   const ticked = axis.unit === 'tick';
 
   /** The entries that led to this frame, then those still to come. Each links to the first frame that it shows in. */
-  function listOf<T extends { tick: number }>(
+  function logSection<T extends Placed>(
     title: string,
     all: readonly T[],
     position: number,
@@ -45,35 +44,30 @@ export function makeLog(panel: HTMLElement, view: View, inputs: readonly Input[]
     text: (entry: T) => string,
   ): Node[] {
     const entries = around(all, position, reach, Math.ceil(reach / 2));
-    const latest = entries.findLast(({ tick }) => tick < position);
+    const latest = entries.findLast(({ at }) => at < position);
     const rows = entries.map((entry) => {
       const words = text(entry);
-      const link = make(
-        'a',
-        '',
-        make('i', '', ticked ? `${entry.tick}` : exactTime(entry.tick)),
-        make('span', '', words),
-      );
-      link.href = linkTo(axis, Math.min(axis.last, entry.tick + 1));
+      const link = make('a', '', make('i', '', ticked ? `${entry.at}` : exactTime(entry.at)), make('span', '', words));
+      link.href = linkTo(axis, Math.min(axis.last, entry.at + 1));
       link.title = plainText(words);
-      return make('li', entry.tick >= position ? 'coming' : entry === latest ? 'latest' : '', link);
+      return make('li', entry.at >= position ? 'coming' : entry === latest ? 'latest' : '', link);
     });
     return rows.length === 0 ? [] : [make('section', '', make('h3', '', title), make('ol', 'log', ...rows))];
   }
 
   return (position) => {
     const facts = frameFacts(view, position);
-    const { held, pointer } = handsAt(position);
+    const { held, pointer } = stateAt(position);
     const keys = [...held].slice(0, 12).flatMap((key) => [make('kbd', '', key), ' ']);
-    if (hasHands) facts.push(['Held', held.size > 0 ? make('span', '', ...keys) : 'nothing']);
+    if (holdsControls) facts.push(['Held', held.size > 0 ? make('span', '', ...keys) : 'nothing']);
     if (pointer) facts.push(['Pointer', `${pointer.x}, ${pointer.y}`]);
     const terms = facts.flatMap(([term, value]) => [make('dt', '', term), make('dd', '', value)]);
     panel.replaceChildren(
       ...(terms.length > 0 ? [make('dl', '', ...terms)] : []),
-      ...listOf('Inputs', inputs, position, decisions.length > 0 ? 5 : 10, ({ action }) =>
+      ...logSection('Inputs', inputs, position, decisions.length > 0 ? 5 : 10, ({ action }) =>
         nameAction(action, actionNames),
       ),
-      ...listOf('Decisions', decisions, position, 3, ({ reply, milliseconds }) =>
+      ...logSection('Decisions', decisions, position, 3, ({ reply, milliseconds }) =>
         milliseconds === null ? reply : `${millisecondsText(milliseconds)} ${reply}`,
       ),
     );

@@ -1,8 +1,9 @@
-import { describePosition } from '../../audit/moment.js';
+import { VIEWER_HINTS } from '../../model/hints.js';
+import { describePosition } from '../../model/position.js';
 import { count } from '../../model/wording.js';
-import { differenceOf } from './difference.js';
+import { diffImages } from './difference.js';
 import { make, paint } from './dom.js';
-import type { Shown } from './sources.js';
+import type { DrawnFrame } from './sources.js';
 import type { View } from './view.js';
 
 /** Up to this width, a frame is enlarged with square pixels. */
@@ -11,7 +12,9 @@ const SMALL = 320;
 export const TITLES = { recorded: 'Recorded', replayed: 'Replayed' };
 
 function makePane(parent: HTMLElement, title: string) {
-  const [canvas, absence, remark] = [make('canvas'), make('p'), make('span')];
+  const canvas = make('canvas');
+  const absence = make('p');
+  const remark = make('span');
   const figure = make(
     'figure',
     '',
@@ -31,36 +34,45 @@ function makePane(parent: HTMLElement, title: string) {
   };
 }
 
-function remarkOn(view: View, { at, until, exact, checked }: Shown, position: number): [text: string, tone: string] {
+function remarkOn(
+  view: View,
+  { at, until, exact, checked }: DrawnFrame,
+  position: number,
+): [text: string, tone: string] {
   const where = describePosition(view.axis, at);
-  if (position >= until) return [`A sample from ${where}, not this frame. --serve has them all.`, 'warn'];
-  if (checked === false) return ["This browser drew it differently from the verifier's replay. Use --png.", 'bad'];
+  if (position >= until) return [`A sample from ${where}, not this frame. ${VIEWER_HINTS.sample}`, 'warn'];
+  if (checked === false)
+    return [`This browser drew it differently from the verifier's replay. ${VIEWER_HINTS.drawnWrong}`, 'bad'];
   if (!exact) return [`${where}, reduced in quality`, 'warn'];
   return [checked ? `${where}, drawn here and checked against its digest` : where, ''];
 }
 
 function compare(
-  recorded: Shown | string,
-  replayed: Shown | string,
+  recorded: DrawnFrame | string,
+  replayed: DrawnFrame | string,
   position: number,
   lossy: boolean,
 ): [ImageData | string, string?, string?] {
   if (typeof recorded === 'string' || typeof replayed === 'string') return ['There are not two frames to compare.'];
   if ([recorded, replayed].some(({ exact, until }) => !exact || position >= until))
-    return ['Samples are not compared. --serve compares every frame.'];
+    return [`Samples are not compared. ${VIEWER_HINTS.compare}`];
   const [ours, theirs] = [recorded, replayed].map(({ image }) => `${image.width} by ${image.height}`);
   if (ours !== theirs)
     return [`The recorded frame is ${ours}, and the replayed one ${theirs}.`, 'The sizes differ', 'bad'];
-  const { image, pixels } = differenceOf(recorded.image, replayed.image, lossy);
+  const { image, pixels } = diffImages(recorded.image, replayed.image, lossy);
   // A codec blurs sharp edges a long way, so a count is no verdict on a video.
   if (lossy) return [image, `${count(pixels, 'pixel')} far apart; some are compression`];
   return pixels === 0 ? [image, 'None', 'good'] : [image, count(pixels, 'pixel'), 'bad'];
 }
 
 /** A pane for each track, and for their difference where there are two. Gives the function that fills them. */
-export function makePanes(parent: HTMLElement, view: View): (frames: (Shown | string)[], position: number) => void {
+export function makePanes(
+  parent: HTMLElement,
+  view: View,
+): (frames: (DrawnFrame | string)[], position: number) => void {
   const panes = view.tracks.map(({ name }) => makePane(parent, TITLES[name]));
   const difference = panes.length === 2 && makePane(parent, 'Difference');
+  const lossy = view.tracks.some((track) => track.lossy);
   if (panes.length === 0) parent.append(make('span', 'muted', 'There are no frames to show.'));
   return (frames, position) => {
     for (const [n, frame] of frames.entries()) {
@@ -68,14 +80,6 @@ export function makePanes(parent: HTMLElement, view: View): (frames: (Shown | st
       else panes[n]?.(frame.image, ...remarkOn(view, frame, position), position >= frame.until);
     }
     const [recorded = '', replayed = ''] = frames;
-    if (difference)
-      difference(
-        ...compare(
-          recorded,
-          replayed,
-          position,
-          view.tracks.some(({ lossy }) => lossy),
-        ),
-      );
+    if (difference) difference(...compare(recorded, replayed, position, lossy));
   };
 }

@@ -1,14 +1,13 @@
-import { speedOf } from '../../audit/moment.js';
-import type { Input } from '../../model/engine.js';
+import { type PlacedInput, playSpeed } from '../../model/position.js';
 import { byId } from './dom.js';
 import { makeLog } from './log.js';
 import { makePanes } from './panes.js';
-import { type Shown, sourceOf } from './sources.js';
+import { makeScrubber, stripTrack } from './scrubber.js';
+import { type DrawnFrame, openSource } from './sources.js';
 import { showStills } from './stills.js';
-import { makeTimeline, stripTrack } from './timeline.js';
 import type { View } from './view.js';
 
-export interface Player {
+export interface Transport {
   readonly position: number;
   /** Stops playing, and shows a position. */
   go(position: number): void;
@@ -18,23 +17,24 @@ export interface Player {
 }
 
 /** Shows the episode from `start`. `onMove` hears of each new position, and of whether it is playing. */
-export function makePlayer(
+export function makeTransport(
   view: View,
-  inputs: readonly Input[],
+  inputs: readonly PlacedInput[],
   start: number,
   speed: () => number,
   onMove: (position: number, playing: boolean) => void,
-): Player {
+): Transport {
   const { axis } = view;
   const root = byId('player', HTMLElement);
-  const sources = view.tracks.map((track) => sourceOf(view, track, inputs));
+  const sources = view.tracks.map((track) => openSource(view, track, inputs));
   const showFrames = makePanes(byId('panes', HTMLElement), view);
   const showLog = makeLog(byId('log', HTMLElement), view, inputs);
-  const timeline = makeTimeline(byId('timeline', HTMLElement), view, go);
-  let [position, direction] = [start, 0];
+  const scrubber = makeScrubber(byId('timeline', HTMLElement), view, go);
+  let position = start;
+  let direction = 0;
   let playing: object | undefined;
   let drawing: Promise<void> | undefined;
-  let onScreen: Shown | string | undefined;
+  let onScreen: DrawnFrame | string | undefined;
 
   /** Frames come one at a time. Positions that were passed meanwhile are never fetched. */
   async function draw(): Promise<void> {
@@ -50,8 +50,9 @@ export function makePlayer(
   }
 
   function move(to: number, way: number): Promise<void> {
-    [position, direction] = [Math.max(0, Math.min(axis.last, Math.round(to))), way];
-    timeline.show(position);
+    position = Math.max(0, Math.min(axis.last, Math.round(to)));
+    direction = way;
+    scrubber.show(position);
     showLog(position);
     onMove(position, playing !== undefined);
     drawing ??= draw();
@@ -82,7 +83,7 @@ export function makePlayer(
       await new Promise(requestAnimationFrame);
       const now = performance.now();
       // A wait for the server holds the picture, and does not skip what comes next.
-      reached += (Math.min(now - then, 100) / 1000) * speedOf(axis) * speed();
+      reached += (Math.min(now - then, 100) / 1000) * playSpeed(axis) * speed();
       then = now;
       if (playing === run && reached >= axis.last) go(axis.last);
     }
@@ -92,8 +93,8 @@ export function makePlayer(
     const [first] = view.tracks;
     if (!first) return;
     // A source of their own, so that they do not move the one that the panes step through.
-    showStills(sourceOf(view, first, inputs));
-    await timeline.fill(sourceOf(view, stripTrack(view) ?? first, inputs));
+    showStills(openSource(view, first, inputs));
+    await scrubber.fill(openSource(view, stripTrack(view) ?? first, inputs));
     root.dataset.ready = '';
   });
   return {

@@ -1,10 +1,11 @@
-import { countBefore, within } from '../../audit/moment.js';
-import type { Frame, Input } from '../../model/engine.js';
+import type { Frame } from '../../model/engine.js';
+import { VIEWER_HINTS } from '../../model/hints.js';
+import { countEarlier, inSpans, type PlacedInput } from '../../model/position.js';
 import { arcadeFrames, digestInPage } from './arcade.js';
-import { DIGITS, type Shot, type View, type ViewTrack } from './view.js';
+import { DIGITS, type PackedFrame, type View, type ViewTrack } from './view.js';
 
 /** A frame that is on screen from `at` to just before `until`, which may be before the position asked for. */
-export interface Shown {
+export interface DrawnFrame {
   image: ImageData;
   at: number;
   until: number;
@@ -15,14 +16,14 @@ export interface Shown {
 }
 
 /** Gives the frame at a position, or says why there is none. `direction` is the way that the viewer is moving. */
-export type Source = (position: number, direction?: number) => Promise<Shown | string>;
+export type FrameSource = (position: number, direction?: number) => Promise<DrawnFrame | string>;
 
 export function digestAt({ digests }: View, side: ViewTrack['name'], tick: number): string {
   const place = (tick - (digests?.from ?? 0)) * DIGITS;
   return (place >= 0 && digests?.[side].slice(place, place + DIGITS).trim()) || '';
 }
 
-function imageOf({ width, height, rgb }: Frame): ImageData {
+function toImageData({ width, height, rgb }: Frame): ImageData {
   const image = new ImageData(width, height);
   const { data } = image;
   for (let from = 0, to = 0; from < rgb.length; from += 3, to += 4) {
@@ -46,33 +47,35 @@ async function decode(base64: string): Promise<ImageData> {
   return context.getImageData(0, 0, context.canvas.width, context.canvas.height);
 }
 
-function packedSource(view: View, shots: Shot[], none: string): Source {
-  const starts = shots.map(([tick]) => ({ tick }));
+function packedSource(view: View, frames: PackedFrame[], none: string): FrameSource {
+  const starts = frames.map(([at]) => ({ at }));
   return async (position) => {
-    const [at, until = 0, picture = 0, exact = false] = shots[countBefore(starts, position + 1) - 1] ?? [];
-    const holdsAll = view.whole === null || within(view.whole, position);
-    if (position >= until && (holdsAll || within(view.gaps, position))) return none;
-    if (at === undefined) return 'This file does not hold that frame. --serve shows it.';
+    const [at, until = 0, picture = 0, exact = false] = frames[countEarlier(starts, position + 1) - 1] ?? [];
+    const holdsAll = view.whole === null || inSpans(view.whole, position);
+    if (position >= until && (holdsAll || inSpans(view.gaps, position))) return none;
+    if (at === undefined) return `This file does not hold that frame. ${VIEWER_HINTS.oneFrame}`;
     return { image: await decode(view.pictures[picture] ?? ''), at, until, exact };
   };
 }
 
-function servedSource(name: string, none: string): Source {
+function servedSource(name: string, none: string): FrameSource {
   return async (position, direction = 0) => {
     const response = await fetch(`${name}/${position}?direction=${direction}`).catch(() => null);
-    if (!response) return 'The server has stopped. Run the audit with --serve again.';
+    if (!response) return `The server has stopped. ${VIEWER_HINTS.serveAgain}`;
     if (response.status !== 200) return (await response.text()) || none;
-    const place: Omit<Frame, 'rgb'> & Pick<Shown, 'at' | 'until'> = JSON.parse(response.headers.get('x-frame') ?? '');
-    const image = imageOf({ ...place, rgb: new Uint8Array(await response.arrayBuffer()) });
+    const place: Omit<Frame, 'rgb'> & Pick<DrawnFrame, 'at' | 'until'> = JSON.parse(
+      response.headers.get('x-frame') ?? '',
+    );
+    const image = toImageData({ ...place, rgb: new Uint8Array(await response.arrayBuffer()) });
     return { image, at: place.at, until: place.until, exact: true };
   };
 }
 
-function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, none: string): Source {
+function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, none: string): FrameSource {
   return async (at) => {
     const frame = frameAt(at);
     if (!frame) return none;
-    const shown = { image: imageOf(frame), at, until: at + 1, exact: true };
+    const shown = { image: toImageData(frame), at, until: at + 1, exact: true };
     const expected = digestAt(view, 'replayed', at);
     // A browser offers SHA-256 only to files, loopback and HTTPS.
     if (!view.digests || !expected || !isSecureContext) return shown;
@@ -80,13 +83,13 @@ function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, n
   };
 }
 
-export function sourceOf(view: View, { name, source }: ViewTrack, inputs: readonly Input[]): Source {
+export function openSource(view: View, { name, source }: ViewTrack, inputs: readonly PlacedInput[]): FrameSource {
   const none = name === 'replayed' ? 'The replay has no frame here.' : 'The evidence has no frame here.';
   const read =
     source.kind === 'served'
       ? servedSource(name, none)
       : source.kind === 'packed'
-        ? packedSource(view, source.shots, none)
+        ? packedSource(view, source.frames, none)
         : drawnSource(view, arcadeFrames(source, inputs), none);
   return (position, direction) =>
     read(position, direction).catch((error: unknown) => `This frame cannot be shown: ${error}`);

@@ -1,18 +1,21 @@
+import { VIEWER_HINTS } from '../../model/hints.js';
 import { paintSmall } from './dom.js';
-import type { Source } from './sources.js';
+import type { FrameSource } from './sources.js';
 
 const WIDEST = 800;
 
 /** Fills each frame of a result or a candidate as it nears the window, one at a time. */
-export function showStills(source: Source): void {
+export function showStills(source: FrameSource): void {
   let queue = Promise.resolve();
   async function fill(screen: HTMLElement): Promise<void> {
-    const [canvas, absence] = [screen.querySelector('canvas'), screen.querySelector('p')];
+    const canvas = screen.querySelector('canvas');
+    const absence = screen.querySelector('p');
     const position = Number(screen.dataset.still);
     const shown = await source(position);
     if (!canvas || !absence) return;
     if (typeof shown === 'string') absence.textContent = shown;
-    else if (position >= shown.until) absence.textContent = 'This file has no room for this frame. --serve shows it.';
+    else if (position >= shown.until)
+      absence.textContent = `This file has no room for this frame. ${VIEWER_HINTS.oneFrame}`;
     else {
       paintSmall(canvas, shown.image, WIDEST);
       absence.hidden = true;

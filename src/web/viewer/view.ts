@@ -1,14 +1,13 @@
-import type { Axis, Span } from '../../audit/moment.js';
-import type { ReviewCall } from '../../audit/review-command.js';
 import type { Random } from '../../games/random.js';
 import type { FrameDigest } from '../../model/engine.js';
-import type { ShownDecision } from '../../model/findings.js';
+import type { Axis, PlacedDecision, Span } from '../../model/position.js';
+import type { ReviewCall } from './review-command.js';
 
 /** How many hex digits of each frame's digest a page holds. Frames were compared on the whole digest. */
 export const DIGITS = 12;
 
 /** A frame that a page holds: where it is on screen, its place in `pictures`, and whether it has every pixel. */
-export type Shot = [at: number, until: number, picture: number, exact: boolean];
+export type PackedFrame = [at: number, until: number, picture: number, exact: boolean];
 
 /** An arcade episode, which the page plays for itself. */
 export interface ArcadeSource {
@@ -24,7 +23,7 @@ export interface ArcadeSource {
 export interface ViewTrack {
   name: 'recorded' | 'replayed';
   lossy: boolean;
-  source: ArcadeSource | { kind: 'packed'; shots: Shot[] } | { kind: 'served' };
+  source: ArcadeSource | { kind: 'packed'; frames: PackedFrame[] } | { kind: 'served' };
 }
 
 export interface Mark {
@@ -47,7 +46,7 @@ export interface View {
   marks: Mark[];
   inputs: [at: number, action: string][];
   actionNames: string[];
-  decisions: ShownDecision[];
+  decisions: PlacedDecision[];
   compared: { same: Span[]; different: Span[] } | null;
   /** `DIGITS` characters for each tick from `from`, which are spaces where there is no digest. */
   digests: { kind: FrameDigest; from: number; recorded: string; replayed: string } | null;

@@ -1,10 +1,10 @@
-import type { Frame, FrameDigest, Input, ReplayRequest } from '../model/engine.js';
-import type { Findings, ShownDecision } from '../model/findings.js';
+import type { Frame, FrameDigest, ReplayRequest } from '../model/engine.js';
+import type { Findings } from '../model/findings.js';
 import type { AuditEnding, AuditSnapshot, Divergence } from '../model/generated/audit.js';
-import type { Axis, Span } from './moment.js';
+import type { Axis, PlacedDecision, PlacedInput, Span } from '../model/position.js';
 
 /** A frame that is on screen from the position `at` to just before `until`. */
-export interface Picture extends Frame {
+export interface TrackFrame extends Frame {
   at: number;
   until: number;
 }
@@ -19,16 +19,20 @@ export interface Track {
    * does not have. `each` may keep the bytes. A frame up to `slack` earlier may stand in, where it is quicker to read.
    * @throws a ProblemError where the engine or ffmpeg fails.
    */
-  read(positions: readonly number[], each: (picture: Picture) => void | Promise<void>, slack?: number): Promise<void>;
+  read(
+    positions: readonly number[],
+    each: (picture: TrackFrame) => void | Promise<void>,
+    slack?: number,
+  ): Promise<void>;
 }
 
-/** All that can be shown of an episode, true or not. The `tick` of an input or a decision is its position. */
-export interface Footage extends Pick<Findings, 'ladder' | 'sightings'> {
+/** All that can be shown of an episode, true or not. */
+export interface Timeline extends Pick<Findings, 'ladder' | 'sightings'> {
   axis: Axis;
   /** The recorded one first. */
   tracks: Track[];
-  inputs: Input[];
-  decisions: ShownDecision[];
+  inputs: PlacedInput[];
+  decisions: PlacedDecision[];
   /** The names of the actions, for a game that takes them as numbers. */
   actionNames?: string[];
   claim?: AuditEnding;
@@ -49,8 +53,8 @@ export interface Footage extends Pick<Findings, 'ladder' | 'sightings'> {
 }
 
 /** The frame on screen at one position. @throws as `Track.read` does. */
-export async function pictureAt(track: Track, position: number): Promise<Picture | undefined> {
-  let found: Picture | undefined;
+export async function frameAt(track: Track, position: number): Promise<TrackFrame | undefined> {
+  let found: TrackFrame | undefined;
   await track.read([position], (picture) => {
     found = picture;
   });

@@ -3,16 +3,18 @@ import { Play } from '../games/play.js';
 import { randomFrom } from '../games/seeding.js';
 import type { ReplayRequest } from '../model/engine.js';
 import type { AuditReport, Sighting } from '../model/generated/audit.js';
+import { countEarlier, describePosition, locate, type Placed, type Span } from '../model/position.js';
+import type { Place } from '../model/problems.js';
+import { clip } from '../model/wording.js';
 import { embedJson } from '../report/html.js';
+import type { ReviewCall } from '../web/viewer/review-command.js';
 import { type ArcadeSource, DIGITS, type Mark, type View } from '../web/viewer/view.js';
-import type { Footage } from './footage.js';
-import { countBefore, describePosition, positionOf, type Span } from './moment.js';
-import type { ReviewCall } from './review-command.js';
+import type { Timeline } from './timeline.js';
 
 /** One audit, ready to be shown in any form. */
-export interface Examined {
+export interface AuditData {
   report: AuditReport;
-  footage: Footage;
+  timeline: Timeline;
   /** The position that was asked for, or else the trouble. */
   moment: number;
   trouble: number | null;
@@ -28,9 +30,9 @@ export function sightingLabel({ kind, screen, rung }: Sighting): string {
   return `${what}: screen "${screen}"${kind === 'win' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
 }
 
-function marksOf({ report, footage: { axis, replay, budget }, trouble }: Examined): Mark[] {
-  const mark = (place: { tick?: number; seconds?: number }, kind: Mark['kind'], label: string): Mark[] => {
-    const at = positionOf(axis, place);
+function buildMarks({ report, timeline: { axis, replay, budget }, trouble }: AuditData): Mark[] {
+  const mark = (place: Place, kind: Mark['kind'], label: string): Mark[] => {
+    const at = locate(axis, place);
     return at === null ? [] : [{ at, kind, label }];
   };
   const ending = replay?.outcome === 'won' ? 'win' : replay?.outcome === 'lost' ? 'loss' : 'note';
@@ -50,17 +52,17 @@ function marksOf({ report, footage: { axis, replay, budget }, trouble }: Examine
 }
 
 /** The entries nearest to a position that fit in so many bytes of a page. */
-function nearest<T extends { tick: number }>(
+function nearest<T extends Placed>(
   entries: readonly T[],
   position: number,
   bytes: number,
   pack: (entry: T) => unknown,
 ): T[] {
-  let from = countBefore(entries, position);
+  let from = countEarlier(entries, position);
   let to = from;
   for (let left = bytes; ; ) {
     const [before, after] = [entries[from - 1], entries[to]];
-    const next = before && (!after || position - before.tick < after.tick - position) ? before : after;
+    const next = before && (!after || position - before.at < after.at - position) ? before : after;
     left -= next ? Buffer.byteLength(embedJson(pack(next)).text) + 1 : 0;
     if (!next || left < 0) return entries.slice(from, to);
     if (next === before) from--;
@@ -68,7 +70,7 @@ function nearest<T extends { tick: number }>(
   }
 }
 
-function digestsOf({ digests }: Footage, position: number, bytes: number): View['digests'] {
+function packDigests({ digests }: Timeline, position: number, bytes: number): View['digests'] {
   if (!digests) return null;
   const count = Math.floor(bytes / DIGITS / 2);
   const length = Math.max(digests.recorded.length, digests.replayed.length);
@@ -97,49 +99,43 @@ function arcadeSource({ game, seed, limitTicks, ticks }: ReplayRequest): ArcadeS
  * The viewer's data for a page of about `bytes`, with every track that the page cannot draw itself left to a server.
  * `notes` says what did not fit.
  */
-export function viewOf(examined: Examined, bytes: number): { view: View; notes: string[] } {
-  const { footage, moment, trouble, review } = examined;
-  const { axis, arcade, compared } = footage;
+export function buildView(data: AuditData, bytes: number): { view: View; notes: string[] } {
+  const { timeline, moment, trouble, review } = data;
+  const { axis, arcade, compared } = timeline;
   const notes: string[] = [];
-  function fit<T extends { tick: number }>(
-    name: keyof typeof SHARES,
-    all: readonly T[],
-    pack: (entry: T) => unknown,
-  ): T[] {
+  function fit<T extends Placed>(name: keyof typeof SHARES, all: readonly T[], pack: (entry: T) => unknown): T[] {
     const kept = nearest(all, moment, bytes * SHARES[name], pack);
-    const ends: Span = [kept[0]?.tick ?? moment, kept.at(-1)?.tick ?? moment];
+    const ends: Span = [kept[0]?.at ?? moment, kept.at(-1)?.at ?? moment];
     const range = ends.map((end) => describePosition(axis, end)).join(' to ');
     if (kept.length < all.length)
       notes.push(`This page has room for ${kept.length} of the ${all.length} ${name}: those from ${range}.`);
     return kept;
   }
-  const inputs = fit('inputs', footage.inputs, ({ tick, action }) => [tick, action]);
+  const inputs = fit('inputs', timeline.inputs, ({ at, action }) => [at, action]);
   function fitSpans(spans: Span[]): Span[] {
-    const entries = spans.map((span) => ({ tick: span[0], span }));
+    const entries = spans.map((span) => ({ at: span[0], span }));
     return fit('comparisons', entries, ({ span }) => span).map(({ span }) => span);
   }
-  const replies = footage.decisions.map((each) =>
-    each.reply.length > LONGEST_REPLY ? { ...each, reply: `${each.reply.slice(0, LONGEST_REPLY)}…` } : each,
-  );
-  const drawn = arcade && inputs.length === footage.inputs.length ? arcadeSource(arcade) : undefined;
+  const replies = timeline.decisions.map((each) => ({ ...each, reply: clip(each.reply, LONGEST_REPLY) }));
+  const drawn = arcade && inputs.length === timeline.inputs.length ? arcadeSource(arcade) : undefined;
   const view: View = {
     axis,
     opensAt: moment,
     trouble,
-    tracks: footage.tracks.map(({ name, lossy }) => ({
+    tracks: timeline.tracks.map(({ name, lossy }) => ({
       name,
       lossy,
       source: (name === 'replayed' && drawn) || { kind: 'served' },
     })),
     pictures: [],
     whole: null,
-    gaps: footage.gaps ?? [],
-    marks: marksOf(examined),
-    inputs: inputs.map(({ tick, action }) => [tick, action]),
-    actionNames: footage.actionNames ?? [],
+    gaps: timeline.gaps ?? [],
+    marks: buildMarks(data),
+    inputs: inputs.map(({ at, action }) => [at, action]),
+    actionNames: timeline.actionNames ?? [],
     decisions: fit('decisions', replies, (each) => each),
     compared: compared ? { same: fitSpans(compared.same), different: fitSpans(compared.different) } : null,
-    digests: digestsOf(footage, moment, bytes * SHARES.digests),
+    digests: packDigests(timeline, moment, bytes * SHARES.digests),
     review,
   };
   return { view, notes };

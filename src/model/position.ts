@@ -1,4 +1,6 @@
-import { exactTime } from '../model/wording.js';
+import { countBefore } from './collections.js';
+import type { Place } from './problems.js';
+import { exactTime } from './wording.js';
 /** An episode's time. A position on it is a tick of a replay, or a millisecond of a captured game. */
 export interface Axis {
   unit: 'tick' | 'millisecond';
@@ -9,13 +11,27 @@ export interface Axis {
   perSecond: number | null;
 }
 
+/** Anything that has a position. */
+export interface Placed {
+  at: number;
+}
+
+export interface PlacedInput extends Placed {
+  action: string;
+}
+
+export interface PlacedDecision extends Placed {
+  reply: string;
+  milliseconds: number | null;
+}
+
 /** Positions from one to another, inclusive. */
 export type Span = [from: number, to: number];
 
 /** How quickly a game that moves in steps is shown. */
 const STEPS_PER_SECOND = 8;
 
-export function speedOf({ perSecond }: Axis): number {
+export function playSpeed({ perSecond }: Axis): number {
   return perSecond ?? STEPS_PER_SECOND;
 }
 
@@ -43,13 +59,13 @@ export function positionAt({ perSecond }: Axis, milliseconds: number): number | 
 }
 
 /** Where a problem lies on the axis, if it says. */
-export function positionOf(axis: Axis, { tick, seconds }: { tick?: number; seconds?: number }): number | null {
+export function locate(axis: Axis, { tick, seconds }: Place): number | null {
   if (tick !== undefined && axis.unit === 'tick') return Math.min(tick, axis.last);
   const position = seconds === undefined ? null : positionAt(axis, seconds * 1000);
   return position === null ? null : Math.min(position, axis.last);
 }
 
-export function within(spans: readonly Span[], position: number): boolean {
+export function inSpans(spans: readonly Span[], position: number): boolean {
   return spans.some(([from, to]) => from <= position && position <= to);
 }
 
@@ -67,23 +83,12 @@ export function positionsIn([from, to]: Span, every = 1): number[] {
 }
 
 /** How many of the entries, which are in order of time, come before a position. */
-export function countBefore(entries: readonly { tick: number }[], position: number): number {
-  let [low, high] = [0, entries.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((entries[middle]?.tick ?? 0) < position) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+export function countEarlier(entries: readonly Placed[], position: number): number {
+  return countBefore(entries, ({ at }) => at < position);
 }
 
 /** Up to `before` entries from before a position, and `after` from it on. */
-export function around<T extends { tick: number }>(
-  entries: readonly T[],
-  position: number,
-  before: number,
-  after: number,
-): T[] {
-  const place = countBefore(entries, position);
+export function around<T extends Placed>(entries: readonly T[], position: number, before: number, after: number): T[] {
+  const place = countEarlier(entries, position);
   return entries.slice(Math.max(0, place - before), place + after);
 }

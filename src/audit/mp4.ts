@@ -4,13 +4,14 @@ import { paintPixels } from '../games/pixels.js';
 import { BLACK, GREY, HEIGHT, RED, SLATE, WHITE, WIDTH, YELLOW } from '../games/screen.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
+import { around, describePosition, inSpans, playSpeed, positionsIn, type Span } from '../model/position.js';
+import { clip } from '../model/wording.js';
 import { writeWholeWith } from '../system/write-whole.js';
 import { mp4File } from '../video/write/encoding.js';
 import { frameWriter } from '../video/write/frames.js';
-import type { Track } from './footage.js';
-import { followHands, type Hands, nameAction } from './inputs.js';
-import { around, describePosition, positionsIn, type Span, speedOf, within } from './moment.js';
-import type { Examined } from './view-of.js';
+import { followInputs, type InputState, nameAction } from '../web/viewer/input-state.js';
+import type { Track } from './timeline.js';
+import type { AuditData } from './view.js';
 
 /** The height of the caption under each frame. */
 const CAPTION = 72;
@@ -18,30 +19,27 @@ const MOST_FPS = 60;
 const LINE_CHARACTERS = 51;
 
 /** As many as fit on a line, since half an input could be read as another. */
-function wholeOnes(actions: string[]): string {
+function fitOnLine(actions: string[]): string {
   const lines = actions.map((_, n) => actions.slice(0, n + 1).join(' / '));
-  return (
-    lines.findLast(({ length }) => length <= LINE_CHARACTERS) ??
-    (lines[0] ? `${lines[0].slice(0, LINE_CHARACTERS - 3)}...` : '')
-  );
+  return lines.findLast(({ length }) => length <= LINE_CHARACTERS) ?? clip(lines[0] ?? '', LINE_CHARACTERS - 3, '...');
 }
 
-/** Draws the caption with the arcade's own letters, so that a film needs no font. */
-function captioner({ footage, report }: Examined, track: Track): (position: number, hands: Hands) => Frame {
-  const { axis, inputs, actionNames, compared } = footage;
+/** Draws the caption with the arcade's own letters, so that the file needs no font. */
+function captioner({ timeline, report }: AuditData, track: Track): (position: number, state: InputState) => Frame {
+  const { axis, inputs, actionNames, compared } = timeline;
   const canvas = new Canvas();
   const rgb = new Uint8Array(WIDTH * HEIGHT * 3);
   const line = (text: string, row: number, colour: number, x = 12) =>
     write(canvas, text.slice(0, LINE_CHARACTERS).toUpperCase(), x, 6 + row * 22, 2, colour);
   return (position, { held }) => {
-    const differs = position === report.firstDivergentTick || within(compared?.different ?? [], position);
-    const recent = around(inputs, position, 4, 0).filter(({ tick }) => position - tick <= speedOf(axis));
+    const differs = position === report.firstDivergentTick || inSpans(compared?.different ?? [], position);
+    const recent = around(inputs, position, 4, 0).filter(({ at }) => position - at <= playSpeed(axis));
     canvas.redraw(() => {
       canvas.rect(0, 0, WIDTH, CAPTION, BLACK);
       canvas.rect(0, 0, WIDTH, 26, differs ? RED : SLATE);
       line(`${track.name} ${describePosition(axis, position)}${differs ? ' - differs' : ''}`, 0, WHITE);
       line('private audit', 0, differs ? WHITE : GREY, WIDTH - 12 - textWidth('private audit', 2));
-      line(wholeOnes(recent.map(({ action }) => nameAction(action, actionNames)).reverse()), 1, WHITE);
+      line(fitOnLine(recent.map(({ action }) => nameAction(action, actionNames)).reverse()), 1, WHITE);
       if (held.size > 0) line(`held: ${[...held].join(' / ')}`, 2, YELLOW);
     });
     paintPixels(canvas, rgb);
@@ -73,52 +71,52 @@ function ring({ width, height, rgb }: Frame, x: number, y: number, down: boolean
   }
 }
 
-/** Lays out the film's frames after its first picture. */
-function composer(examined: Examined, track: Track, first: Frame): (position: number, picture?: Frame) => Frame {
+/** Lays out the file's frames after its first picture. */
+function composer(data: AuditData, track: Track, first: Frame): (position: number, picture?: Frame) => Frame {
   const scale = Math.max(1, Math.floor(Math.min(WIDTH / first.width, HEIGHT / first.height)));
-  const [width, tall] = [Math.max(WIDTH, first.width * scale), first.height * scale];
+  const width = Math.max(WIDTH, first.width * scale);
+  const tall = first.height * scale;
   const left = (width - first.width * scale) >> 1;
-  const [caption, handsAt] = [captioner(examined, track), followHands(examined.footage.inputs)];
+  const caption = captioner(data, track);
+  const stateAt = followInputs(data.timeline.inputs);
   return (position, picture) => {
     const frame = { width, height: tall + CAPTION, rgb: new Uint8Array(width * (tall + CAPTION) * 3) };
-    const hands = handsAt(position);
-    const down = [...hands.held].some((control) => control.endsWith(' button'));
+    const state = stateAt(position);
+    const down = [...state.held].some((control) => control.endsWith(' button'));
     if (picture) paste({ ...frame, height: tall }, picture, left, 0, scale);
-    if (hands.pointer) ring({ ...frame, height: tall }, left + hands.pointer.x * scale, hands.pointer.y * scale, down);
-    paste(frame, caption(position, hands), (width - WIDTH) >> 1, tall);
+    if (state.pointer) ring({ ...frame, height: tall }, left + state.pointer.x * scale, state.pointer.y * scale, down);
+    paste(frame, caption(position, state), (width - WIDTH) >> 1, tall);
     return frame;
   };
 }
 
 /** Writes a span of a track as an MP4, with its name, the time, the latest inputs and the keys held under each frame. */
-export function writeFilm(
+export function writeTrack(
   path: string,
-  examined: Examined,
+  data: AuditData,
   track: Track,
   span: Span,
   onProgress?: (done: number, total: number) => void,
 ): Promise<void> {
-  const { axis } = examined.footage;
-  const fps = Math.max(1, Math.min(MOST_FPS, Math.round(speedOf(axis) / axis.step)));
-  const positions = positionsIn(span, speedOf(axis) / fps);
+  const { axis } = data.timeline;
+  const fps = Math.max(1, Math.min(MOST_FPS, Math.round(playSpeed(axis) / axis.step)));
+  const positions = positionsIn(span, playSpeed(axis) / fps);
   return writeWholeWith(path, async (partial) => {
     const { target, options } = mp4File(partial);
-    const writer = frameWriter(
-      { target, options: [...options, '-metadata', `comment=${examined.report.private}`] },
-      fps,
-    );
+    const writer = frameWriter({ target, options: [...options, '-metadata', `comment=${data.report.private}`] }, fps);
     let compose: ReturnType<typeof composer> | undefined;
     let done = 0;
     try {
       await track.read(positions, async (picture) => {
-        compose ??= composer(examined, track, picture);
-        // Where the track has no frame, the film is black and keeps time.
+        compose ??= composer(data, track, picture);
+        // Where the track has no frame, the picture is black and keeps time.
         for (let at = positions[done]; at !== undefined && at < picture.until; at = positions[++done]) {
           await writer.write(compose(at, at >= picture.at ? picture : undefined));
           onProgress?.(done + 1, positions.length);
         }
       });
-      if (!compose) throw new UsageError(`There is no ${track.name} frame there to make a film of.`);
+      if (!compose)
+        throw new UsageError(`There is no ${track.name} frame there to make a film of.`, { code: 'not-found' });
       await writer.close();
     } finally {
       writer.kill();

@@ -1,8 +1,7 @@
-import type { Input } from '../model/engine.js';
-import { countBefore } from './moment.js';
+import { countEarlier, type PlacedInput } from '../../model/position.js';
 
 /** The keyboard and the pointer, as the inputs so far leave them. */
-export interface Hands {
+export interface InputState {
   /** Keys and buttons that are down, in the order in which they went down. */
   held: Set<string>;
   pointer: { x: number; y: number } | null;
@@ -11,13 +10,13 @@ export interface Hands {
 const KEY = /^(down|up) (\S{1,20})$/;
 const POINTER = /^(move|press|release)( right)? (\d{1,5}) (\d{1,5})$/;
 
-interface Gesture extends Partial<Pick<Hands, 'pointer'>> {
+interface InputChange extends Partial<Pick<InputState, 'pointer'>> {
   control?: string;
   down?: boolean;
 }
 
 /** Unlike a game, this passes over an action that it does not know. */
-function gestureOf(action: string): Gesture {
+function readChange(action: string): InputChange {
   const [, turn, key] = KEY.exec(action) ?? [];
   if (key) return { control: key, down: turn === 'down' };
   const [, verb, right, x, y] = POINTER.exec(action) ?? [];
@@ -28,20 +27,23 @@ function gestureOf(action: string): Gesture {
     : { pointer, control: right ? 'right button' : 'left button', down: verb === 'press' };
 }
 
-/** Gives the hands as they are at any position. It is quickest going forwards. */
-export function followHands(inputs: readonly Input[]): (position: number) => Hands {
-  const gestures = inputs.map(({ action }) => gestureOf(action));
-  let hands: Hands = { held: new Set(), pointer: null };
+/** Gives the state at any position. It is quickest going forwards. */
+export function followInputs(inputs: readonly PlacedInput[]): (position: number) => InputState {
+  const changes = inputs.map(({ action }) => readChange(action));
+  let state: InputState = { held: new Set(), pointer: null };
   let next = 0;
   return (position) => {
-    const count = countBefore(inputs, position);
-    if (count < next) [hands, next] = [{ held: new Set(), pointer: null }, 0];
-    for (; next < count; next++) {
-      const { pointer, control, down } = gestures[next] ?? {};
-      if (pointer) hands.pointer = pointer;
-      if (control) hands.held[down ? 'add' : 'delete'](control);
+    const count = countEarlier(inputs, position);
+    if (count < next) {
+      state = { held: new Set(), pointer: null };
+      next = 0;
     }
-    return hands;
+    for (; next < count; next++) {
+      const { pointer, control, down } = changes[next] ?? {};
+      if (pointer) state.pointer = pointer;
+      if (control) state.held[down ? 'add' : 'delete'](control);
+    }
+    return state;
   };
 }
 

@@ -8,10 +8,10 @@ import { wholeFrames } from '../video/frame-at.js';
 import { inLanes } from '../video/lanes.js';
 import { lender } from '../video/lend.js';
 import { following, latest, type MovieChunk, openChunks } from '../video/movie.js';
-import type { Track } from './footage.js';
+import type { Track } from './timeline.js';
 
 /** The chunks of a recording that can be read. `folder` is the episode's. */
-export interface Reel {
+export interface Recording {
   files: Files;
   folder: string;
   table: VideoTable;
@@ -26,13 +26,13 @@ const BATCH_GAP = 2000;
  * A file that is not in `listed` follows the one before it. Null if none can be read.
  * @throws UnscoredError when ffmpeg is absent.
  */
-export async function measureReel(
+export async function measureRecording(
   files: Files,
   folder: string,
   names: readonly string[],
   listed: readonly Chunk[],
   notes: string[],
-): Promise<Reel | null> {
+): Promise<Recording | null> {
   const starts = new Map(listed.map(({ file, start }) => [file, start]));
   const measure = async (file: string) => {
     try {
@@ -67,10 +67,10 @@ export async function measureReel(
 }
 
 /** What a track asks of one chunk: for each of its frames that is wanted, by time, the positions that it fills. */
-type Wanted = Map<number, { at: number; until: number }>;
+type WantedFrames = Map<number, { at: number; until: number }>;
 
-function trackOf(
-  { files, folder, table }: Reel,
+function recordedTrack(
+  { files, folder, table }: Recording,
   startOf: (row: number) => number,
   frameFor: (
     chunk: MovieChunk,
@@ -96,7 +96,7 @@ function trackOf(
     if (!opened.has(row)) opened.set(row, open(row));
     const chunk = await opened.get(row);
     if (!chunk) return [];
-    const batches: { chunk: MovieChunk; wanted: Wanted }[] = [];
+    const batches: { chunk: MovieChunk; wanted: WantedFrames }[] = [];
     let previous = Number.NEGATIVE_INFINITY;
     for (const position of positions) {
       const [time, at = 0, until = 0] = frameFor(chunk, row, position, slack) ?? [];
@@ -140,9 +140,9 @@ function trackOf(
 export const LONGEST_HOLD = 2000;
 
 /** A recording by its own time, in milliseconds. */
-export function timedTrack(reel: Reel): Track {
+export function timedTrack(reel: Recording): Track {
   const starts = reel.table.chunks.map(({ start }) => milliseconds(start));
-  return trackOf(
+  return recordedTrack(
     reel,
     (row) => starts[row] ?? 0,
     ({ times, keys, end }, row, asked, slack) => {
@@ -158,10 +158,10 @@ export function timedTrack(reel: Reel): Track {
 }
 
 /** A recording of a replay, which has a frame for each tick and `rate` of them in a second. */
-export function tickedTrack(reel: Reel, rate: number): Track {
+export function tickedTrack(reel: Recording, rate: number): Track {
   // By time and not by count, so that the ticks after a lost chunk keep their frames.
   const firsts = reel.table.chunks.map(({ start }) => Math.round(start * rate));
-  return trackOf(
+  return recordedTrack(
     reel,
     (row) => firsts[row] ?? 0,
     ({ times }, row, tick) => {

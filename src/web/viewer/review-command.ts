@@ -17,10 +17,12 @@ export function shellWord(word: string): string {
   return `'${word.replaceAll("'", "'\\''").replace(UNPRINTABLE, (text) => `'$'${bytes(text).join('')}''`)}'`;
 }
 
+const flag = (name: string) => `--${name}`;
+
 /** A flag and its value, joined where the value could be taken for another flag. */
 export function flagWords(name: string, value: string | number | undefined): string[] {
   if (value === undefined) return [];
-  return `${value}`.startsWith('-') ? [`--${name}=${value}`] : [`--${name}`, `${value}`];
+  return `${value}`.startsWith('-') ? [`${flag(name)}=${value}`] : [flag(name), `${value}`];
 }
 
 /**
@@ -28,6 +30,6 @@ export function flagWords(name: string, value: string | number | undefined): str
  * copied in haste signs nothing.
  */
 export function reviewCommand({ before, after }: ReviewCall, rung: string | null, reason = ''): string {
-  const decision = rung === null ? ['--reject'] : flagWords('rung', rung);
+  const decision = rung === null ? [flag('reject')] : flagWords('rung', rung);
   return [...before, ...decision, ...flagWords('reason', reason), ...after].map(shellWord).join(' ');
 }

@@ -1,8 +1,8 @@
-import { describePosition, linkTo, type Span } from '../../audit/moment.js';
+import { describePosition, linkTo, type Span } from '../../model/position.js';
 import { exactTime, plainText } from '../../model/wording.js';
 import { make, paintSmall } from './dom.js';
 import { TITLES } from './panes.js';
-import type { Source } from './sources.js';
+import type { FrameSource } from './sources.js';
 import type { View, ViewTrack } from './view.js';
 
 const THUMBNAIL = 192;
@@ -10,10 +10,10 @@ const THUMBNAIL = 192;
 /** A span is drawn up to the position after it, and a moment as a thin line. */
 type Layer = [colour: string, marked: readonly (Span | number)[]];
 
-function lanesOf({ tracks, inputs, decisions, compared, whole, gaps }: View): [label: string, layers: Layer[]][] {
+function buildLanes({ tracks, inputs, decisions, compared, whole, gaps }: View): [label: string, layers: Layer[]][] {
   const same: Layer = ['--good', compared?.same ?? []];
   const acted = inputs.map(([at]) => at);
-  const decided = decisions.map(({ tick }) => tick);
+  const decided = decisions.map(({ at }) => at);
   const lanes: [string, Layer[]][] = [
     [tracks.some(({ lossy }) => lossy) ? 'Digests' : 'Frames', [same, ['--bad', compared?.different ?? []]]],
     ['Inputs', [['--accent', acted]]],
@@ -40,26 +40,26 @@ function drawLane(canvas: HTMLCanvasElement, layers: Layer[], last: number): voi
   }
 }
 
-/** The track that the film strip shows. One that the page draws has every frame, where a packed one may not. */
+/** The track that the strip of thumbnails shows. One that the page draws has every frame, where a packed one may not. */
 export function stripTrack({ tracks }: View): ViewTrack | undefined {
   return tracks.find(({ source }) => source.kind === 'arcade') ?? tracks[0];
 }
 
-export interface Timeline {
+export interface Scrubber {
   show(position: number): void;
-  /** Draws the film strip, a frame at a time. */
-  fill(source: Source): Promise<void>;
+  /** Draws the strip of thumbnails, a frame at a time. */
+  fill(source: FrameSource): Promise<void>;
 }
 
-/** The film strip and the lanes under it. A press or a drag anywhere on them calls `seek`. */
-export function makeTimeline(parent: HTMLElement, view: View, seek: (position: number) => void): Timeline {
+/** The strip of thumbnails and the lanes under it. A press or a drag anywhere on them calls `seek`. */
+export function makeScrubber(parent: HTMLElement, view: View, seek: (position: number) => void): Scrubber {
   const { axis } = view;
   const last = Math.max(1, axis.last);
   const share = (position: number) => `${(position / last) * 100}%`;
   const thumbnails = Array.from({ length: Math.max(4, Math.min(14, Math.floor(parent.clientWidth / 90))) }, () =>
     make('canvas'),
   );
-  const lanes = lanesOf(view).map(([label, layers]) => ({ label, layers, canvas: make('canvas') }));
+  const lanes = buildLanes(view).map(([label, layers]) => ({ label, layers, canvas: make('canvas') }));
   const draw = () => {
     for (const { canvas, layers } of lanes) drawLane(canvas, layers, last);
   };
@@ -78,9 +78,9 @@ export function makeTimeline(parent: HTMLElement, view: View, seek: (position: n
   const shortTime = (at: number) => exactTime(at).slice(axis.last < 3_600_000 ? 2 : 0, axis.last < 10_000 ? -2 : -4);
   const markRow = make('div', 'marks');
   for (const mark of marks) markRow.append(mark);
-  const filmed = stripTrack(view);
+  const strip = stripTrack(view);
   const rows: (readonly [string, HTMLElement])[] = [
-    ...(filmed ? [[TITLES[filmed.name], make('div', 'strip', ...thumbnails)] as const] : []),
+    ...(strip ? [[TITLES[strip.name], make('div', 'strip', ...thumbnails)] as const] : []),
     ...lanes.map(({ label, canvas }) => [label, canvas] as const),
     ...(marks.length > 0 ? [['Results', markRow] as const] : []),
     ['', make('div', 'scale', ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))))],
