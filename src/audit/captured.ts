@@ -9,7 +9,7 @@ import type { Axis, PlacedInput, Span } from '../model/position.js';
 import { isCaptured } from '../model/rubric.js';
 import { exactTime } from '../model/wording.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
-import { milliseconds, movieSeconds } from '../video/chunks.js';
+import { milliseconds, recordingSeconds } from '../video/chunks.js';
 import { reelOf, startsOf } from './native-files.js';
 import { trying } from './notes.js';
 import { LONGEST_HOLD, type Recording, timedTrack } from './recorded-track.js';
@@ -43,7 +43,12 @@ async function readEvents({ files, episode }: Checking, last: number, notes: str
 
 function gapsIn({ table: { chunks } }: Recording): Span[] {
   return chunks
-    .map(({ start }, n): Span => [milliseconds(movieSeconds(chunks.slice(Math.max(0, n - 1), n))), milliseconds(start)])
+    .map(
+      ({ start }, n): Span => [
+        milliseconds(recordingSeconds(chunks.slice(Math.max(0, n - 1), n))),
+        milliseconds(start),
+      ],
+    )
     .filter(([from, to]) => to - from > LONGEST_HOLD);
 }
 
@@ -77,7 +82,7 @@ export async function capturedTimeline(
   const chunks = reel?.table.chunks ?? [];
   const { snapshots = [] } = showTables(record ?? {});
   const longest = milliseconds(LIMITS.videoSeconds);
-  const kept = Math.min(longest, milliseconds(Math.max(movieSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
+  const kept = Math.min(longest, milliseconds(Math.max(recordingSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
   // Imported saves have no length, so only a time that no episode reaches shows another clock.
   const inputs = await readEvents(open.checking, kept || longest, notes);
   const last = reel ? kept : Math.min(longest, Math.max(kept, (inputs.at(-1)?.at ?? -1) + 1));

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Frame } from '../model/engine.js';
 import { type Axis, inSpans, positionsIn, type Span } from '../model/position.js';
-import { loadSharp } from '../video/picture.js';
+import { loadSharp } from '../system/image.js';
 import type { PackedFrame } from '../web/viewer/view.js';
 import type { Track, TrackFrame } from './timeline.js';
 

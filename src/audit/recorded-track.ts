@@ -2,12 +2,11 @@ import { collectProblem, EvidenceError, UnscoredError } from '../model/errors.js
 import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
 import type { Problem } from '../model/problems.js';
-import { type Chunk, measureChunk, milliseconds, movieSeconds, type VideoTable } from '../video/chunks.js';
-import { decodeExactly } from '../video/decode.js';
-import { wholeFrames } from '../video/frame-at.js';
+import { type Chunk, measureChunk, milliseconds, recordingSeconds, type VideoTable } from '../video/chunks.js';
+import { decodeExactly, wholeFrames } from '../video/decode.js';
 import { inLanes } from '../video/lanes.js';
-import { lender } from '../video/lend.js';
-import { following, latest, type MovieChunk, openChunks } from '../video/movie.js';
+import { openPathCache } from '../video/path-cache.js';
+import { following, latest, openChunks, type TimedChunk } from '../video/timeline.js';
 import type { Track } from './timeline.js';
 
 /** The chunks of a recording that can be read. `folder` is the episode's. */
@@ -52,7 +51,7 @@ export async function measureRecording(
       continue;
     }
     const { chunk, width, height } = measured;
-    const start = Math.max(movieSeconds(chunks), starts.get(chunk.file) ?? 0);
+    const start = Math.max(recordingSeconds(chunks), starts.get(chunk.file) ?? 0);
     if (start + chunk.seconds > LIMITS.videoSeconds) unread.push(folder + chunk.file);
     else chunks.push({ ...chunk, start });
     size ??= { width, height };
@@ -73,16 +72,16 @@ function recordedTrack(
   { files, folder, table }: Recording,
   startOf: (row: number) => number,
   frameFor: (
-    chunk: MovieChunk,
+    chunk: TimedChunk,
     row: number,
     position: number,
     slack: number,
   ) => [time: number, at: number, until: number] | undefined,
 ): Track {
-  const opened = new Map<number, Promise<MovieChunk | undefined>>();
+  const opened = new Map<number, Promise<TimedChunk | undefined>>();
   const starts = table.chunks.map((_, row) => startOf(row));
 
-  async function open(row: number): Promise<MovieChunk | undefined> {
+  async function open(row: number): Promise<TimedChunk | undefined> {
     const problems: Problem[] = [];
     const movie = await collectProblem(problems, () =>
       openChunks(files, folder, table, table.chunks.slice(row, row + 1)),
@@ -96,7 +95,7 @@ function recordedTrack(
     if (!opened.has(row)) opened.set(row, open(row));
     const chunk = await opened.get(row);
     if (!chunk) return [];
-    const batches: { chunk: MovieChunk; wanted: WantedFrames }[] = [];
+    const batches: { chunk: TimedChunk; wanted: WantedFrames }[] = [];
     let previous = Number.NEGATIVE_INFINITY;
     for (const position of positions) {
       const [time, at = 0, until = 0] = frameFor(chunk, row, position, slack) ?? [];
@@ -119,7 +118,7 @@ function recordedTrack(
     }
     const batches = [];
     for await (const some of inLanes([...byRow], (entry) => batchesIn(entry, slack))) batches.push(...some);
-    const loans = lender(files);
+    const loans = openPathCache(files);
     try {
       const decoded = inLanes(batches, async ({ chunk, wanted }) => {
         const frames = await decodeExactly(loans, chunk, [...wanted.keys()], wholeFrames(chunk.width, chunk.height));

@@ -1,7 +1,7 @@
+import type { Region } from '../model/region.js';
 import { decodeJoined, type Piece } from '../video/decode.js';
-import type { Lender } from '../video/lend.js';
-import { chunkAt, latest, type Movie, type MovieChunk } from '../video/movie.js';
-import type { Region } from '../video/picture.js';
+import type { PathCache } from '../video/path-cache.js';
+import { chunkAt, latest, type TimedChunk, type Timeline } from '../video/timeline.js';
 
 const PROBES = 5;
 /** The brightest, out of 255, that compression leaves a black bar. */
@@ -11,7 +11,7 @@ const BLACK = 20;
  * The part of the frame that is not black in a few keyframes from all through the movie, among chunks coded like
  * `like`. A dark game has none that is any use, so this is only ever one more place to look.
  */
-export async function findPicture(loans: Lender, movie: Movie, like: MovieChunk): Promise<Region | undefined> {
+export async function findPicture(loans: PathCache, movie: Timeline, like: TimedChunk): Promise<Region | undefined> {
   const { width, height } = like;
   const pieces = new Map<number, Piece>();
   for (let probe = 0.5; probe < PROBES; probe++) {

@@ -1,10 +1,11 @@
 import type { Frame } from '../model/engine.js';
+import { type Region, type Size, toPixels, WHOLE } from '../model/region.js';
+import { brightness } from '../system/image.js';
+import { strip } from '../video/crops.js';
 import type { View } from '../video/decode.js';
-import { boxOf, brightnessOf, type Region, type Size, WHOLE } from '../video/picture.js';
 import { quantiles } from './ink.js';
 import { likeness } from './likeness.js';
 import { bestOf, CANDIDATE, type KnownScreen, type Match, place, placementsOf } from './screens.js';
-import { strip } from './strip.js';
 
 /** What the scan keeps of a sampled frame. */
 export interface Glance {
@@ -36,7 +37,7 @@ export function glances(screens: readonly KnownScreen[], frame: Size, picture?: 
     }),
   );
   return strip(frame, [overview, ...spots.flat()], (cut) => ({
-    overview: brightnessOf(cut(overview)),
+    overview: brightness(cut(overview)),
     matches: spots.map((tried) =>
       bestOf(
         tried.map((spot) => {
@@ -57,7 +58,7 @@ export function isBlank(overview: Uint8Array): boolean {
 
 /** Whether two overviews differ, outside some regions, by more than a pointer. */
 export function differs(a: Uint8Array, b: Uint8Array, ignored: readonly Region[]): boolean {
-  const boxes = ignored.map((region) => boxOf(region, OVERVIEW));
+  const boxes = ignored.map((region) => toPixels(region, OVERVIEW));
   let cells = 0;
   for (let n = 0; n < a.length && cells <= POINTER_CELLS; n++) {
     if (Math.abs((a[n] as number) - (b[n] as number)) < VISIBLE) continue;

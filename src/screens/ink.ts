@@ -1,5 +1,5 @@
 import type { Frame } from '../model/engine.js';
-import { brightnessOf } from '../video/picture.js';
+import { brightness } from '../system/image.js';
 
 /** A picture with one byte for each pixel. */
 export interface Grey {
@@ -42,7 +42,7 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
 
 function levelsOf(crop: Frame, contrast: Contrast): Uint8Array {
   const { rgb } = crop;
-  if (contrast === 'brightness') return brightnessOf(crop);
+  if (contrast === 'brightness') return brightness(crop);
   const [red = 0, green = 0, blue = 0] =
     contrast === 'colour'
       ? [0, 1, 2].flatMap((channel) => quantiles(rgb.subarray(channel), [0.5], 3))
@@ -60,7 +60,7 @@ function strokeColour(crop: Frame, contrast: Contrast): number[] {
   if (contrast === 'white-strokes') return WHITE;
   const sign = contrast === 'dark-strokes' ? -1 : 1;
   const { width, height, rgb } = crop;
-  const levels = brightnessOf(crop);
+  const levels = brightness(crop);
   const reaches = [1 / 24, 1 / 12, 1 / 6].map((share) => Math.max(2, Math.round(height * share)));
   const byShade = new Map<number, number[]>();
   levels.forEach((level, n) => {

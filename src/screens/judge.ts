@@ -1,5 +1,5 @@
 import type { Frame } from '../model/engine.js';
-import { overlap, type Region } from '../video/picture.js';
+import { overlap, type Region } from '../model/region.js';
 import type { Reader } from './ocr.js';
 import { contains, type Reading, textKey } from './reading.js';
 import { type KnownScreen, type KnownScreens, LIKELY, type Match, place, SURE } from './screens.js';

@@ -1,5 +1,5 @@
 import type { Frame } from '../model/engine.js';
-import type { Size } from '../video/picture.js';
+import type { Size } from '../model/region.js';
 
 /** The strokes of a header, shrunk to a patch. What lies between and around them may change from game to game. */
 export interface Pattern extends Size {

@@ -1,6 +1,6 @@
 import type { Frame } from '../model/engine.js';
-import type { Lender } from '../video/lend.js';
-import type { Region } from '../video/picture.js';
+import type { Region } from '../model/region.js';
+import type { PathCache } from '../video/path-cache.js';
 import { commonReading, type Judgement, judge, readLine, type Shown } from './judge.js';
 import type { Reader } from './ocr.js';
 import type { Reading } from './reading.js';
@@ -33,7 +33,7 @@ export interface Look {
 }
 
 export interface Looking {
-  loans: Lender;
+  loans: PathCache;
   reader: Reader;
   known: KnownScreens;
 }

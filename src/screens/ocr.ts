@@ -4,7 +4,8 @@ import type { Worker } from 'tesseract.js';
 import { digestOf } from '../model/digest.js';
 import type { Frame } from '../model/engine.js';
 import { UnscoredError } from '../model/errors.js';
-import { cropOf, loadSharp, type Region } from '../video/picture.js';
+import type { Region } from '../model/region.js';
+import { crop, encodePage } from '../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
 import { earlyReading, finalReading, type Reading } from './reading.js';
 
@@ -47,12 +48,8 @@ export function openReader(): Reader {
     if (!ink) return null;
     const { width, height } = ink;
     const scale = Math.min(lineHeight / ink.lineHeight, WIDEST / width, WIDEST / height);
-    const picture = await (await loadSharp())(ink.values, { raw: { width, height, channels: 1 } })
-      .resize(Math.ceil(width * scale * narrowing), Math.ceil(height * scale), { fit: 'fill' })
-      .extend({ top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN, background: 'white' })
-      .toColourspace('b-w')
-      .png({ compressionLevel: 0 })
-      .toBuffer();
+    const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
+    const picture = await encodePage(ink, size, MARGIN);
     worker ??= startWorker();
     const { data } = await (await worker).recognize(picture).catch(failed);
     const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_READING);
@@ -75,9 +72,9 @@ export function openReader(): Reader {
 
   return {
     async read(frame, region, texts) {
-      const crop = cropOf(frame, region);
-      const key = JSON.stringify([digestOf(crop.rgb), crop.width, texts]);
-      const reading = recent.get(key) ?? (await readCrop(crop, texts));
+      const cropped = crop(frame, region);
+      const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, texts]);
+      const reading = recent.get(key) ?? (await readCrop(cropped, texts));
       if (recent.size >= 100) recent.clear();
       recent.set(key, reading);
       return reading;

@@ -1,15 +1,15 @@
 import type { Files } from '../model/files.js';
+import type { Region } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
-import { lender } from '../video/lend.js';
-import { type Movie, type MovieChunk, openMovie } from '../video/movie.js';
-import type { Region } from '../video/picture.js';
+import { openPathCache } from '../video/path-cache.js';
+import { type Stretch, sampleStretch } from '../video/sample.js';
+import { openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
 import { findPicture } from './bars.js';
 import { differs, type Glance, glances, isBlank } from './glance.js';
-import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './ledger.js';
 import { type Looking, lookFor } from './look.js';
 import { openReader } from './ocr.js';
-import { type Stretch, sampleStretch } from './sample.js';
+import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './results.js';
 import { knowScreens, place, SURE } from './screens.js';
 import { surroundingsOf } from './surroundings.js';
 import { follow, goesOn, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
@@ -55,13 +55,13 @@ export async function scanRecording(
   options: { plain?: boolean } = {},
 ): Promise<Scan> {
   const { files, folder, table, breaks } = recording;
-  const movie = await openMovie(files, folder, table);
+  const movie = await openTimeline(files, folder, table);
   const stretches = stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
   const counted = stretches.flatMap((stretch) => stretch.movie);
-  const [loans, reader] = [lender(files), openReader()];
+  const [loans, reader] = [openPathCache(files), openReader()];
   const ledger: Ledger = { results: [], discarded: [], current: new Map() };
   const pictures = new Map<string, Promise<Region | undefined>>();
-  const pictureOf = (chunk: MovieChunk) => {
+  const pictureOf = (chunk: TimedChunk) => {
     const picture = pictures.get(chunk.coding) ?? findPicture(loans, counted, chunk);
     pictures.set(chunk.coding, picture);
     return picture;
@@ -75,7 +75,7 @@ export async function scanRecording(
     // Samples may miss either end of the play.
     const playNeeded = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE / 2;
     const scanning: Scanning = { known, loans, reader, watches, ledger, playNeeded };
-    const viewOf = async (chunk: MovieChunk) => glances(known.screens, chunk, await pictureOf(chunk));
+    const viewOf = async (chunk: TimedChunk) => glances(known.screens, chunk, await pictureOf(chunk));
     for (const stretch of stretches) {
       let previous = stretch.start;
       for await (const [time, glance] of sampleStretch(stretch, { ...options, loans, viewOf })) {
@@ -99,7 +99,7 @@ export async function scanRecording(
   };
 }
 
-function stretchesOf(movie: Movie, breaks: number[], budget: number): Stretch[] {
+function stretchesOf(movie: Timeline, breaks: number[], budget: number): Stretch[] {
   const broken = new Set(breaks);
   const firsts = movie.flatMap(({ start }, n) => (start < budget && (n === 0 || broken.has(start)) ? [n] : []));
   return firsts.map((first, n) => {

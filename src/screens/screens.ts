@@ -1,7 +1,8 @@
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
+import { type Region, type Size, toRegion, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
-import { cropOf, decodePicture, type Region, resized, type Size, toRegion, WHOLE } from '../video/picture.js';
+import { crop, decodeImage, resize } from '../system/image.js';
 import { likeness, type Pattern, patchSize, patternOf } from './likeness.js';
 import { textKey } from './reading.js';
 
@@ -42,11 +43,9 @@ export const SURE = 0.85;
 
 /** @throws UsageError when it is absent or is not a picture. */
 export async function screenshotOf(screenshots: Screenshots, like: string): Promise<Frame> {
-  try {
-    return await decodePicture(Buffer.from(screenshots[like] ?? '', 'base64'));
-  } catch {
-    throw new UsageError(`The screenshot ${like} is not a picture that can be read. Save it as a PNG.`);
-  }
+  const frame = await decodeImage(Buffer.from(screenshots[like] ?? '', 'base64'));
+  if (frame) return frame;
+  throw new UsageError(`The screenshot ${like} is not a picture that can be read. Save it as a PNG.`);
 }
 
 /** The screens in the order of their names, since the order of keys in a rubric is not frozen. */
@@ -57,8 +56,8 @@ export async function knowScreens(rules: VideoRules, screenshots: Screenshots): 
   )) {
     const shot = await screenshotOf(screenshots, like);
     const region = toRegion(screen.region);
-    const header = cropOf(shot, region);
-    const pattern = patternOf(await resized(header, patchSize(header)));
+    const header = crop(shot, region);
+    const pattern = patternOf(await resize(header, patchSize(header)));
     const read = rules.ladder.flatMap(({ screen, reads }) =>
       screen === name && reads ? [toRegion(reads.region)] : [],
     );
@@ -120,6 +119,6 @@ export function bestOf<T extends Match>(matches: T[]): T {
 }
 
 export async function matchIn(frame: Frame, screen: KnownScreen, placement: Region): Promise<Match> {
-  const patch = await resized(cropOf(frame, place(screen.region, placement)), screen.pattern);
+  const patch = await resize(crop(frame, place(screen.region, placement)), screen.pattern);
   return { placement, likeness: likeness(screen.pattern, patch) };
 }

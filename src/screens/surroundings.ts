@@ -1,10 +1,10 @@
 import type { Frame } from '../model/engine.js';
+import { type Region, type Size, toPixels, WHOLE } from '../model/region.js';
+import { strip } from '../video/crops.js';
 import { decodeExactly } from '../video/decode.js';
-import type { Lender } from '../video/lend.js';
-import { chunkAt, frameAfter, frameOn } from '../video/movie.js';
-import { boxOf, type Region, type Size, WHOLE } from '../video/picture.js';
-import type { Stretch } from './sample.js';
-import { strip } from './strip.js';
+import type { PathCache } from '../video/path-cache.js';
+import type { Stretch } from '../video/sample.js';
+import { chunkAt, frameAfter, frameOn } from '../video/timeline.js';
 
 /** The source frames around a sample, fully decoded. */
 export interface Surroundings {
@@ -26,7 +26,7 @@ const THUMBNAIL_PIXELS = 480 * 270;
 
 /** Decodes the frames within half a second of a sample, keeping as much of each as holds these regions. */
 export async function surroundingsOf(
-  loans: Lender,
+  loans: PathCache,
   stretch: Stretch,
   sample: number,
   regions: Region[],
@@ -45,7 +45,7 @@ export async function surroundingsOf(
   const times = [...new Set([...ticks, sample, ...neighbours])].sort((a, b) => a - b);
 
   const size = chunkAt(movie, sample) ?? { width: 1, height: 1 };
-  const box = boxOf(boundsOf(regions), size);
+  const box = toPixels(boundsOf(regions), size);
   const window: Region = [
     box.left / size.width,
     box.top / size.height,

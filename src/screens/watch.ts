@@ -1,5 +1,5 @@
 import type { Frame } from '../model/engine.js';
-import type { Region } from '../video/picture.js';
+import type { Region } from '../model/region.js';
 import { differs, type Glance } from './glance.js';
 import { likeness, type Pattern, patternOf } from './likeness.js';
 import { CANDIDATE, type KnownScreen, type Match, place, SURE } from './screens.js';

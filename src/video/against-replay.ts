@@ -5,13 +5,13 @@ import { LIMITS } from '../model/limits.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
 import { FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
 import { indexFrames } from './frame-index.js';
-import { lender } from './lend.js';
-import { type MovieChunk, openMovie } from './movie.js';
+import { openPathCache } from './path-cache.js';
 import { differenceOf, type Tiling, tileFilters, tiler, tilingOf } from './tiles.js';
+import { openTimeline, type TimedChunk } from './timeline.js';
 import { REPLAY_FPS } from './write/replay-video.js';
 
 /** A file of a video, with each frame's time in milliseconds from the start of the whole. */
-type Part = Pick<MovieChunk, 'file' | 'demuxer' | 'times' | 'width' | 'height'>;
+type Part = Pick<TimedChunk, 'file' | 'demuxer' | 'times' | 'width' | 'height'>;
 
 type PathOf = (file: string) => string;
 
@@ -153,9 +153,9 @@ export async function checkVideoAgainstReplay(
   request: ReplayRequest,
   { files, folder, table }: { files: Files; folder: string; table: VideoTable },
 ): Promise<number> {
-  const parts = await openMovie(files, folder, table);
+  const parts = await openTimeline(files, folder, table);
   if (parts.length === 0) throw differs(`${folder}episode.json`, 0, 'its chunk table is empty');
-  const loans = lender(files);
+  const loans = openPathCache(files);
   const names = parts.map(({ file }) => file);
   return loans.withPaths(names, (pathOf) => compare(engine, request, pathOf, parts)).finally(loans.close);
 }

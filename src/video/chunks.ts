@@ -34,7 +34,7 @@ export function movieDigest(chunks: readonly Chunk[]): string {
 }
 
 /** Where the last chunk ends, in seconds. The next may start there or later, and never before. */
-export function movieSeconds(chunks: readonly Chunk[]): number {
+export function recordingSeconds(chunks: readonly Chunk[]): number {
   const last = chunks.at(-1);
   return last ? (milliseconds(last.start) + milliseconds(last.seconds)) / 1000 : 0;
 }
@@ -55,7 +55,7 @@ export function lengthOf({ times }: FrameIndex): Pick<Chunk, 'seconds' | 'frames
 
 /**
  * The table's row for the chunk at `path`, to be stored as `file`, and the size of its pictures as they are stored.
- * No frame is decoded. `start` must be at least `movieSeconds` of the chunks before it, and 0 for the first.
+ * No frame is decoded. `start` must be at least `recordingSeconds` of the chunks before it, and 0 for the first.
  * @throws EvidenceError for a file with no readable video, and UnscoredError when ffmpeg is absent.
  */
 export async function measureChunk(

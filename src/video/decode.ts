@@ -1,9 +1,10 @@
 import type { Readable } from 'node:stream';
+import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
 import { type FfmpegInput, fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
-import type { Lender } from './lend.js';
-import { latest, type MovieChunk } from './movie.js';
+import type { PathCache } from './path-cache.js';
+import { latest, type TimedChunk } from './timeline.js';
 
 /** What is made of each chosen frame. */
 export interface View<T> {
@@ -14,9 +15,18 @@ export interface View<T> {
   take(picture: Buffer): T | Promise<T>;
 }
 
+/** Whole frames in RGB at the given size. The flags give the same bytes on every processor. */
+export function wholeFrames(width: number, height: number): View<Frame> {
+  return {
+    filters: `scale=${width}:${height}:flags=bicubic+accurate_rnd+bitexact,format=rgb24`,
+    bytes: width * height * 3,
+    take: (rgb) => ({ width, height, rgb: Buffer.from(rgb) }),
+  };
+}
+
 /** The frames of a chunk from one time to another, inclusive. */
 export interface Piece {
-  chunk: MovieChunk;
+  chunk: TimedChunk;
   from: number;
   to: number;
 }
@@ -39,8 +49,8 @@ const TIMES_AT_ONCE = 1000;
  * @throws UnscoredError when ffmpeg is absent, or lacks the decoder.
  */
 export async function decodeExactly<T>(
-  loans: Lender,
-  chunk: MovieChunk,
+  loans: PathCache,
+  chunk: TimedChunk,
   times: readonly number[],
   view: View<T>,
 ): Promise<Map<number, T>> {
@@ -67,7 +77,7 @@ export async function decodeExactly<T>(
  * missing at the joins, so the caller checks which came.
  */
 export function decodeJoined<T>(
-  loans: Lender,
+  loans: PathCache,
   pieces: readonly Piece[],
   choice: Choice,
   view: View<T>,

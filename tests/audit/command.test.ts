@@ -9,8 +9,8 @@ import { parseTime } from '../../src/model/position.js';
 import { exactTime } from '../../src/model/wording.js';
 import { record } from '../../src/record/record.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
+import { decodeImage } from '../../src/system/image.js';
 import { signRun } from '../../src/verify/sign.js';
-import { decodePicture } from '../../src/video/picture.js';
 import { shellWord } from '../../src/web/viewer/review-command.js';
 import { rubricWith } from '../saves/support.js';
 import { ROOT, start, tempDir, tickproof, verifyJson } from '../support/cli.js';
@@ -45,7 +45,7 @@ test('--png writes the very frame that was recorded at that tick, by tick or by 
   const folder = tempDir();
   await audit(DISPUTED, 'bricks-0', '--tick', '600', '--png', join(folder, 'tick.png'));
   await (await audited(DISPUTED, 'bricks-0', { seconds: 1.5 })).writePng(join(folder, 'time.png'));
-  const digestOf = async (name) => digestFrame('flat', await decodePicture(readFileSync(join(folder, name))));
+  const digestOf = async (name) => digestFrame('flat', await decodeImage(readFileSync(join(folder, name))));
   expect([await digestOf('tick.png'), await digestOf('time.png')]).toEqual([recorded[600], recorded[90]]);
   expect(readFileSync(join(folder, 'tick.png'), 'latin1')).toContain(
     'the replayed frame at tick 600. An audit is private',

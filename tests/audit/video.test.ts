@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { record } from '../../src/record/record.js';
-import { decodePicture } from '../../src/video/picture.js';
+import { decodeImage } from '../../src/system/image.js';
 import { comparingRubric, minigamesRun, python, writeRecording } from '../minigames/support.js';
 import { rubricWith } from '../saves/support.js';
 import { PHONE } from '../support/browser.js';
@@ -57,7 +57,7 @@ test('--at goes to any moment, for a frame or a film', async () => {
   const flags = ['--rubric', rubric, '--at', '0:00:05.25', '--png', png, '--mp4', mp4, '--around', '1'];
   const { code, stderr } = await tickproof(['audit', run, 'cup', ...flags]);
   expect([code, stderr]).toEqual([3, expect.stringContaining('the recorded frame at 0:00:05.200')]);
-  expect(isPlay((await decodePicture(readFileSync(png))).rgb)).toBe(true);
+  expect(isPlay((await decodeImage(readFileSync(png))).rgb)).toBe(true);
   const corners = [
     '-v',
     'error',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CATALOG } from '../../src/games/catalog.js';
 import { record } from '../../src/record/record.js';
-import { decodePicture } from '../../src/video/picture.js';
+import { decodeImage } from '../../src/system/image.js';
 import { rubricWith } from '../saves/support.js';
 import { PHONE } from '../support/browser.js';
 import { tempDir } from '../support/cli.js';
@@ -30,7 +30,7 @@ test('it opens at the trouble with the exact frame, and asks the network for not
   const { page, shown, pixels, requests, errors, overflows } = await viewing(await htmlOf(audit));
   await shown(PARTING);
   await page.waitForSelector('#player[data-ready]');
-  expect((await pixels('replayed')).equals((await decodePicture(readFileSync(png))).rgb)).toBe(true);
+  expect((await pixels('replayed')).equals((await decodeImage(readFileSync(png))).rgb)).toBe(true);
   expect(await page.innerText('#log')).toMatch(/Differs from the replay.*594\s+move 62 464/s);
   expect(await page.innerText('#timeline')).toMatch(/Replayed\s+Frames\s+Inputs\s+Decisions\s+Results/);
   expect(await page.innerText('header')).toContain('An audit is private');

@@ -18,7 +18,7 @@ import {
   chunkName,
   measureChunk,
   movieDigest,
-  movieSeconds,
+  recordingSeconds,
   type VideoTable,
 } from '../../src/video/chunks.js';
 import { fileUrl, startFfmpeg } from '../../src/video/ffmpeg.js';
@@ -142,7 +142,7 @@ export async function tapeWith(
   for (const [n, write] of writers.entries()) {
     const file = chunkName(n, extension);
     await write(join(root, 'cup', file));
-    const { chunk, ...measured } = await measureChunk(join(root, 'cup', file), file, movieSeconds(chunks));
+    const { chunk, ...measured } = await measureChunk(join(root, 'cup', file), file, recordingSeconds(chunks));
     chunks.push(chunk);
     size ??= measured;
   }

@@ -4,17 +4,16 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EvidenceError } from '../../src/model/errors.js';
-import { sampleStretch } from '../../src/screens/sample.js';
 import { scanRecording } from '../../src/screens/scan.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import { measureChunk } from '../../src/video/chunks.js';
-import { decodeExactly, decodeJoined, type View } from '../../src/video/decode.js';
+import { decodeExactly, decodeJoined, type View, wholeFrames } from '../../src/video/decode.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
-import { wholeFrames } from '../../src/video/frame-at.js';
 import { indexFrames } from '../../src/video/frame-index.js';
-import { lender } from '../../src/video/lend.js';
-import { frameAfter, type MovieChunk, openMovie } from '../../src/video/movie.js';
+import { openPathCache } from '../../src/video/path-cache.js';
+import { sampleStretch } from '../../src/video/sample.js';
+import { frameAfter, openTimeline, type TimedChunk } from '../../src/video/timeline.js';
 import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape, tapeWith } from './clips.js';
 
 const FPS = 30;
@@ -42,10 +41,10 @@ async function open(encoding: Encoding, lengths = [6, 3], number = 'N') {
     encoding.extension,
   );
   const files = filesOf(listFolder(root));
-  const movie = await openMovie(files, 'cup/', record.video);
+  const movie = await openTimeline(files, 'cup/', record.video);
   const numberAt = (time: number) =>
     Math.round(((time - (movie.findLast(({ start }) => start <= time)?.start ?? 0)) * FPS) / 1000) % 512;
-  return { root, files, table: record.video, movie, loans: lender(files), numberAt };
+  return { root, files, table: record.video, movie, loans: openPathCache(files), numberAt };
 }
 
 const VP9 = ['-c:v', 'libvpx-vp9', '-deadline', 'realtime', '-g', '40'];
@@ -77,7 +76,7 @@ describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
     const unseen = times.slice(1).map((time, n) => time - frameAfter(movie, times[n] as number));
     expect(Math.max(...unseen)).toBeLessThan(495);
 
-    const chunk = movie[0] as MovieChunk;
+    const chunk = movie[0] as TimedChunk;
     const late = [...chunk.times.slice(-12, -8)];
     expect([...(await decodeExactly(loans, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
 
@@ -130,7 +129,7 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
 
 test('whole frames keep their own pixels, though they are read through one buffer', async () => {
   const { loans, movie } = await open({ options: FOREIGN });
-  const chunk = movie[0] as MovieChunk;
+  const chunk = movie[0] as TimedChunk;
   const times = [...chunk.times.slice(5, 7)];
   const frames = await decodeExactly(loans, chunk, times, wholeFrames(chunk.width, chunk.height));
   const bitsOf = (rgb: Uint8Array) => [0, 1, 2].map((bit) => Number((rgb[3 * (16 * bit + 8)] ?? 0) > 128)).join('');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { tryScreens } from '../../src/evidence/screens/try-screens.js';
 import { UsageError } from '../../src/model/errors.js';
+import { tryScreens } from '../../src/screens/try-rules.js';
 import { FOOTER, type Game, game, grade, HEADER, panel, play, screenshots, step, tape } from './clips.js';
 
 const trial = ({ rules, screenshots }: Game) => tryScreens('cup', rules, screenshots);

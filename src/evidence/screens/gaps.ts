@@ -1,7 +1,7 @@
 import { EvidenceError } from '../../model/errors.js';
 import type { VideoFindings } from '../../model/generated/video-findings.js';
-import { movieSeconds, type VideoTable } from '../../video/chunks.js';
-import { following, frameAfter, latest, type Movie } from '../../video/movie.js';
+import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
+import { following, frameAfter, latest, type Timeline } from '../../video/timeline.js';
 import type { CapturedEpisode } from '../kind.js';
 
 /** Seconds with no frame that the sheet discloses. Between the chunks of a live capture they are also a break. */
@@ -9,7 +9,7 @@ const GAP = 2;
 /** How far, in seconds, an interruption may lie from the end or the start of a chunk. */
 const INTERRUPTION_SLACK = 1;
 
-export function findGaps(movie: Movie): NonNullable<VideoFindings['gaps']> {
+export function findGaps(movie: Timeline): NonNullable<VideoFindings['gaps']> {
   const gaps = [];
   for (let time = 0, next = frameAfter(movie, 0); Number.isFinite(next); time = next, next = frameAfter(movie, time)) {
     if (next - time > GAP * 1000) gaps.push({ from: time / 1000, to: next / 1000 });
@@ -23,7 +23,7 @@ export function findGaps(movie: Movie): NonNullable<VideoFindings['gaps']> {
  */
 export function findBreaks(episode: CapturedEpisode, { chunks }: VideoTable): number[] {
   const starts = chunks.map(({ start }) => start);
-  const ends = new Map(chunks.map((chunk) => [chunk.start, movieSeconds([chunk])]));
+  const ends = new Map(chunks.map((chunk) => [chunk.start, recordingSeconds([chunk])]));
   const afterGap = (start: number, n: number) => start - (ends.get(starts[n - 1] ?? -1) ?? 0) > GAP;
   const listed = episode.interruptions.flatMap(({ seconds }) => {
     if (seconds === undefined) return [];

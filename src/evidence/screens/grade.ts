@@ -5,10 +5,10 @@ import type { Problem } from '../../model/problems.js';
 import type { Screenshots, VideoRules } from '../../model/rubric.js';
 import { clockTime } from '../../model/wording.js';
 import { type Payment, payLadder } from '../../screens/ladder.js';
-import { CAUSES, type DiscardedCandidate, type ScanResult } from '../../screens/ledger.js';
+import { CAUSES, type DiscardedCandidate, type ScanResult } from '../../screens/results.js';
 import { type Scan, scanRecording } from '../../screens/scan.js';
-import { movieSeconds, type VideoTable } from '../../video/chunks.js';
-import { openMovie } from '../../video/movie.js';
+import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
+import { openTimeline } from '../../video/timeline.js';
 import type { CapturedEpisode, LadderFindings } from '../kind.js';
 import { findBreaks, findGaps } from './gaps.js';
 import { listSightings } from './sightings.js';
@@ -71,8 +71,8 @@ export async function gradeScreens(
     thumbnail ? [{ seconds, thumbnail: keep(thumbnail, `doubt-${n + 1}`) }] : [],
   );
 
-  const seconds = movieSeconds(table.chunks);
-  const gaps = findGaps(await openMovie(episode.files, episode.folder, table));
+  const seconds = recordingSeconds(table.chunks);
+  const gaps = findGaps(await openTimeline(episode.files, episode.folder, table));
   return {
     video: { seconds, results, ...(doubts.length > 0 && { doubts }), ...(gaps.length > 0 && { gaps }) },
     gameSeconds: Math.min(seconds, rules.budgetSeconds),

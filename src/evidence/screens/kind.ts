@@ -7,7 +7,7 @@ export const screens: CapturedKind<VideoRules> = {
   check: 'screens',
   table: 'video',
   faults: ladderFaults,
-  tryRules: async (...given) => (await import('./try-screens.js')).tryScreens(...given),
+  tryRules: async (...given) => (await import('../../screens/try-rules.js')).tryScreens(...given),
   screenshots: (rules) => Object.values(rules.screens).map(({ like }) => like),
   secretWords: (rules) => [
     ...Object.values(rules.screens).flatMap(({ like, text }) => [like, text]),

@@ -1,6 +1,6 @@
 import type { Sighting } from '../../model/generated/audit.js';
 import type { Payment } from '../../screens/ladder.js';
-import { CAUSES, type DiscardedCandidate, type ScanResult } from '../../screens/ledger.js';
+import { CAUSES, type DiscardedCandidate, type ScanResult } from '../../screens/results.js';
 
 function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
   return {

@@ -4,7 +4,7 @@ import { UsageError } from '../../model/errors.js';
 import { snapshotSave } from '../../saves/snapshot.js';
 import { isLitter } from '../../store/source.js';
 import { makeScratch } from '../../system/scratch.js';
-import { movieSeconds } from '../../video/chunks.js';
+import { recordingSeconds } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
 import type { WrittenVideo } from '../../video/write/table.js';
 import { firstState, type Job, saveOf, startEpisode } from './job.js';
@@ -46,7 +46,7 @@ export async function importEvidence(job: Job): Promise<Outcome> {
   for (const log of logs) await checkLog(log, 'whole');
   const saves = await readSaves(job);
   return withVideo(job, async (video) => {
-    const seconds = movieSeconds(video?.table.chunks ?? []);
+    const seconds = recordingSeconds(video?.table.chunks ?? []);
     if (saves && seconds > job.rules.budgetSeconds) {
       throw new UsageError(
         `${job.options.file} lasts ${seconds} seconds, and the budget is ${job.rules.budgetSeconds}. A save from after the budget cannot count.`,

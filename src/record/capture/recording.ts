@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnscoredError } from '../../model/errors.js';
-import { milliseconds, movieSeconds } from '../../video/chunks.js';
+import { milliseconds, recordingSeconds } from '../../video/chunks.js';
 import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
 import { type Grab, grabDisplay } from '../../video/write/grab.js';
@@ -52,7 +52,7 @@ async function sealChunks(take: Take, grab: Grab, from: number, budget: number):
       const { table, piece } = await withChunk(state.video, file, start, KEYFRAME_SECONDS);
       await episode.adopt(piece.file, piece.path);
       state.video = table;
-      state.seconds = Math.max(state.seconds, Math.min(movieSeconds(table.chunks), budget));
+      state.seconds = Math.max(state.seconds, Math.min(recordingSeconds(table.chunks), budget));
       checkpoint(take);
     }
   }

@@ -1,9 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { isWholeMp4, type Peek } from '../mp4.js';
 
 export type Demuxer = 'mov' | 'matroska' | 'mpegts';
-
-/** Up to `length` bytes of a file. */
-type Peek = (at: number, length: number) => Buffer;
 
 const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
 const [EBML, SEGMENT] = ['1a45dfa3', '18538067'];
@@ -11,25 +9,8 @@ const TS_SYNC = 0x47;
 /** Cameras and Blu-ray put a timecode of four bytes before each packet. */
 const TS_PACKETS = [188, 192];
 
-/** Whether the top-level boxes fill the file, with the index among them. */
-function wholeMp4(peek: Peek, size: number): boolean {
-  let indexed = false;
-  for (let at = 0; at + 8 <= size; ) {
-    const head = peek(at, 16);
-    const type = head.toString('latin1', 4, 8);
-    // Some phones add a trailer that is not a box.
-    if (!/^[\w ]{4}$/.test(type)) break;
-    const short = head.readUInt32BE(0);
-    const length = short === 1 && head.length === 16 ? Number(head.readBigUInt64BE(8)) : short || size - at;
-    if (length < 8 || at + length > size) return false;
-    indexed ||= type === 'moov';
-    at += length;
-  }
-  return indexed;
-}
-
 /** Whether sound elements fill the segment. One of unknown size, as live recorders write, is entered too. */
-function wholeMatroska(peek: Peek, size: number): boolean {
+function isWholeMatroska(peek: Peek, size: number): boolean {
   const widthOf = (byte = 0) => Math.clz32(byte) - 23;
   let [at, end] = [0, size];
   while (at < end) {
@@ -49,8 +30,8 @@ function wholeMatroska(peek: Peek, size: number): boolean {
 
 function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean } | undefined {
   const head = peek(0, 1024);
-  if (head.toString('hex', 0, 4) === EBML) return { demuxer: 'matroska', whole: wholeMatroska(peek, size) };
-  if (FIRST_BOXES.includes(head.toString('latin1', 4, 8))) return { demuxer: 'mov', whole: wholeMp4(peek, size) };
+  if (head.toString('hex', 0, 4) === EBML) return { demuxer: 'matroska', whole: isWholeMatroska(peek, size) };
+  if (FIRST_BOXES.includes(head.toString('latin1', 4, 8))) return { demuxer: 'mov', whole: isWholeMp4(peek, size) };
   const packet = TS_PACKETS.find((length) => [0, 1, 2].every((n) => head[(n + 1) * length - 188] === TS_SYNC));
   if (packet === undefined) return undefined;
   return { demuxer: 'mpegts', whole: size % packet === 0 && peek(size - 188, 1)[0] === TS_SYNC };

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { digestOfStream } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
-import { chunkName, lengthOf, milliseconds, movieDigest, movieSeconds, type VideoTable } from '../chunks.js';
+import { chunkName, lengthOf, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../chunks.js';
 import { type FrameIndex, indexFrames } from '../frame-index.js';
 import { containerOf } from './container.js';
 
@@ -59,7 +59,7 @@ export async function withChunk(
   const file = chunkName(earlier.length);
   const digest = await digestOfStream(createReadStream(path));
   // Timestamps are rounded, so the chunk before may end a millisecond late.
-  const seconds = table ? Math.max(Math.round(start), milliseconds(movieSeconds(earlier))) / 1000 : 0;
+  const seconds = table ? Math.max(Math.round(start), milliseconds(recordingSeconds(earlier))) / 1000 : 0;
   const chunks = [...earlier, { file, digest, start: seconds, ...lengthOf(index) }];
   const { width, height } = table ?? index;
   return { table: { movie: movieDigest(chunks), width, height, keyframeSeconds, chunks }, piece: { file, path } };

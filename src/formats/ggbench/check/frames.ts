@@ -4,6 +4,7 @@ import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import { LIMITS } from '../../../model/limits.js';
 import { decodePlainPng, isPng } from '../../../replay/plain-png.js';
+import { decodeImage } from '../../../system/image.js';
 import { frameFile, LEDGER, type Ledger, RESULT } from '../ledger.js';
 
 /** How much of an episode's frames is kept in memory between checking their hashes and their pixels. */
@@ -45,14 +46,7 @@ export function checkFrameFiles(files: Files, folder: string, { steps }: Ledger)
 /** The pixels of any PNG, as stored: no colour profile is applied. */
 export async function decodePicture(pictures: Pictures, tick: number): Promise<Frame> {
   const { file, png } = pictures(tick);
-  const plain = decodePlainPng(png);
-  if (plain) return plain;
-  const { default: sharp } = await import('sharp');
-  try {
-    const image = sharp(png, { limitInputPixels: LIMITS.framePixels, ignoreIcc: true });
-    const { data, info } = await image.removeAlpha().toColourspace('srgb').raw().toBuffer({ resolveWithObject: true });
-    return { width: info.width, height: info.height, rgb: data };
-  } catch {
-    throw new EvidenceError('malformed', `${file} is a damaged or oversized PNG.`, { file, tick });
-  }
+  const frame = decodePlainPng(png) ?? (await decodeImage(png, { asStored: true }));
+  if (!frame) throw new EvidenceError('malformed', `${file} is a damaged or oversized PNG.`, { file, tick });
+  return frame;
 }

@@ -1,7 +1,7 @@
 import { EvidenceError } from '../../../model/errors.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
-import { chunkName, milliseconds, movieDigest, movieSeconds, type VideoTable } from '../../../video/chunks.js';
-import { openMovie } from '../../../video/movie.js';
+import { chunkName, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../../../video/chunks.js';
+import { openTimeline } from '../../../video/timeline.js';
 import type { NativeChecking } from './native-checking.js';
 
 /**
@@ -20,7 +20,7 @@ export async function checkRecording(checking: NativeChecking): Promise<void> {
       episode.folder,
     );
   }
-  const [first] = await openMovie(files, episode.folder, table);
+  const [first] = await openTimeline(files, episode.folder, table);
   if (first && (first.width !== table.width || first.height !== table.height)) {
     const sizes = `${first.width}x${first.height}, and the chunk table says ${table.width}x${table.height}`;
     throw new EvidenceError('video-damaged', `${first.file} is ${sizes}.`, { file: first.file });
@@ -49,7 +49,7 @@ function checkTable({ chunks }: VideoTable, folder: string): void {
     if (n === 0 ? start !== 0 : start < end) {
       throw damaged(`${chunk.file} starts at ${start} seconds, and the chunks before it end at ${end}.`, folder);
     }
-    end = movieSeconds([chunk]);
+    end = recordingSeconds([chunk]);
   });
 }
 

@@ -1,19 +1,19 @@
 import { EvidenceError } from '../model/errors.js';
-import { type Choice, decodeExactly, decodeJoined, type Piece, type View } from '../video/decode.js';
-import { inLanes, shareOut } from '../video/lanes.js';
-import type { Lender } from '../video/lend.js';
-import { following, frameAfter, frameOn, latest, type Movie, type MovieChunk } from '../video/movie.js';
+import { type Choice, decodeExactly, decodeJoined, type Piece, type View } from './decode.js';
+import { inLanes, shareOut } from './lanes.js';
+import type { PathCache } from './path-cache.js';
+import { following, frameAfter, frameOn, latest, type TimedChunk, type Timeline } from './timeline.js';
 
 /** Part of a movie that was recorded without a break, and lies within the budget. `end` is just past it. */
 export interface Stretch {
-  movie: Movie;
+  movie: Timeline;
   start: number;
   end: number;
 }
 
 export interface Sampling<T> {
-  loans: Lender;
-  viewOf(chunk: MovieChunk): Promise<View<T>>;
+  loans: PathCache;
+  viewOf(chunk: TimedChunk): Promise<View<T>>;
   /** Decodes every frame in full, and each chunk by itself. The quicker ways are tested against this. */
   plain?: boolean;
 }
@@ -46,7 +46,7 @@ export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>)
   for await (const samples of inLanes(batches, sample, BATCHES_AHEAD)) yield* samples;
 }
 
-function piecesOf(chunk: MovieChunk, end: number): Piece[] {
+function piecesOf(chunk: TimedChunk, end: number): Piece[] {
   const pieces = [];
   for (let from = chunk.start; from < Math.min(chunk.end, end); ) {
     const next = Math.min(following(chunk.keys, from + PIECE - 1) ?? chunk.end, end);
@@ -125,7 +125,7 @@ function quickWay(stretch: Stretch, pieces: Piece[]): Choice | undefined {
 }
 
 /** Decodes keyframes, but not those whose bytes are an earlier one's: a game that waits for its player is mostly those. */
-async function decodeKeyframes<T>(loans: Lender, pieces: Piece[], view: View<T>): Promise<Map<number, T>> {
+async function decodeKeyframes<T>(loans: PathCache, pieces: Piece[], view: View<T>): Promise<Map<number, T>> {
   const copies = new Map<number, number>();
   const runs = pieces.flatMap(({ chunk, from, to }) => {
     const fresh = [...chunk.keys.entries()].filter(([n, key]) => {

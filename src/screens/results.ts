@@ -1,4 +1,4 @@
-import { jpegOf } from '../video/picture.js';
+import { encodeJpeg } from '../system/image.js';
 import type { ScreenResult } from './ladder.js';
 import { type ConfirmingFrame, isOpen, type Look } from './look.js';
 import type { KnownScreen } from './screens.js';
@@ -72,7 +72,7 @@ export async function enter(ledger: Ledger, screen: KnownScreen, look: Look, occ
     else ledger.results.push(next);
     ledger.current.set(screen, next);
   };
-  const thumbnail = () => (look.picture ? jpegOf(look.picture) : Buffer.alloc(0));
+  const thumbnail = () => (look.picture ? encodeJpeg(look.picture) : Buffer.alloc(0));
   const doubt = async (cause: DiscardedCandidate['cause']) =>
     replace({ ...seen, cause, doubt: true, thumbnail: await thumbnail() });
 

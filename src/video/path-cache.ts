@@ -6,7 +6,7 @@ interface Loan {
   giveBack(): Promise<void>;
 }
 
-export interface Lender {
+export interface PathCache {
   /** Lends several files at once, as paths by name. */
   withPaths<T>(names: readonly string[], use: (pathOf: (name: string) => string) => Promise<T>): Promise<T>;
   close(): Promise<void>;
@@ -15,7 +15,7 @@ export interface Lender {
 /** A file in a zip is unpacked each time that it is lent, so the last few stay on loan for their next use. */
 const KEPT = 2;
 
-export function lender(files: Files): Lender {
+export function openPathCache(files: Files): PathCache {
   const loans = new Map<string, Loan>();
 
   function borrow(name: string): Loan {

@@ -1,6 +1,6 @@
 import type { Frame } from '../model/engine.js';
-import type { View } from '../video/decode.js';
-import { boxOf, type Region, type Size } from '../video/picture.js';
+import { type Region, type Size, toPixels } from '../model/region.js';
+import type { View } from './decode.js';
 
 /** A part of each frame, at a size. */
 export interface Tile extends Size {
@@ -41,7 +41,7 @@ export function strip<T>(frame: Size, tiles: readonly Tile[], take: (cut: (tile:
 }
 
 function filtersFor({ region, width, height, rough }: Tile, frame: Size): string {
-  const box = boxOf(region, frame);
+  const box = toPixels(region, frame);
   // As shares of the frame, since a stream may change its size midway.
   const across = (pixels: number) => `ceil(iw*${pixels}/${frame.width})`;
   const down = (pixels: number) => `ceil(ih*${pixels}/${frame.height})`;

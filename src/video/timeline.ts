@@ -3,10 +3,10 @@ import type { Files } from '../model/files.js';
 import { type Chunk, demuxerOf, lengthOf, milliseconds, type VideoTable } from './chunks.js';
 import { type FrameIndex, indexFrames } from './frame-index.js';
 import { inLanes, shareOut } from './lanes.js';
-import { lender } from './lend.js';
+import { openPathCache } from './path-cache.js';
 
 /** A chunk that matches its row. All times here are whole milliseconds from the start of the movie. */
-export interface MovieChunk extends FrameIndex {
+export interface TimedChunk extends FrameIndex {
   /** Its path from the root of the run. */
   file: string;
   demuxer: string;
@@ -14,19 +14,19 @@ export interface MovieChunk extends FrameIndex {
   end: number;
 }
 
-export type Movie = readonly MovieChunk[];
+export type Timeline = readonly TimedChunk[];
 
 /** One process holds this many chunks open, or this many bytes of them, which a zip must unpack. */
 const GROUP_CHUNKS = 40;
 const GROUP_BYTES = 256 * 1024 * 1024;
 
-const opened = new WeakMap<VideoTable, Promise<Movie>>();
+const opened = new WeakMap<VideoTable, Promise<Timeline>>();
 
 /**
  * Lists every frame of a recording, once for each table. `folder` is the episode's, ending in a slash.
  * @throws EvidenceError for a chunk that does not have the frames or the length that its row claims.
  */
-export function openMovie(files: Files, folder: string, table: VideoTable): Promise<Movie> {
+export function openTimeline(files: Files, folder: string, table: VideoTable): Promise<Timeline> {
   const movie = opened.get(table) ?? openChunks(files, folder, table, table.chunks);
   opened.set(table, movie);
   return movie;
@@ -38,9 +38,9 @@ export async function openChunks(
   folder: string,
   table: VideoTable,
   rows: readonly Chunk[],
-): Promise<Movie> {
+): Promise<Timeline> {
   const weigh = ({ file }: Chunk) => Math.max(1 / GROUP_CHUNKS, (files.sizes.get(folder + file) ?? 0) / GROUP_BYTES);
-  const loans = lender(files);
+  const loans = openPathCache(files);
   const open = (group: Chunk[]) => {
     const names = group.map(({ file }) => folder + file);
     return loans.withPaths(names, async (pathOf) => {
@@ -49,7 +49,7 @@ export async function openChunks(
       return group.map((row, n) => placeChunk(row, folder + row.file, indexes[n] as FrameIndex));
     });
   };
-  const movie: MovieChunk[] = [];
+  const movie: TimedChunk[] = [];
   try {
     for await (const group of inLanes(shareOut(rows, weigh, 1), open, rows.length)) movie.push(...group);
   } finally {
@@ -58,7 +58,7 @@ export async function openChunks(
   return movie;
 }
 
-function placeChunk(row: Chunk, file: string, index: FrameIndex): MovieChunk {
+function placeChunk(row: Chunk, file: string, index: FrameIndex): TimedChunk {
   const { frames, seconds } = lengthOf(index);
   if (frames !== row.frames || milliseconds(seconds) !== milliseconds(row.seconds)) {
     throw new EvidenceError(
@@ -95,17 +95,17 @@ export function following(times: ArrayLike<number>, time: number): number | unde
   return times[lastUpTo(times.length, (place) => times[place], time) + 1];
 }
 
-export function chunkAt(movie: Movie, time: number): MovieChunk | undefined {
+export function chunkAt(movie: Timeline, time: number): TimedChunk | undefined {
   return movie[lastUpTo(movie.length, (place) => movie[place]?.start, time)];
 }
 
 /** The time of the frame that is on screen at `time`. */
-export function frameOn(movie: Movie, time: number): number | undefined {
+export function frameOn(movie: Timeline, time: number): number | undefined {
   return latest(chunkAt(movie, time)?.times ?? [], time);
 }
 
 /** The time of the first frame after `time`, or infinity. */
-export function frameAfter(movie: Movie, time: number): number {
+export function frameAfter(movie: Timeline, time: number): number {
   const place = lastUpTo(movie.length, (n) => movie[n]?.start, time);
   return following(movie[place]?.times ?? [], time) ?? movie[place + 1]?.start ?? Number.POSITIVE_INFINITY;
 }

@@ -1,9 +1,10 @@
-import type { Frame } from '../../model/engine.js';
-import { UsageError } from '../../model/errors.js';
-import type { Screenshots, VideoRules } from '../../model/rubric.js';
-import { judge, readLine, type Shown } from '../../screens/judge.js';
-import { openReader, type Reader } from '../../screens/ocr.js';
-import { textKey } from '../../screens/reading.js';
+import type { Frame } from '../model/engine.js';
+import { UsageError } from '../model/errors.js';
+import { overlap, toRegion, WHOLE } from '../model/region.js';
+import type { Screenshots, VideoRules } from '../model/rubric.js';
+import { judge, readLine, type Shown } from './judge.js';
+import { openReader, type Reader } from './ocr.js';
+import { textKey } from './reading.js';
 import {
   bestOf,
   CANDIDATE,
@@ -14,8 +15,7 @@ import {
   placementsOf,
   SURE,
   screenshotOf,
-} from '../../screens/screens.js';
-import { overlap, toRegion, WHOLE } from '../../video/picture.js';
+} from './screens.js';
 
 /** For each screen, the others that would be confirmed in its screenshot. */
 type AlsoShows = Map<string, string[]>;
