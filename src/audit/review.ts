@@ -3,27 +3,45 @@ import { digestOf, hexOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import type { Review } from '../model/generated/review.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
-import { LIMITS } from '../model/limits.js';
-import { makeSeal, openSeal, type SigningKey } from '../sign/seal.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
+import { type KeySource, loadKey } from '../sign/keys.js';
+import { makeSeal, openSeal } from '../sign/seal.js';
 import { listedName, readTrust } from '../sign/trust.js';
+import { nameGiven } from '../system/given.js';
 import { checkOutside } from '../system/paths.js';
 import { readUserFile } from '../system/user-file.js';
 import { writeAllWhole } from '../system/write-whole.js';
 import { openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
-import { readReview } from '../verify/read-reviews.js';
+import { type ReviewSource, readReview } from '../verify/read-reviews.js';
 
-export interface ReviewOptions extends Omit<VerifyOptions, 'reviews' | 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
+/** A file, or a file's name and bytes. */
+export type Attachment = string | { name: string; bytes: Uint8Array };
+
+export interface SignReviewOptions extends Omit<VerifyOptions, 'reviews' | 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
   /** The highest rung earned, null for none, or a rejection. */
   decision: { rung: string | null } | 'reject';
   reason: string;
+  /** The default is the user's own, made on first use. */
+  key?: KeySource;
+  /** Files that back the decision. They are pinned by digest, and copied beside the review. */
+  attach?: readonly Attachment[];
+  /** Earlier reviews that this one sets aside. */
+  replaces?: readonly ReviewSource[];
+}
+
+export interface ReviewOptions extends SignReviewOptions {
   /** The folder that `verify` is later given as its reviews. */
   out: string;
-  key: SigningKey;
-  /** Files that back the decision. They are pinned by digest, and copied beside the review. */
-  attach?: string[];
-  /** The files of earlier reviews that this one sets aside. */
-  replaces?: string[];
+}
+
+export interface SignedReview {
+  /** The name of its file. It comes from a digest, so that a folder of reviews does not name a held-out game. */
+  name: string;
+  /** The text of that file. */
+  seal: string;
+  /** The attachments, by their paths from the folder of reviews. */
+  attachments: Map<string, Uint8Array>;
 }
 
 const CANNOT_SETTLE = {
@@ -35,37 +53,53 @@ const CANNOT_SETTLE = {
 function checkRung({ id, verdict, ladder = [] }: SheetEpisode, rung: string | null, replacing: boolean): void {
   // Replacing is also how a reviewer takes back the rejection of a verified episode.
   if (verdict !== 'needs-review' && !(replacing && verdict === 'verified')) {
-    throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}. Only --reject applies to it.`);
+    throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}.`, {
+      code: 'conflict',
+      hint: (option) => `Only ${option('reject')} applies to it.`,
+    });
   }
   if (rung !== null && !ladder.some(({ name }) => name === rung)) {
-    throw new UsageError(
-      `${id} has no rung named "${rung}". Give one of: ${['none', ...ladder.map(({ name }) => name)].join(', ')}.`,
-    );
+    const hint = `Give one of: ${['none', ...ladder.map(({ name }) => name)].join(', ')}.`;
+    throw new UsageError(`${id} has no rung named "${rung}".`, { code: 'not-found', hint });
   }
 }
 
-function replacedDigest(file: string, evidence: string, rubric: string): string {
-  const { digest, review } = readReview(file, null);
+function replacedDigest(source: ReviewSource, evidence: string, rubric: string): string {
+  const { digest, review } = readReview(source, null);
   if (review.evidence === evidence && review.rubric === rubric) return digest;
   throw new UsageError(
-    `${file} is a review of other evidence, or under another rubric, so this one cannot replace it.`,
+    `${nameGiven(source, 'One of those to replace')} is a review of other evidence, or under another rubric, so this one cannot replace it.`,
+    { code: 'conflict' },
   );
 }
 
-/** Writes a signed decision, bound to this evidence and this rubric, and gives its file. @throws UsageError */
-export async function writeReview(path: string, episodeName: string, options: ReviewOptions): Promise<string> {
-  const { decision, reason, out, key, attach = [], replaces = [] } = options;
-  if (reason.trim() === '' || reason.length > 2000) throw new UsageError('Give a --reason of 1 to 2000 characters.');
-  const attached = new Map(attach.map((file) => [basename(file), readUserFile(file, LIMITS.imageBytes)]));
+function readAttachment(given: Attachment): [string, Uint8Array] {
+  if (typeof given === 'string') return [basename(given), readUserFile(given, LIMITS.imageBytes)];
+  const { name, bytes } = given;
+  if (/^\.{0,2}$|[/\\\0]/.test(name))
+    throw new UsageError(`The attachment "${name}" needs a file's name, with no folder.`);
+  if (bytes.length <= LIMITS.imageBytes) return [name, bytes];
+  throw new UsageError(`${name} is over the limit of ${describeBytes(LIMITS.imageBytes)}.`, { code: 'too-large' });
+}
+
+/** Signs a decision, and also gives where the run lies, since nothing may be written there. */
+async function decide(path: string, episodeName: string, options: SignReviewOptions) {
+  const { decision, reason, trust, onNotice, attach = [], replaces = [] } = options;
+  const key = loadKey(options.key, onNotice);
+  if (reason.trim() === '' || reason.length > 2000)
+    throw new UsageError((option) => `Give a ${option('reason')} of 1 to 2000 characters.`);
+  const attached = new Map(attach.map(readAttachment));
   if (attached.size < attach.length) throw new UsageError('Two attachments have the same name.');
 
   const { episode, rubric, run, close } = await openEpisode(path, episodeName, options);
   await close();
-  checkOutside(out, [run]);
   const { evidence } = episode;
-  if (!rubric) throw new UsageError(`${path} names no rubric. Give one as --rubric.`);
+  if (!rubric)
+    throw new UsageError(`${path} names no rubric.`, { hint: (option) => `Give one as ${option('rubric')}.` });
   if (evidence === undefined)
-    throw new UsageError(`${episode.id} has no evidence to review: ${episode.problems[0]?.message}`);
+    throw new UsageError(`${episode.id} has no evidence to review: ${episode.problems[0]?.message}`, {
+      code: 'not-found',
+    });
   if (decision !== 'reject') checkRung(episode, decision.rung, replaces.length > 0);
 
   const review: Review = {
@@ -74,24 +108,29 @@ export async function writeReview(path: string, episodeName: string, options: Re
     rubric: rubric.rubric.digest,
     ...(decision === 'reject' ? { decision, rung: null } : { decision: 'rung', rung: decision.rung }),
     reason,
-    replaces: replaces.map((file) => replacedDigest(file, evidence, rubric.rubric.digest)),
+    replaces: replaces.map((each) => replacedDigest(each, evidence, rubric.rubric.digest)),
     attachments: [...attached].map(([name, bytes]) => ({ name, digest: digestOf(bytes) })),
   };
-  const seal = makeSeal(
-    'review',
-    [
-      ['evidence', evidence],
-      ['rubric', review.rubric],
-    ],
-    { review },
-    key,
-  );
-  // The name is a digest, so that a folder of reviews does not name a held-out game.
-  const name = join(out, `review-${hexOf(openSeal(seal, ['review'], 'The review').digest).slice(0, 16)}`);
-  const copies = [...attached].map(([file, bytes]): [string, Buffer] => [join(name, file), bytes]);
-  writeAllWhole([...copies, [`${name}.json`, seal]]);
-  if (options.trust !== undefined && listedName(readTrust(options.trust), key.publicKey, 'reviewer') === null) {
-    options.onNotice?.(`This key is not a reviewer in ${options.trust}, so with that file the review will not count.`);
+  const seal = makeSeal('review', Object.entries({ evidence, rubric: review.rubric }), { review }, key);
+  const stem = `review-${hexOf(openSeal(seal, ['review'], 'The review').digest).slice(0, 16)}`;
+  const attachments = new Map([...attached].map(([name, bytes]) => [`${stem}/${name}`, bytes]));
+  if (trust !== undefined && listedName(readTrust(trust), key.publicKey, 'reviewer') === null) {
+    const list = nameGiven(trust, 'the trust file');
+    onNotice?.(`This key is not a reviewer in ${list}, so with that file the review will not count.`);
   }
-  return `${name}.json`;
+  return { signed: { name: `${stem}.json`, seal, attachments }, run };
+}
+
+/** Signs a decision, bound to this evidence and this rubric. It writes nothing. @throws UsageError */
+export async function signReview(path: string, episodeName: string, options: SignReviewOptions): Promise<SignedReview> {
+  return (await decide(path, episodeName, options)).signed;
+}
+
+/** Signs a decision as `signReview` does, writes it with its attachments, and gives its file. @throws UsageError */
+export async function writeReview(path: string, episodeName: string, options: ReviewOptions): Promise<string> {
+  const { signed, run } = await decide(path, episodeName, options);
+  checkOutside(options.out, [run]);
+  const files = [...signed.attachments, [signed.name, signed.seal] as const];
+  writeAllWhole(files.map(([name, data]) => [join(options.out, name), data]));
+  return join(options.out, signed.name);
 }

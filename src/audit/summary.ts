@@ -2,6 +2,7 @@ import type { AuditReport } from '../model/generated/audit.js';
 import type { SheetProblem } from '../model/generated/sheet.js';
 import { around, locate } from '../model/position.js';
 import { verdictOf } from '../model/problems.js';
+import { nameGiven } from '../system/given.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
@@ -48,9 +49,9 @@ export function reviewCallFor(
   if (!rubric || episode.evidence === undefined) return null;
   const engines = Object.entries(options.engines ?? {}).map(([name, command]) => `${name}=${command}`);
   const after = [
-    ...flagWords('out', options.reviews ?? 'reviews'),
-    ...flagWords('rubric', options.rubric),
-    ...flagWords('trust', options.trust),
+    ...flagWords('out', nameGiven(options.reviews, 'reviews')),
+    ...flagWords('rubric', options.rubric && nameGiven(options.rubric, 'RUBRIC.json')),
+    ...flagWords('trust', options.trust && nameGiven(options.trust, 'TRUST.json')),
     ...flagWords('python', options.python),
     ...engines.flatMap((engine) => flagWords('engine', engine)),
     ...flagWords('engine-timeout', options.engineTimeout),

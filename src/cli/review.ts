@@ -17,19 +17,11 @@ export const reviewCommand = command({
     ...JUDGE_FLAGS,
   },
   async run(args) {
-    const { rung, reason, out, attach, replaces } = args;
+    const { rung, reason, out, attach, replaces, key } = args;
     if ((rung === undefined) === !args.reject) throw new UsageError('Give either --rung NAME or --reject.');
-    const [{ writeReview }, { loadKey }] = await Promise.all([import('../audit/review.js'), import('../sign/keys.js')]);
+    const { writeReview } = await import('../audit/review.js');
     const decision = rung === undefined ? 'reject' : { rung: rung === 'none' ? null : rung };
-    const options = {
-      decision,
-      reason,
-      out,
-      attach,
-      replaces,
-      key: loadKey(args.key, notice),
-      onNotice: notice,
-    } as const;
+    const options = { decision, reason, out, attach, replaces, key, onNotice: notice } as const;
     print(`${await writeReview(args.path, args.episode, { ...judgeOptions(args), ...options })}\n`);
   },
 });

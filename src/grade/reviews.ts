@@ -1,9 +1,10 @@
 import type { Review } from '../model/generated/review.js';
 import type { DisclosedReview, Rung, SheetEpisode, Signer } from '../model/generated/sheet.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import { ladderScore } from './ladder.js';
 
 /** A review whose seal holds. */
-export interface SignedReview {
+export interface CheckedReview {
   digest: string;
   review: Review;
   reviewer: Signer;
@@ -40,11 +41,11 @@ function decided(episode: SheetEpisode, review: Review): SheetEpisode {
  * Applies and discloses the reviews made for this evidence under this rubric. A review may reject any episode, or
  * settle one that needs review. It never lifts a rejection, nor stands in for evidence that is missing.
  */
-export function applyReviews(episode: SheetEpisode, rubricDigest: string, all: readonly SignedReview[]): SheetEpisode {
+export function applyReviews(episode: SheetEpisode, rubricDigest: string, all: readonly CheckedReview[]): SheetEpisode {
   const own = all.filter(({ review }) => review.evidence === episode.evidence && review.rubric === rubricDigest);
   if (own.length === 0) return episode;
   const replaced = new Set(own.filter(({ counts }) => counts).flatMap(({ review }) => review.replaces));
-  const setAside = ({ digest, review, counts }: SignedReview): DisclosedReview['effect'] | null => {
+  const setAside = ({ digest, review, counts }: CheckedReview): DisclosedReview['effect'] | null => {
     if (!counts) return 'unlisted';
     if (replaced.has(digest)) return 'replaced';
     return review.decision === 'reject' || canSettle(episode, review) ? null : 'not-applicable';
@@ -59,6 +60,6 @@ export function applyReviews(episode: SheetEpisode, rubricDigest: string, all: r
   });
   const disclosed = { ...episode, automatic: { verdict: episode.verdict, score: episode.score }, reviews };
   if (agree) return standing[0] ? decided(disclosed, standing[0]) : disclosed;
-  const message = 'Its reviews disagree, so they settle nothing. Write one that --replaces the others.';
+  const message = `Its reviews disagree, so they settle nothing. ${SHEET_HINTS.reviewsDisagree}`;
   return { ...disclosed, problems: [...episode.problems, { code: 'reviews-disagree', message }] };
 }

@@ -10,7 +10,7 @@ import { poolActivity } from './activity.js';
 import { claimsOf } from './claims.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
-import { applyReviews, type SignedReview } from './reviews.js';
+import { applyReviews, type CheckedReview } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
 import { roundScore, summariseLatency, weightedScore } from './statistics.js';
 import { scoreSuite } from './suite.js';
@@ -22,7 +22,7 @@ export interface Policy {
   prices: Prices | null;
   trust: Trust | null;
   requireTrusted: boolean;
-  reviews: readonly SignedReview[];
+  reviews: readonly CheckedReview[];
   /** The version of tickproof. */
   version: string;
 }

@@ -4,13 +4,12 @@ import { hideHeldOut } from '../grade/held-out.js';
 import { digestOf } from '../model/digest.js';
 import { EvidenceError, messageOf, UsageError } from '../model/errors.js';
 import { type Sheet, validate } from '../model/generated/sheet.js';
-import type { Predicate } from '../model/generated/statement.js';
 import { parseJson } from '../model/json.js';
 import { openSeal } from '../sign/seal.js';
-import { listedName, readTrust, type Trust } from '../sign/trust.js';
+import { listedName, readTrust, type Trust, type TrustSource } from '../sign/trust.js';
 import { listFolder } from '../store/list-folder.js';
 import { readUserFile } from '../system/user-file.js';
-import { SHEET, SHEET_SEAL } from './write-sheet.js';
+import { SHEET, SHEET_SEAL, type SheetFiles } from './write-sheet.js';
 
 /** A sheet with its held-out games hidden. */
 export interface ReadSheet {
@@ -21,20 +20,31 @@ export interface ReadSheet {
   verifiedAt?: string;
 }
 
-function sheetFiles(path: string): string[] {
+/** A sheet's file or a folder with sheets under it, a sheet's files with its seal among them, or a sheet alone. */
+export type SheetSource = string | SheetFiles | Sheet;
+
+/** A file, and what messages call it. */
+interface Named {
+  file: string;
+  bytes: Buffer;
+}
+
+function findSheets(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const files = listFolder(path).entries.flatMap((entry) =>
     entry.kind === 'file' && basename(entry.name) === SHEET ? [join(path, entry.path)] : [],
   );
-  if (files.length === 0) throw new UsageError(`There is no ${SHEET} in ${path}. \`tickproof verify\` writes them.`);
+  if (files.length === 0)
+    throw new UsageError(`There is no ${SHEET} in ${path}.`, {
+      code: 'not-found',
+      hint: '`tickproof verify` writes them.',
+    });
   return files;
 }
 
-/** @throws EvidenceError where there is a seal beside the sheet, and it does not hold or is of other bytes. */
-function sealOf(file: string, bytes: Buffer): Predicate | null {
-  const sealFile = join(dirname(file), SHEET_SEAL);
-  if (!existsSync(sealFile)) return null;
-  const { subjects, predicate } = openSeal(readUserFile(sealFile), ['sheet'], sealFile);
+/** @throws EvidenceError where the seal does not hold, or is of other bytes. */
+function checkSeal({ file, bytes }: Named, { file: sealFile, bytes: seal }: Named) {
+  const { subjects, predicate } = openSeal(seal, ['sheet'], sealFile);
   if (subjects.get(SHEET) === digestOf(bytes)) return predicate;
   const cause = bytes.includes('\r\n') ? " Its line ends are now CRLF, which git's autocrlf does." : '';
   throw new EvidenceError('file-changed', `${file} is refused: it is not the sheet that ${sealFile} sealed.${cause}`, {
@@ -42,12 +52,11 @@ function sealOf(file: string, bytes: Buffer): Predicate | null {
   });
 }
 
-function readSheet(file: string, trust: Trust | null): ReadSheet {
-  const bytes = readUserFile(file);
-  const seal = sealOf(file, bytes);
+function readSheet(given: Named, sealFile: Named | undefined, trust: Trust | null): ReadSheet {
+  const seal = sealFile ? checkSeal(given, sealFile) : null;
   let sheet: Sheet;
   try {
-    sheet = parseJson(bytes, validate, file);
+    sheet = parseJson(given.bytes, validate, given.file);
   } catch (error) {
     throw new UsageError(`Cannot use a sheet. ${messageOf(error)}`, { cause: error });
   }
@@ -55,11 +64,31 @@ function readSheet(file: string, trust: Trust | null): ReadSheet {
   return { sheet: hideHeldOut(sheet), verifier, verifiedAt: verifier === null ? undefined : seal?.verifiedAt };
 }
 
+function readFromDisk(file: string, trust: Trust | null): ReadSheet {
+  const named = (path: string) => ({ file: path, bytes: readUserFile(path) });
+  const seal = join(dirname(file), SHEET_SEAL);
+  return readSheet(named(file), existsSync(seal) ? named(seal) : undefined, trust);
+}
+
+function readFromValue(value: SheetFiles | Sheet, trust: Trust | null): ReadSheet {
+  const files: SheetFiles = Symbol.iterator in value ? value : new Map([[SHEET, JSON.stringify(value)]]);
+  const [sheet, seal] = [SHEET, SHEET_SEAL].map((file) => {
+    const data = files.get(file);
+    return data === undefined ? undefined : { file, bytes: Buffer.from(data) };
+  });
+  if (!sheet) throw new UsageError(`There is no ${SHEET} among a sheet's files.`, { code: 'not-found' });
+  return readSheet(sheet, seal, trust);
+}
+
 /**
- * Reads sheets from files, or from anywhere under folders, and checks the seal beside each.
+ * Reads sheets, and checks the seal beside each.
  * @throws EvidenceError for one that was edited after sealing, and UsageError for one that cannot be read.
  */
-export function readSheets(paths: readonly string[], options: { trust?: string } = {}): ReadSheet[] {
+export function readSheets(sources: readonly SheetSource[], options: { trust?: TrustSource } = {}): ReadSheet[] {
   const trust = options.trust === undefined ? null : readTrust(options.trust);
-  return paths.flatMap(sheetFiles).map((file) => readSheet(file, trust));
+  return sources.flatMap((source) =>
+    typeof source === 'string'
+      ? findSheets(source).map((file) => readFromDisk(file, trust))
+      : readFromValue(source, trust),
+  );
 }

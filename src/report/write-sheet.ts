@@ -5,7 +5,8 @@ import { digestOf } from '../model/digest.js';
 import { unlessProblem } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { formatJson } from '../model/json.js';
-import { makeSeal, type SigningKey } from '../sign/seal.js';
+import type { KeySource } from '../sign/keys.js';
+import { makeSeal } from '../sign/seal.js';
 import { sigstoreBundle } from '../sign/sigstore.js';
 import { writeAllWhole } from '../system/write-whole.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
@@ -33,20 +34,23 @@ async function systemTools({ episodes }: Sheet): Promise<Record<string, string>>
   return ffmpeg ? { ffmpeg } : {};
 }
 
-/** Writes a sheet in each form, with its pictures. With a key it adds the seals, which hold the time and the host. */
-export async function writeSheet(
-  folder: string,
+/** A sheet's files, by their paths from its folder. */
+export type SheetFiles = ReadonlyMap<string, Uint8Array | string>;
+
+/** A sheet in each form, with its pictures. With a key it adds the seals, which hold the time and the host. */
+export async function sheetFiles(
   sheet: Sheet,
   pictures: Record<string, string> = {},
-  key?: SigningKey,
-): Promise<void> {
+  keySource?: KeySource,
+): Promise<SheetFiles> {
   const files = new Map<string, Uint8Array | string>([
     ...Object.entries(pictures).map(([name, base64]): [string, Buffer] => [name, Buffer.from(base64, 'base64')]),
     [SHEET, formatJson(sheet)],
     ['sheet.md', sheetMarkdown(sheet)],
     ['sheet.html', sheetHtml(sheet, pictures)],
   ]);
-  if (key) {
+  if (keySource !== undefined) {
+    const key = (await import('../sign/keys.js')).loadKey(keySource);
     const host = {
       name: hostname(),
       system: `${platform()} ${arch()}`,
@@ -57,8 +61,19 @@ export async function writeSheet(
     const seal = makeSeal('sheet', subjects, { verifiedAt: new Date().toISOString(), host }, key);
     files.set(SHEET_SEAL, seal).set(SIGSTORE, sigstoreBundle(seal, key.publicKey));
   }
+  return files;
+}
+
+/** Writes a sheet's files, and takes away those of an earlier sheet that it does not have. */
+export async function writeSheet(
+  folder: string,
+  sheet: Sheet,
+  pictures: Record<string, string> = {},
+  key?: KeySource,
+): Promise<void> {
+  const files = await sheetFiles(sheet, pictures, key);
   const replaces = existsSync(join(folder, SHEET));
   writeAllWhole([...files].map(([name, data]) => [join(folder, name), data]));
-  if (!key) for (const name of [SHEET_SEAL, SIGSTORE]) rmSync(join(folder, name), { force: true });
+  if (key === undefined) for (const name of [SHEET_SEAL, SIGSTORE]) rmSync(join(folder, name), { force: true });
   if (replaces) removeOtherPictures(folder, pictures);
 }

@@ -1,26 +1,28 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { digestOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
-import { validate } from '../model/generated/rubric.js';
 import type { LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
+import { nameGiven } from '../system/given.js';
 import { packagePath } from '../system/home.js';
-import { readUserJson } from '../system/user-file.js';
 import { checkRubric } from './check.js';
 import { rubricDigest } from './digest.js';
-import { inBase64, readScreenshots } from './screenshots.js';
+import { inBase64, type RubricSource, readDraft } from './source.js';
 
-function readFrozen(file: string): Omit<LoadedRubric, 'builtIn'> {
-  const rubric = readUserJson(file, validate);
+function readFrozen(source: RubricSource): Omit<LoadedRubric, 'builtIn'> {
+  const { rubric, shown, readScreenshots } = readDraft(source);
   const { digest } = rubric;
-  const again = 'Put it back as it was, or make it a new rubric with `tickproof rubric freeze`.';
-  if (digest === undefined) throw new UsageError(`${file} is not frozen. Run \`tickproof rubric freeze\` on it first.`);
-  if (digest !== rubricDigest(rubric)) throw new UsageError(`${file} has changed since it was frozen. ${again}`);
-  checkRubric(rubric, file);
-  const screenshots = readScreenshots(rubric, file);
+  if (digest === undefined)
+    throw new UsageError(`${shown} is not frozen.`, { hint: 'Run `tickproof rubric freeze` on it first.' });
+  const hint = 'Put it back as it was, or make it a new rubric with `tickproof rubric freeze`.';
+  if (digest !== rubricDigest(rubric)) throw new UsageError(`${shown} has changed since it was frozen.`, { hint });
+  checkRubric(rubric, shown);
+  const screenshots = readScreenshots();
   for (const [like, bytes] of screenshots) {
     if (digestOf(bytes) === rubric.images?.[like]) continue;
-    throw new UsageError(`The screenshot ${like} has changed since ${file} was frozen. ${again}`);
+    throw new UsageError(`The screenshot ${like} has changed since ${nameGiven(source, 'the rubric')} was frozen.`, {
+      hint,
+    });
   }
   return { rubric: { ...rubric, digest }, screenshots: inBase64(screenshots) };
 }
@@ -49,12 +51,18 @@ export function rubricNamedBy({ name, digest }: NonNullable<Run['rubric']>): Loa
   return likely.map(builtIn).find(({ rubric }) => digest === undefined || rubric.digest === digest) ?? null;
 }
 
-/** A built-in rubric by its name, or a frozen one from a file. @throws UsageError with the cause. */
-export function loadRubric(nameOrFile: string): LoadedRubric {
-  if (builtInNames().includes(nameOrFile)) return builtIn(nameOrFile);
-  if (!existsSync(nameOrFile) || statSync(nameOrFile).isDirectory()) {
-    throw new UsageError(`${nameOrFile} is neither a file nor a built-in rubric (${builtInNames().join(', ')}).`);
+/**
+ * A built-in rubric by its name, or a frozen one. A value gets every check that a file does, and only its digest can
+ * make it built in. @throws UsageError with the cause.
+ */
+export function loadRubric(source: RubricSource): LoadedRubric {
+  if (typeof source === 'string') {
+    if (builtInNames().includes(source)) return builtIn(source);
+    if (!existsSync(source) || statSync(source).isDirectory()) {
+      const message = `${source} is neither a file nor a built-in rubric (${builtInNames().join(', ')}).`;
+      throw new UsageError(message, { code: 'not-found' });
+    }
   }
-  const frozen = readFrozen(nameOrFile);
+  const frozen = readFrozen(source);
   return { ...frozen, builtIn: rubricNamedBy(frozen.rubric) !== null };
 }

@@ -31,7 +31,11 @@ export function keyFromSeed(seed: Uint8Array): SigningKey {
 /** Writes a new key to `file`, for its owner alone, and its public half to `file.pub`. It replaces neither. */
 export function generateKey(file: string): SigningKey {
   const taken = [file, `${file}.pub`].find((path) => existsSync(path));
-  if (taken) throw new UsageError(`${taken} already exists, and a key is never replaced. Choose another --out.`);
+  if (taken)
+    throw new UsageError(`${taken} already exists, and a key is never replaced.`, {
+      code: 'conflict',
+      hint: (option) => `Choose another ${option('out')}.`,
+    });
   const pair = nacl.sign.keyPair();
   const key = signingKey(pair);
   const pem = privateKeyObject(pair).export({ type: 'pkcs8', format: 'pem' });
@@ -48,7 +52,8 @@ export function generateKey(file: string): SigningKey {
 /** @throws UsageError unless the file is an unencrypted Ed25519 private key in PEM. */
 export function readKey(file: string): SigningKey {
   const pem = decodeText(readUserFile(file), file);
-  const refuse = (cause: string) => new UsageError(`${file} ${cause}. \`tickproof keygen\` makes a key that will do.`);
+  const refuse = (cause: string) =>
+    new UsageError(`${file} ${cause}.`, { hint: '`tickproof keygen` makes a key that will do.' });
   if (pem.includes('PUBLIC KEY')) throw refuse('is a public key, and signing needs the private one');
   if (pem.includes('ENCRYPTED')) throw refuse('is protected by a passphrase');
   let key: KeyObject;
@@ -58,7 +63,7 @@ export function readKey(file: string): SigningKey {
     throw refuse('is not a private key in PKCS #8 PEM');
   }
   if (key.asymmetricKeyType !== 'ed25519') throw refuse(`is a key of type ${key.asymmetricKeyType}, not Ed25519`);
-  return keyFromSeed(Buffer.from(key.export({ format: 'jwk' }).d ?? '', 'base64url'));
+  return keyFromSeed(Buffer.from(key.export({ format: 'jwk' }).d as string, 'base64url'));
 }
 
 export function defaultKeyPath(): string {
@@ -76,9 +81,12 @@ export function generateDefaultKey(): SigningKey {
   return generateKey(file);
 }
 
-/** The key in `file`, or else the user's own, which is made on first use. */
-export function loadKey(file?: string, onNotice?: (notice: string) => void): SigningKey {
-  if (file !== undefined) return readKey(file);
+/** A key, or its file. */
+export type KeySource = SigningKey | string;
+
+/** The key that is given, or else the user's own, which is made on first use. */
+export function loadKey(source?: KeySource, onNotice?: (notice: string) => void): SigningKey {
+  if (source !== undefined) return typeof source === 'string' ? readKey(source) : source;
   const own = defaultKeyPath();
   if (existsSync(own)) return readKey(own);
   try {

@@ -14,18 +14,33 @@ export interface SigningKey {
   sign(message: Uint8Array): Uint8Array;
 }
 
-/** Each kind has its own predicate type, so that one cannot stand in for another. */
-export type SealKind = 'run' | 'episode' | 'progress' | 'submission' | 'sheet' | 'review';
-
-/** A seal whose signature holds. */
-export interface Seal {
-  kind: SealKind;
-  /** Each sealed file's digest, by name. */
-  subjects: Map<string, string>;
-  predicate: Predicate;
-  /** The digest of the signed statement. A seal is known by this, never by its signature. */
-  digest: string;
+/** The fields of the predicate that each kind of seal has, besides its signer. */
+interface Fields {
+  run: 'started';
+  episode: 'run' | 'episode' | 'attempts';
+  progress: Fields['episode'] | 'logs' | 'interruptions' | 'state';
+  submission: 'witnessed' | 'agent';
+  sheet: 'verifiedAt' | 'host';
+  review: 'review';
 }
+
+/** Each kind has its own predicate type, so that one cannot stand in for another. */
+export type SealKind = keyof Fields;
+
+/** What a seal of one kind states. */
+export type Stated<Kind extends SealKind> = Pick<Predicate, Fields[Kind]>;
+
+/** A seal whose signature holds. For several kinds it is a union, which `kind` tells apart. */
+export type Seal<Kind extends SealKind = SealKind> = {
+  [Each in Kind]: {
+    kind: Each;
+    /** Each sealed file's digest, by name. */
+    subjects: Map<string, string>;
+    predicate: Stated<Each> & Pick<Predicate, 'signer'>;
+    /** The digest of the signed statement. A seal is known by this, never by its signature. */
+    digest: string;
+  };
+}[Kind];
 
 export function predicateType(kind: SealKind): string {
   return `urn:tickproof:seal:${kind}:1`;
@@ -37,10 +52,10 @@ function signedBytes(payload: Buffer): Buffer {
 }
 
 /** The text of a seal. The same arguments give the same bytes. @throws if no reader would take the predicate. */
-export function makeSeal(
-  kind: SealKind,
+export function makeSeal<Kind extends SealKind>(
+  kind: Kind,
   subjects: Iterable<[name: string, digest: string]>,
-  predicate: Omit<Predicate, 'signer'>,
+  predicate: Stated<Kind>,
   key: SigningKey,
 ): string {
   const statement: Statement = {
@@ -72,7 +87,11 @@ function decodeBase64(text: string): Buffer | null {
  * Checks a seal against the key that it names. Whether that key is trusted is the caller's question.
  * @throws EvidenceError unless it holds and is of one of the kinds.
  */
-export function openSeal(bytes: Uint8Array | string, kinds: readonly SealKind[], file: string): Seal {
+export function openSeal<Kind extends SealKind>(
+  bytes: Uint8Array | string,
+  kinds: readonly Kind[],
+  file: string,
+): Seal<Kind> {
   const invalid = (cause: string) => new EvidenceError('seal-invalid', `${file} does not hold: ${cause}.`, { file });
   const envelope = parseJson(bytes, isEnvelope, file);
   const payload = decodeBase64(envelope.payload);

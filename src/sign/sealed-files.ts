@@ -9,7 +9,7 @@ import { openSeal, type Seal, type SealKind } from './seal.js';
 export type Subjects = ReadonlyMap<string, string>;
 
 /** @throws EvidenceError when the seal is gone or does not hold. */
-export function readSeal(files: Files, file: string, kinds: readonly SealKind[]): Seal {
+export function readSeal<Kind extends SealKind>(files: Files, file: string, kinds: readonly Kind[]): Seal<Kind> {
   if (!files.sizes.has(file)) {
     const message = `${file} is missing. A run is never scored without its seals: get a whole copy from its recorder.`;
     throw new EvidenceError('seal-missing', message, { file });

@@ -3,6 +3,7 @@ import { UsageError } from '../model/errors.js';
 import type { Signer } from '../model/generated/sheet.js';
 import { type TrustedKey, type TrustFile, validate } from '../model/generated/trust.js';
 import { conform, decodeText, formatJson } from '../model/json.js';
+import { nameGiven, readGiven } from '../system/given.js';
 import { readUserFile, readUserJson } from '../system/user-file.js';
 import { rewriteWhole } from '../system/write-whole.js';
 import { fingerprintOf, parsePublicKey, publicKeyPem } from './public-key.js';
@@ -15,9 +16,13 @@ export interface Trust {
   rubrics: string[];
 }
 
+/** A trust file, or its value. */
+export type TrustSource = string | TrustFile;
+
 /** @throws UsageError, naming the file and the cause. */
-export function readTrust(file: string): Trust {
-  const { keys, rubrics = [] } = readUserJson(file, validate);
+export function readTrust(source: TrustSource): Trust {
+  const file = nameGiven(source, 'The trust list');
+  const { keys, rubrics = [] } = readGiven(source, validate, file);
   return {
     rubrics,
     keys: keys.map((key) => {
@@ -38,20 +43,28 @@ export function describeSigner(trust: Trust | null, publicKey: string, sealed: S
   return { sealed, fingerprint: fingerprintOf(publicKey), name };
 }
 
-/** Lists a public key in a trust file, which is made if need be. A key that is there already gains the roles. */
-export function addTrustedKey(file: string, keyFile: string, name: string, roles: Role[]): TrustedKey {
-  const text = decodeText(readUserFile(keyFile), keyFile);
+/** A key's `.pub` file, or anything with its PEM or the body of that, such as a signing key. */
+export type PublicKeySource = string | { publicKey: string };
+
+function readPublicKey(source: PublicKeySource): string {
+  const text = typeof source === 'string' ? decodeText(readUserFile(source), source) : source.publicKey;
   const publicKey = parsePublicKey(text);
-  if (!publicKey) {
-    const cause = text.includes('PRIVATE KEY')
-      ? 'a private key. Give its .pub file'
-      : 'not an Ed25519 public key in PEM';
-    throw new UsageError(`${keyFile} is ${cause}.`);
-  }
+  if (publicKey) return publicKey;
+  const shown = nameGiven(source, 'The key');
+  if (text.includes('PRIVATE KEY')) throw new UsageError(`${shown} is a private key.`, { hint: 'Give its .pub file.' });
+  throw new UsageError(`${shown} is not an Ed25519 public key in PEM.`);
+}
+
+/** Lists a public key in a trust file, which is made if need be. A key that is there already gains the roles. */
+export function addTrustedKey(file: string, source: PublicKeySource, name: string, roles: Role[]): TrustedKey {
+  const publicKey = readPublicKey(source);
   const trust: TrustFile = existsSync(file) ? readUserJson(file, validate) : { keys: [], rubrics: [] };
   let entry = trust.keys.find((key) => parsePublicKey(key.publicKey) === publicKey);
   if (entry && entry.name !== name) {
-    throw new UsageError(`${file} already lists this key as "${entry.name}". Use that --name to add a role.`);
+    throw new UsageError(`${file} already lists this key as "${entry.name}".`, {
+      code: 'conflict',
+      hint: (option) => `Use that ${option('name')} to add a role.`,
+    });
   }
   if (!entry) {
     entry = { name, publicKey: publicKeyPem(publicKey), roles: [] };

@@ -7,7 +7,7 @@ import { verdictOf } from '../model/problems.js';
 import { type GameRules, type ReplayRules, type Rubric, rulesOf } from '../model/rubric.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import { freezeAs } from '../rubric/freeze.js';
-import { screenshotPath, screenshotsOf } from '../rubric/screenshots.js';
+import { screenshotPath, screenshotsOf } from '../rubric/source.js';
 import { checkOutside } from '../system/paths.js';
 import { readUserFile } from '../system/user-file.js';
 import { checkReplaceable, writeWhole } from '../system/write-whole.js';

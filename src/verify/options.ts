@@ -1,11 +1,13 @@
 import type { Policy } from '../grade/sheet.js';
 import type { EngineSettings } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
+import { validate as isPrices, type Prices } from '../model/generated/prices.js';
 import { loadRubric } from '../rubric/find.js';
-import { readPrices } from '../rubric/prices.js';
-import { readTrust } from '../sign/trust.js';
+import type { RubricSource } from '../rubric/source.js';
+import { readTrust, type TrustSource } from '../sign/trust.js';
+import { readGiven } from '../system/given.js';
 import { VERSION } from '../system/home.js';
-import { readReviews } from './read-reviews.js';
+import { type ReviewSource, readReviews } from './read-reviews.js';
 
 export interface EngineOptions {
   /** The Python that has other benchmarks' modules. The default is `python3`. */
@@ -17,16 +19,15 @@ export interface EngineOptions {
 }
 
 export interface VerifyOptions extends EngineOptions {
-  /** A built-in rubric's name, or a frozen rubric's file. The default is the built-in one that the run names. */
-  rubric?: string;
-  /** A trust file. */
-  trust?: string;
+  /** A built-in rubric's name, or a frozen rubric. The default is the built-in one that the run names. */
+  rubric?: RubricSource;
+  trust?: TrustSource;
   /** Reject a run unless the trust file lists everyone who sealed it. */
   requireTrusted?: boolean;
-  /** A folder of signed reviews. */
-  reviews?: string;
-  /** A price table's file, in place of the rubric's own. */
-  prices?: string;
+  /** A folder of signed reviews, or a list of them. */
+  reviews?: string | readonly ReviewSource[];
+  /** A price table or its file, in place of the rubric's own. */
+  prices?: string | Prices;
   /** Show held-out games. */
   reveal?: boolean;
   /** How many episodes to check at once. The default is one for each core. */
@@ -42,15 +43,16 @@ export function engineSettings({ python = 'python3', engines = {}, engineTimeout
   return { python, commands: engines, timeoutSeconds: engineTimeout };
 }
 
-/** Reads the operator's files. `rubric` is null where each run names its own. @throws UsageError */
+/** Reads and checks what the operator gave. `rubric` is null where each run names its own. @throws UsageError */
 export function readPolicy(options: VerifyOptions): Policy {
   const { requireTrusted = false } = options;
-  if (requireTrusted && options.trust === undefined) throw new UsageError('--require-trusted needs a --trust file.');
+  if (requireTrusted && options.trust === undefined)
+    throw new UsageError((option) => `${option('requireTrusted')} needs a ${option('trust')} file.`);
   const trust = options.trust === undefined ? null : readTrust(options.trust);
   const rubric = options.rubric === undefined ? null : loadRubric(options.rubric);
   const reviews = options.reviews === undefined ? [] : readReviews(options.reviews, trust);
-  if (options.reviews !== undefined && reviews.length === 0)
+  if (typeof options.reviews === 'string' && reviews.length === 0)
     options.onNotice?.(`There is no review in ${options.reviews}.`);
-  const prices = options.prices === undefined ? null : readPrices(options.prices);
+  const prices = options.prices === undefined ? null : readGiven(options.prices, isPrices, 'The price table');
   return { rubric, prices, trust, requireTrusted, reviews, version: VERSION };
 }

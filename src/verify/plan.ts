@@ -4,7 +4,7 @@ import { verdictOf } from '../model/problems.js';
 import { type LoadedRubric, rulesOf } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { rubricNamedBy } from '../rubric/find.js';
-import { screenshotsOf } from '../rubric/screenshots.js';
+import { screenshotsOf } from '../rubric/source.js';
 import { entriesUnder } from '../store/source.js';
 import type { EpisodeJob } from './job.js';
 import type { Located } from './locate.js';

@@ -1,18 +1,23 @@
 import { join } from 'node:path';
-import type { SignedReview } from '../grade/reviews.js';
+import type { CheckedReview } from '../grade/reviews.js';
 import { compareText } from '../model/cell.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { openSeal } from '../sign/seal.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
 import { listFolder } from '../store/list-folder.js';
+import { nameGiven } from '../system/given.js';
 import { readUserFile } from '../system/user-file.js';
 
-/** @throws UsageError unless the file is a review whose seal holds. */
-export function readReview(file: string, trust: Trust | null): SignedReview {
-  const bytes = readUserFile(file);
+/** A review's file, or what that file holds. */
+export type ReviewSource = string | { seal: string | Uint8Array };
+
+/** @throws UsageError unless it is a review whose seal holds. */
+export function readReview(source: ReviewSource, trust: Trust | null): CheckedReview {
+  const bytes = typeof source === 'string' ? readUserFile(source) : source.seal;
+  const shown = nameGiven(source, 'Its seal');
   try {
-    const { digest, predicate } = openSeal(bytes, ['review'], file);
-    if (!predicate.review) throw new Error(`${file} holds no decision.`);
+    const { digest, predicate } = openSeal(bytes, ['review'], shown);
+    if (!predicate.review) throw new Error(`${shown} holds no decision.`);
     const reviewer = describeSigner(trust, predicate.signer, 'review');
     return { digest, review: predicate.review, reviewer, counts: trust === null || reviewer.name !== null };
   } catch (error) {
@@ -22,13 +27,15 @@ export function readReview(file: string, trust: Trust | null): SignedReview {
 
 const ATTACHMENT = /(^|\/)review-[0-9a-f]{16}\//;
 
-/** Every review under a folder, each once, in an order that does not depend on the names of their files. */
-export function readReviews(folder: string, trust: Trust | null): SignedReview[] {
-  const entries = listFolder(folder).entries.filter(({ name }) => /\.json$/i.test(name) && !ATTACHMENT.test(name));
-  const reviews = entries.map((entry) =>
-    readReview(join(folder, entry.kind === 'file' ? entry.path : entry.name), trust),
-  );
-  return [...new Map(reviews.map((each) => [each.digest, each])).values()].sort((a, b) =>
-    compareText(a.digest, b.digest),
-  );
+function listReviews(folder: string): string[] {
+  return listFolder(folder)
+    .entries.filter(({ name }) => /\.json$/i.test(name) && !ATTACHMENT.test(name))
+    .map((entry) => join(folder, entry.kind === 'file' ? entry.path : entry.name));
+}
+
+/** The reviews in a list or under a folder, each once, in an order that does not depend on how they came. */
+export function readReviews(given: string | readonly ReviewSource[], trust: Trust | null): CheckedReview[] {
+  const reviews = (typeof given === 'string' ? listReviews(given) : given).map((each) => readReview(each, trust));
+  const distinct = new Map(reviews.map((each) => [each.digest, each]));
+  return [...distinct.values()].sort((a, b) => compareText(a.digest, b.digest));
 }

@@ -37,7 +37,7 @@ function unreadableRun(source: string, problems: Problem[]): Run {
   };
 }
 
-function applySubmission(run: Run, seal: Seal, files: Files): void {
+function applySubmission(run: Run, seal: Seal<'submission'>, files: Files): void {
   for (const file of seal.subjects.keys())
     if (!files.sizes.has(file)) run.problems.push(missingFile(file, SUBMISSION_SEAL));
   for (const file of files.sizes.keys())

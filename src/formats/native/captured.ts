@@ -12,9 +12,8 @@ import { EPISODE, EPISODE_SEAL } from './layout.js';
 function readAttempt(files: Files, folder: string) {
   const finished = files.sizes.has(folder + EPISODE);
   const tablesFile = folder + (finished ? EPISODE : EPISODE_SEAL);
-  const table = finished
-    ? readRecord(files, folder).saves
-    : readSeal(files, tablesFile, ['episode', 'progress']).predicate.state?.saves;
+  const seal = finished ? null : readSeal(files, tablesFile, ['episode', 'progress']);
+  const table = seal ? seal.kind === 'progress' && seal.predicate.state?.saves : readRecord(files, folder).saves;
   return { folder, tablesFile, saves: table ? conform(table, validate, tablesFile) : undefined };
 }
 

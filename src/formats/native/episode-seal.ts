@@ -22,12 +22,12 @@ export interface Binding {
   signer: string;
 }
 
-export interface EpisodeSeal extends Seal {
+export type EpisodeSeal = Seal<'episode' | 'progress'> & {
   /** The seal's own path in the run. */
   file: string;
   /** Its subjects, by their path in the run. */
   covers: Subjects;
-}
+};
 
 /** @throws EvidenceError unless the seal holds, and was made for this episode of this run by the run's key. */
 export function readEpisodeSeal(files: Files, id: string, binding: Binding): EpisodeSeal {

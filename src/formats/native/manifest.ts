@@ -43,7 +43,7 @@ export interface SealedManifest {
   manifest: RunManifest;
   /** The digest of `run.json`, to which every episode is bound. */
   digest: string;
-  seal: Seal;
+  seal: Seal<'run'>;
   started: Set<string>;
 }
 

@@ -41,7 +41,10 @@ export async function authenticate(checking: Checking): Promise<NativeChecking> 
   await totalLedgers(checking, seal);
 
   if (expected.seal === null || seal.kind === 'progress') {
-    Object.assign(findings, { attempts: seal.predicate.attempts, interruptions: seal.predicate.interruptions });
+    Object.assign(findings, {
+      attempts: seal.predicate.attempts,
+      interruptions: seal.kind === 'progress' ? seal.predicate.interruptions : undefined,
+    });
     const message =
       'This episode was started and not finished. Go on with --resume, or close a capture with --end finished.';
     throw new UnscoredError('still-open', message);

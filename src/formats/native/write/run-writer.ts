@@ -139,6 +139,7 @@ export class RunWriter {
   resume(cell: Cell): Promise<EpisodeWriter> {
     return this.take(cell, ['open'], async (id, held) => {
       const { files, seal } = await this.checked(id);
+      if (seal.kind !== 'progress') throw new UsageError(`${id} is finished.`, { code: 'conflict' });
       const { attempts = [], interruptions = [], state = {}, logs = {} } = seal.predicate;
       const closed = new Map([...seal.subjects].filter(([name]) => !Object.hasOwn(logs, name)));
       const writer = new EpisodeWriter(cell, { files: closed, attempts, interruptions, state }, this.home, held);
