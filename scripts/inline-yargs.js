@@ -1,4 +1,5 @@
-// Loading yargs's 40 modules one by one takes twice as long as Node's own start, so it alone goes into the bundle.
+// Loading yargs's 40 modules one by one takes twice as long as Node's own start, so it goes into the bundle.
+// So does the small hash that seeds the games, which every replay would otherwise wait for.
 // Every other package stays outside.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -6,7 +7,7 @@ import { join, resolve } from 'node:path';
 const SHIM = 'lib/platform-shims/esm.mjs';
 
 function writeLicences(inputs, file) {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/[^/]+/.exec(path) ?? []));
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const licences = [...folders].sort().map((folder) => {
     const name = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
     return `${folder.split('/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8').trim()}\n`;
@@ -19,7 +20,7 @@ export const inlineYargs = {
   setup(build) {
     build.initialOptions.metafile = true;
     build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer }) => {
-      if (kind === 'entry-point' || path === 'yargs') return undefined;
+      if (kind === 'entry-point' || path === 'yargs' || path.startsWith('@noble/hashes/')) return undefined;
       if (importer.startsWith(resolve('src'))) return { external: true };
       return path === 'string-width' ? { path: resolve('src/report/document/width.ts') } : undefined;
     });

@@ -8,6 +8,7 @@ import { drawCursor, drawEnding, drawTopBar, ribbonOf } from './overlay.js';
 import { paintPixels } from './pixels.js';
 import type { Random } from './random.js';
 import { HEIGHT, WIDTH } from './screen.js';
+import { randomFrom as seeded } from './seeding.js';
 import type { Shape } from './shapes.js';
 
 /** One episode of a game. It draws only when it is asked for a picture. */
@@ -25,8 +26,7 @@ export class Play<State> implements Session {
     private readonly game: Game<State>,
     private readonly seed: string,
     private readonly limitTicks: number,
-    /** It is handed in because it needs Node, and an audit page plays in a browser. */
-    private readonly randomFrom: (name: string) => Random,
+    private readonly randomFrom: (name: string) => Random = seeded,
   ) {
     this.state = game.start(randomFrom(`${game.title} ${seed}`));
   }

@@ -20,6 +20,8 @@ export interface Frame {
 
 export interface ReplayRequest {
   game: string;
+  /** The version that was played. An engine that lacks it plays its own, and its result says so. */
+  version?: string;
   seed: string | null;
   /** The game's time limit. */
   limitTicks: number;
@@ -52,7 +54,12 @@ export interface ReplayResult {
   details?: Json;
 }
 
+/** For an engine that does not state its own rate, as the engine protocol cannot. */
+export const DEFAULT_TICKS_PER_SECOND = 60;
+
 export interface Engine {
+  /** How many ticks make a second of game time. */
+  ticksPerSecond: number;
   /**
    * Plays a whole episode again.
    * @throws EvidenceError for an input that the game does not take, and UnscoredError for any fault of the engine.
@@ -65,7 +72,7 @@ export interface Engine {
 /** What the operator chose. Evidence never supplies any of it. */
 export interface EngineSettings {
   python: string;
-  /** `--engine NAME=COMMAND`, by name. */
+  /** Shell commands, by the name of the engine that each is. */
   commands: Record<string, string>;
   /** How long an engine in another process has for each line or frame. */
   timeoutSeconds?: number;
@@ -108,6 +115,25 @@ export interface LiveEngine {
   name: string;
   frameDigest: FrameDigest;
   games: Readonly<Record<string, GameInfo>>;
-  /** @throws for a game or a seed that it does not have. */
-  start(game: string, seed: string, limitTicks: number): Session;
+  /** The versions that `games` has replaced, by name, so that their rubrics and runs still play. */
+  earlierGames?: Readonly<Record<string, readonly GameInfo[]>>;
+  /** `version` is the current one unless it is given. @throws for a game or a seed that it does not have. */
+  start(game: string, seed: string, limitTicks: number, version?: string): Session;
+}
+
+/** An engine that comes with tickproof. Each part is loaded on first use. */
+export interface BuiltInEngine {
+  open(settings: EngineSettings): Promise<Engine>;
+  /** Its games in TypeScript, which can be recorded too. */
+  live?(): Promise<LiveEngine>;
+}
+
+/** A game at a version, or at its current one where there is no such version. */
+export function findGame<Game extends GameInfo>(
+  engine: { games: Readonly<Record<string, Game>>; earlierGames?: Readonly<Record<string, readonly Game[]>> },
+  name: string,
+  version?: string,
+): Game | undefined {
+  if (!Object.hasOwn(engine.games, name)) return undefined;
+  return engine.earlierGames?.[name]?.find((game) => game.version === version) ?? engine.games[name];
 }

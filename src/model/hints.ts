@@ -9,6 +9,9 @@ export const SHEET_HINTS = {
   reviewsDisagree: 'Write one that --replaces the others.',
   heldOut: 'The game is held out: --reveal shows more.',
   noEngine: (name: string) => `Give it as --engine ${name}=COMMAND.`,
+  slowEngine: '--engine-timeout gives it longer.',
+  badEngineCommand: (name: string) => `Check --engine ${name}=COMMAND.`,
+  noPython: (name: string) => `Install Python 3 with the module of the ${name} engine, and name it with --python PATH.`,
   derive: '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.',
 } as const;
 

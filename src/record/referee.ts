@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { limitUs, startClock, tickAt, timeOf, US_PER_SECOND, within } from '../formats/native/clock.js';
+import { limitUs, startClock, tickAt, timeOf, US_PER_SECOND } from '../formats/native/clock.js';
 import type { GameInfo } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
 import type { Ending } from '../model/generated/episode.js';
 import type { RunManifest } from '../model/generated/run.js';
 import type { Pace } from '../model/pace.js';
+import { within } from '../system/within.js';
 import { type Agent, type Answer, faultOf, NEVER_ANSWERED } from './agent/agent.js';
 import type { Lines, Match } from './match.js';
 

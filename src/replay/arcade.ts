@@ -1,8 +1,7 @@
-import { CATALOG } from '../games/catalog.js';
 import { Play } from '../games/play.js';
-import { randomFrom } from '../games/seeding.js';
+import { VERSIONS } from '../games/versions.js';
 import { parseSeed } from '../model/cell.js';
-import type { LiveEngine } from '../model/engine.js';
+import { findGame, type GameInfo, type LiveEngine } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { canvasDigester } from './canvas-digest.js';
 
@@ -16,18 +15,20 @@ class DigestedPlay extends Play<unknown> {
   }
 }
 
+const describe = ({ version, title, brief, tags }: GameInfo): GameInfo => ({ version, title, brief, tags });
+
 /** The built-in engine: 640 by 480 pixels, 60 ticks a second, played with the keyboard and the pointer. */
 export const arcade: LiveEngine = {
   name: 'arcade',
   frameDigest: 'flat',
-  games: Object.fromEntries(
-    Object.entries(CATALOG).map(([name, { version, title, brief, tags }]) => [name, { version, title, brief, tags }]),
-  ),
-  start(name, seed, limitTicks) {
-    const game = Object.hasOwn(CATALOG, name) ? CATALOG[name] : undefined;
+  games: Object.fromEntries(Object.entries(VERSIONS.games).map(([name, game]) => [name, describe(game)])),
+  earlierGames: VERSIONS.earlierGames,
+  start(name, seed, limitTicks, version) {
+    const game = findGame(VERSIONS, name, version);
     if (!game) {
-      throw new UsageError(`The arcade has no game "${name}". Its games are ${Object.keys(CATALOG).join(', ')}.`);
+      const hint = `Its games are ${Object.keys(VERSIONS.games).join(', ')}.`;
+      throw new UsageError(`The arcade has no game "${name}".`, { code: 'not-found', hint });
     }
-    return new DigestedPlay(game, parseSeed(seed), limitTicks, randomFrom);
+    return new DigestedPlay(game, parseSeed(seed), limitTicks);
   },
 };

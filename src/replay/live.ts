@@ -1,11 +1,13 @@
-import type {
-  Engine,
-  FrameDigest,
-  LiveEngine,
-  ReplayRequest,
-  ReplayResult,
-  ReplayWants,
-  Session,
+import {
+  DEFAULT_TICKS_PER_SECOND,
+  type Engine,
+  type FrameDigest,
+  findGame,
+  type LiveEngine,
+  type ReplayRequest,
+  type ReplayResult,
+  type ReplayWants,
+  type Session,
 } from '../model/engine.js';
 import { EvidenceError, messageOf, UnscoredError } from '../model/errors.js';
 import { digestFrame } from './frame-digest.js';
@@ -25,13 +27,14 @@ function act(session: Session, tick: number, action: string): void {
 
 async function replay(live: LiveEngine, request: ReplayRequest, wants: ReplayWants): Promise<ReplayResult> {
   const { game, seed, inputs } = request;
-  const info = Object.hasOwn(live.games, game) ? live.games[game] : undefined;
+  const info = findGame(live, game, request.version);
   if (!info) throw new UnscoredError('engine-missing', `The ${live.name} engine has no game named ${game}.`);
   if (seed === null) throw new EvidenceError('inconsistent', `The episode has no seed, and ${game} needs one.`);
-  const session = live.start(game, seed, request.limitTicks);
+  const session = live.start(game, seed, request.limitTicks, info.version);
   const digests: string[] = [];
   const { frames } = wants;
-  let [nextInput, nextFrame] = [0, frames?.from ?? -1];
+  let nextInput = 0;
+  let nextFrame = frames?.from ?? -1;
 
   for (;;) {
     const { tick } = session;
@@ -59,6 +62,6 @@ async function replay(live: LiveEngine, request: ReplayRequest, wants: ReplayWan
 }
 
 /** Replays a TypeScript engine in this process. */
-export function replayerOf(live: LiveEngine): Engine {
-  return { replay: (request, wants) => replay(live, request, wants), close: async () => {} };
+export function replayerOf(live: LiveEngine, ticksPerSecond = DEFAULT_TICKS_PER_SECOND): Engine {
+  return { ticksPerSecond, replay: (request, wants) => replay(live, request, wants), close: async () => {} };
 }

@@ -1,33 +1,42 @@
 import { delimiter, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import type { Engine, EngineSettings, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
+import {
+  DEFAULT_TICKS_PER_SECOND,
+  type Engine,
+  type EngineSettings,
+  type ReplayRequest,
+  type ReplayResult,
+  type ReplayWants,
+} from '../model/engine.js';
 import { ProblemError, UnscoredError } from '../model/errors.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
 import { packagePath } from '../system/home.js';
-import { type EngineChild, type Launch, startChild } from './engine-child.js';
-import { converse, hearHello, type Speaker } from './protocol.js';
+import { type EngineChild, type EngineCommand, startEngineChild } from './engine-child.js';
+import { type ReadyEngine, readHello, requestReplay } from './protocol.js';
 
 /** How long an idle engine has to tidy up and exit, once its input has closed. */
 const GRACE_MS = 2000;
 
 /** An engine in another process, which is started on first use and kept. It replays one episode at a time. */
-export function processEngine(name: string, launch: Launch, timeoutSeconds: number = LIMITS.engineSeconds): Engine {
+function processEngine(name: string, command: EngineCommand, timeoutSeconds: number = LIMITS.engineSeconds): Engine {
   const inTurn = pLimit(1);
   let child: EngineChild | undefined;
-  let speaker: Speaker | undefined;
+  let ready: ReadyEngine | undefined;
   let unusable: UnscoredError | undefined;
 
   async function retire(graceMs: number): Promise<void> {
     const last = child;
-    [child, speaker] = [undefined, undefined];
+    child = undefined;
+    ready = undefined;
     await last?.stop(graceMs);
   }
 
-  async function start(): Promise<Speaker> {
+  async function start(): Promise<ReadyEngine> {
     if (unusable) throw unusable;
-    child = startChild(name, launch, timeoutSeconds);
+    child = startEngineChild(name, command, timeoutSeconds);
     try {
-      return await hearHello(name, child);
+      return await readHello(name, child);
     } catch (error) {
       if (error instanceof UnscoredError && error.problem.code !== 'engine-failed') unusable = error;
       throw error;
@@ -36,15 +45,15 @@ export function processEngine(name: string, launch: Launch, timeoutSeconds: numb
 
   async function replay(request: ReplayRequest, wants: ReplayWants): Promise<ReplayResult> {
     if (wants.fresh || child?.ended) await retire(GRACE_MS);
-    const isReused = speaker !== undefined;
-    let answer: Awaited<ReturnType<typeof converse>>;
+    const isReused = ready !== undefined;
+    let answer: Awaited<ReturnType<typeof requestReplay>>;
     try {
-      speaker ??= await start();
-      answer = await converse(speaker, request, wants);
+      ready ??= await start();
+      answer = await requestReplay(ready, request, wants);
     } catch (error) {
       const diedOnReuse = isReused && child?.ended;
       await retire(0);
-      // Which episodes share a process depends on --jobs, and a sheet may not. Frames cannot be taken back.
+      // Which episodes share a process depends on the number of jobs, and a sheet may not. Frames cannot be taken back.
       if (diedOnReuse && !wants.frames) return replay(request, wants);
       throw error;
     }
@@ -54,6 +63,7 @@ export function processEngine(name: string, launch: Launch, timeoutSeconds: numb
   }
 
   return {
+    ticksPerSecond: DEFAULT_TICKS_PER_SECOND,
     replay: (request, wants) => inTurn(replay, request, wants),
     close() {
       unusable = new UnscoredError('engine-failed', `The ${name} engine was closed.`);
@@ -62,10 +72,13 @@ export function processEngine(name: string, launch: Launch, timeoutSeconds: numb
   };
 }
 
-/** `--engine NAME=COMMAND`. The shell runs it, in the current folder. */
+/** A command that the operator gave. The shell runs it, in the current folder. */
 export function commandEngine(name: string, command: string, settings: EngineSettings): Engine {
-  const ifAbsent = `The command of the ${name} engine could not be run. Check --engine ${name}=COMMAND.`;
-  return processEngine(name, { argv: ['/bin/sh', '-c', command], ifAbsent }, settings.timeoutSeconds);
+  const ifAbsent = {
+    message: `The command of the ${name} engine could not be run.`,
+    hint: SHEET_HINTS.badEngineCommand(name),
+  };
+  return processEngine(name, { shell: [command], ifAbsent }, settings.timeoutSeconds);
 }
 
 /** An empty entry and `.` both mean the current folder, which may be a stranger's evidence. */
@@ -78,11 +91,12 @@ function importPath(inherited = ''): string {
 
 /** Runs `adapters/<name>_engine.py` with the operator's Python, away from the current folder. */
 export function pythonEngine(name: string, { python, timeoutSeconds }: EngineSettings): Engine {
-  const launch = {
-    argv: [python.includes('/') ? resolve(python) : python, '-B', packagePath('adapters', `${name}_engine.py`)],
+  const program = python.includes('/') ? resolve(python) : python;
+  const command = {
+    shell: ['exec "$@"', 'tickproof', program, '-B', packagePath('adapters', `${name}_engine.py`)],
     env: { ...process.env, PYTHONPATH: importPath(process.env.PYTHONPATH) },
     inScratch: true,
-    ifAbsent: `Python could not be run. Install Python 3 with the module of the ${name} engine, and name it with --python PATH.`,
+    ifAbsent: { message: 'Python could not be run.', hint: SHEET_HINTS.noPython(name) },
   };
-  return processEngine(name, launch, timeoutSeconds);
+  return processEngine(name, command, timeoutSeconds);
 }

@@ -13,7 +13,7 @@ export const ENGINE_PROTOCOL = 'tickproof-engine/1';
 const BANNER_LINES = 100;
 
 /** A process that has said hello. */
-export interface Speaker {
+export interface ReadyEngine {
   name: string;
   child: EngineChild;
   /** The kinds of digest that it computes itself. */
@@ -32,12 +32,12 @@ function parseReply(name: string, line: string): EngineReply {
   }
 }
 
-function refusalOf({ code, message, tick }: EngineRefusal): ProblemError {
+function toProblem({ code, message, tick }: EngineRefusal): ProblemError {
   const place = tick === undefined ? {} : { tick };
   return code === 'bad-input' ? new EvidenceError(code, message, place) : new UnscoredError(code, message, place);
 }
 
-export async function hearHello(name: string, child: EngineChild): Promise<Speaker> {
+export async function readHello(name: string, child: EngineChild): Promise<ReadyEngine> {
   for (let lines = 0; lines < BANNER_LINES; lines++) {
     const line = (await child.line()).trim();
     if (!line.startsWith('{')) continue;
@@ -51,7 +51,7 @@ export async function hearHello(name: string, child: EngineChild): Promise<Speak
 }
 
 /** Where the engine cannot compute the digests, it is asked for every frame. */
-function askFor({ digests: offered }: Speaker, request: ReplayRequest, wants: ReplayWants): EngineRequest {
+function wireRequest({ digests: offered }: ReadyEngine, request: ReplayRequest, wants: ReplayWants): EngineRequest {
   const { game, seed, limitTicks, options, inputs, ticks } = request;
   const episode = { game, seed, limitTicks, options, inputs, ticks };
   const { digests = null, frames } = wants;
@@ -65,7 +65,7 @@ function isWanted(tick: number, { from, to, every = 1 }: NonNullable<ReplayWants
   return tick >= from && tick <= to && (tick - from) % every === 0;
 }
 
-function resultOf(name: string, asked: EngineRequest, reply: EngineResult, hashedHere: string[]): ReplayResult {
+function checkResult(name: string, asked: EngineRequest, reply: EngineResult, hashedHere: string[]): ReplayResult {
   const { version, outcome, score, ticks } = reply;
   const digests = (asked.digests ? reply.digests : hashedHere) ?? [];
   if (ticks > asked.ticks) throw breach(name, 'it played more ticks than it was asked for.');
@@ -85,19 +85,19 @@ function resultOf(name: string, asked: EngineRequest, reply: EngineResult, hashe
  * One request and its replies. An engine's own refusal is returned, since the process is still in step.
  * After anything that is thrown, it is not.
  */
-export async function converse(
-  speaker: Speaker,
+export async function requestReplay(
+  engine: ReadyEngine,
   request: ReplayRequest,
   wants: ReplayWants,
 ): Promise<ReplayResult | ProblemError> {
-  const { name, child } = speaker;
-  const asked = askFor(speaker, request, wants);
+  const { name, child } = engine;
+  const asked = wireRequest(engine, request, wants);
   child.send(JSON.stringify(asked));
   const hashedHere: string[] = [];
   for (let due = asked.frames?.from ?? 0; ; due += asked.frames?.every ?? 1) {
     const reply = parseReply(name, await child.line());
-    if (reply.type === 'result') return resultOf(name, asked, reply, hashedHere);
-    if (reply.type === 'error') return refusalOf(reply);
+    if (reply.type === 'result') return checkResult(name, asked, reply, hashedHere);
+    if (reply.type === 'error') return toProblem(reply);
     if (reply.type === 'hello') throw breach(name, 'it said hello twice.');
 
     const { tick, width, height } = reply;

@@ -21,7 +21,7 @@ function takeOutput(): Send {
   };
 }
 
-function refusalOf(name: string, error: unknown): EngineRefusal {
+function toRefusal(name: string, error: unknown): EngineRefusal {
   if (error instanceof ProblemError) {
     const { code, message, tick } = error.problem;
     if (code === 'bad-input' || code === 'engine-missing')
@@ -38,11 +38,12 @@ async function answer(engine: Engine, line: string, send: Send): Promise<EngineR
   return { type: 'result', ...(await engine.replay(request, wants)) };
 }
 
-/** Makes this process an engine for `--engine NAME=COMMAND`. It returns when standard input closes. */
+/** Makes this process an engine that `verify` can be given as a command. It returns when standard input closes. */
 export async function serveEngine(live: LiveEngine): Promise<void> {
-  const [engine, send] = [replayerOf(live), takeOutput()];
+  const engine = replayerOf(live);
+  const send = takeOutput();
   await send({ type: 'hello', protocol: ENGINE_PROTOCOL, digests: ['rgb', 'flat'] });
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
-    await send(await answer(engine, line, send).catch((error: unknown) => refusalOf(live.name, error)));
+    await send(await answer(engine, line, send).catch((error: unknown) => toRefusal(live.name, error)));
   }
 }

@@ -1,11 +1,11 @@
-const LINE_FEED = 0x0a;
+import { endsLine, NEWLINE } from './lines.js';
 
 /** Reads a stream in lengths of the caller's choosing. Nothing is read from it until it is asked for. */
 export interface ByteReader {
   /** Fills the whole of `target`. False if the stream ends first. */
   fill(target: Buffer): Promise<boolean>;
-  /** The next line, with its line feed. Undefined if the stream ends first, or the line passes the limit. */
-  line(limitBytes: number): Promise<Buffer | undefined>;
+  /** The next line, with its line feed. It has none where the stream ends, or passes the limit, first. */
+  line(limitBytes: number): Promise<Buffer>;
 }
 
 export function byteReader(stream: AsyncIterable<Buffer>): ByteReader {
@@ -34,12 +34,12 @@ export function byteReader(stream: AsyncIterable<Buffer>): ByteReader {
     async line(limitBytes) {
       const parts: Buffer[] = [];
       for (let length = 0; length <= limitBytes && (unread.length > 0 || (await readMore())); ) {
-        const end = unread.indexOf(LINE_FEED);
-        length += unread.length;
-        parts.push(take(end < 0 ? unread.length : end + 1));
-        if (end >= 0) return Buffer.concat(parts);
+        const part = take(Math.min(unread.indexOf(NEWLINE) + 1 || unread.length, limitBytes + 1 - length));
+        parts.push(part);
+        length += part.length;
+        if (endsLine(part)) break;
       }
-      return undefined;
+      return Buffer.concat(parts);
     },
   };
 }

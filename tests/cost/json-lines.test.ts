@@ -1,8 +1,9 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkLine, readLog, splitLines } from '../../src/formats/native/json-lines.js';
+import { checkLine, readLog } from '../../src/formats/native/json-lines.js';
 import { EvidenceError } from '../../src/model/errors.js';
+import { splitLines } from '../../src/system/lines.js';
 
 async function split(pieces) {
   const lines = [];

@@ -6,7 +6,7 @@ import { openEngines } from '../../src/formats/engines.js';
 import { EvidenceError, ProblemError, UnscoredError } from '../../src/model/errors.js';
 import { confirmedReplay } from '../../src/replay/confirm.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
-import { converse } from '../../src/replay/protocol.js';
+import { requestReplay } from '../../src/replay/protocol.js';
 import { tempDir, until } from '../support/cli.js';
 import { COUNTER, isRunning, problemOf } from './support.js';
 
@@ -163,7 +163,7 @@ test('any reply gives a result or a problem', async () => {
   const edited = fc.tuple(field, fc.jsonValue()).map(([name, value]) => result({ [name]: value }));
   const property = fc.asyncProperty(fc.oneof(fc.string(), fc.json(), edited), async (line) => {
     const speaker = { name: 'any', digests: [], child: { send() {}, line: async () => line } };
-    const answer = await converse(speaker, ask('plain'), {}).catch((error) => error);
+    const answer = await requestReplay(speaker, ask('plain'), {}).catch((error) => error);
     expect(answer instanceof ProblemError || answer.ticks <= 5).toBe(true);
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withHintInMessage } from '../../src/model/problems.js';
 import { ROOT } from '../support/cli.js';
 
 // A version manager's shim can take longer to start than a whole check.
@@ -20,5 +21,5 @@ export function isRunning(pid) {
 export const problemOf = (promise) =>
   promise.then(
     () => null,
-    (error) => error.problem ?? error,
+    (error) => (error.problem ? withHintInMessage(error.problem) : error),
   );

@@ -7,6 +7,7 @@ export function ggbenchEngine(settings: EngineSettings): Engine {
   const builtIn = replayerOf(ggbenchGames);
   let python: Promise<Engine> | undefined;
   return {
+    ticksPerSecond: builtIn.ticksPerSecond,
     async replay(request, wants) {
       if (Object.hasOwn(ggbenchGames.games, request.game)) return builtIn.replay(request, wants);
       python ??= import('../../replay/process-engine.js').then(({ pythonEngine }) => pythonEngine('ggbench', settings));

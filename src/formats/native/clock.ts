@@ -3,8 +3,6 @@ import type { Pace } from '../../model/pace.js';
 // An episode's clock counts whole microseconds, so that the recorder and the verifier agree on every tick.
 export const US_PER_SECOND = 1_000_000;
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** The tick that a game on `clock:rate` has reached at a time. */
 export const tickAt = (us: number, rate: number) => Math.floor((us * rate) / US_PER_SECOND);
 
@@ -23,17 +21,4 @@ export const limitUs = (seconds = Number.POSITIVE_INFINITY) => Math.round(second
 export function startClock(startUs: number): () => number {
   const origin = performance.now();
   return () => startUs + Math.floor((performance.now() - origin) * 1000);
-}
-
-/** The result of `work`, or undefined if the time passes first. */
-export async function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(resolve, Math.min(Math.max(Math.ceil(milliseconds), 1), LONGEST_TIMER_MS), undefined);
-  });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
 }

@@ -3,6 +3,7 @@ import { type InputEvent, validate as isInputEvent } from '../../model/generated
 import { validate as isRequest, type LedgerRequest } from '../../model/generated/request.js';
 import { parseJson, type Validator } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
+import { splitLines } from '../../system/lines.js';
 
 interface Entries {
   'requests.jsonl': LedgerRequest;
@@ -17,8 +18,6 @@ const SCHEMAS: { [Log in JsonLog]: Validator<Entries[Log]> } = {
   'requests.jsonl': isRequest,
   'inputs.jsonl': isInputEvent,
 };
-
-const NEWLINE = 0x0a;
 
 /** Bytes that are not UTF-8 become U+FFFD: they can only be in text that nothing here depends on. */
 const textOf = (line: Buffer | string) => line.toString().trim();
@@ -51,28 +50,6 @@ export function checkLine<Log extends JsonLog>(
   const text = textOf(line);
   if (text === '') return undefined;
   return parseShort(text, SCHEMAS[log]) ?? parseJson(text, SCHEMAS[log], file, number);
-}
-
-/**
- * The lines of a stream without their `\n`, a batch at a time, in flat memory. The last needs no line end.
- * Of a line that is over the limit, only enough is kept to show that it is.
- */
-export async function* splitLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
-  let rest: Buffer = Buffer.alloc(0);
-  const joined = (more: Buffer) =>
-    rest.length === 0 ? more : rest.length > LIMITS.lineBytes ? rest : Buffer.concat([rest, more]);
-  for await (const piece of stream) {
-    const lines: Buffer[] = [];
-    let from = 0;
-    for (let end = piece.indexOf(NEWLINE); end >= 0; end = piece.indexOf(NEWLINE, from)) {
-      lines.push(joined(piece.subarray(from, end)));
-      if (from === 0) rest = Buffer.alloc(0);
-      from = end + 1;
-    }
-    rest = joined(piece.subarray(from));
-    yield lines;
-  }
-  if (rest.length > 0) yield [rest];
 }
 
 export interface LogVisitor<Entry> {

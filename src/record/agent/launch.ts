@@ -14,8 +14,6 @@ export interface Launch {
   startSeconds: number;
 }
 
-export const markOf = ({ ledger }: Launch) => `${LEDGER_VARIABLE}=${ledger}`;
-
 /** What an agent must not be told. */
 export interface Secrets {
   run: string;

@@ -1,9 +1,10 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkLine, type JsonLog, splitLines } from '../../formats/native/json-lines.js';
+import { checkLine, type JsonLog } from '../../formats/native/json-lines.js';
 import { digestOf, digestOfStream } from '../../model/digest.js';
 import { EvidenceError, errnoOf, UsageError } from '../../model/errors.js';
 import { decodeText } from '../../model/json.js';
+import { splitLines } from '../../system/lines.js';
 import { causeOf } from '../../system/user-file.js';
 import type { CaptureOptions } from './options.js';
 import { checkpoint, type Take } from './take.js';

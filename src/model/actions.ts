@@ -1,0 +1,44 @@
+/** The keys that the built-in games and Minigames Benchmark have. A desktop may have others. */
+// biome-ignore format: a row for each kind of key
+export const KEYS = [
+  'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', 'I', 'J', 'K', 'L', 'M',
+  'N', 'O', 'P', 'Q', 'R', 'S', 'T', 'U', 'V', 'W', 'X', 'Y', 'Z',
+  '0', '1', '2', '3', '4', '5', '6', '7', '8', '9',
+  'SPACE', 'ENTER', 'BACKSPACE', 'ESC', 'UP', 'DOWN', 'LEFT', 'RIGHT', 'SHIFT',
+] as const;
+
+export type Key = (typeof KEYS)[number];
+export type Button = 'left' | 'right';
+
+export type Action<KeyName extends string = Key> =
+  | { verb: 'move'; x: number; y: number }
+  | { verb: 'press' | 'release'; button: Button; x: number; y: number }
+  | { verb: 'down' | 'up'; key: KeyName };
+
+const KEY_NAMES = new Set<string>(KEYS);
+const KEY_ACTION = /^(down|up) (\S+)$/;
+const POINTER_ACTION = /^(?:move|(press|release)( right)?) (-?(?:0|[1-9]\d{0,8})) (-?(?:0|[1-9]\d{0,8}))$/;
+
+export function isKey(name: string): name is Key {
+  return KEY_NAMES.has(name);
+}
+
+/** Reads an action with any key and any position, for the caller to hold to its own. Other text gives undefined. */
+export function readAction(text: string): Action<string> | undefined {
+  const pointer = POINTER_ACTION.exec(text);
+  if (pointer) {
+    const [, verb, right] = pointer;
+    const x = Number(pointer[3]);
+    const y = Number(pointer[4]);
+    if (verb === 'press' || verb === 'release') return { verb, button: right ? 'right' : 'left', x, y };
+    return { verb: 'move', x, y };
+  }
+  const [, verb, key] = KEY_ACTION.exec(text) ?? [];
+  return key === undefined ? undefined : { verb: verb === 'down' ? 'down' : 'up', key };
+}
+
+export function formatAction(action: Action<string>): string {
+  if ('key' in action) return `${action.verb} ${action.key}`;
+  const right = action.verb !== 'move' && action.button === 'right' ? ' right' : '';
+  return `${action.verb}${right} ${action.x} ${action.y}`;
+}
