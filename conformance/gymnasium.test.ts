@@ -110,7 +110,7 @@ test.each([
   const { engine, request } = await open.playback();
   const seen = [];
   const each = (tick, frame) => void seen.push([tick, frame.width, frame.height, new Set(frame.rgb).size > 1]);
-  await (await open.checking.engine(engine)).replay(request, { frames: { from: 2, to: 3, each } });
+  await (await open.context.engine(engine)).replay(request, { frames: { from: 2, to: 3, each } });
   await open.close();
   expect(seen).toEqual([2, 3].map((tick) => [tick, width, height, true]));
 });

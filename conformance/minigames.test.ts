@@ -2,10 +2,10 @@ import { hash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { signRun } from '../src/bundle/sign-run.js';
 import { loadRubric } from '../src/rubric/find.js';
 import { deriveRubric } from '../src/verify/derive.js';
 import { openEpisode } from '../src/verify/open-episode.js';
-import { signRun } from '../src/verify/sign.js';
 import { comparingRubric, playedIn, python } from '../tests/minigames/support.js';
 import { tempDir, verifyJson } from '../tests/support/cli.js';
 import { KEY, readJson, sheetOf } from '../tests/support/runs.js';
@@ -39,7 +39,7 @@ test.each(EXPECTED)('$run/$game verifies, with the outcome and the frames that t
   const [wanted, drawn] = [[expected.first, expected.middle, expected.last], []];
   const each = (index, { rgb }) => void drawn.push({ index, sha256: hash('sha256', rgb) });
   for (const { index } of wanted)
-    await (await open.checking.engine(engine)).replay(request, { frames: { from: index, to: index, each } });
+    await (await open.context.engine(engine)).replay(request, { frames: { from: index, to: index, each } });
   await open.close();
   expect(drawn).toEqual(wanted);
 });

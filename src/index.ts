@@ -1,6 +1,7 @@
 export { type Audit, type AuditOptions, type FilmOptions, openAudit } from './audit/audit.js';
 export { type ReviewOptions, writeReview } from './audit/review.js';
 export type { AuditServer } from './audit/serve.js';
+export { type Signed, type SignOptions, signRun } from './bundle/sign-run.js';
 export { ggbenchGames } from './formats/ggbench/games/index.js';
 export { type Action, formatAction, KEYS, type Key, parseAction } from './games/actions.js';
 export type { Frame, FrameDigest, GameInfo, Input, LiveEngine, Outcome, Session } from './model/engine.js';
@@ -35,6 +36,5 @@ export { VERSION } from './system/home.js';
 export { type DeriveOptions, deriveRubric } from './verify/derive.js';
 export type { Unreadable } from './verify/locate.js';
 export type { VerifyOptions } from './verify/options.js';
-export { type Signed, type SignOptions, signRun } from './verify/sign.js';
 export { type Verified, verify, verifyEach } from './verify/verify.js';
 export { type RunningWorker, startWorker, type WorkerOptions } from './verify/worker.js';

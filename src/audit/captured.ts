@@ -1,6 +1,6 @@
 import type { LadderFindings } from '../evidence/kind.js';
 import { capturedKindOf, showTables } from '../evidence/table.js';
-import type { Checking } from '../formats/checker.js';
+import type { EpisodeContext } from '../formats/format.js';
 import { asCaptured } from '../formats/native/captured.js';
 import { readLog } from '../formats/native/json-lines.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
@@ -16,7 +16,7 @@ import { LONGEST_HOLD, type Recording, timedTrack } from './recorded-track.js';
 import type { Timeline } from './timeline.js';
 
 /** The harness's inputs, in milliseconds. Its clock is its own, so times that all lie past `last` count from the first. */
-async function readEvents({ files, episode }: Checking, last: number, notes: string[]): Promise<PlacedInput[]> {
+async function readEvents({ files, episode }: EpisodeContext, last: number, notes: string[]): Promise<PlacedInput[]> {
   const file = `${episode.folder}inputs.jsonl`;
   if (!files.sizes.has(file)) return [];
   const inputs: PlacedInput[] = [];
@@ -59,7 +59,7 @@ async function gradeAnyway(
   reel: Recording | null,
   notes: string[],
 ): Promise<Partial<LadderFindings>> {
-  const { files, rules, episode, screenshots } = open.checking;
+  const { files, rules, episode, screenshots } = open.context;
   if (!isCaptured(rules)) return {};
   const kind = capturedKindOf(rules);
   const captured = { ...asCaptured(files, episode, known), video: reel?.table };
@@ -84,7 +84,7 @@ export async function capturedTimeline(
   const longest = milliseconds(LIMITS.videoSeconds);
   const kept = Math.min(longest, milliseconds(Math.max(recordingSeconds(chunks), snapshots.at(-1)?.seconds ?? 0)));
   // Imported saves have no length, so only a time that no episode reaches shows another clock.
-  const inputs = await readEvents(open.checking, kept || longest, notes);
+  const inputs = await readEvents(open.context, kept || longest, notes);
   const last = reel ? kept : Math.min(longest, Math.max(kept, (inputs.at(-1)?.at ?? -1) + 1));
   const filmed = chunks.reduce((sum, { seconds }) => sum + seconds, 0);
   const frames = chunks.reduce((sum, chunk) => sum + chunk.frames, 0);
@@ -94,7 +94,7 @@ export async function capturedTimeline(
     step: reel ? Math.max(1, (filmed * 1000) / frames) : 1000,
     perSecond: 1000,
   };
-  const { rules } = open.checking;
+  const { rules } = open.context;
   const budget = isCaptured(rules) ? milliseconds(rules.budgetSeconds) : kept;
   if (budget < kept) notes.push(`The time budget ends at ${exactTime(budget)}, and nothing after it counts.`);
   const withoutTables = isCaptured(rules) && !record && capturedKindOf(rules).withoutTables;
@@ -102,7 +102,7 @@ export async function capturedTimeline(
   return {
     axis,
     ...(budget < kept && { budget }),
-    starts: startsOf(open.checking.episode.folder, record, axis),
+    starts: startsOf(open.context.episode.folder, record, axis),
     tracks: reel ? [timedTrack(reel)] : [],
     inputs,
     decisions: [],

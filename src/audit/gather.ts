@@ -14,8 +14,8 @@ export async function buildTimeline(
   { engines = {} }: EngineOptions,
   notes: string[],
 ): Promise<Timeline> {
-  const { checking } = open;
-  const { files, rules, episode } = checking;
+  const { context } = open;
+  const { files, rules, episode } = context;
   const native = open.sheet.source === 'native';
   const record = native ? await recordOf(open) : undefined;
   if (native && (record ? !record.replay : rules?.evidence !== 'replay')) return capturedTimeline(open, record, notes);
@@ -24,15 +24,15 @@ export async function buildTimeline(
   const playback = await trying(stillOpen ? [] : notes, 'Its log cannot be read whole', () => open.playback());
   const logged = native || files.sizes.has(`${episode.folder}inputs.txt`);
   const salvaged = () => ({
-    ...(!native && salvagePictures(checking)),
-    ...(logged && salvageLogs(checking, record, notes)),
+    ...(!native && salvagePictures(context)),
+    ...(logged && salvageLogs(context, record, notes)),
   });
   // Digests are missing from a native playback when frames.txt is broken, and the start of it may still be sound.
   const lostDigests = playback && !playback.digests && record?.replay?.frameDigest;
   const remains = {
     ...playback,
     ...((!playback || lostDigests) && salvaged()),
-    ...(native && !playback?.decisions.length && { decisions: salvageDecisions(checking, notes) }),
+    ...(native && !playback?.decisions.length && { decisions: salvageDecisions(context, notes) }),
   };
 
   const { recording, engine } = remains;

@@ -1,4 +1,4 @@
-import { readRecord } from '../formats/native/check/authenticate.js';
+import { readRecord } from '../formats/native/episode.js';
 import { unlessProblem } from '../model/errors.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
 import { type Axis, locate } from '../model/position.js';
@@ -7,7 +7,7 @@ import { trying } from './notes.js';
 import { measureRecording, type Recording } from './recorded-track.js';
 
 /** A native episode's `episode.json`, sealed or not, if it can be read. */
-export function recordOf({ checking: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {
+export function recordOf({ context: { files, episode } }: OpenEpisode): Promise<EpisodeRecord | undefined> {
   return unlessProblem(() => readRecord(files, episode.folder));
 }
 
@@ -17,7 +17,7 @@ export async function reelOf(
   record: EpisodeRecord | undefined,
   notes: string[],
 ): Promise<Recording | null> {
-  const { files, episode } = open.checking;
+  const { files, episode } = open.context;
   const { folder } = episode;
   const table = record?.video;
   if (table?.chunks.length && open.episode.checks.includes('chunks')) return { files, folder, table };

@@ -1,9 +1,9 @@
 import { decodePicture } from '../formats/ggbench/check/frames.js';
 import { TICKS_PER_GAME_SECOND } from '../formats/pace.js';
+import type { Playback } from '../formats/playback.js';
 import type { Engine, Frame, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
 import { EvidenceError, UnscoredError, unlessProblem } from '../model/errors.js';
 import type { Files } from '../model/files.js';
-import type { Playback } from '../model/findings.js';
 import { LIMITS } from '../model/limits.js';
 import { digestFrame } from '../replay/frame-digest.js';
 import { isPng } from '../replay/plain-png.js';
@@ -112,9 +112,9 @@ export interface Remains extends Partial<Playback> {
 
 /** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
 export async function replayedTimeline(open: OpenEpisode, remains: Remains, notes: string[]): Promise<Timeline> {
-  const { checking, episode } = open;
+  const { context, episode } = open;
   const { engine: name, request, pictures, reel, decisions = [] } = remains;
-  const pictured = pictures && picturedTrack(checking.files, pictures);
+  const pictured = pictures && picturedTrack(context.files, pictures);
   const recorded = pictured ? await digestPictures(pictured, pictures.length) : (remains.digests?.values ?? []);
   const unread = recorded.filter((digest) => digest === '').length;
   if (unread > 0)
@@ -127,7 +127,7 @@ export async function replayedTimeline(open: OpenEpisode, remains: Remains, note
   const played =
     name !== undefined && request
       ? await trying(notes, 'It cannot be replayed here', async () =>
-          play(await checking.engine(name), request, { digests: kind }, notes),
+          play(await context.engine(name), request, { digests: kind }, notes),
         )
       : undefined;
   const replayed = played?.result.digests ?? [];

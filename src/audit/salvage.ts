@@ -1,12 +1,15 @@
-import type { Checking } from '../formats/checker.js';
-import { frameFile } from '../formats/ggbench/ledger.js';
-import { decisionsFile, showDecision } from '../formats/native/check/decisions.js';
+import type { EpisodeContext } from '../formats/format.js';
+import { frameFile } from '../formats/ggbench/layout.js';
+import { parseInputs } from '../formats/input-log.js';
 import { parseDecisions } from '../formats/native/decision-log.js';
-import { parseFrames, parseInputs } from '../formats/native/logs.js';
+import { DECISIONS } from '../formats/native/layout.js';
+import { parseFrames } from '../formats/native/logs.js';
+import { showDecision } from '../formats/native/playback.js';
 import { TICKS_PER_GAME_SECOND } from '../formats/pace.js';
+import type { Playback } from '../formats/playback.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
-import type { Playback, ShownDecision } from '../model/findings.js';
+import type { ShownDecision } from '../model/findings.js';
 import type { EpisodeRecord } from '../model/generated/episode.js';
 import { LIMITS } from '../model/limits.js';
 
@@ -55,11 +58,11 @@ function digestsIn(bytes: Buffer, file: string): string[] {
  * Minigames runs have. Null where nothing says what game it was.
  */
 export function salvageLogs(
-  checking: Checking,
+  context: EpisodeContext,
   record: EpisodeRecord | undefined,
   notes: string[],
 ): Omit<Playback, 'decisions'> | null {
-  const { files, episode, rules } = checking;
+  const { files, episode, rules } = context;
   const ruled = rules?.evidence === 'replay' ? rules : undefined;
   const played = record?.replay ?? ruled;
   if (!played) return null;
@@ -98,8 +101,8 @@ export function salvageLogs(
 }
 
 /** A native episode's decisions, as far as they can be read. */
-export function salvageDecisions({ files, episode }: Checking, notes: string[]): ShownDecision[] {
-  const file = decisionsFile(episode.folder);
+export function salvageDecisions({ files, episode }: EpisodeContext, notes: string[]): ShownDecision[] {
+  const file = episode.folder + DECISIONS;
   if (!files.sizes.has(file)) return [];
   const { entries = [], whole = false } = soundStart(files, file, (bytes) => parseDecisions(bytes, file)) ?? {};
   if (!whole) notes.push(`${file} cannot be read from line ${entries.length + 1} on.`);
@@ -107,7 +110,10 @@ export function salvageDecisions({ files, episode }: Checking, notes: string[]):
 }
 
 /** The pictures of another benchmark's episode whose log cannot be read. */
-export function salvagePictures({ files, episode: { folder } }: Checking): Pick<Playback, 'pictures' | 'recording'> {
+export function salvagePictures({
+  files,
+  episode: { folder },
+}: EpisodeContext): Pick<Playback, 'pictures' | 'recording'> {
   const count = [...files.sizes.keys()].filter((name) => name.startsWith(`${folder}frames/`)).length;
   const recording = `${folder}recording.mp4`;
   return {

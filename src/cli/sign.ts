@@ -8,8 +8,8 @@ export const signCommand = command({
   flags: { out: needed('The bundle, a .zip'), ...SIGNER_FLAGS },
   examples: [['$0 sign runs/clock60 --out clock60.zip', 'Make a bundle with your own key']],
   async run({ run, out, key, witnessed, name, model, harness, hardware }) {
-    const [{ signRun }, { loadKey }] = await Promise.all([import('../verify/sign.js'), import('../sign/keys.js')]);
-    const options = { key: loadKey(key, notice), witnessed, name, model, harness, hardware, onNotice: notice };
+    const { signRun } = await import('../bundle/sign-run.js');
+    const options = { key, witnessed, name, model, harness, hardware, onNotice: notice };
     const { files, fingerprint } = await signRun(run, out, options);
     say(`Wrote ${out}: ${files} files, sealed by ${fingerprint}.`);
   },

@@ -1,7 +1,57 @@
+import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
 import type { Files } from '../model/files.js';
-import type { Run } from '../model/run.js';
+import type { Problem } from '../model/problems.js';
+import type { GameRules, Screenshots } from '../model/rubric.js';
+import type { EpisodeEntry, Run } from '../model/run.js';
+import type { Source } from '../store/source.js';
+import type { Checklist } from './checklist.js';
+import type { Playback } from './playback.js';
 
-/** What goes into a bundle. */
+/**
+ * One layout of evidence. `Expected` is what a run's own files tell the checks of each episode.
+ * Every command loads the table of these, so all but `find` import their code when they are called.
+ */
+export interface Format<Expected = unknown> {
+  name: string;
+  /** Files at a run's root, any of which tells that a folder beside it may be one of its episodes. */
+  markers: string[];
+  /** The roots of this format's runs among the files: each ends in a slash, or is empty. */
+  find(files: Files): string[];
+  /**
+   * Reads what the run says about itself, and leaves each episode's own files to its job. Whatever can be put as
+   * a problem of the run or of an episode is; a ProblemError that escapes stands for the whole run.
+   */
+  read(files: Files): Promise<RunContents<Expected>>;
+  checklist(context: EpisodeContext<Expected>): Checklist | Promise<Checklist>;
+  /** Reads the episode as far as it can be read, without judging it. Null if no engine played it. */
+  playback(context: EpisodeContext): Promise<Playback | null>;
+  bundle(files: Files, run: Run<Expected>): Promise<BundleContents>;
+  /** The engines that it brings, by name. */
+  engines: Record<string, { live?(): Promise<LiveEngine>; open?(settings: EngineSettings): Promise<Engine> }>;
+  /** Absent where its runs are not sealed. */
+  seals?: Seals<Expected>;
+  /** Where it cuts an archive into several zips: the part that this zip is, if it is one. */
+  archivePart?(zip: Source, shown: string): Promise<ArchivePart | null>;
+  /** Where its tools leave one run in several forms: the folders of the listing that hold such copies. */
+  outputFolders?(listing: Source, shown: string, runs: FoundRun[]): Promise<OutputFolder[]>;
+}
+
+/** What a format need not say of a run is empty, and the cells that it planned are those of its episodes. */
+export type RunContents<Expected> = Pick<Run<Expected>, 'agent' | 'episodes'> &
+  Partial<Omit<Run<Expected>, 'source' | 'isSealed'>>;
+
+/** Everything that checking one episode may use. */
+export interface EpisodeContext<Expected = unknown> {
+  /** This episode's files, by their path from the root of the run. */
+  files: Files;
+  episode: EpisodeEntry<Expected>;
+  /** Null for a game that the rubric does not have. */
+  rules: GameRules | null;
+  screenshots: Screenshots;
+  /** @throws UnscoredError when there is no engine of that name. */
+  engine(name: string): Promise<Engine>;
+}
+
 export interface BundleContents {
   /** Only files that the format names. */
   names: string[];
@@ -10,15 +60,37 @@ export interface BundleContents {
   notices?: string[];
 }
 
-/** One layout of evidence. */
-export interface RunFormat {
-  name: string;
-  /** The roots of this format's runs among the files: each ends in a slash, or is empty. */
-  find(files: Files): string[];
-  /**
-   * Reads what the run says about itself, and leaves each episode's own files to its job. Whatever can be put as
-   * a problem of the run or of an episode is; a ProblemError that escapes stands for the whole run.
-   */
-  read(files: Files): Promise<Run>;
-  bundle(files: Files, run: Run): Promise<BundleContents>;
+interface Seals<Expected> {
+  /** The run's own files. Their problems name no game, so they can be shown with no rubric to say what is held out. */
+  runFiles: string[];
+  /** How an episode's files differ from those that were sealed. @throws EvidenceError unless its seal holds. */
+  check(files: Files, episode: EpisodeEntry<Expected>): Promise<Problem[]>;
+  /** Whether a built-in agent played the episode, for which no witness can vouch. */
+  isSimulated(files: Files, episode: EpisodeEntry<Expected>): Promise<boolean>;
+}
+
+export interface FoundRun {
+  /** Its path as the user would write it. */
+  shown: string;
+  /** Its files, named from its root. */
+  source: Source;
+}
+
+export interface ArchivePart extends FoundRun {
+  /** The same for all parts of one archive. */
+  archive: string;
+  /** How many parts the archive has. */
+  count: number;
+  /** Writes the archive into `folder`, and gives its path. @throws UsageError for a missing or changed part. */
+  join(parts: [FoundRun, ...FoundRun[]], folder: string): Promise<string>;
+}
+
+export interface OutputFolder {
+  /** Its path in the listing, which ends in a slash or is empty. */
+  root: string;
+  /** The copy to verify. */
+  main: FoundRun;
+  copies: FoundRun[];
+  /** Where the copies, or the files beside them, disagree. */
+  problems: Problem[];
 }

@@ -22,3 +22,6 @@ export function checkInputsFitPace(inputs: readonly Input[], pace: Pace, ticks: 
 export function secondsAtPace(pace: Pace): (tick: number) => number {
   return (tick) => tick / (pace.mode === 'clock' ? pace.n : TICKS_PER_GAME_SECOND);
 }
+
+/** To the millisecond. */
+export const gameSecondsAt = (tick: number) => Math.round((tick * 1000) / TICKS_PER_GAME_SECOND) / 1000;

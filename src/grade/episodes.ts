@@ -1,5 +1,6 @@
 import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../model/cell.js';
-import type { Findings } from '../model/findings.js';
+import { groupBy } from '../model/collections.js';
+import { type Findings, publicFindings } from '../model/findings.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { type Problem, verdictOf, withHintInMessage } from '../model/problems.js';
@@ -29,21 +30,8 @@ export function listProblems(problems: readonly Problem[]): Problem[] {
   ];
 }
 
-function rowOf({ entry, findings }: Checked, counts: boolean, prices: Prices | null): SheetEpisode {
-  const {
-    checks,
-    problems,
-    score,
-    ticks,
-    latencies: _l,
-    nonces: _n,
-    usage: _u,
-    notes: _o,
-    pictures: _p,
-    sightings: _s,
-    otherRules,
-    ...shown
-  } = findings;
+function playedRow({ entry, findings }: Checked, counts: boolean, prices: Prices | null): SheetEpisode {
+  const { checks, problems, score, ticks, otherRules } = findings;
   const all = [...entry.problems, ...problems];
   if (all.length === 0 && score === null) all.push({ code: 'verifier-fault', message: 'The checks gave no score.' });
   const verdict = verdictOf(all);
@@ -58,13 +46,12 @@ function rowOf({ entry, findings }: Checked, counts: boolean, prices: Prices | n
     checks,
     problems: listProblems(all),
     counts: counts && otherRules === undefined,
-    ...shown,
+    ...publicFindings(findings),
     cost: costOf([findings.usage], prices) ?? undefined,
   };
 }
 
-function unplayed(cell: Cell, counts: boolean): SheetEpisode {
-  const problems = [{ code: 'not-played', message: 'This cell was not played.' }];
+function unplayedRow(cell: Cell): SheetEpisode {
   return {
     id: episodeId(cell),
     game: cell.game,
@@ -73,8 +60,8 @@ function unplayed(cell: Cell, counts: boolean): SheetEpisode {
     score: null,
     ticks: null,
     checks: [],
-    problems,
-    counts,
+    problems: [{ code: 'not-played', message: 'This cell was not played.' }],
+    counts: true,
   };
 }
 
@@ -84,14 +71,13 @@ export function sheetEpisodes(
   rubric: Rubric | null,
   prices: Prices | null,
 ): SheetEpisode[] {
-  const byCell = new Map<string, Checked[]>();
-  for (const each of checked) byCell.set(cellKey(each.entry), [...(byCell.get(cellKey(each.entry)) ?? []), each]);
+  const byCell = groupBy(checked, ({ entry }) => cellKey(entry));
   const counted = (rubric ? cellsOf(rubric) : []).flatMap((cell) => {
     const played = byCell.get(cellKey(cell));
     byCell.delete(cellKey(cell));
-    return played ? played.map((each) => rowOf(each, true, prices)) : [unplayed(cell, true)];
+    return played ? played.map((each) => playedRow(each, true, prices)) : [unplayedRow(cell)];
   });
-  const outside = [...byCell.values()].flat().map((each) => rowOf(each, false, prices));
+  const outside = [...byCell.values()].flat().map((each) => playedRow(each, false, prices));
   outside.sort((a, b) => compareText(a.game, b.game) || compareSeeds(a.seed, b.seed) || compareText(a.id, b.id));
   return [...counted, ...outside];
 }

@@ -30,7 +30,7 @@ function ladderUpTo(ladder: readonly Rung[], highest: string | null): Rung[] {
 
 function decided(episode: SheetEpisode, review: Review): SheetEpisode {
   if (review.decision === 'reject') {
-    const problem = { code: 'review-rejected', message: 'A reviewer rejected this episode.' };
+    const problem = { code: 'review-rejected', message: 'A reviewer rejected this episode.' } as const;
     return { ...episode, verdict: 'rejected', score: null, problems: [problem, ...episode.problems] };
   }
   const ladder = ladderUpTo(episode.ladder ?? [], review.rung);

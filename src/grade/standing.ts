@@ -13,7 +13,7 @@ export function trustLevel(
   problems: Sheet['problems'],
 ): Sheet['trust'] {
   if (run.signers.length === 0)
-    return run.source === 'native' || run.problems.some(({ file }) => file?.endsWith('.seal.json')) ? null : 'unsigned';
+    return run.isSealed || run.problems.some(({ file }) => file?.endsWith('.seal.json')) ? null : 'unsigned';
   const witnessed = run.signers.some(
     (each) => each.witnessed && listedName(trust, each.publicKey, 'recorder') !== null,
   );
@@ -21,7 +21,7 @@ export function trustLevel(
   return witnessed && isAsSealed && !origins.includes('simulated') ? 'attested' : 'self-signed';
 }
 
-/** What `--require-trusted` has against a run. */
+/** What `requireTrusted` has against a run. */
 export function untrustedSigners(run: Run, trust: Trust | null): Problem[] {
   if (run.signers.length === 0) {
     return [{ code: 'signer-untrusted', message: 'The run has no seal that holds, and a trusted signer is required.' }];

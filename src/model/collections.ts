@@ -22,7 +22,8 @@ export function countBefore<T>(sorted: ArrayLike<T>, isBefore: (item: T) => bool
   return low;
 }
 
-export function firstRepeat(values: readonly string[]): string | undefined {
-  const seen = new Set<string>();
-  return values.find((value) => seen.has(value) || !seen.add(value));
+/** The first item whose key an earlier one has. */
+export function firstRepeat<T>(items: readonly T[], keyOf: (item: T) => unknown = (item) => item): T | undefined {
+  const seen = new Set();
+  return items.find((item, index) => seen.add(keyOf(item)).size <= index);
 }

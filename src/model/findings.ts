@@ -1,31 +1,32 @@
-import type { FrameDigest, ReplayRequest } from './engine.js';
 import type { Sighting } from './generated/audit.js';
-import type { SheetEpisode } from './generated/sheet.js';
+import type { CheckName, SheetEpisode } from './generated/sheet.js';
 import type { Usage } from './generated/usage.js';
 import type { Problem } from './problems.js';
 
-type Shown = Pick<
-  SheetEpisode,
-  | 'outcome'
-  | 'rawScore'
-  | 'origin'
-  | 'ended'
-  | 'engine'
-  | 'evidence'
-  | 'gameSeconds'
-  | 'wallSeconds'
-  | 'interruptions'
-  | 'attempts'
-  | 'ladder'
-  | 'video'
-  | 'activity'
-  | 'inputsDigest'
->;
+/** The optional findings that a sheet copies as they are. Any other is private, until it is listed here. */
+const PUBLIC = [
+  'outcome',
+  'rawScore',
+  'origin',
+  'ended',
+  'engine',
+  'evidence',
+  'gameSeconds',
+  'wallSeconds',
+  'interruptions',
+  'attempts',
+  'ladder',
+  'video',
+  'activity',
+  'inputsDigest',
+] as const satisfies (keyof SheetEpisode)[];
+
+type PublicFindings = Pick<SheetEpisode, (typeof PUBLIC)[number]>;
 
 /** What checking one episode found, in plain JSON. */
-export interface Findings extends Shown {
-  /** The names of the checks that passed, in order. */
-  checks: string[];
+export interface Findings extends PublicFindings {
+  /** The checks that passed, in order. */
+  checks: CheckName[];
   problems: Problem[];
   /** From 0 to 1. It reaches the sheet only if there is no problem. */
   score: number | null;
@@ -45,26 +46,21 @@ export interface Findings extends Shown {
   pictures?: Record<string, string>;
 }
 
+/** What one check adds to an episode's findings. */
+export type Found = Partial<Findings>;
+
+export function noFindings(): Findings {
+  return { checks: [], problems: [], score: null, ticks: null };
+}
+
+/** In the order in which they were found, which is their order on the sheet. */
+export function publicFindings(findings: Findings): PublicFindings {
+  return Object.fromEntries(Object.entries(findings).filter(([field]) => PUBLIC.some((each) => each === field)));
+}
+
 /** One answer of the agent, as an audit shows it. */
 export interface ShownDecision {
   tick: number;
   reply: string;
   milliseconds: number | null;
-}
-
-/** A replayable episode as its evidence tells it, whatever its format and whether or not it is true. */
-export interface Playback {
-  engine: string;
-  request: ReplayRequest;
-  /** The options that the evidence says it was played with. `rubric derive` writes them down; no replay uses them. */
-  playedOptions?: ReplayRequest['options'];
-  /** The rate of game time, or null for a game that moves in steps. */
-  ticksPerSecond: number | null;
-  decisions: ShownDecision[];
-  /** The recorded digest of each frame, where the evidence has them. */
-  digests?: { kind: FrameDigest; values: string[] };
-  /** The file of each recorded frame, by tick, where the evidence has them. */
-  pictures?: string[];
-  /** One video whose frame n shows tick n, where another benchmark's evidence has it. */
-  recording?: string;
 }

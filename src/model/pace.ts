@@ -12,3 +12,5 @@ export function parsePace(text: string): Pace {
   if (!match) throw new UsageError(`"${text}" is not a pace. Use clock:N or ticks:N, with a whole N from 1 to 60.`);
   return { mode: match[1] === 'clock' ? 'clock' : 'ticks', n: Number(match[2]) };
 }
+
+export const formatPace = ({ mode, n }: Pace) => `${mode}:${n}`;

@@ -1,3 +1,6 @@
+import type { ProblemCode } from './generated/sheet.js';
+
+export type { ProblemCode };
 export type Verdict = 'verified' | 'rejected' | 'unscored' | 'needs-review';
 
 /** The evidence contradicts itself, its seal or the replay. */
@@ -57,7 +60,6 @@ const NEEDS_REVIEW = {
 
 export type RejectedCode = keyof typeof REJECTED;
 export type UnscoredCode = keyof typeof UNSCORED;
-export type ProblemCode = RejectedCode | UnscoredCode | keyof typeof NEEDS_REVIEW;
 
 /** What each code means, in words that give nothing away about a held-out game. */
 export const MEANINGS: Readonly<Record<ProblemCode, string>> = { ...REJECTED, ...UNSCORED, ...NEEDS_REVIEW };
@@ -86,13 +88,22 @@ export function withHintInMessage({ hint, ...problem }: Problem): Problem {
 }
 
 /** The one place where problems become a verdict. */
-export function verdictOf(problems: readonly { code: string }[]): Verdict {
+export function verdictOf(problems: readonly Pick<Problem, 'code'>[]): Verdict {
   if (problems.some(({ code }) => code in REJECTED)) return 'rejected';
   if (problems.some(({ code }) => code in UNSCORED)) return 'unscored';
   return problems.length > 0 ? 'needs-review' : 'verified';
 }
 
+const BROKEN_SEAL: ProblemCode[] = [
+  'seal-missing',
+  'seal-invalid',
+  'file-changed',
+  'file-missing',
+  'file-unlisted',
+  'wrong-run',
+];
+
 /** Whether the files are not the ones that were sealed or listed, whatever they hold. */
-export function breaksSeal({ code }: { code: string }): boolean {
-  return /^(seal-|file-|wrong-run$)/.test(code);
+export function breaksSeal({ code }: Pick<Problem, 'code'>): boolean {
+  return BROKEN_SEAL.includes(code);
 }

@@ -1,6 +1,5 @@
 import type { Cell } from './cell.js';
 import type { Played } from './generated/sheet.js';
-import type { Json } from './json.js';
 import type { Problem } from './problems.js';
 
 export type Origin = 'live' | 'simulated' | 'imported';
@@ -14,20 +13,22 @@ export interface RunSigner {
 }
 
 /** An episode as its run lists it, before any of its files is read. */
-export interface EpisodeEntry extends Cell {
+export interface EpisodeEntry<Expected = unknown> extends Cell {
   id: string;
   /** Its folder within the run, ending in a slash. Empty where the run is this one episode. */
   folder: string;
   /** What is already known to be wrong. An episode with any problem is not checked further. */
   problems: Problem[];
-  /** What the run's own files say about this episode, for the checks of its format. */
-  expected: Json;
+  /** What the run's own files say about this episode, for the checks of its format, in plain JSON. */
+  expected: Expected;
 }
 
 /** A run of any format. */
-export interface Run {
+export interface Run<Expected = unknown> {
   /** The name of its format. */
   source: string;
+  /** Whether its format has seals, so that a run with none that holds is not merely unsigned. */
+  isSealed: boolean;
   agent: string;
   played: Played;
   pace: string | null;
@@ -39,7 +40,7 @@ export interface Run {
   /** The cells that it set out to play. */
   planned: Cell[];
   signers: RunSigner[];
-  episodes: EpisodeEntry[];
+  episodes: EpisodeEntry<Expected>[];
   /** Problems of the run as a whole. Any of them leaves it without a score. */
   problems: Problem[];
   /** Facts that belong on its sheet. */

@@ -1,6 +1,7 @@
+import { formatInputs } from '../formats/input-log.js';
 import { wallUs } from '../formats/native/clock.js';
 import { type Decision, formatDecision } from '../formats/native/decision-log.js';
-import { formatFrames, formatInputs } from '../formats/native/logs.js';
+import { formatFrames } from '../formats/native/logs.js';
 import type { Frame, FrameDigest, LiveEngine, Outcome, Session } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import type { ReplayClaim } from '../model/generated/episode.js';

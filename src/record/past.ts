@@ -1,6 +1,6 @@
+import { parseInputs } from '../formats/input-log.js';
 import { tickAt } from '../formats/native/clock.js';
 import { type Decision, parseDecisions } from '../formats/native/decision-log.js';
-import { parseInputs } from '../formats/native/logs.js';
 import type { Input } from '../model/engine.js';
 import type { Pace } from '../model/pace.js';
 import type { Lines, Match } from './match.js';

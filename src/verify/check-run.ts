@@ -1,11 +1,12 @@
 import type { Checked } from '../grade/episodes.js';
+import { noFindings } from '../model/findings.js';
 import { checkSubjects } from '../sign/sealed-files.js';
-import { type EpisodeJob, type JobRunner, noFindings } from './job.js';
+import type { EpisodeJob, JobRunner } from './job.js';
 import { jobFor, type PlannedRun } from './plan.js';
 import { SUBMISSION_SEAL } from './read-run.js';
 
 /** The jobs of a run, largest first, so that the last to finish is a small one. */
-export function jobsOf(planned: PlannedRun): EpisodeJob[] {
+export function listJobs(planned: PlannedRun): EpisodeJob[] {
   const jobs = planned.run.episodes
     .filter(({ problems }) => problems.length === 0)
     .map((each) => jobFor(planned, each));

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { checkerFor } from '../formats/checkers.js';
 import { type Engines, openEngines } from '../formats/engines.js';
 import { compareSeeds } from '../model/cell.js';
 import { UsageError, unlessProblem } from '../model/errors.js';
@@ -11,12 +10,11 @@ import { screenshotPath, screenshotsOf } from '../rubric/source.js';
 import { checkOutside } from '../system/paths.js';
 import { readUserFile } from '../system/user-file.js';
 import { checkReplaceable, writeWhole } from '../system/write-whole.js';
-import { checkingOf, runJob } from './job.js';
-import { locateOne } from './locate.js';
+import { contextFor, runJob } from './job.js';
+import { openLocator } from './locate.js';
 import { engineSettings, type VerifyOptions } from './options.js';
 import { jobFor, type PlannedRun } from './plan.js';
 import { readRun } from './read-run.js';
-import { locating } from './verify.js';
 
 export type DeriveOptions = Pick<VerifyOptions, 'rubric' | 'python' | 'engines' | 'engineTimeout' | 'onNotice'> & {
   /** The new rubric's name. The default is that of the run's rubric, with `-custom`. */
@@ -32,11 +30,11 @@ async function replayRules(
 ): Promise<ReplayRules> {
   const refuse = (cause: string) =>
     new UsageError(`Cannot derive the rules of ${game} from ${planned.located.shown}: ${cause}`);
-  const checker = await checkerFor(planned.run.source);
+  const format = planned.located.format;
   const played = [];
   for (const entry of planned.run.episodes.filter((each) => each.game === game && each.problems.length === 0)) {
     const job = jobFor(planned, entry);
-    const playback = await unlessProblem(() => checker.playback(checkingOf(job, engines)));
+    const playback = await unlessProblem(() => format.playback(contextFor(job, engines)));
     if (playback)
       played.push({
         job,
@@ -92,10 +90,10 @@ function copyScreenshots({ rubric }: PlannedRun, games: Record<string, GameRules
 /** Freezes a rubric with the games, seeds and time limit of a run. Sheets made with it say that the suite is custom. */
 export async function deriveRubric(path: string, out: string, options: DeriveOptions = {}): Promise<Rubric> {
   const given = options.rubric === undefined ? null : loadRubric(options.rubric);
-  const search = locating(options);
+  const locator = openLocator(options);
   const engines = openEngines(engineSettings(options));
   try {
-    const located = await locateOne(path, search);
+    const located = await locator.locateOne(path);
     const open = await readRun(located);
     const { run } = open;
     if (verdictOf(run.problems) === 'rejected')
@@ -128,6 +126,6 @@ export async function deriveRubric(path: string, out: string, options: DeriveOpt
     return await freezeAs({ ...head, ...kept, games }, out);
   } finally {
     await engines.close();
-    search.close();
+    locator.close();
   }
 }

@@ -1,11 +1,10 @@
-import type { Checking } from '../formats/checker.js';
-import { checkerFor } from '../formats/checkers.js';
 import { openEngines } from '../formats/engines.js';
+import type { EpisodeContext, Format } from '../formats/format.js';
+import type { Playback } from '../formats/playback.js';
 import type { Checked } from '../grade/episodes.js';
 import { gradeRun } from '../grade/sheet.js';
 import { episodeId } from '../model/cell.js';
 import { UsageError } from '../model/errors.js';
-import type { Playback } from '../model/findings.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { type LoadedRubric, shownName } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
@@ -13,11 +12,10 @@ import { firstFew } from '../model/wording.js';
 import { secretsOf } from '../rubric/secrets.js';
 import { foldersAbove } from '../store/source.js';
 import { checkRun } from './check-run.js';
-import { checkingOf, runJob } from './job.js';
-import { type Located, locateOne } from './locate.js';
+import { contextFor, runJob } from './job.js';
+import { type Located, openLocator } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { jobFor, type PlannedRun, planRun } from './plan.js';
-import { locating } from './verify.js';
 
 /** One episode, checked and still open for a closer look. Held-out games are shown. */
 export interface OpenEpisode {
@@ -25,10 +23,11 @@ export interface OpenEpisode {
   sheet: Sheet;
   episode: SheetEpisode;
   run: Pick<Located, 'shown' | 'folder'>;
+  format: Format;
   rubric: LoadedRubric | null;
   checked: Checked;
   /** Its files as they are, whether or not they match their seal, and its engines. */
-  checking: Checking;
+  context: EpisodeContext;
   /** @throws a ProblemError where the evidence is too broken to be played. */
   playback(): Promise<Playback | null>;
   close(): Promise<void>;
@@ -52,14 +51,14 @@ function entryNamed({ run, rubric, located }: PlannedRun, name: string): Episode
 /** Checks one episode of a run in this thread. @throws UsageError where there is no such run or episode. */
 export async function openEpisode(path: string, name: string, options: VerifyOptions = {}): Promise<OpenEpisode> {
   const policy = readPolicy(options);
-  const search = locating(options);
+  const locator = openLocator(options);
   const engines = openEngines(engineSettings(options));
   async function close() {
     await engines.close();
-    search.close();
+    locator.close();
   }
   try {
-    const whole = await planRun(await locateOne(path, search), policy.rubric);
+    const whole = await planRun(await locator.locateOne(path), policy.rubric);
     const entry = entryNamed(whole, name);
     const job = jobFor(whole, entry);
     const elsewhere = new Set(whole.run.episodes.filter((each) => each !== entry).map(({ folder }) => folder));
@@ -74,9 +73,10 @@ export async function openEpisode(path: string, name: string, options: VerifyOpt
     const sheet = gradeRun(planned.run, checked ? [checked] : [], { ...policy, rubric: planned.rubric }, secrets);
     const episode = sheet.episodes.find(({ game, seed }) => game === entry.game && seed === entry.seed);
     if (!checked || !episode) throw new Error('An episode that was checked is not on its sheet.');
-    const checking = checkingOf(job, engines);
-    const playback = async () => (await checkerFor(job.format)).playback(checking);
-    return { sheet, episode, run: planned.located, rubric: planned.rubric, checked, checking, playback, close };
+    const context = contextFor(job, engines);
+    const { located, rubric } = planned;
+    const playback = () => located.format.playback(context);
+    return { sheet, episode, run: located, format: located.format, rubric, checked, context, playback, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,4 +1,3 @@
-import { MANIFEST, RUN_SEAL } from '../formats/native/layout.js';
 import { UsageError } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
 import { type LoadedRubric, rulesOf } from '../model/rubric.js';
@@ -24,9 +23,8 @@ export async function planRun(located: Located, given: LoadedRubric | null): Pro
   if (rubric || !run.rubric) return { ...open, located, rubric };
 
   // Without its rubric nobody can tell which games are held out, so nothing that could name one is shown.
-  const problems = run.problems.filter(
-    ({ file }) => file === MANIFEST || file === RUN_SEAL || file === SUBMISSION_SEAL,
-  );
+  const runFiles = [...(located.format.seals?.runFiles ?? []), SUBMISSION_SEAL];
+  const problems = run.problems.filter(({ file }) => file && runFiles.includes(file));
   if (verdictOf(problems) === 'rejected')
     return {
       ...open,
@@ -36,9 +34,10 @@ export async function planRun(located: Located, given: LoadedRubric | null): Pro
       rubric,
     };
   const named = [run.rubric.name, run.rubric.digest].filter(Boolean).join(', ');
-  throw new UsageError(
-    `${located.shown} was made under a rubric that is not built in (${named}). Give its file as --rubric.`,
-  );
+  throw new UsageError(`${located.shown} was made under a rubric that is not built in (${named}).`, {
+    code: 'not-found',
+    hint: (option) => `Give its file as ${option('rubric')}.`,
+  });
 }
 
 export function jobFor({ run, source, submitted, rubric }: PlannedRun, episode: EpisodeEntry): EpisodeJob {
@@ -49,7 +48,6 @@ export function jobFor({ run, source, submitted, rubric }: PlannedRun, episode: 
     format: run.source,
     source: { path: source.path, entries },
     episode,
-    pace: run.pace,
     rules,
     screenshots: Object.fromEntries(screenshots),
     submitted: entries.flatMap(({ name }) => {

@@ -1,4 +1,6 @@
+import type { Format } from '../formats/format.js';
 import { cellKey } from '../model/cell.js';
+import { groupBy } from '../model/collections.js';
 import { collectProblem, UsageError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Problem } from '../model/problems.js';
@@ -21,19 +23,21 @@ export interface OpenRun {
   submitted: Subjects | null;
 }
 
-function unreadableRun(source: string, problems: Problem[]): Run {
+async function readContents(format: Format, files: Files): Promise<Run> {
+  const problems: Problem[] = [];
+  const contents = (await collectProblem(problems, () => format.read(files))) ?? { agent: 'unknown', episodes: [] };
   return {
-    source,
-    agent: 'unknown',
+    source: format.name,
+    isSealed: format.seals !== undefined,
     played: {},
     pace: null,
     mode: null,
     rubric: null,
-    planned: [],
+    planned: contents.episodes.map(({ game, seed }) => ({ game, seed })),
     signers: [],
-    episodes: [],
     problems,
     notes: [],
+    ...contents,
   };
 }
 
@@ -55,9 +59,8 @@ function applySubmission(run: Run, seal: Seal<'submission'>, files: Files): void
 }
 
 function rejectDuplicates(run: Run): void {
-  const counts = new Map<string, number>();
-  for (const episode of run.episodes) counts.set(cellKey(episode), (counts.get(cellKey(episode)) ?? 0) + 1);
-  for (const episode of run.episodes.filter((each) => counts.get(cellKey(each)) !== 1)) {
+  const cells = [...groupBy(run.episodes, cellKey).values()];
+  for (const episode of cells.filter((episodes) => episodes.length > 1).flat()) {
     const message = `${episode.folder} is not the only episode of this game and seed. A run has one for each cell.`;
     episode.problems.push({ code: 'duplicate-cell', message, file: episode.folder });
   }
@@ -65,7 +68,7 @@ function rejectDuplicates(run: Run): void {
 
 function keepOnly(run: Run, folder: string, shown: string): void {
   if (run.problems.length === 0 && !run.episodes.some((episode) => episode.folder === folder)) {
-    throw new UsageError(`${shown} is not one of its run's episodes.`);
+    throw new UsageError(`${shown} is not one of its run's episodes.`, { code: 'not-found' });
   }
   for (const episode of run.episodes.filter((each) => each.folder !== folder)) {
     episode.problems = [{ code: 'not-checked', message: "Verify the run's folder to check every episode." }];
@@ -77,8 +80,7 @@ export async function readRun(located: Located): Promise<OpenRun> {
   const { format, source: all } = located;
   const source = { path: all.path, entries: all.entries.filter(({ name }) => name !== SUBMISSION_SEAL) };
   const files = filesOf(source);
-  const problems: Problem[] = [];
-  const run = (await collectProblem(problems, () => format.read(files))) ?? unreadableRun(format.name, problems);
+  const run = await readContents(format, files);
   run.problems.push(...(located.problems ?? []));
 
   const isSubmitted = located.isBundle || source.entries.length < all.entries.length;

@@ -8,10 +8,9 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { count } from '../model/wording.js';
 import { secretsOf } from '../rubric/secrets.js';
 import { jobCount } from '../system/jobs.js';
-import { makeScratch, type Scratch } from '../system/scratch.js';
-import { checkRun, jobsOf } from './check-run.js';
+import { checkRun, listJobs } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
-import { type Located, type LocateOptions, locate, locateOne, type Unreadable } from './locate.js';
+import { type Located, openLocator, type Unreadable } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { type PlannedRun, planRun } from './plan.js';
 import { localRunner } from './threads.js';
@@ -27,19 +26,6 @@ export interface Verified {
   sheet: Sheet;
   /** The pictures that the sheet names, in base64, by their path from it. */
   pictures: Record<string, string>;
-}
-
-/** What `locate` needs, and a way to remove what it unpacked. */
-export function locating(options: Pick<VerifyOptions, 'onNotice'>): LocateOptions & { close(): void } {
-  let scratch: Scratch | undefined;
-  return {
-    scratch() {
-      scratch ??= makeScratch();
-      return scratch.path;
-    },
-    onNotice: options.onNotice,
-    close: () => scratch?.remove(),
-  };
 }
 
 /** Only the kinds of litter are named, since its paths could name a held-out game. */
@@ -87,12 +73,13 @@ async function* verifyLocated(
     runner = (await import('./queue/runner.js')).queueRunner(options.queue, options.onNotice);
     await runner;
   }
-  let [done, total] = [0, 0];
+  let done = 0;
+  let total = 0;
 
   async function verifyOne(located: Located): Promise<Verified> {
     const planned = await planRun(located, policy.rubric);
     noticeLitter(located, options);
-    const jobs = jobsOf(planned);
+    const jobs = listJobs(planned);
     total += jobs.length;
     options.onProgress?.(done, total);
     async function run(job: EpisodeJob) {
@@ -133,14 +120,14 @@ export async function* verifyEach(
   options: VerifyOptions & { onFound?(runs: Pick<Verified, 'shown' | 'folder'>[], unreadable: number): void } = {},
 ): AsyncGenerator<Verified | Unreadable> {
   const policy = readPolicy(options);
-  const search = locating(options);
+  const locator = openLocator(options);
   try {
-    const found = await locate(paths, search);
+    const found = await locator.locate(paths);
     const runs = found.flatMap((each) => ('error' in each ? [] : [each]));
     options.onFound?.(runs, found.length - runs.length);
     yield* verifyLocated(found, policy, options);
   } finally {
-    search.close();
+    locator.close();
   }
 }
 
@@ -150,14 +137,14 @@ export async function* verifyEach(
  */
 export async function verify(path: string, options: VerifyOptions = {}): Promise<Verified> {
   const policy = readPolicy(options);
-  const search = locating(options);
+  const locator = openLocator(options);
   try {
-    for await (const result of verifyLocated([await locateOne(path, search)], policy, options)) {
+    for await (const result of verifyLocated([await locator.locateOne(path)], policy, options)) {
       if ('error' in result) throw result.error;
       return result;
     }
     throw new Error('A run that was found gave no result.');
   } finally {
-    search.close();
+    locator.close();
   }
 }

@@ -2,7 +2,8 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, truncat
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatFrames, formatInputs, parseFrames, parseInputs } from '../../src/formats/native/logs.js';
+import { formatInputs, parseInputs } from '../../src/formats/input-log.js';
+import { formatFrames, parseFrames } from '../../src/formats/native/logs.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { EvidenceError, loadRubric } from '../../src/index.js';
 import { tempDir } from '../support/cli.js';

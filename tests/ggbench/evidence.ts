@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ggbenchGames } from '../../src/formats/ggbench/games/index.js';
-import { frameFile } from '../../src/formats/ggbench/ledger.js';
+import { frameFile } from '../../src/formats/ggbench/layout.js';
 import { canonical, spell } from '../../src/formats/ggbench/python-json.js';
 import { quantile } from '../../src/grade/statistics.js';
 import type { LiveEngine } from '../../src/model/engine.js';

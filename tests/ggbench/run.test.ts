@@ -1,11 +1,11 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { signRun } from '../../src/bundle/sign-run.js';
 import { SUITES } from '../../src/formats/ggbench/suites.js';
 import { cellsOf } from '../../src/model/rubric.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { deriveRubric } from '../../src/verify/derive.js';
-import { signRun } from '../../src/verify/sign.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { KEY } from '../support/runs.js';
 import { type Episode, playEpisode, playRun, writeEpisode, writeRun } from './evidence.js';

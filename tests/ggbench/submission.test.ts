@@ -1,9 +1,9 @@
 import { copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { signRun } from '../../src/bundle/sign-run.js';
 import type { Submission } from '../../src/model/generated/ggbench-submission.js';
 import type { Sheet } from '../../src/model/generated/sheet.js';
-import { signRun } from '../../src/verify/sign.js';
 import { tempDir, verifyJson } from '../support/cli.js';
 import { copyOf, editJson, editText, KEY } from '../support/runs.js';
 import { canonicalJson, playEpisode, playRun, sha256, writeEpisode } from './evidence.js';

@@ -3,14 +3,14 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { registeredAnchors, scoreOf } from '../../src/formats/gymnasium/check/score.js';
+import { signRun } from '../../src/bundle/sign-run.js';
+import { registeredAnchors, scaleReturn } from '../../src/formats/gymnasium/check/score.js';
 import { parseSteps } from '../../src/formats/gymnasium/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';
 import { formatJson } from '../../src/model/json.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
 import { deriveRubric } from '../../src/verify/derive.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
-import { signRun } from '../../src/verify/sign.js';
 import { python } from '../engines/support.js';
 import { ROOT, tempDir, verifyJson } from '../support/cli.js';
 import { editJson, editText, filesIn, KEY, readJson, sheetOf } from '../support/runs.js';
@@ -166,7 +166,7 @@ test.each([
   [300, null, 200, 0.75],
   [-5, null, 200, 0],
 ])('a return of %d, with a threshold of %s and a limit of %d, scores %d', (total, threshold, limit, score) => {
-  expect(scoreOf(total, registeredAnchors(threshold, limit))).toBe(score);
+  expect(scaleReturn(total, registeredAnchors(threshold, limit))).toBe(score);
 });
 
 test('any log of steps is read or rejected', () => {

@@ -153,7 +153,7 @@ test('an audit gets the frames that it asks for, up to the last', async () => {
   const { engine, request } = await open.playback();
   const shades = [];
   const each = (tick, { rgb }) => void shades.push([tick, rgb[0]]);
-  await (await open.checking.engine(engine)).replay(request, { frames: { from: 26, to: 99, every: 3, each } });
+  await (await open.context.engine(engine)).replay(request, { frames: { from: 26, to: 99, every: 3, each } });
   await open.close();
   expect(shades).toEqual([26, 29, 32].map((tick) => [tick, tick * 6]));
 });

@@ -9,6 +9,8 @@ const LAYERS = [
   'cli',
   'audit',
   'report',
+  'bundle',
+  'derive',
   'verify',
   'record',
   'web',

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatFrames, formatInputs } from '../../src/formats/native/logs.js';
+import { formatInputs } from '../../src/formats/input-log.js';
+import { formatFrames } from '../../src/formats/native/logs.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { digestOf } from '../../src/model/digest.js';
 import { formatJson } from '../../src/model/json.js';

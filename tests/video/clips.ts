@@ -5,7 +5,7 @@ import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 import { gradeScreens } from '../../src/evidence/screens/grade.js';
 import { asCaptured } from '../../src/formats/native/captured.js';
-import type { NativeChecking } from '../../src/formats/native/check/native-checking.js';
+import type { SealedEpisode } from '../../src/formats/native/check/context.js';
 import { checkRecording } from '../../src/formats/native/check/video-chunks.js';
 import { collectProblem } from '../../src/model/errors.js';
 import type { Findings } from '../../src/model/findings.js';
@@ -126,7 +126,7 @@ export async function encode(
 /** An episode's folder, under an awkward name, with its record. */
 export interface Taped {
   root: string;
-  record: NativeChecking['record'] & { video: VideoTable };
+  record: SealedEpisode['record'] & { video: VideoTable };
 }
 
 /** Makes an episode of chunks, each written by a function that is given its path. */
@@ -169,7 +169,7 @@ export function tape(scripts: Script[], encoding: Encoding = {}): Promise<Taped>
   );
 }
 
-export function checkingOf({ root, record }: Taped, { rules, screenshots }: Game): NativeChecking {
+export function checkingOf({ root, record }: Taped, { rules, screenshots }: Game): SealedEpisode {
   const files = filesOf(listFolder(root));
   return {
     files,
@@ -196,10 +196,10 @@ export interface Graded extends Findings {
 }
 
 export async function grade(taped: Taped, rubric: Game): Promise<Graded> {
-  const checking = checkingOf(taped, rubric);
-  const { findings } = checking;
+  const context = checkingOf(taped, rubric);
+  const { findings } = context;
   await collectProblem(findings.problems, async () => {
-    await checkRecording(checking);
+    await checkRecording(context);
     Object.assign(findings, await gradeScreens(capturedOf(taped), rubric.rules, rubric.screenshots));
     findings.checks.push('screens');
   });

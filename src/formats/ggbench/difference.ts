@@ -9,7 +9,7 @@ export interface Difference {
 }
 
 /** The first of `fields` to differ. By default, those are all the fields that either record has. */
-export function firstDifference(
+export function differingField(
   stated: object,
   due: object,
   fields = Object.keys({ ...due, ...stated }),

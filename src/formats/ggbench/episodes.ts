@@ -1,27 +1,21 @@
-import { episodeId, isSeed } from '../../model/cell.js';
+import { episodeId } from '../../model/cell.js';
 import { collectProblem } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry } from '../../model/run.js';
-import { firstDifference } from './difference.js';
-import { LEDGER, peekEnds, RESULT, readLines, type Summary } from './ledger.js';
-import { ALL_GAMES } from './suites.js';
+import { differingField } from './difference.js';
+import { cellNamed, LEDGER, RESULT } from './layout.js';
+import { peekEnds, readLines, type Summary } from './ledger.js';
 
 /** An episode with what its ledger claims, none of it checked yet. */
 export interface Listed extends Partial<Summary> {
-  entry: EpisodeEntry;
+  entry: EpisodeEntry<null>;
 }
 
 /** Named values that episodes must share to be pooled into one score. */
 export type Traits = Record<string, unknown>;
 
 const PROVIDER_TRAITS = ['requested_model', 'revision', 'prompt_version', 'transport'];
-
-/** The cell in the name of a folder that is called `<game>-<seed>`, for one of the benchmark's games. */
-export function cellNamed(folder: string): { game: string; seed: string } | undefined {
-  const [, game = '', seed = ''] = /(?:^|\/)([a-z][a-z0-9-]{0,99})-(\d+)\/$/.exec(folder) ?? [];
-  return ALL_GAMES.includes(game) && isSeed(seed) ? { game, seed } : undefined;
-}
 
 /** `mayBeOpen` says whether the benchmark may still have been writing it. */
 export async function listEpisode(files: Files, folder: string, mayBeOpen: boolean): Promise<Listed> {
@@ -45,7 +39,7 @@ export async function listEpisode(files: Files, folder: string, mayBeOpen: boole
   return { entry: { ...cell, id: episodeId(cell), folder, problems, expected: null }, manifest, result };
 }
 
-function traitsOf({ manifest, result }: Listed): Traits {
+function episodeTraits({ manifest, result }: Listed): Traits {
   if (!manifest || !result) return {};
   const { agent, mode, hardware, version, max_steps, response_timeout_seconds = null } = manifest;
   return {
@@ -60,7 +54,7 @@ function traitsOf({ manifest, result }: Listed): Traits {
 export function usualTraits(episodes: Listed[]): Traits {
   const tallies = new Map<string, number>();
   const leaders = new Map<string, { value: unknown; count: number }>();
-  for (const [name, value] of episodes.flatMap((episode) => Object.entries(traitsOf(episode)))) {
+  for (const [name, value] of episodes.flatMap((episode) => Object.entries(episodeTraits(episode)))) {
     const key = JSON.stringify([name, value]);
     const count = (tallies.get(key) ?? 0) + 1;
     tallies.set(key, count);
@@ -72,8 +66,8 @@ export function usualTraits(episodes: Listed[]): Traits {
 /** Gives a problem to each episode that differs from the run in one of `traits`. */
 export function requireTraits(episodes: Listed[], traits: Traits): void {
   for (const episode of episodes) {
-    const own = traitsOf(episode);
-    const odd = firstDifference(
+    const own = episodeTraits(episode);
+    const odd = differingField(
       own,
       traits,
       Object.keys(own).filter((name) => traits[name] !== undefined),

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { summariseLatency } from '../../grade/statistics.js';
+import type { ReplayRequest } from '../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { validate as isLine, type LedgerLine } from '../../model/generated/ggbench-line.js';
@@ -8,11 +9,10 @@ import { validate as isResult, type LedgerResult } from '../../model/generated/g
 import { validate as isStep, type LedgerStep } from '../../model/generated/ggbench-step.js';
 import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
+import { LEDGER } from './layout.js';
 import { canonical, integerOf, memberOf, readToSpell, type Spelled, spell } from './python-json.js';
 import { EVALUATOR_VERSIONS } from './suites.js';
 
-export const LEDGER = 'events.jsonl';
-export const RESULT = 'result.json';
 export const LEGACY_DEADLINE_MS = 100;
 const NO_HASH = '0'.repeat(64);
 
@@ -42,15 +42,6 @@ export interface Ledger extends Summary {
   /** Its path from the root of the run. */
   file: string;
   steps: Step[];
-}
-
-export function frameFile(folder: string, step: number): string {
-  return `${folder}frames/${String(step).padStart(4, '0')}.png`;
-}
-
-/** Whether a path from an episode's folder is one that the benchmark writes. */
-export function isEpisodeFile(path: string): boolean {
-  return path === LEDGER || path === RESULT || /^frames\/\d{4,}\.png$/.test(path);
 }
 
 export function readLines(files: Files, file: string): string[] {
@@ -145,4 +136,15 @@ export function isLegacy(manifest: LedgerManifest): boolean {
 export function isQuickEnough(manifest: LedgerManifest, times: number[], errors: number): boolean {
   if (isLegacy(manifest)) return errors === 0 && times.every((time) => time < LEGACY_DEADLINE_MS);
   return summariseLatency(times)?.passes ?? false;
+}
+
+export function requestFor({ manifest, steps }: Ledger): ReplayRequest {
+  return {
+    game: manifest.game,
+    seed: String(manifest.seed),
+    limitTicks: manifest.max_steps,
+    options: {},
+    inputs: steps.map(({ applied_action }, tick) => ({ tick, action: String(applied_action) })),
+    ticks: steps.length,
+  };
 }

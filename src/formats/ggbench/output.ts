@@ -8,29 +8,25 @@ import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { filesOf } from '../../store/files.js';
 import { rootedAt, type Source } from '../../store/source.js';
-import type { Located, Unreadable } from '../../verify/locate.js';
-import { firstDifference } from './difference.js';
-import { SUBMISSION } from './submission.js';
+import type { FoundRun, OutputFolder } from '../format.js';
+import { differingField } from './difference.js';
+import { SUBMISSION } from './layout.js';
 
 const CAMPAIGN = 'campaign.json';
 const SUMS = 'SHA256SUMS';
 /** Where the `benchmark` command leaves its submission. The first that is there is the one verified. */
 const PLACES = ['submission.zip', 'uploads', 'submission'];
 
-/** Makes one run of the copies in each output folder of `benchmark`. Where they disagree, that is its problem. */
-export async function foldOutputs(
-  listing: Source,
-  shown: string,
-  found: (Located | Unreadable)[],
-): Promise<(Located | Unreadable)[]> {
-  let folded = found;
+/** The output folders of the `benchmark` command, each of which has its submission in up to three forms. */
+export async function outputFolders(listing: Source, shown: string, runs: FoundRun[]): Promise<OutputFolder[]> {
+  const folders: OutputFolder[] = [];
   for (const { name } of listing.entries) {
     if (name !== CAMPAIGN && !name.endsWith(`/${CAMPAIGN}`)) continue;
     const root = name.slice(0, -CAMPAIGN.length);
     const [main, ...copies] = PLACES.flatMap((place) =>
-      found.flatMap((run) => {
+      runs.flatMap((run) => {
         const isHere = (run.shown + sep).startsWith(join(shown, root, place, sep));
-        const isCopy = isHere && 'source' in run && run.source.entries.some((entry) => entry.name === SUBMISSION);
+        const isCopy = isHere && run.source.entries.some((entry) => entry.name === SUBMISSION);
         return isCopy ? [{ place, run, files: filesOf(run.source) }] : [];
       }),
     );
@@ -41,12 +37,9 @@ export async function foldOutputs(
     await collectProblem(problems, () => checkCampaign(output, main.files));
     await collectProblem(problems, () => checkSums(output));
     for (const copy of copies) await collectProblem(problems, () => checkCopy(main, copy));
-    const whole = { ...main.run, shown: join(shown, root.slice(0, -1)), folder: join(listing.path, root), problems };
-    folded = folded
-      .filter((run) => !copies.some((copy) => copy.run === run))
-      .map((run) => (run === main.run ? whole : run));
+    folders.push({ root, main: main.run, copies: copies.map(({ run }) => run), problems });
   }
-  return folded;
+  return folders;
 }
 
 /** The campaign is the submission less its episodes and ranking. */
@@ -57,7 +50,7 @@ function checkCampaign(output: Files, submitted: Files): void {
     SUBMISSION,
   );
   const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
-  const odd = firstDifference(parseJson(output.read(CAMPAIGN, LIMITS.jsonBytes), isObject, CAMPAIGN), due);
+  const odd = differingField(parseJson(output.read(CAMPAIGN, LIMITS.jsonBytes), isObject, CAMPAIGN), due);
   if (!odd) return;
   throw new EvidenceError('inconsistent', `${CAMPAIGN} and ${SUBMISSION} differ in ${odd.field}.`, { file: CAMPAIGN });
 }

@@ -8,6 +8,7 @@ import { parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { filesOf } from '../../store/files.js';
 import { refusal, type Source } from '../../store/source.js';
+import type { ArchivePart, FoundRun } from '../format.js';
 
 const HEADER = 'part.json';
 const PAYLOAD = 'payload.bin';
@@ -15,54 +16,33 @@ const PAYLOAD = 'payload.bin';
 const PAYLOAD_BYTES = 20 * 1024 * 1024;
 
 /** One of the zips into which a submission is cut for upload. */
-export interface Part {
-  /** Its path as the user would write it. */
-  shown: string;
-  source: Source;
+interface Part extends FoundRun {
   header: UploadPart;
 }
 
 type Parts = [Part, ...Part[]];
 
-/** Puts the parts of each archive together, in the place of the first. Whatever else was found stays as it is. */
-export function groupParts<T extends object>(found: (T | Part)[]): (T | Parts)[] {
-  const groups = new Map<string, Part[]>();
-  return found.flatMap((each): (T | Parts)[] => {
-    if (!isPart(each)) return [each];
-    const key = `${each.header.archive_sha256} ${each.header.count}`;
-    const group = groups.get(key) ?? [];
-    const isAnotherCopy = group.length >= each.header.count && dirname(group[0]?.shown ?? '') !== dirname(each.shown);
-    if (group.length > 0 && !isAnotherCopy) {
-      group.push(each);
-      return [];
-    }
-    const first: [Part] = [each];
-    groups.set(key, first);
-    return [first];
-  });
-}
-
-function isPart(found: object): found is Part {
-  return 'header' in found;
-}
-
-function fromPart<T>({ shown, source }: Omit<Part, 'header'>, read: (files: Files) => T): T {
+function fromPart<T>({ shown, source }: FoundRun, read: (files: Files) => T): T {
   try {
     return read(filesOf(source));
   } catch (error) {
-    throw error instanceof ProblemError ? refusal(shown, error.message.replace(/\.$/, '')) : error;
+    throw error instanceof ProblemError ? refusal(shown, error.describe().replace(/\.$/, '')) : error;
   }
 }
 
-/** Null for a zip that is not an upload part. @throws UsageError for one that is damaged. */
-export function partIn(source: Source, shown: string): Part | null {
-  const has = (file: string) => source.entries.some(({ name }) => name === file);
-  if (!has(HEADER) || !has(PAYLOAD)) return null;
+function readPart({ shown, source }: FoundRun): Part {
   if (source.entries.length > 2) throw refusal(shown, `an upload part holds only ${HEADER} and ${PAYLOAD}`);
-  const header = fromPart({ shown, source }, (files) =>
-    parseJson(files.read(HEADER, LIMITS.jsonBytes), isUploadPart, HEADER),
-  );
-  return { shown, source, header };
+  const read = (files: Files) => parseJson(files.read(HEADER, LIMITS.jsonBytes), isUploadPart, HEADER);
+  return { shown, source, header: fromPart({ shown, source }, read) };
+}
+
+const isPart = ({ entries }: Source) => [HEADER, PAYLOAD].every((file) => entries.some(({ name }) => name === file));
+
+/** Null for a zip that is not an upload part. @throws UsageError for one that is damaged. */
+export function archivePart(source: Source, shown: string): ArchivePart | null {
+  if (!isPart(source)) return null;
+  const { archive_sha256, count } = readPart({ shown, source }).header;
+  return { shown, source, archive: `${archive_sha256} ${count}`, count, join: joinParts };
 }
 
 /** Adds the parts of the same archive that lie beside the first, where those given are too few. */
@@ -74,15 +54,17 @@ async function withNeighbours(given: Parts): Promise<Parts> {
   for (const name of readdirSync(dirname(shown)).sort()) {
     if (!/^submission-part-.*\.zip$/i.test(name)) continue;
     const path = join(dirname(shown), name);
-    const part = partIn(await listZip(path), path);
-    const isNew = !parts.some((each) => each.header.index === part?.header.index);
-    if (isNew && part?.header.archive_sha256 === header.archive_sha256) parts.push(part);
+    const source = await listZip(path);
+    if (!isPart(source)) continue;
+    const part = readPart({ shown: path, source });
+    const isNew = !parts.some((each) => each.header.index === part.header.index);
+    if (isNew && part.header.archive_sha256 === header.archive_sha256) parts.push(part);
   }
   return parts;
 }
 
 /** Gives the archive's bytes, in order. @throws UsageError unless these are all its parts, once each and unchanged. */
-function* payloadsOf(parts: Parts): Generator<Buffer> {
+function* readPayloads(parts: Parts): Generator<Buffer> {
   const [{ shown, header: whole }] = parts;
   const odd = parts.find(
     ({ header }) =>
@@ -110,9 +92,9 @@ function* payloadsOf(parts: Parts): Generator<Buffer> {
   }
 }
 
-/** Writes the archive into `folder`, and returns its path. @throws UsageError for a part that is missing or changed. */
-export async function joinParts(parts: Parts, folder: string): Promise<string> {
+async function joinParts([first, ...rest]: [FoundRun, ...FoundRun[]], folder: string): Promise<string> {
+  const parts = await withNeighbours([readPart(first), ...rest.map(readPart)]);
   const path = join(folder, `${randomUUID()}.zip`);
-  for (const payload of payloadsOf(await withNeighbours(parts))) appendFileSync(path, payload);
+  for (const payload of readPayloads(parts)) appendFileSync(path, payload);
   return path;
 }

@@ -1,6 +1,6 @@
 import { LATENCY_LIMIT_MS, seedInterval, suiteMean, summariseLatency } from '../../grade/statistics.js';
 import type { Problem } from '../../model/problems.js';
-import { firstDifference } from './difference.js';
+import { differingField } from './difference.js';
 import { isLegacy, isQuickEnough, LEGACY_DEADLINE_MS, type Summary } from './ledger.js';
 
 const LATENCY_POLICY = {
@@ -63,7 +63,7 @@ export function rankingProblem(
 ): Problem | undefined {
   const row = rankingRow(episodes);
   const shared = Object.keys(row).filter((field) => field in stated);
-  const odd = firstDifference(stated, row, isLegacy(episodes[0].manifest) ? shared : undefined);
+  const odd = differingField(stated, row, isLegacy(episodes[0].manifest) ? shared : undefined);
   if (!odd) return undefined;
   const message = `The ranking in ${file} gives ${odd.field} as ${odd.stated}, but its episodes give ${odd.due}.`;
   return { code: 'inconsistent', message, file };

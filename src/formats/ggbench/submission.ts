@@ -10,13 +10,11 @@ import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { shown } from './difference.js';
 import { type Listed, listEpisode, requireTraits, usualTraits } from './episodes.js';
-import { checkVersion, LEDGER, type Summary } from './ledger.js';
+import { LEDGER, REPORT, SUBMISSION } from './layout.js';
+import { checkVersion, type Summary } from './ledger.js';
 import { canonical, memberOf, readToSpell, spell } from './python-json.js';
 import { rankingProblem } from './ranking.js';
 import { SUITE_SEEDS, SUITE_STEPS, SUITES } from './suites.js';
-
-export const SUBMISSION = 'submission.json';
-export const REPORT = 'report.md';
 
 const inconsistent = (message: string) => new EvidenceError('inconsistent', message, { file: SUBMISSION });
 

@@ -1,10 +1,15 @@
 import { isSeed } from '../../model/cell.js';
-import { EvidenceError } from '../../model/errors.js';
+import type { ReplayRequest } from '../../model/engine.js';
+import { EvidenceError, messageOf, UnscoredError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
+import { type GymnasiumOptions, validate as validOptions } from '../../model/generated/gymnasium-options.js';
 import { type GymnasiumSetup, validate as validSetup } from '../../model/generated/gymnasium-setup.js';
 import { type GymnasiumStep, validate as validStep } from '../../model/generated/gymnasium-step.js';
 import { conform, decodeText, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
+import { isReplayed } from '../../model/rubric.js';
+import type { EpisodeContext } from '../format.js';
+import { SETUP, STEPS } from './layout.js';
 
 /** @throws EvidenceError, with a word of its own for an id that would make Gymnasium import a module. */
 export function readSetup(files: Files, file: string): GymnasiumSetup {
@@ -33,4 +38,38 @@ export function parseSteps(bytes: Uint8Array, file: string): GymnasiumStep[] {
     if (step.step === tick) return step;
     throw new EvidenceError('inconsistent', `${file} has step ${step.step} on line ${tick}.`, { file, tick });
   });
+}
+
+export interface Recorded {
+  folder: string;
+  setup: GymnasiumSetup;
+  steps: GymnasiumStep[];
+}
+
+export function readRecorded({ files, episode: { folder } }: EpisodeContext): Recorded {
+  const steps = parseSteps(files.read(folder + STEPS, LIMITS.logBytes), folder + STEPS);
+  return { folder, setup: readSetup(files, folder + SETUP), steps };
+}
+
+export function rubricOptions({ rules, episode }: EpisodeContext): GymnasiumOptions {
+  const where = `The options of ${episode.game} in the rubric`;
+  try {
+    const options = conform((isReplayed(rules) && rules.options) || {}, validOptions, where);
+    if (!options.returns || options.returns.low < options.returns.high) return options;
+    throw new Error(`${where}: returns.low must be below returns.high.`);
+  } catch (error) {
+    throw new UnscoredError('rules-differ', messageOf(error));
+  }
+}
+
+/** Keyword arguments can name files, programs and modules, so only the rubric's reach the environment. */
+export function requestFor(context: EpisodeContext, { setup, steps }: Recorded): ReplayRequest {
+  return {
+    game: setup.env,
+    seed: setup.seed,
+    limitTicks: setup.maxEpisodeSteps ?? LIMITS.ticks,
+    options: { ...rubricOptions(context) },
+    inputs: steps.map(({ action }, tick) => ({ tick, action: JSON.stringify(action) })),
+    ticks: steps.length,
+  };
 }

@@ -1,6 +1,7 @@
 import type { Files } from '../../model/files.js';
-import type { RunFormat } from '../format.js';
-import { MANIFEST, SETUP } from './layout.js';
+import type { Format } from '../format.js';
+import { ENGINE, MANIFEST, SETUP } from './layout.js';
+import type { GymnasiumExpected } from './read.js';
 
 /** A rubric may well be named `gymnasium.json` too, so a run is known by an episode beside that file. */
 function find(files: Files): string[] {
@@ -11,9 +12,17 @@ function find(files: Files): string[] {
 }
 
 /** A folder that `adapters/tickproof_gymnasium.py` wrote. */
-export const gymnasium: RunFormat = {
+export const gymnasium: Format<GymnasiumExpected> = {
   name: 'gymnasium',
+  markers: [MANIFEST],
   find,
   read: async (files) => (await import('./read.js')).read(files),
+  checklist: async (context) => (await import('./check/checklist.js')).checklist(context),
+  playback: async (context) => (await import('./playback.js')).playback(context),
   bundle: async (files) => (await import('./read.js')).bundle(files),
+  engines: {
+    [ENGINE]: {
+      open: async (settings) => (await import('../../replay/process-engine.js')).pythonEngine(ENGINE, settings),
+    },
+  },
 };

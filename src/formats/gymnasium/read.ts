@@ -5,8 +5,8 @@ import { validate } from '../../model/generated/gymnasium-run.js';
 import { parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
-import type { EpisodeEntry, Run } from '../../model/run.js';
-import type { BundleContents } from '../format.js';
+import type { EpisodeEntry } from '../../model/run.js';
+import type { BundleContents, RunContents } from '../format.js';
 import { readSetup } from './episode.js';
 import { MANIFEST, RESULT, SETUP, STEPS } from './layout.js';
 
@@ -19,7 +19,11 @@ function episodeFiles(files: Files): string[] {
   );
 }
 
-async function entryOf(files: Files, folder: string, expected: GymnasiumExpected): Promise<EpisodeEntry> {
+async function listEpisode(
+  files: Files,
+  folder: string,
+  expected: GymnasiumExpected,
+): Promise<EpisodeEntry<GymnasiumExpected>> {
   const name = folder.slice(0, -1);
   const problems: Problem[] = [];
   const setup = await collectProblem(problems, () => readSetup(files, folder + SETUP));
@@ -37,23 +41,11 @@ async function entryOf(files: Files, folder: string, expected: GymnasiumExpected
   return { id: name, ...cell, folder, problems, expected };
 }
 
-export async function read(files: Files): Promise<Run> {
+export async function read(files: Files): Promise<RunContents<GymnasiumExpected>> {
   const { id, agent } = parseJson(files.read(MANIFEST, LIMITS.lineBytes), validate, MANIFEST);
   const folders = new Set(episodeFiles(files).map((file) => file.slice(0, file.indexOf('/') + 1)));
-  const episodes = await Promise.all([...folders].map((folder) => entryOf(files, folder, { run: id })));
-  return {
-    source: 'gymnasium',
-    agent,
-    played: {},
-    pace: null,
-    mode: null,
-    rubric: null,
-    planned: episodes.map(({ game, seed }) => ({ game, seed })),
-    signers: [],
-    episodes,
-    problems: [],
-    notes: [],
-  };
+  const episodes = await Promise.all([...folders].map((folder) => listEpisode(files, folder, { run: id })));
+  return { agent, episodes };
 }
 
 export function bundle(files: Files): BundleContents {

@@ -1,11 +1,13 @@
 import { parse as parseLossless } from 'lossless-json';
-import type { Input } from '../../model/engine.js';
+import type { Input, ReplayRequest } from '../../model/engine.js';
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { type MinigamesResult, validate } from '../../model/generated/minigames-result.js';
 import { decodeText, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
-import { parseInputs } from '../native/logs.js';
+import type { EpisodeContext } from '../format.js';
+import { parseInputs } from '../input-log.js';
+import { INPUTS, LIMIT_TICKS } from './layout.js';
 
 export interface Result extends Pick<MinigamesResult, 'game' | 'outcome' | 'ticks' | 'seconds' | 'stopped'> {
   seed: string;
@@ -42,4 +44,12 @@ export function parseInputLog(bytes: Uint8Array, file: string): InputLog {
   // On a clock the runner writes every move of the pointer, however many come in one tick.
   const inputs = parseInputs(Buffer.from(text.slice(0, lastLine)), file, LIMITS.inputs);
   return { inputs, outcome, ticks: Number(ticks) };
+}
+
+export function readInputLog({ files, episode: { folder } }: EpisodeContext): InputLog {
+  return parseInputLog(files.read(folder + INPUTS, LIMITS.logBytes), folder + INPUTS);
+}
+
+export function requestFor({ episode: { game, seed } }: EpisodeContext, { inputs, ticks }: InputLog): ReplayRequest {
+  return { game, seed, limitTicks: LIMIT_TICKS, options: {}, inputs, ticks: Math.min(ticks, LIMIT_TICKS) };
 }

@@ -1,3 +1,5 @@
+export const ENGINE = 'minigames';
+
 export const CONFIG = 'config.json';
 export const SUMMARY = 'summary.json';
 export const INPUTS = 'inputs.txt';

@@ -3,9 +3,10 @@ import { digestOf } from '../../model/digest.js';
 import { collectProblem } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { formatJson } from '../../model/json.js';
+import { type Pace, parsePace } from '../../model/pace.js';
 import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry, Run } from '../../model/run.js';
-import type { BundleContents } from '../format.js';
+import type { BundleContents, RunContents } from '../format.js';
 import { readSettings, type Settings } from './config.js';
 import { MASK } from './credentials.js';
 import { CONFIG, ERROR, INPUTS, RECORDING, RESULT, SUMMARY } from './layout.js';
@@ -16,6 +17,7 @@ export type MinigamesExpected = {
   /** Tells runs apart. It is the same after masking and after a resume. */
   run: string;
   version: string;
+  pace: Pace;
   record: boolean;
   resumed: boolean;
   timeouts: { 'idle-timeout': number | null; 'total-timeout': number | null };
@@ -42,7 +44,7 @@ function whyNoResult(files: Files, game: string): Problem[] {
   return [{ code: 'evidence-missing', message: `${cause}. Resume the run to play it.`, file }];
 }
 
-function notesOf({ config }: Settings, hasSummary: boolean): string[] {
+function describeRun({ config }: Settings, hasSummary: boolean): string[] {
   const resumes = config.resumed.length;
   return [
     [...config.command, config.image, config.agent].some((text) => text.includes(MASK)) && MASKED,
@@ -52,7 +54,7 @@ function notesOf({ config }: Settings, hasSummary: boolean): string[] {
   ].filter((note) => note !== false);
 }
 
-export async function read(files: Files): Promise<Run> {
+export async function read(files: Files): Promise<RunContents<MinigamesExpected>> {
   const settings = readSettings(files);
   const { config, seed, problems } = settings;
   const hasSummary = files.sizes.has(SUMMARY);
@@ -64,13 +66,14 @@ export async function read(files: Files): Promise<Run> {
   const expected: MinigamesExpected = {
     run: digestOf(JSON.stringify([version, started, command])),
     version,
+    pace: parsePace(config.pace),
     record,
     resumed: config.resumed.length > 0,
     timeouts: { 'idle-timeout': config.idle_timeout, 'total-timeout': config.total_timeout },
     runSeconds:
       summary && wrongTimes.length === 0 ? secondsBetween(started, summary.ended) + CLOCK_SLACK_SECONDS : null,
   };
-  const entryOf = (game: string, known: Problem[]): EpisodeEntry => ({
+  const listGame = (game: string, known: Problem[]): EpisodeEntry<MinigamesExpected> => ({
     id: episodeId({ game, seed }),
     game,
     seed,
@@ -83,20 +86,17 @@ export async function read(files: Files): Promise<Run> {
     message: `It has a result, and ${CONFIG} does not list it. The list was shortened, or another run left it here.`,
   };
   return {
-    source: 'minigames',
     agent: `${config.image}: ${config.agent}`.slice(0, 300),
     played: { command },
     pace: config.pace,
-    mode: null,
     rubric: { name: 'minigames' },
     planned: config.games.map((game) => ({ game, seed })),
-    signers: [],
     episodes: [
-      ...config.games.map((game) => entryOf(game, whyNoResult(files, game))),
-      ...unlistedGames(files, config.games).map((game) => entryOf(game, [unlisted])),
+      ...config.games.map((game) => listGame(game, whyNoResult(files, game))),
+      ...unlistedGames(files, config.games).map((game) => listGame(game, [unlisted])),
     ],
     problems,
-    notes: notesOf(settings, hasSummary),
+    notes: describeRun(settings, hasSummary),
   };
 }
 

@@ -5,7 +5,7 @@ import { validate } from '../../model/generated/saves-table.js';
 import { conform } from '../../model/json.js';
 import type { EpisodeEntry } from '../../model/run.js';
 import { readSeal } from '../../sign/sealed-files.js';
-import { readRecord } from './check/authenticate.js';
+import { readRecord } from './episode.js';
 import { EPISODE, EPISODE_SEAL } from './layout.js';
 
 /** A finished attempt has its table in its record, and one that was left open in its last checkpoint. */

@@ -5,8 +5,14 @@ export const RUN_SEAL = 'run.seal.json';
 export const EPISODE = 'episode.json';
 export const EPISODE_SEAL = 'episode.seal.json';
 
+export const INPUTS = 'inputs.txt';
+export const FRAMES = 'frames.txt';
+export const DECISIONS = 'decisions.jsonl';
+export const REQUESTS = 'requests.jsonl';
+export const INPUT_EVENTS = 'inputs.jsonl';
+
 /** The files of an episode that grow a line at a time. */
-export const LOGS = ['inputs.txt', 'frames.txt', 'decisions.jsonl', 'requests.jsonl', 'inputs.jsonl'] as const;
+export const LOGS = [INPUTS, FRAMES, DECISIONS, REQUESTS, INPUT_EVENTS] as const;
 export type LogName = (typeof LOGS)[number];
 
 /** Whether the format names this path within an episode's folder. Nothing else is sealed or bundled. */

@@ -1,4 +1,5 @@
 import { episodeId, isSeed } from '../../model/cell.js';
+import { digestOf } from '../../model/digest.js';
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { type RunManifest, validate } from '../../model/generated/run.js';
@@ -53,7 +54,8 @@ export function readSealedManifest(files: Files): SealedManifest {
   if (!files.sizes.has(MANIFEST)) {
     throw new EvidenceError('file-missing', missingFile(MANIFEST, RUN_SEAL).message, { file: MANIFEST });
   }
-  const manifest = parseManifest(sealedFiles(files, seal.subjects, RUN_SEAL).read(MANIFEST, LIMITS.jsonBytes));
+  const bytes = sealedFiles(files, seal.subjects, RUN_SEAL).read(MANIFEST, LIMITS.jsonBytes);
+  const manifest = parseManifest(bytes);
   const planned = new Set(manifest.cells.map(episodeId));
   const started = new Set(seal.predicate.started);
   const allowed = new Set([MANIFEST, ...[...started].map((id) => `${id}/${EPISODE_SEAL}`)]);
@@ -61,5 +63,5 @@ export function readSealedManifest(files: Files): SealedManifest {
     const message = `${RUN_SEAL} lists an episode or a file that ${MANIFEST} did not plan.`;
     throw new EvidenceError('inconsistent', message, { file: RUN_SEAL });
   }
-  return { manifest, digest: seal.subjects.get(MANIFEST) ?? '', seal, started };
+  return { manifest, digest: digestOf(bytes), seal, started };
 }

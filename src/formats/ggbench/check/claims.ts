@@ -4,8 +4,9 @@ import { validate as isResult } from '../../../model/generated/ggbench-result.js
 import { parseJson } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
 import type { EpisodeEntry } from '../../../model/run.js';
-import { firstDifference } from '../difference.js';
-import { isLegacy, isQuickEnough, type Ledger, RESULT } from '../ledger.js';
+import { differingField } from '../difference.js';
+import { RESULT } from '../layout.js';
+import { isLegacy, isQuickEnough, type Ledger } from '../ledger.js';
 import { readToSpell, spell } from '../python-json.js';
 import { ALL_GAMES, PORTABLE_GAMES } from '../suites.js';
 
@@ -47,7 +48,7 @@ export function checkResult({ manifest, steps, result, file }: Ledger): void {
     score: errors.length > 0 ? 0 : game_result.score,
     raw_score: game_result.raw_score,
   };
-  const odd = firstDifference({ game_metadata: {}, ...result }, due);
+  const odd = differingField({ game_metadata: {}, ...result }, due);
   if (!odd) return;
   const message = `The result in ${file} gives ${odd.field} as ${odd.stated}, but the rest of the ledger gives ${odd.due}.`;
   throw new EvidenceError('inconsistent', message, { file });
@@ -56,7 +57,7 @@ export function checkResult({ manifest, steps, result, file }: Ledger): void {
 export function checkResultFile(files: Files, folder: string, { result }: Ledger): void {
   const file = folder + RESULT;
   const text = readToSpell(files, file, LIMITS.jsonBytes);
-  const odd = firstDifference(parseJson(text, isResult, file), result);
+  const odd = differingField(parseJson(text, isResult, file), result);
   // This refuses a repeated key, behind which another reader could be shown another score.
   spell(text, file);
   if (!odd) return;

@@ -5,7 +5,8 @@ import type { Files } from '../../../model/files.js';
 import { LIMITS } from '../../../model/limits.js';
 import { decodePlainPng, isPng } from '../../../replay/plain-png.js';
 import { decodeImage } from '../../../system/image.js';
-import { frameFile, LEDGER, type Ledger, RESULT } from '../ledger.js';
+import { frameFile, LEDGER, RESULT } from '../layout.js';
+import type { Ledger } from '../ledger.js';
 
 /** How much of an episode's frames is kept in memory between checking their hashes and their pixels. */
 const KEPT_BYTES = 64 * 1024 * 1024;

@@ -1,24 +1,13 @@
-import type { Engine, Frame, ReplayRequest, ReplayResult } from '../../../model/engine.js';
+import type { Engine, Frame, ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import { type GameDetails, validate as isDetails } from '../../../model/generated/ggbench-details.js';
 import { confirmedReplay } from '../../../replay/confirm.js';
 import { digestFrame } from '../../../replay/frame-digest.js';
 import { type Decoded, decodePlainPng } from '../../../replay/plain-png.js';
-import { firstDifference } from '../difference.js';
+import { differingField } from '../difference.js';
 import { ggbenchGames } from '../games/index.js';
-import type { Ledger } from '../ledger.js';
+import { type Ledger, requestFor } from '../ledger.js';
 import { decodePicture, type Pictures } from './frames.js';
-
-export function requestOf({ manifest, steps }: Ledger): ReplayRequest {
-  return {
-    game: manifest.game,
-    seed: String(manifest.seed),
-    limitTicks: manifest.max_steps,
-    options: {},
-    inputs: steps.map(({ applied_action }, tick) => ({ tick, action: String(applied_action) })),
-    ticks: steps.length,
-  };
-}
 
 /** Plays the episode again, and holds the ledger's game, pixels and result to the engine's. */
 export async function checkReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
@@ -37,7 +26,7 @@ async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): 
     if (recorded?.width === width && Buffer.compare(recorded.rgb, rgb) === 0) matched++;
   }
   try {
-    const replay = await engine.replay(requestOf(ledger), { frames: { from: 0, to: ledger.steps.length - 1, each } });
+    const replay = await engine.replay(requestFor(ledger), { frames: { from: 0, to: ledger.steps.length - 1, each } });
     if (matched < ledger.steps.length) return undefined;
     compareGame(ledger, replay);
     compareEnd(ledger, replay);
@@ -49,7 +38,7 @@ async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): 
 }
 
 function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
-  return confirmedReplay(engine, requestOf(ledger), { digests: 'rgb' }, async (replay) => {
+  return confirmedReplay(engine, requestFor(ledger), { digests: 'rgb' }, async (replay) => {
     compareGame(ledger, replay);
     for (let tick = 0; tick < Math.min(ledger.steps.length, replay.ticks); tick++) {
       const drawn = replay.digests?.[tick];
@@ -63,19 +52,19 @@ function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise
   });
 }
 
-function detailsOf({ details }: ReplayResult): GameDetails {
+function replayDetails({ details }: ReplayResult): GameDetails {
   if (isDetails(details)) return details;
   throw new UnscoredError('engine-failed', "The engine did not report the game's actions, metadata and result.");
 }
 
 function compareGame({ manifest, file }: Ledger, replay: ReplayResult): void {
-  const details = detailsOf(replay);
-  const release = firstDifference(manifest.game_metadata ?? {}, details.metadata);
+  const details = replayDetails(replay);
+  const release = differingField(manifest.game_metadata ?? {}, details.metadata);
   if (release) {
     const message = `${manifest.game} was recorded with ${release.field} as ${release.stated}, and the installed game differs. Install the release that recorded it.`;
     throw new UnscoredError('engine-version', message, { file });
   }
-  const actions = firstDifference(manifest, details, ['actions']);
+  const actions = differingField(manifest, details, ['actions']);
   if (actions) {
     const message = `${file} lists the actions ${actions.stated}, but the game's are ${actions.due}.`;
     throw new EvidenceError('inconsistent', message, { file });
@@ -90,6 +79,6 @@ function compareEnd({ steps, result, file }: Ledger, replay: ReplayResult): void
   if (replay.outcome === 'unfinished' && !result.aborted) {
     throw differs(`${file} stops after ${steps.length} steps with no error, but the game is not over.`);
   }
-  const odd = firstDifference(result.game_result, detailsOf(replay).result);
+  const odd = differingField(result.game_result, replayDetails(replay).result);
   if (odd) throw differs(`${file} gives ${odd.field} as ${odd.stated}, but the replay gives ${odd.due}.`);
 }

@@ -1,3 +1,4 @@
+import { firstRepeat } from '../../../model/collections.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { RejectedCode } from '../../../model/problems.js';
 import { isLegacy, LEGACY_DEADLINE_MS, type Ledger, type Step } from '../ledger.js';
@@ -13,11 +14,8 @@ function faultAt({ file }: Ledger, tick: number, code: RejectedCode, cause: stri
 }
 
 export function checkNonces(ledger: Ledger): void {
-  const seen = new Set<string>();
-  ledger.steps.forEach(({ nonce }, tick) => {
-    if (seen.has(nonce)) throw faultAt(ledger, tick, 'nonce-reused', 'has the nonce of an earlier step');
-    seen.add(nonce);
-  });
+  const step = firstRepeat(ledger.steps, ({ nonce }) => nonce);
+  if (step) throw faultAt(ledger, ledger.steps.indexOf(step), 'nonce-reused', 'has the nonce of an earlier step');
 }
 
 export function checkTimings(ledger: Ledger): void {

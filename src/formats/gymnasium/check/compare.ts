@@ -1,28 +1,22 @@
 import type { ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import { type GymnasiumReplay, validate } from '../../../model/generated/gymnasium-replay.js';
-import type { GymnasiumSetup } from '../../../model/generated/gymnasium-setup.js';
 import type { GymnasiumStep } from '../../../model/generated/gymnasium-step.js';
 import type { RejectedCode } from '../../../model/problems.js';
+import type { Recorded } from '../episode.js';
 import { SETUP, STEPS } from '../layout.js';
 
-export interface Recorded {
-  folder: string;
-  setup: GymnasiumSetup;
-  steps: GymnasiumStep[];
-}
-
-export function detailsOf({ details, ticks }: ReplayResult): GymnasiumReplay {
+export function replayDetails({ details, ticks }: ReplayResult): GymnasiumReplay {
   const unchecked: unknown = details;
   if (validate(unchecked) && unchecked.rewards.length === ticks) return unchecked;
   throw new UnscoredError('engine-failed', 'The gymnasium engine did not report each step.');
 }
 
-function endingOf({ terminated, truncated }: Pick<GymnasiumStep, 'terminated' | 'truncated'>): string {
+function describeEnding({ terminated, truncated }: Pick<GymnasiumStep, 'terminated' | 'truncated'>): string {
   return [terminated && 'terminated', truncated && 'truncated'].filter(Boolean).join(' and ') || 'still going';
 }
 
-function firstDifference({ folder, setup, steps }: Recorded, replay: GymnasiumReplay): EvidenceError | null {
+function firstMismatch({ folder, setup, steps }: Recorded, replay: GymnasiumReplay): EvidenceError | null {
   if (setup.digest !== replay.digests[0]) {
     const message = `The first observation in ${folder}${SETUP} is not the one that seed ${setup.seed} gives.`;
     return new EvidenceError('frame-differs', message, { file: folder + SETUP, tick: 0 });
@@ -36,9 +30,9 @@ function firstDifference({ folder, setup, steps }: Recorded, replay: GymnasiumRe
     if (digest !== replay.digests[tick]) return differs('frame-differs', 'its action or its observation was changed');
     if (reward !== replay.rewards[tick - 1])
       return differs('reward-differs', `its reward is ${reward}, and the replay gives ${replay.rewards[tick - 1]}`);
-    const ending = endingOf(tick === replay.rewards.length ? replay : { terminated: false, truncated: false });
-    if (endingOf(recorded) !== ending)
-      return differs('outcome-differs', `it says that the episode is ${endingOf(recorded)}, and it is ${ending}`);
+    const ending = describeEnding(tick === replay.rewards.length ? replay : { terminated: false, truncated: false });
+    if (describeEnding(recorded) !== ending)
+      return differs('outcome-differs', `it says that the episode is ${describeEnding(recorded)}, and it is ${ending}`);
   }
   return null;
 }
@@ -50,8 +44,8 @@ export function compareSteps(recorded: Recorded, result: ReplayResult): void {
     const message = `It was played on version ${version} of gymnasium, and version ${result.version} is installed.`;
     throw new UnscoredError('engine-version', message);
   }
-  const replay = detailsOf(result);
-  const difference = firstDifference(recorded, replay);
+  const replay = replayDetails(result);
+  const difference = firstMismatch(recorded, replay);
   if (!difference) return;
   // A replay of no steps only asks for the version, after a refused action, which no arithmetic explains.
   if (replay.platform === platform || result.ticks === 0) throw difference;

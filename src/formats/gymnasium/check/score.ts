@@ -11,7 +11,7 @@ export function registeredAnchors(threshold: number | null, limitTicks: number):
 }
 
 /** From 0 to 1. Without anchors it rises with any positive return and never reaches 1, so it still ranks agents. */
-export function scoreOf(total: number, anchors: Anchors | null): number {
+export function scaleReturn(total: number, anchors: Anchors | null): number {
   if (!anchors) return total > 0 ? total / (total + HALF_RETURN) : 0;
   return Math.min(1, Math.max(0, (total - anchors.low) / (anchors.high - anchors.low)));
 }

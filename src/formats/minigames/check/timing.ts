@@ -1,5 +1,4 @@
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
-import type { Pace } from '../../../model/pace.js';
 import type { Result } from '../episode.js';
 import type { MinigamesExpected } from '../read.js';
 
@@ -12,7 +11,8 @@ const SLOWER_CLOCKS = [6, 20];
 const SHUTDOWN_SECONDS = 0.2;
 
 /** @throws EvidenceError for a wall time that the pace or the length of the run rules out. */
-export function checkSeconds({ seconds, ticks }: Result, pace: Pace, expected: MinigamesExpected, file: string): void {
+export function checkSeconds({ seconds, ticks }: Result, expected: MinigamesExpected, file: string): void {
+  const { pace } = expected;
   const impossible = (cause: string) =>
     new EvidenceError('timing-impossible', `${file} says that the game took ${seconds} seconds, and ${cause}.`, {
       file,
@@ -29,7 +29,8 @@ export function checkSeconds({ seconds, ticks }: Result, pace: Pace, expected: M
 }
 
 /** A game that ran late may have given the agent more time than its settings allow, through no fault of the submitter. */
-export function checkOnTime({ seconds, ticks }: Result, pace: Pace, expected: MinigamesExpected, file: string): void {
+export function checkOnTime({ seconds, ticks }: Result, expected: MinigamesExpected, file: string): void {
+  const { pace } = expected;
   const isClock = pace.mode === 'clock';
   const allowed = isClock ? ticks / pace.n : expected.timeouts['total-timeout'];
   if (allowed === null || seconds <= onTime(allowed)) return;

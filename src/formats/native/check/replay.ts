@@ -1,50 +1,26 @@
 import { describeInputs } from '../../../grade/activity.js';
-import type { Input, ReplayRequest, ReplayResult } from '../../../model/engine.js';
+import type { ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
-import type { Files } from '../../../model/files.js';
 import type { ReplayClaim } from '../../../model/generated/episode.js';
+import type { VideoTable } from '../../../model/generated/video-table.js';
 import { LIMITS } from '../../../model/limits.js';
 import { type Pace, parsePace } from '../../../model/pace.js';
 import type { ReplayRules } from '../../../model/rubric.js';
 import { firstDifference } from '../../../replay/compare.js';
 import { confirmedReplay } from '../../../replay/confirm.js';
-import type { Checking } from '../../checker.js';
-import { checkInputsFitPace, secondsAtPace, TICKS_PER_GAME_SECOND } from '../../pace.js';
-import { EPISODE } from '../layout.js';
-import { parseFrames, parseInputs } from '../logs.js';
-import { checkDecisions, readDecisions } from './decisions.js';
-import type { NativeChecking } from './native-checking.js';
-import { scoreOf, scoreWithin } from './time-limit.js';
+import { type Checklist, passed } from '../../checklist.js';
+import { checkInputsFitPace, gameSecondsAt, secondsAtPace } from '../../pace.js';
+import { scoreUnderLimit } from '../../rules.js';
+import { readDecisions, readFrames, readRequest } from '../episode.js';
+import { EPISODE, FRAMES, INPUTS } from '../layout.js';
+import { checkChunks } from './capture.js';
+import type { ReplayEpisode, SealedEpisode } from './context.js';
+import { checkDecisions } from './decisions.js';
 import { checkTiming } from './timing.js';
 
-/** A native episode that an engine played, with its inputs read. */
-export interface ReplayChecking extends NativeChecking {
-  claim: ReplayClaim;
-  request: ReplayRequest;
-  atPace: Pace;
-}
+const replayScore = ({ score, outcome }: ReplayResult) => score ?? Number(outcome === 'won');
 
-export function readInputs(files: Files, folder: string): Input[] {
-  return parseInputs(files.read(`${folder}inputs.txt`, LIMITS.logBytes), `${folder}inputs.txt`);
-}
-
-export function readFrames(files: Files, folder: string, ticks: number): string[] {
-  return parseFrames(files.read(`${folder}frames.txt`, LIMITS.logBytes), `${folder}frames.txt`, ticks);
-}
-
-export function requestFor({ episode, rules }: Checking, claim: ReplayClaim, inputs: Input[]): ReplayRequest {
-  const options = (rules?.evidence === 'replay' && rules.options) || {};
-  return {
-    game: episode.game,
-    seed: episode.seed,
-    limitTicks: claim.limitTicks,
-    options,
-    inputs,
-    ticks: Math.min(claim.ticks, LIMITS.ticks),
-  };
-}
-
-function checkClaim({ record, episode, pace }: NativeChecking, claim: ReplayClaim): Pace {
+function checkClaim({ record, episode, run: { pace } }: SealedEpisode, claim: ReplayClaim): Pace {
   const file = episode.folder + EPISODE;
   const contradiction = (cause: string) => new EvidenceError('inconsistent', `${file} ${cause}.`, { file });
   const { how } = record.ended;
@@ -71,7 +47,7 @@ function checkRules(claim: ReplayClaim, rules: ReplayRules): void {
   }
 }
 
-function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, result: ReplayResult): void {
+function compare({ claim, episode }: ReplayEpisode, recorded: string[] | null, result: ReplayResult): void {
   if (result.version !== claim.version) {
     const message = `It was played on version ${claim.version} of the game, and this engine has version ${result.version}.`;
     throw new UnscoredError('engine-version', message);
@@ -81,11 +57,12 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
   }
   const tick = recorded && firstDifference(recorded, result.digests ?? []);
   if (tick !== null) {
-    const file = `${episode.folder}frames.txt`;
-    const message = `${file} parts from the replay at tick ${tick}. \`tickproof audit\` shows that frame and the inputs around it.`;
-    throw new EvidenceError('frame-differs', message, { file, tick });
+    const file = episode.folder + FRAMES;
+    const message = `${file} parts from the replay at tick ${tick}.`;
+    const hint = '`tickproof audit` shows that frame and the inputs around it.';
+    throw new EvidenceError('frame-differs', message, { file, tick, hint });
   }
-  const score = scoreOf(result);
+  const score = replayScore(result);
   if (result.outcome !== claim.outcome || result.ticks !== claim.ticks || score !== claim.score) {
     const file = episode.folder + EPISODE;
     const message = `${file} claims "${claim.outcome}" at tick ${claim.ticks} with a score of ${claim.score}. The replay gives "${result.outcome}" at tick ${result.ticks} with ${score}.`;
@@ -93,56 +70,54 @@ function compare({ claim, episode }: ReplayChecking, recorded: string[] | null, 
   }
 }
 
-async function checkVideo(checking: ReplayChecking): Promise<void> {
-  const { record, files, episode, claim, request } = checking;
-  if (!record.video) return;
-  await (await import('./video-chunks.js')).checkRecording(checking);
+async function checkVideo({ files, episode, claim, request, engine }: ReplayEpisode, table: VideoTable): Promise<void> {
   const { checkVideoAgainstReplay } = await import('../../../video/against-replay.js');
-  const recording = { files, folder: episode.folder, table: record.video };
-  await checkVideoAgainstReplay(await checking.engine(claim.engine), request, recording);
-  checking.findings.checks.push('video');
+  await checkVideoAgainstReplay(await engine(claim.engine), request, { files, folder: episode.folder, table });
+}
+
+/** In some games lasting to the limit wins, so only a second replay tells the score under another. */
+async function rescore({ claim, request, engine }: ReplayEpisode, limitTicks: number): Promise<number | null> {
+  const ticks = Math.min(claim.ticks, limitTicks);
+  const inputs = request.inputs.filter(({ tick }) => tick < ticks);
+  try {
+    const result = await (await engine(claim.engine)).replay({ ...request, limitTicks, ticks, inputs }, {});
+    return result.outcome === 'unfinished' ? null : replayScore(result);
+  } catch (error) {
+    // These inputs were made for another limit, so a refusal is no fault of theirs.
+    if (error instanceof EvidenceError) return null;
+    throw error;
+  }
 }
 
 /** Reads the inputs, plays them again, and compares every frame and the outcome. */
-export async function checkReplay(
-  native: NativeChecking,
-  claim: ReplayClaim,
-  rules: ReplayRules | null,
-): Promise<void> {
-  const {
-    files,
-    findings,
-    episode: { folder },
-  } = native;
-  Object.assign(findings, { engine: { name: claim.engine, version: claim.version } });
-  const atPace = checkClaim(native, claim);
+export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, rules: ReplayRules | null): Checklist {
+  const { files, record } = sealed;
+  const { folder } = sealed.episode;
+  const { ticks, outcome, frameDigest } = claim;
+  yield { engine: { name: claim.engine, version: claim.version } };
+  const pace = checkClaim(sealed, claim);
   if (rules) checkRules(claim, rules);
 
-  const inputs = readInputs(files, folder);
-  checkInputsFitPace(inputs, atPace, claim.ticks, `${folder}inputs.txt`);
-  findings.checks.push('inputs');
-  const checking: ReplayChecking = { ...native, claim, atPace, request: requestFor(native, claim, inputs) };
+  const request = readRequest(sealed, claim);
+  const context: ReplayEpisode = { ...sealed, claim, pace, request };
+  yield passed('inputs', checkInputsFitPace(request.inputs, pace, ticks, folder + INPUTS));
 
-  const recorded = claim.frameDigest && readFrames(files, folder, claim.ticks);
-  const wants = claim.frameDigest ? { digests: claim.frameDigest } : {};
-  await confirmedReplay(await native.engine(claim.engine), checking.request, wants, (result) =>
-    compare(checking, recorded, result),
-  );
-  findings.checks.push(...(recorded ? ['frames', 'outcome'] : ['outcome']));
+  const recorded = frameDigest && readFrames(files, folder, ticks);
+  const wants = frameDigest ? { digests: frameDigest } : {};
+  await confirmedReplay(await sealed.engine(claim.engine), request, wants, (each) => compare(context, recorded, each));
+  yield { checks: recorded ? ['frames', 'outcome'] : ['outcome'] };
 
   // After the replay, which names the first tick that differs where the evidence was edited.
   const decisions = readDecisions(files, folder);
-  if (decisions) checkDecisions(checking, decisions);
-  checkTiming(checking, decisions);
-  await checkVideo(checking);
-  Object.assign(findings, {
-    ticks: claim.ticks,
-    outcome: claim.outcome,
-    gameSeconds: Math.round((claim.ticks * 1000) / TICKS_PER_GAME_SECOND) / 1000,
-  });
-  Object.assign(findings, describeInputs(inputs, claim.ticks, secondsAtPace(atPace)));
+  if (decisions) yield passed('decisions', checkDecisions(context, decisions));
+  yield checkTiming(context, decisions);
+  yield* checkChunks(context);
+  if (record.video) yield passed('video', await checkVideo(context, record.video));
+  yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks) };
+  yield describeInputs(request.inputs, ticks, secondsAtPace(pace));
 
   // An agent that hung from the start gets nothing, whatever the game gives an idle player.
-  const hung = decisions?.every(({ reply }) => !reply);
-  findings.score = hung ? 0 : await scoreWithin(rules?.limitTicks ?? claim.limitTicks, checking);
+  if (outcome === 'unfinished' || decisions?.every(({ reply }) => !reply)) return yield { score: 0 };
+  const limits = { played: claim.limitTicks, asked: rules?.limitTicks };
+  yield { score: await scoreUnderLimit(limits, claim.score, (limitTicks) => rescore(context, limitTicks)) };
 }

@@ -2,14 +2,14 @@ import { EvidenceError } from '../../../model/errors.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
 import { chunkName, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../../../video/chunks.js';
 import { openTimeline } from '../../../video/timeline.js';
-import type { NativeChecking } from './native-checking.js';
+import type { SealedEpisode } from './context.js';
 
 /**
  * Checks the chunks, their order, their times and the movie's hash. No frame is decoded.
  * @throws EvidenceError, or UnscoredError when ffmpeg is absent.
  */
-export async function checkRecording(checking: NativeChecking): Promise<void> {
-  const { files, episode, record, findings } = checking;
+export async function checkRecording(checking: SealedEpisode): Promise<void> {
+  const { files, episode, record } = checking;
   const table = record.video;
   if (!table) return;
   checkTable(table, episode.folder);
@@ -25,7 +25,6 @@ export async function checkRecording(checking: NativeChecking): Promise<void> {
     const sizes = `${first.width}x${first.height}, and the chunk table says ${table.width}x${table.height}`;
     throw new EvidenceError('video-damaged', `${first.file} is ${sizes}.`, { file: first.file });
   }
-  findings.checks.push('chunks');
 }
 
 function damaged(message: string, folder: string): EvidenceError {
@@ -53,7 +52,7 @@ function checkTable({ chunks }: VideoTable, folder: string): void {
   });
 }
 
-async function checkFiles({ files, episode: { folder } }: NativeChecking, { chunks }: VideoTable): Promise<void> {
+async function checkFiles({ files, episode: { folder } }: SealedEpisode, { chunks }: VideoTable): Promise<void> {
   for (const chunk of chunks) {
     const file = folder + chunk.file;
     const size = files.sizes.get(file);

@@ -1,26 +1,23 @@
-import { readRecord } from '../formats/native/check/authenticate.js';
-import { checkEpisodeFiles, readEpisodeSeal } from '../formats/native/episode-seal.js';
-import type { NativeExpected } from '../formats/native/format.js';
-import { RUN_SEAL } from '../formats/native/layout.js';
-import { ProblemError, UsageError } from '../model/errors.js';
+import type { Format } from '../formats/format.js';
+import { ProblemError, UsageError, withLead } from '../model/errors.js';
 import type { AgentLabels } from '../model/generated/run.js';
 import { type Problem, verdictOf } from '../model/problems.js';
 import { firstFew } from '../model/wording.js';
 import { rubricNamedBy } from '../rubric/find.js';
+import { type KeySource, loadKey } from '../sign/keys.js';
 import { fingerprintOf } from '../sign/public-key.js';
-import type { SigningKey } from '../sign/seal.js';
 import { checkSubjects } from '../sign/sealed-files.js';
 import { filesOf } from '../store/files.js';
 import { entriesUnder } from '../store/source.js';
 import { checkOutside } from '../system/paths.js';
 import { checkReplaceable } from '../system/write-whole.js';
-import { locateOne } from './locate.js';
-import { type OpenRun, readRun, SUBMISSION_SEAL } from './read-run.js';
-import { locating } from './verify.js';
+import { openLocator } from '../verify/locate.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from '../verify/read-run.js';
 import { writeBundle } from './write-bundle.js';
 
 export interface SignOptions extends Partial<AgentLabels> {
-  key: SigningKey;
+  /** The default is the user's own. */
+  key?: KeySource;
   /** States that the signer ran the agent, with no way for it to reach the key, the seeds or the game's state. */
   witnessed?: boolean;
   onNotice?(notice: string): void;
@@ -37,15 +34,15 @@ function refuseFor(problems: readonly Problem[]): void {
   if (fatal) throw new ProblemError(fatal);
 }
 
-async function checkNativeSeals({ run, source }: OpenRun, witnessed: boolean): Promise<void> {
-  for (const { id, folder, expected } of run.episodes) {
-    const binding = expected as NativeExpected;
-    const files = filesOf({ path: source.path, entries: entriesUnder(source.entries, folder) });
-    const seal = readEpisodeSeal(files, id, binding);
-    refuseFor(await checkSubjects(files, binding.seal === null ? [] : [[seal.file, binding.seal]], RUN_SEAL));
-    refuseFor(await checkEpisodeFiles(files, id, seal));
-    if (witnessed && seal.kind === 'episode' && readRecord(files, folder).origin === 'simulated') {
-      throw new UsageError('--witnessed is refused for a built-in agent, since it sees the state of the game.');
+async function checkSeals({ seals }: Format, { run, source }: OpenRun, witnessed: boolean): Promise<void> {
+  if (!seals) return;
+  for (const episode of run.episodes) {
+    const files = filesOf({ path: source.path, entries: entriesUnder(source.entries, episode.folder) });
+    refuseFor(await seals.check(files, episode));
+    if (witnessed && (await seals.isSimulated(files, episode))) {
+      throw new UsageError(
+        (option) => `${option('witnessed')} is refused for a built-in agent, since it sees the state of the game.`,
+      );
     }
   }
 }
@@ -55,24 +52,27 @@ async function checkNativeSeals({ run, source }: OpenRun, witnessed: boolean): P
  * @throws UsageError where the run's own seals do not hold, or `out` cannot be written.
  */
 export async function signRun(path: string, out: string, options: SignOptions): Promise<Signed> {
-  const { key, witnessed = false, name, model, harness, hardware, onNotice } = options;
-  const search = locating(options);
+  const { witnessed = false, name, model, harness, hardware, onNotice } = options;
+  const key = loadKey(options.key, onNotice);
+  const locator = openLocator(options);
   try {
-    const located = await locateOne(path, search);
-    if (located.only !== null) throw new UsageError(`${path} is one episode. Give the folder of its run.`);
+    const located = await locator.locateOne(path);
+    if (located.only !== null) throw new UsageError(`${path} is one episode.`, { hint: 'Give the folder of its run.' });
     checkOutside(out, [located]);
     checkReplaceable(out, /^PK/, 'a zip');
     const open = await readRun(located);
     const { run, files } = open;
     refuseFor(run.problems);
     refuseFor(await checkSubjects(files, open.submitted ?? [], SUBMISSION_SEAL));
-    if (run.source === 'native') await checkNativeSeals(open, witnessed);
+    await checkSeals(located.format, open, witnessed);
     const renames = [name, model, harness, hardware].some((label) => label !== undefined);
     if (
       renames &&
       run.signers.some((each) => each.sealed === 'run' && each.witnessed && each.publicKey !== key.publicKey)
     ) {
-      throw new UsageError(`${path} was witnessed by another key, so what played cannot be changed.`);
+      throw new UsageError(`${path} was witnessed by another key, so what played cannot be changed.`, {
+        code: 'conflict',
+      });
     }
 
     const contents = await located.format.bundle(files, run);
@@ -94,10 +94,8 @@ export async function signRun(path: string, out: string, options: SignOptions): 
     }
     return { files: kept.size, fingerprint: fingerprintOf(key.publicKey) };
   } catch (error) {
-    throw error instanceof ProblemError
-      ? new UsageError(`Cannot sign ${path}: ${error.message}`, { cause: error })
-      : error;
+    throw error instanceof ProblemError ? withLead(`Cannot sign ${path}:`, error) : error;
   } finally {
-    search.close();
+    locator.close();
   }
 }

@@ -1,0 +1,86 @@
+import { activityOf } from '../../../grade/activity.js';
+import { startTally } from '../../../grade/cost.js';
+import { EvidenceError } from '../../../model/errors.js';
+import type { Files } from '../../../model/files.js';
+import { LIMITS } from '../../../model/limits.js';
+import type { Checklist } from '../../checklist.js';
+import type { EpisodeContext } from '../../format.js';
+import { type EpisodeSeal, firstBytes } from '../episode-seal.js';
+import { type JsonLog, type LogEntry, readLog } from '../json-lines.js';
+import { INPUT_EVENTS, REQUESTS } from '../layout.js';
+import type { SealedEpisode } from './context.js';
+
+/**
+ * Reads a log that a harness wrote. It has no part in the score, so its bad lines are passed over and disclosed in a
+ * note. `each` may throw an EvidenceError to end the reading. `whole` is false if it ended early.
+ */
+async function* readLeniently<Log extends JsonLog>(
+  files: Files,
+  source: { folder: string; log: Log; length?: number },
+  each: (entry: LogEntry<Log>) => void,
+): Checklist<{ badLines: number; whole: boolean }> {
+  const { folder, log, length = Number.POSITIVE_INFINITY } = source;
+  const file = folder + log;
+  let badLines = 0;
+  let firstFault: string | undefined;
+  let ending: EvidenceError | undefined;
+  function fault(error: EvidenceError): void {
+    firstFault ??= error.describe();
+    if (++badLines >= LIMITS.badLines) throw new EvidenceError('too-large', `${file} has too many bad lines.`);
+  }
+  try {
+    await readLog(log, firstBytes(files.stream(file), length), file, { entry: each, fault });
+  } catch (error) {
+    if (!(error instanceof EvidenceError)) throw error;
+    ending = error;
+  }
+  if (firstFault)
+    yield { notes: [`${firstFault} ${badLines === 1 ? 'That line is' : `${badLines} bad lines are`} not counted.`] };
+  if (ending) yield { notes: [`${ending.describe()} The rest of it is not counted.`] };
+  return { badLines, whole: !ending };
+}
+
+/**
+ * Totals every request log under an episode's seal: its own, as far as it is sealed, and those of its superseded
+ * attempts. The seal's files must have been checked.
+ */
+export async function* totalRequests({ files, episode }: EpisodeContext, seal: EpisodeSeal): Checklist {
+  const attempts = new Set([...seal.subjects.keys()].flatMap((name) => /^attempts\/\d+\//.exec(name) ?? []));
+  const logged = [...[...attempts].sort(), ''].filter((attempt) => seal.subjects.has(attempt + REQUESTS));
+  if (logged.length === 0) return;
+  const { usage, add } = startTally();
+  usage.incompleteLedgers = attempts.size + 1 - logged.length;
+  for (const attempt of logged) {
+    const growing = attempt === '' && seal.kind === 'progress';
+    const length = growing ? seal.predicate.logs?.[REQUESTS] : undefined;
+    const source = { folder: episode.folder + attempt, log: REQUESTS, length } as const;
+    const before = usage.requests;
+    const { badLines, whole } = yield* readLeniently(files, source, add);
+    usage.badLines += badLines;
+    // An empty log is what a harness that failed to log leaves, and must not pass for a cost of exactly nothing.
+    if (growing || !whole || usage.requests === before) usage.incompleteLedgers++;
+  }
+  yield { usage };
+}
+
+/** An import with no recording has only the log itself to tell the time played. */
+function secondsPlayed({ record }: SealedEpisode, times: readonly number[]): number {
+  const recorded = record.video?.chunks.reduce((sum, { seconds }) => sum + seconds, 0);
+  const live = record.origin === 'live' && record.wallSeconds;
+  return recorded || live || (times.at(-1) ?? 0) - (times[0] ?? 0);
+}
+
+/** Finds how busy the agent of a capture was, where its inputs were logged. */
+export async function* describeInputEvents(context: SealedEpisode): Checklist {
+  const { files } = context;
+  const { folder } = context.episode;
+  if (!files.sizes.has(folder + INPUT_EVENTS)) return;
+  const times: number[] = [];
+  const { whole } = yield* readLeniently(files, { folder, log: INPUT_EVENTS }, ({ seconds }) => {
+    if (times.push(seconds) <= LIMITS.inputs) return;
+    throw new EvidenceError('too-large', `${folder + INPUT_EVENTS} has more than ${LIMITS.inputs} inputs.`);
+  });
+  times.sort((a, b) => a - b);
+  // A part of the inputs over all of the time would be a wrong rate.
+  if (whole) yield { activity: activityOf(times, secondsPlayed(context, times)) };
+}
