@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 /**
  * The files of a run, in a folder or a zip. Names are paths from the run's root, with forward slashes, in NFC.
  * Every method throws an EvidenceError that names the file when it is missing, damaged or over its limit.
+ * `read` is synchronous, since an episode reads hundreds of small files: fetch a remote run to a local file first.
  */
 export interface Files {
   /** Each file's size in bytes, by name, in name order. */

@@ -34,7 +34,7 @@ export function filesOf(source: Source, scratch?: string): Files {
     return entry;
   }
 
-  function bytesOf(entry: Entry): Buffer {
+  function readWhole(entry: Entry): Buffer {
     try {
       if (entry.kind === 'unreadable') throw new Error(entry.cause);
       if (entry.kind === 'held') return Buffer.from(entry.base64, 'base64');
@@ -45,31 +45,31 @@ export function filesOf(source: Source, scratch?: string): Files {
     }
   }
 
-  async function* piecesOf(entry: Entry): AsyncGenerator<Buffer> {
+  async function* readPieces(entry: Entry): AsyncGenerator<Buffer> {
     try {
       if (entry.kind === 'file') yield* createReadStream(join(source.path, entry.path), { highWaterMark: 1 << 20 });
       else if (entry.kind === 'zipped') yield* streamZipped(source.path, entry.span, entry.size);
-      else yield bytesOf(entry);
+      else yield readWhole(entry);
     } catch (error) {
       throw unreadable(entry.name, error);
     }
   }
 
-  async function hashOf(entry: Entry): Promise<string> {
-    return entry.size <= SMALL_BYTES ? digestOf(bytesOf(entry)) : digestOfStream(piecesOf(entry));
+  async function hashEntry(entry: Entry): Promise<string> {
+    return entry.size <= SMALL_BYTES ? digestOf(readWhole(entry)) : digestOfStream(readPieces(entry));
   }
 
   return {
     sizes: new Map(source.entries.map(({ name, size }) => [name, size])),
     read(file, limitBytes) {
       const entry = entryOf(file);
-      if (entry.size <= limitBytes) return bytesOf(entry);
+      if (entry.size <= limitBytes) return readWhole(entry);
       const message = `${file} is ${describeBytes(entry.size)}, over the limit of ${describeBytes(limitBytes)}.`;
       throw new EvidenceError('too-large', message, { file });
     },
-    stream: (file) => Readable.from(piecesOf(entryOf(file)), { objectMode: false }),
+    stream: (file) => Readable.from(readPieces(entryOf(file)), { objectMode: false }),
     async digest(file) {
-      const digest = digests.get(file) ?? hashOf(entryOf(file));
+      const digest = digests.get(file) ?? hashEntry(entryOf(file));
       digests.set(file, digest);
       return digest;
     },
@@ -79,7 +79,7 @@ export function filesOf(source: Source, scratch?: string): Files {
       const folder = makeScratch(scratch);
       try {
         const path = join(folder.path, basename(file));
-        await pipeline(piecesOf(entry), createWriteStream(path));
+        await pipeline(readPieces(entry), createWriteStream(path));
         return await use(path);
       } finally {
         folder.remove();

@@ -19,7 +19,7 @@ export function listFolder(shown: string): Listing {
 
   const list = (folder: string) => readdirSync(`${root}/${folder}`, { withFileTypes: true });
   const sizeOf = (path: string) => lstatSync(`${root}/${path}`).size;
-  const contentOf = (path: string) => readFileSync(`${root}/${path}`, 'base64');
+  const readBase64 = (path: string) => readFileSync(`${root}/${path}`, 'base64');
 
   function add(folder: string, child: Dirent, depth: number, held: string | undefined): void {
     const path = folder + child.name;
@@ -44,16 +44,17 @@ export function listFolder(shown: string): Listing {
   // A recorder renews its seals as the run grows. So they are read before the files that they cover are listed,
   // and kept, and a folder whose seal changed meanwhile is listed again.
   function walk(folder: string, depth: number): void {
-    const [entriesBefore, skippedBefore] = [entries.length, skipped.length];
+    const entriesBefore = entries.length;
+    const skippedBefore = skipped.length;
     for (let attempt = 1; ; attempt++) {
       const children = list(folder);
       const seals = children
         .filter((each) => each.isFile() && RENEWED.test(each.name))
         .filter(({ name }) => sizeOf(folder + name) <= room);
-      const held = new Map(seals.map(({ name }) => [name, contentOf(folder + name)]));
+      const held = new Map(seals.map(({ name }) => [name, readBase64(folder + name)]));
       for (const content of held.values()) room -= content.length;
       for (const child of held.size > 0 ? list(folder) : children) add(folder, child, depth, held.get(child.name));
-      if (attempt === TRIES || [...held].every(([name, content]) => contentOf(folder + name) === content)) return;
+      if (attempt === TRIES || [...held].every(([name, content]) => readBase64(folder + name) === content)) return;
       entries.length = entriesBefore;
       skipped.length = skippedBefore;
     }
@@ -64,7 +65,7 @@ export function listFolder(shown: string): Listing {
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const path = error instanceof Error && 'path' in error ? error.path : shown;
-    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { cause: error });
+    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { code: 'io', cause: error });
   }
   return { path: root, entries: sortEntries(shown, entries), skipped };
 }

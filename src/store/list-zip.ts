@@ -1,13 +1,16 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import yauzl from 'yauzl';
-import { UsageError } from '../model/errors.js';
+import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import { causeOf } from '../system/user-file.js';
 import { checkCount, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
 
-const [STORED, DEFLATED] = [0, 8];
-const [TYPE_MASK, PLAIN_FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
+const STORED = 0;
+const DEFLATED = 8;
+const TYPE_MASK = 0o170000;
+const PLAIN_FILE = 0o100000;
+const FOLDER = 0o040000;
 
 /** Reads without the thread pool, whose two round trips for each member would be most of the time. */
 class DirectReader extends yauzl.RandomAccessReader {
@@ -48,7 +51,9 @@ function eachMember(descriptor: number, size: number, visit: (member: yauzl.Entr
 export async function listZip(path: string, shown: string = path): Promise<Listing & { comment: string }> {
   const entries: Entry[] = [];
   const skipped = new Set<string>();
-  let [members, unpacked, allowed] = [0, 0, 0];
+  let members = 0;
+  let unpacked = 0;
+  let allowed = 0;
 
   function visit(member: yauzl.Entry): void {
     checkCount(shown, ++members);
@@ -61,7 +66,7 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
 
     const parts = stored.split('/').filter((part) => part !== '' && part !== '.');
     if (parts.length - 1 > LIMITS.folderDepth)
-      throw refusal(shown, `its folders nest more than ${LIMITS.folderDepth} deep`);
+      throw refusal(shown, `its folders nest more than ${LIMITS.folderDepth} deep`, 'too-large');
     const litter = parts.findIndex(isLitter);
     if (litter >= 0) return void skipped.add(parts.slice(0, litter + 1).join('/'));
     if (member.isEncrypted()) throw refusal(shown, `${stored} is encrypted`);
@@ -69,7 +74,7 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
       throw refusal(shown, `${stored} is packed with a method other than deflate`);
     }
     unpacked += member.uncompressedSize;
-    if (unpacked > allowed) throw refusal(shown, `it would unpack to more than ${describeBytes(allowed)}`);
+    if (unpacked > allowed) throw refusal(shown, `it would unpack to more than ${describeBytes(allowed)}`, 'too-large');
     const span = {
       offset: member.relativeOffsetOfLocalHeader,
       packedSize: member.compressedSize,
@@ -88,7 +93,11 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
     return { path: resolve(path), entries: sortEntries(shown, entries), skipped: [...skipped], comment };
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    throw new UsageError(`Cannot read ${shown} as a zip: ${causeOf(error).replace(/\.$/, '')}.`, { cause: error });
+    const code = errnoOf(error) ? 'io' : 'invalid';
+    throw new UsageError(`Cannot read ${shown} as a zip: ${causeOf(error).replace(/\.$/, '')}.`, {
+      code,
+      cause: error,
+    });
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

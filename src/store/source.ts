@@ -1,5 +1,6 @@
 import { compareText } from '../model/cell.js';
-import { UsageError } from '../model/errors.js';
+import { countBefore } from '../model/collections.js';
+import { type ErrorCode, UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 
 /** Where a file's bytes lie within a zip. */
@@ -39,12 +40,12 @@ export function isLitter(part: string): boolean {
   return LITTER.has(part) || part.startsWith('._');
 }
 
-export function refusal(path: string, cause: string): UsageError {
-  return new UsageError(`${path} is refused: ${cause}.`);
+export function refusal(path: string, cause: string, code: ErrorCode = 'invalid'): UsageError {
+  return new UsageError(`${path} is refused: ${cause}.`, { code });
 }
 
 export function checkCount(shown: string, count: number): void {
-  if (count > LIMITS.files) throw refusal(shown, `it has more than ${LIMITS.files} files`);
+  if (count > LIMITS.files) throw refusal(shown, `it has more than ${LIMITS.files} files`, 'too-large');
 }
 
 /** Puts entries in name order. @throws UsageError where two have one name. */
@@ -57,14 +58,9 @@ export function sortEntries(shown: string, entries: Entry[]): Entry[] {
 
 /** The entries under a folder, which ends in a slash or is empty. */
 export function entriesUnder(entries: Entry[], folder: string): Entry[] {
-  let [low, high] = [0, entries.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((entries[middle]?.name ?? '') < folder) low = middle + 1;
-    else high = middle;
-  }
-  while (entries[high]?.name.startsWith(folder)) high++;
-  return entries.slice(low, high);
+  const start = countBefore(entries, ({ name }) => name < folder);
+  const end = countBefore(entries, ({ name }) => name < folder || name.startsWith(folder));
+  return entries.slice(start, end);
 }
 
 /** The same files, named from a folder within. */

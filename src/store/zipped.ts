@@ -51,7 +51,8 @@ export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
 
 export async function* streamZipped(zip: string, span: ZipSpan, size: number): AsyncGenerator<Buffer> {
   const start = dataStart(zip, span);
-  let [seen, crc] = [0, 0];
+  let seen = 0;
+  let crc = 0;
   if (span.packedSize > 0) {
     const packed = createReadStream(zip, { start, end: start + span.packedSize - 1, highWaterMark: 1 << 20 });
     const pieces = span.deflated ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 18 }), () => {}) : packed;

@@ -13,7 +13,10 @@ const engines = openEngines(data.engines);
 
 export default (job: EpisodeJob) => runJob(job, engines, data.scratch);
 
-/** Each thread takes one of these, and waits for the rest, so that no thread takes two. */
+/**
+ * Gives this thread's engines their time to exit, which ending the thread would not. A pool cannot address one
+ * thread, so each takes one of these and waits for the rest, and none takes two.
+ */
 export async function close({ arrived, threads }: { arrived: Int32Array; threads: number }): Promise<void> {
   await engines.close();
   Atomics.add(arrived, 0, 1);

@@ -43,7 +43,8 @@ export async function planRun(located: Located, given: LoadedRubric | null): Pro
 export function jobFor({ run, source, submitted, rubric }: PlannedRun, episode: EpisodeEntry): EpisodeJob {
   const entries = entriesUnder(source.entries, episode.folder);
   const rules = (rubric && rulesOf(rubric.rubric, episode.game)) ?? null;
-  const screenshots = (rules ? screenshotsOf(rules) : []).map((like) => [like, rubric?.screenshots[like] ?? '']);
+  const named = rules ? screenshotsOf(rules) : [];
+  const screenshots = Object.entries(rubric?.screenshots ?? {}).filter(([like]) => named.includes(like));
   return {
     format: run.source,
     source: { path: source.path, entries },

@@ -26,8 +26,8 @@ export async function listEpisode(files: Files, folder: string, mayBeOpen: boole
     unfinished && !files.sizes.has(file) ? [] : await collectProblem(problems, () => readLines(files, file));
   const { manifest, result, closed } = peekEnds(lines ?? []);
   if (unfinished && !closed && problems.length === 0) {
-    const message = `${file} has no result: the episode is still being played, or the benchmark stopped. Play it again.`;
-    problems.push({ code: 'still-open', message, file });
+    const message = `${file} has no result: the episode is still being played, or the benchmark stopped.`;
+    problems.push({ code: 'still-open', message, file, hint: 'Play it again.' });
   }
 
   const stated = manifest && { game: manifest.game, seed: String(manifest.seed) };
@@ -43,7 +43,12 @@ function episodeTraits({ manifest, result }: Listed): Traits {
   if (!manifest || !result) return {};
   const { agent, mode, hardware, version, max_steps, response_timeout_seconds = null } = manifest;
   return {
-    ...{ agent, mode, hardware, version, response_timeout_seconds, model: result.model },
+    agent,
+    mode,
+    hardware,
+    version,
+    response_timeout_seconds,
+    model: result.model,
     ...Object.fromEntries(PROVIDER_TRAITS.map((name) => [name, result.provider_metadata[name] ?? null])),
     [`game_metadata of ${manifest.game}`]: manifest.game_metadata ?? {},
     max_steps,
@@ -74,7 +79,7 @@ export function requireTraits(episodes: Listed[], traits: Traits): void {
     );
     if (!odd) continue;
     const file = episode.entry.folder + LEDGER;
-    const message = `${file} gives ${odd.field} as ${odd.stated}, but its run has ${odd.due}. Keep each run in a folder of its own.`;
-    episode.entry.problems.push({ code: 'inconsistent', message, file });
+    const message = `${file} gives ${odd.field} as ${odd.stated}, but its run has ${odd.due}.`;
+    episode.entry.problems.push({ code: 'inconsistent', message, file, hint: 'Keep each run in a folder of its own.' });
   }
 }

@@ -68,8 +68,11 @@ export function checkChain(links: Link[], file: string): void {
     if (follows && line.hash === hash) return;
     const cause = follows ? 'does not have the hash that it states' : 'does not follow the line before it';
     const place = index > 0 && index < links.length - 1 ? { file, tick: index - 1 } : { file };
-    const message = `${file}, line ${index + 1}, ${cause}. Submit the ledger as the benchmark wrote it.`;
-    throw new EvidenceError('chain-broken', message, place);
+    const message = `${file}, line ${index + 1}, ${cause}.`;
+    throw new EvidenceError('chain-broken', message, {
+      ...place,
+      hint: 'Submit the ledger as the benchmark wrote it.',
+    });
   });
 }
 
@@ -92,8 +95,8 @@ export function parseLedger(links: Link[], file: string): Ledger {
 export function checkVersion(version: string, file: string): void {
   if (EVALUATOR_VERSIONS.includes(version)) return;
   const known = `${EVALUATOR_VERSIONS[0]} to ${EVALUATOR_VERSIONS.at(-1)}`;
-  const message = `${file} is from GeneralGameBench ${version.slice(0, 40)}, and tickproof knows ${known}. Look for a newer tickproof.`;
-  throw new UnscoredError('engine-version', message, { file });
+  const message = `${file} is from GeneralGameBench ${version.slice(0, 40)}, and tickproof knows ${known}.`;
+  throw new UnscoredError('engine-version', message, { file, hint: 'Look for a newer tickproof.' });
 }
 
 function parseStep({ line, spelled }: Link, file: string, lineNumber: number): Step {
@@ -111,15 +114,15 @@ function parseStep({ line, spelled }: Link, file: string, lineNumber: number): S
 
 /** Whatever can be made of a ledger's two ends. Saying what is wrong with them is left to the episode's checks. */
 export function peekEnds(lines: string[]): Partial<Summary> & { closed: boolean } {
-  const payloadOf = (text = '') => {
+  const readPayload = (text = '') => {
     try {
       return parseJson(text, isLine, LEDGER).payload;
     } catch {
       return undefined;
     }
   };
-  const first = payloadOf(lines[0]);
-  const last = payloadOf(lines.findLast((line) => line.trim() !== ''));
+  const first = readPayload(lines[0]);
+  const last = readPayload(lines.findLast((line) => line.trim() !== ''));
   return {
     manifest: isManifest(first) ? first : undefined,
     result: isResult(last) ? last : undefined,

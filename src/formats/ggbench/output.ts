@@ -79,7 +79,7 @@ async function checkCopy(main: Copy, copy: Copy): Promise<void> {
   for (const file of new Set([...main.files.sizes.keys(), ...copy.files.sizes.keys()])) {
     const digestIn = ({ files }: Copy) => (files.sizes.has(file) ? files.digest(file) : undefined);
     if ((await digestIn(main)) === (await digestIn(copy))) continue;
-    const message = `${file} is not the same in ${main.place} and in ${copy.place}. Package the submission again.`;
-    throw new EvidenceError('inconsistent', message, { file });
+    const message = `${file} is not the same in ${main.place} and in ${copy.place}.`;
+    throw new EvidenceError('inconsistent', message, { file, hint: 'Package the submission again.' });
   }
 }

@@ -16,7 +16,8 @@ import { canonical, memberOf, readToSpell, spell } from './python-json.js';
 import { rankingProblem } from './ranking.js';
 import { SUITE_SEEDS, SUITE_STEPS, SUITES } from './suites.js';
 
-const inconsistent = (message: string) => new EvidenceError('inconsistent', message, { file: SUBMISSION });
+const inconsistent = (message: string, hint?: string) =>
+  new EvidenceError('inconsistent', message, { file: SUBMISSION, hint });
 
 /** Reads a submission, and holds its episodes to everything that it declares. */
 export async function readSubmission(
@@ -60,7 +61,10 @@ function checkSuite({ suite, suite_sha256 }: Submission, sha256: string): void {
     throw inconsistent(`${SUBMISSION} declares the suite ${shown(suite.id)}, which the benchmark does not have.`);
   const declared = [suite.games, suite.seeds, suite.max_steps, sha256];
   if (!isDeepStrictEqual(declared, [known.games, SUITE_SEEDS, SUITE_STEPS, known.sha256 ?? sha256])) {
-    throw inconsistent(`${SUBMISSION} has changed the definition of ${known.id}. Submit one of the suites as it is.`);
+    throw inconsistent(
+      `${SUBMISSION} has changed the definition of ${known.id}.`,
+      'Submit one of the suites as it is.',
+    );
   }
 }
 
@@ -89,5 +93,12 @@ function strayFiles(files: Files, ids: Set<string>): Problem[] {
   const [file, ...others] = [...files.sizes.keys()].filter((name) => !belongs(name));
   if (file === undefined) return [];
   const which = others.length > 0 ? `${file} and ${others.length} more are` : `${file} is`;
-  return [{ code: 'file-unlisted', message: `${which} no part of a submission. Submit it as it was packaged.`, file }];
+  return [
+    {
+      code: 'file-unlisted',
+      message: `${which} no part of a submission.`,
+      file,
+      hint: 'Submit it as it was packaged.',
+    },
+  ];
 }

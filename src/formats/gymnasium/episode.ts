@@ -15,8 +15,8 @@ import { SETUP, STEPS } from './layout.js';
 export function readSetup(files: Files, file: string): GymnasiumSetup {
   const typed = parseJson(files.read(file, LIMITS.lineBytes), (_): _ is { env?: unknown } | null => true, file);
   if (typeof typed?.env === 'string' && typed.env.includes(':')) {
-    const message = `${file} names its environment as module:Name, which would make Gymnasium import that module. Use the registered id alone.`;
-    throw new EvidenceError('malformed', message, { file });
+    const message = `${file} names its environment as module:Name, which would make Gymnasium import that module.`;
+    throw new EvidenceError('malformed', message, { file, hint: 'Use the registered id alone.' });
   }
   const setup = conform(typed, validSetup, file);
   if (!isSeed(setup.seed)) throw new EvidenceError('malformed', `${file}: the seed does not fit in 64 bits.`, { file });

@@ -39,7 +39,7 @@ function looksLikeFlag(word: string): boolean {
 }
 
 /** Each flag's values, in the order in which they were last given. */
-function valuesOf(command: readonly string[]): Map<Flag, string[]> {
+function parseFlags(command: readonly string[]): Map<Flag, string[]> {
   const given = new Map<Flag, string[]>();
   let values: string[] = [];
   for (const word of command) {
@@ -67,7 +67,7 @@ function seconds(text: string | undefined): number | undefined {
 }
 
 export function readCommand(command: readonly string[]): Asked {
-  const given = valuesOf(command);
+  const given = parseFlags(command);
   const first = (flag: Flag) => given.get(flag)?.[0];
   const paceFlag = [...given.keys()].findLast((flag) => flag === '--ticks' || flag === '--clock');
   const isTicks = paceFlag === '--ticks';

@@ -36,12 +36,12 @@ function unlistedGames(files: Files, games: readonly string[]): string[] {
 }
 
 function whyNoResult(files: Files, game: string): Problem[] {
-  const [result, error] = [`${game}/${RESULT}`, `${game}/${ERROR}`];
+  const result = `${game}/${RESULT}`;
+  const error = `${game}/${ERROR}`;
   if (files.sizes.has(result)) return [];
-  const [file, cause] = files.sizes.has(error)
-    ? [error, `The runner failed on this game, and wrote ${error}`]
-    : [result, `There is no ${result}`];
-  return [{ code: 'evidence-missing', message: `${cause}. Resume the run to play it.`, file }];
+  const file = files.sizes.has(error) ? error : result;
+  const cause = file === error ? `The runner failed on this game, and wrote ${error}` : `There is no ${result}`;
+  return [{ code: 'evidence-missing', message: `${cause}.`, file, hint: 'Resume the run to play it.' }];
 }
 
 function describeRun({ config }: Settings, hasSummary: boolean): string[] {

@@ -12,7 +12,8 @@ export function parseDecisions(bytes: Uint8Array, file: string): Decision[] {
   const text = decodeText(bytes, file);
   const decisions: Decision[] = [];
   for (let at = 0; at < text.length; ) {
-    const [end, line] = [text.indexOf('\n', at), decisions.length + 1];
+    const end = text.indexOf('\n', at);
+    const line = decisions.length + 1;
     if (end < 0) throw new EvidenceError('malformed', `${file}, line ${line} has no line feed.`, { file });
     if (line > LIMITS.ticks || end - at > 2 * LIMITS.lineBytes) {
       throw new EvidenceError('too-large', `${file}, line ${line} is past the limits on lines.`, { file });

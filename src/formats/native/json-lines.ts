@@ -19,9 +19,6 @@ const SCHEMAS: { [Log in JsonLog]: Validator<Entries[Log]> } = {
   'inputs.jsonl': isInputEvent,
 };
 
-/** Bytes that are not UTF-8 become U+FFFD: they can only be in text that nothing here depends on. */
-const textOf = (line: Buffer | string) => line.toString().trim();
-
 /** Spares a sound line the walk over its nesting, where it is too short to pass that limit. */
 function parseShort<Entry>(text: string, validate: Validator<Entry>): Entry | undefined {
   if (text.length > 2 * LIMITS.nesting) return undefined;
@@ -47,7 +44,8 @@ export function checkLine<Log extends JsonLog>(
     const message = `${file}, line ${number} is over the limit of ${describeBytes(LIMITS.lineBytes)}.`;
     throw new EvidenceError('too-large', message, { file });
   }
-  const text = textOf(line);
+  // Bytes that are not UTF-8 become U+FFFD: they can only be in text that nothing here depends on.
+  const text = line.toString().trim();
   if (text === '') return undefined;
   return parseShort(text, SCHEMAS[log]) ?? parseJson(text, SCHEMAS[log], file, number);
 }

@@ -1,6 +1,6 @@
 import { episodeId, isSeed } from '../../model/cell.js';
 import { digestOf } from '../../model/digest.js';
-import { EvidenceError } from '../../model/errors.js';
+import { EvidenceError, ProblemError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { type RunManifest, validate } from '../../model/generated/run.js';
 import { parseJson } from '../../model/json.js';
@@ -51,9 +51,7 @@ export interface SealedManifest {
 /** @throws EvidenceError unless the run's seal holds, covers `run.json`, and lists only what was planned. */
 export function readSealedManifest(files: Files): SealedManifest {
   const seal = readSeal(files, RUN_SEAL, ['run']);
-  if (!files.sizes.has(MANIFEST)) {
-    throw new EvidenceError('file-missing', missingFile(MANIFEST, RUN_SEAL).message, { file: MANIFEST });
-  }
+  if (!files.sizes.has(MANIFEST)) throw new ProblemError(missingFile(MANIFEST, RUN_SEAL));
   const bytes = sealedFiles(files, seal.subjects, RUN_SEAL).read(MANIFEST, LIMITS.jsonBytes);
   const manifest = parseManifest(bytes);
   const planned = new Set(manifest.cells.map(episodeId));

@@ -75,21 +75,21 @@ export async function read(files: Files): Promise<NativeRun> {
   return { ...describeRun(manifest), episodes, problems, signers: [{ sealed: 'run', publicKey: signer, witnessed }] };
 }
 
-const readSealOf = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));
+const readBoundSeal = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));
 
 /** Holds an episode's seal to the run's, and then its files to its seal. @throws EvidenceError unless the seal holds. */
 export async function checkSeal(files: Files, episode: NativeEntry) {
-  const seal = readSealOf(files, episode);
+  const seal = readBoundSeal(files, episode);
   const listed = expectedOf(episode).seal;
   const changed = await checkSubjects(files, listed === null ? [] : [[seal.file, listed]], RUN_SEAL);
   return { seal, problems: changed.length > 0 ? changed : await checkEpisodeFiles(files, episode.id, seal) };
 }
 
 export function isSimulated(files: Files, episode: NativeEntry): boolean {
-  return readSealOf(files, episode).kind === 'episode' && readRecord(files, episode.folder).origin === 'simulated';
+  return readBoundSeal(files, episode).kind === 'episode' && readRecord(files, episode.folder).origin === 'simulated';
 }
 
 export function bundle(files: Files, { episodes }: Run<NativeExpected | null>): BundleContents {
-  const seals = episodes.map((episode) => readSealOf(files, episode));
+  const seals = episodes.map((episode) => readBoundSeal(files, episode));
   return { names: [MANIFEST, RUN_SEAL, ...seals.flatMap(({ file, covers }) => [file, ...covers.keys()])] };
 }

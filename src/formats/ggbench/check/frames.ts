@@ -38,8 +38,8 @@ export function checkFrameFiles(files: Files, folder: string, { steps }: Ledger)
   }
   for (const file of files.sizes.keys()) {
     if (!file.startsWith(folder) || listed.has(file)) continue;
-    const message = `${file} is not in the episode's ledger. Move it out of the episode's folder.`;
-    throw new EvidenceError('file-unlisted', message, { file });
+    const message = `${file} is not in the episode's ledger.`;
+    throw new EvidenceError('file-unlisted', message, { file, hint: "Move it out of the episode's folder." });
   }
   return (tick) => kept[tick] ?? read(tick);
 }

@@ -61,8 +61,8 @@ function compareGame({ manifest, file }: Ledger, replay: ReplayResult): void {
   const details = replayDetails(replay);
   const release = differingField(manifest.game_metadata ?? {}, details.metadata);
   if (release) {
-    const message = `${manifest.game} was recorded with ${release.field} as ${release.stated}, and the installed game differs. Install the release that recorded it.`;
-    throw new UnscoredError('engine-version', message, { file });
+    const message = `${manifest.game} was recorded with ${release.field} as ${release.stated}, and the installed game differs.`;
+    throw new UnscoredError('engine-version', message, { file, hint: 'Install the release that recorded it.' });
   }
   const actions = differingField(manifest, details, ['actions']);
   if (actions) {

@@ -51,6 +51,6 @@ export function compareSteps(recorded: Recorded, result: ReplayResult): void {
   if (replay.platform === platform || result.ticks === 0) throw difference;
   // The last bit of a sine differs between systems, and NumPy 2 rounds mixed types in another way than NumPy 1.
   const { tick, file } = difference.problem;
-  const message = `It parts from the replay at step ${tick}, and was recorded on another platform, whose arithmetic may differ. Verify it on ${platform}.`;
-  throw new UnscoredError('engine-version', message, { tick, file });
+  const message = `It parts from the replay at step ${tick}, and was recorded on another platform, whose arithmetic may differ.`;
+  throw new UnscoredError('engine-version', message, { tick, file, hint: `Verify it on ${platform}.` });
 }

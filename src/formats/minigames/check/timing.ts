@@ -35,6 +35,9 @@ export function checkOnTime({ seconds, ticks }: Result, expected: MinigamesExpec
   const allowed = isClock ? ticks / pace.n : expected.timeouts['total-timeout'];
   if (allowed === null || seconds <= onTime(allowed)) return;
   const late = isClock ? `slower than clock:${pace.n}` : `past its total timeout of ${allowed}`;
-  const message = `The game took ${seconds} seconds over ${ticks} ticks, so it ran ${late}. Delete ${file} and resume the run, on a host with less to do.`;
-  throw new UnscoredError('rules-differ', message, { file });
+  const message = `The game took ${seconds} seconds over ${ticks} ticks, so it ran ${late}.`;
+  throw new UnscoredError('rules-differ', message, {
+    file,
+    hint: `Delete ${file} and resume the run, on a host with less to do.`,
+  });
 }
