@@ -9,7 +9,7 @@ import type { Playback } from './playback.js';
 
 /**
  * One layout of evidence. `Expected` is what a run's own files tell the checks of each episode.
- * Every command loads the table of these, so all but `find` import their code when they are called.
+ * The table of these is loaded at start-up, so all members but `find` import their code when they are called.
  */
 export interface Format<Expected = unknown> {
   name: string;

@@ -6,7 +6,6 @@ import { gradeRun } from '../grade/sheet.js';
 import { episodeId } from '../model/cell.js';
 import { UsageError } from '../model/errors.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import type { Problem } from '../model/problems.js';
 import { type LoadedRubric, shownName } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { firstFew } from '../model/wording.js';
@@ -45,9 +44,12 @@ function entryNamed({ run, rubric, located }: PlannedRun, name: string): Episode
     run.episodes.find((each) => each.id === wanted || shownId(each) === wanted) ?? (ofGame.length === 1 && ofGame[0]);
   if (entry) return entry;
   const ids = run.episodes.map(shownId);
-  const why: Omit<Problem, 'code'> = run.problems[0] ?? { message: 'It has none.' };
-  const { message, hint } = ids.length > 0 ? { message: `It has ${firstFew(ids, 20)}.`, hint: undefined } : why;
-  throw new UsageError(`${located.shown} has no episode named ${name}. ${message}`, { code: 'not-found', hint });
+  const problem = ids.length === 0 ? run.problems[0] : undefined;
+  const has = problem?.message ?? `It has ${ids.length > 0 ? firstFew(ids, 20) : 'none'}.`;
+  throw new UsageError(`${located.shown} has no episode named ${name}. ${has}`, {
+    code: 'not-found',
+    hint: problem?.hint,
+  });
 }
 
 /** Checks one episode of a run in this thread. @throws UsageError where there is no such run or episode. */
