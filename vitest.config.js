@@ -1,9 +1,38 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, timeout) => ({
-  test: { name, include: [`${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout },
+/** The quick tier: what needs no ffmpeg, browser, X server or Redis, and waits for no clock. */
+const QUICK = [
+  'cost/*',
+  'evidence/*',
+  'games/*',
+  'ggbench/{episode,games,plain-png,python-json,run,statistics,submission}',
+  'gymnasium/*',
+  'minigames/{bundle,parsers}',
+  'project/{fixtures,imports}',
+  'record/{library,time-limit}',
+  'report/report',
+  'saves/{conditions,formats,grading,snapshot}',
+  'sign/*',
+  'verify/{outputs,rubrics,standing,tampering}',
+  'video/{lanes,reading,unclear-lines}',
+];
+
+const project = (name, patterns, timeout) => ({
+  test: {
+    name,
+    include: patterns.map((each) => `${name}/${each}.test.ts`),
+    testTimeout: timeout,
+    hookTimeout: timeout,
+  },
 });
 
-export default defineConfig({
-  test: { maxWorkers: '100%', projects: [project('tests', 120_000), project('conformance', 600_000)] },
-});
+export default defineConfig(({ mode }) => ({
+  test: {
+    maxWorkers: '100%',
+    globalSetup: 'scripts/build-if-stale.js',
+    projects: [
+      project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000),
+      project('conformance', ['**/*'], 600_000),
+    ],
+  },
+}));
