@@ -1,15 +1,17 @@
 import { UsageError } from '../model/errors.js';
 import type { AuditReport } from '../model/generated/audit.js';
-import { type Axis, describePosition, playSpeed, positionAt, type Span } from '../model/position.js';
+import { openNotes } from '../model/notes.js';
+import { type Axis, describePosition, type PositionSpan, playSpeed, positionAt } from '../model/position.js';
 import { exactTime } from '../model/wording.js';
 import type { TerminalStyle } from '../report/document/terminal.js';
+import { encodePng } from '../system/image.js';
 import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
 import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { buildTimeline } from './gather.js';
 import type { AuditServer } from './serve.js';
-import { decidingPosition, findTrouble, reviewCallFor, summarise } from './summary.js';
+import { decidingPosition, findTrouble, problemsInAudit, reviewCallFor, summarise } from './summary.js';
 import { auditText } from './terminal.js';
 import { frameAt, type Track } from './timeline.js';
 import type { AuditData } from './view.js';
@@ -63,12 +65,13 @@ function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions):
 }
 
 async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<AuditData> {
-  const notes: string[] = [];
-  const timeline = await buildTimeline(open, options, notes);
+  const notes = openNotes([...open.episode.problems, ...open.sheet.problems]);
+  const timeline = await buildTimeline(open, notes);
   const trouble = findTrouble(open, timeline);
   const moment = askedPosition(open.episode.id, timeline.axis, options) ?? trouble ?? decidingPosition(timeline);
   const review = reviewCallFor(path, open, options);
-  return { report: summarise(open, timeline, moment, review, notes), timeline, moment, trouble, review };
+  const report = summarise(open, timeline, moment, review, notes.lines);
+  return { report, problems: problemsInAudit(open, report), timeline, moment, trouble, review };
 }
 
 /**
@@ -112,7 +115,7 @@ export async function openAudit(path: string, episodeName: string, options: Audi
         const picture = await frameAt(track, moment);
         if (!picture) continue;
         const what = `the ${track.name} frame at ${describePosition(axis, picture.at)}`;
-        writeWhole(file, await (await import('./pack.js')).encodePng(picture, `This is ${what}. ${report.private}`));
+        writeWhole(file, await encodePng(picture, `This is ${what}. ${report.private}`));
         return what;
       }
       throw noFrame(` at ${describePosition(axis, moment)}`);
@@ -125,7 +128,7 @@ export async function openAudit(path: string, episodeName: string, options: Audi
       checkOutput(file);
       if (!(around > 0)) throw new UsageError((option) => `${option('around')} must be above 0.`);
       const reach = Math.ceil(around * playSpeed(axis));
-      const span: Span = [Math.max(0, moment - reach), Math.min(axis.last, moment + reach)];
+      const span: PositionSpan = [Math.max(0, moment - reach), Math.min(axis.last, moment + reach)];
       const track = trackForMp4();
       await (await import('./mp4.js')).writeTrack(file, data, track, span, onProgress);
       return `a film of the ${track.name} frames`;

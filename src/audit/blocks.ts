@@ -33,11 +33,6 @@ export function divergenceText({ firstDivergentTick, divergence, claim, replay }
   return sentences.filter(Boolean).join(' ');
 }
 
-/** A problem's message, less any last sentence that sends its reader to an audit or a review. */
-export function messageInAudit({ message }: { message: string }): string {
-  return message.replace(/(?<=\.) [^.]{0,40}[`"]tickproof (audit|review)[`"][^.]*\.$/, '');
-}
-
 export function factsBlock(report: AuditReport): Block {
   const { agent, pace, rubric, trust, source, verdict, episode, claim, replay } = report;
   return facts([

@@ -1,5 +1,5 @@
-import { extend, type Span } from '../model/position.js';
-import type { Timeline } from './timeline.js';
+import { extend, type PositionSpan } from '../model/position.js';
+import type { AuditTimeline } from './timeline.js';
 
 /** The tick nearest to `tick` at which the replay shows this frame. */
 function nearestShowing(replayed: readonly string[], digest: string, tick: number): number | null {
@@ -11,9 +11,9 @@ function nearestShowing(replayed: readonly string[], digest: string, tick: numbe
 export function compareDigests(
   recorded: readonly string[],
   replayed: readonly string[],
-): Pick<Timeline, 'compared' | 'divergence'> {
-  const same: Span[] = [];
-  const different: Span[] = [];
+): Pick<AuditTimeline, 'compared' | 'divergence'> {
+  const same: PositionSpan[] = [];
+  const different: PositionSpan[] = [];
   for (const [tick, digest] of recorded.entries()) {
     if (digest && replayed[tick]) extend(digest === replayed[tick] ? same : different, tick);
   }

@@ -1,32 +1,32 @@
-import type { AuditReport, SightedFrame, Sighting } from '../model/generated/audit.js';
+import type { SightedFrame, Sighting } from '../model/generated/audit.js';
 import { VIEWER_HINTS } from '../model/hints.js';
 import { type Axis, describePosition, linkTo, locate } from '../model/position.js';
 import { exactTime } from '../model/wording.js';
 import { html, type Markup } from '../report/html.js';
 import { reviewCommand } from '../web/viewer/review-command.js';
-import type { View } from '../web/viewer/view.js';
-import { AUDIT_TONES, divergenceText, messageInAudit, NO_REVIEW } from './blocks.js';
-import { sightingLabel } from './view.js';
+import type { ViewerData } from '../web/viewer/view.js';
+import { AUDIT_TONES, divergenceText, NO_REVIEW } from './blocks.js';
+import { type AuditData, sightingLabel } from './view.js';
 
 function link(axis: Axis, position: number, text = describePosition(axis, position)): Markup {
   return html`<a href="${linkTo(axis, position)}">${text}</a>`;
 }
 
-export function hasPlayer({ tracks, inputs, decisions }: View): boolean {
+export function hasPlayer({ tracks, inputs, decisions }: ViewerData): boolean {
   return tracks.length + inputs.length + decisions.length > 0;
 }
 
-export function headerMarkup(report: AuditReport, view: View, notes: readonly string[]): Markup {
+export function headerMarkup({ report, problems }: AuditData, view: ViewerData, notes: readonly string[]): Markup {
   const tone = AUDIT_TONES[report.verdict];
   const divergence = divergenceText(report);
-  const problems = report.problems.map((problem) => {
+  const listed = problems.map((problem) => {
     const position = hasPlayer(view) ? locate(view.axis, problem) : null;
     const jump = position !== null && link(view.axis, position, `Go to ${describePosition(view.axis, position)}`);
-    return html`<li><code class="${tone}">${problem.code}</code> ${messageInAudit(problem)} ${jump}</li>`;
+    return html`<li><code class="${tone}">${problem.code}</code> ${problem.message} ${jump}</li>`;
   });
   const items = [
     divergence && html`<li><b>${divergence}</b></li>`,
-    ...problems,
+    ...listed,
     ...notes.map((note) => html`<li class="muted">${note}</li>`),
   ];
   return html`<header><h1>${report.episode.id}</h1><p class="verdict ${tone}">${report.verdict}</p>
@@ -47,7 +47,7 @@ const KEYS: [keys: string[], does: string][] = [
 ];
 
 /** The frame of the player, which the script fills. */
-export function playerMarkup({ axis, trouble, tracks }: View): Markup {
+export function playerMarkup({ axis, trouble, tracks }: ViewerData): Markup {
   const button = (id: string, label: string, path: string) =>
     html`<button id="${id}" title="${label}" aria-label="${label}"><svg viewBox="0 0 14 14"><path d="${path}"/></svg></button>`;
   const ticked = axis.unit === 'tick';
@@ -107,7 +107,7 @@ export function sightingsMarkup(axis: Axis, sightings: readonly Sighting[]): Mar
   return html`${group('In doubt', 'doubt')}${group('Results', 'win', 'loss')}${group('Discarded candidates', 'discarded')}`;
 }
 
-export function reviewMarkup({ review }: View): Markup {
+export function reviewMarkup({ review }: ViewerData): Markup {
   if (!review) return html`<h2>Review</h2><p class="muted">${NO_REVIEW}</p>`;
   const { rungs } = review;
   // Nothing is chosen at first, so that a command copied in haste settles nothing.

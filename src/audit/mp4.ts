@@ -4,7 +4,7 @@ import { paintPixels } from '../games/pixels.js';
 import { BLACK, GREY, HEIGHT, RED, SLATE, WHITE, WIDTH, YELLOW } from '../games/screen.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import { around, describePosition, inSpans, playSpeed, positionsIn, type Span } from '../model/position.js';
+import { around, describePosition, inSpans, type PositionSpan, playSpeed, positionsIn } from '../model/position.js';
 import { clip } from '../model/wording.js';
 import { writeWholeWith } from '../system/write-whole.js';
 import { mp4File } from '../video/write/encoding.js';
@@ -95,7 +95,7 @@ export function writeTrack(
   path: string,
   data: AuditData,
   track: Track,
-  span: Span,
+  span: PositionSpan,
   onProgress?: (done: number, total: number) => void,
 ): Promise<void> {
   const { axis } = data.timeline;

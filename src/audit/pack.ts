@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Frame } from '../model/engine.js';
-import { type Axis, inSpans, positionsIn, type Span } from '../model/position.js';
-import { loadSharp } from '../system/image.js';
+import { type Axis, inSpans, type PositionSpan, positionsIn } from '../model/position.js';
+import { encodeJpeg, encodePng } from '../system/image.js';
 import type { PackedFrame } from '../web/viewer/view.js';
 import type { Track, TrackFrame } from './timeline.js';
 
@@ -22,7 +22,7 @@ export interface Packed {
   /** For each track, in order of time. */
   frames: PackedFrame[][];
   /** Where every frame is held. */
-  whole: Span[];
+  whole: PositionSpan[];
 }
 
 /** The most pixels that are read to be kept exactly, which bounds the time taken. */
@@ -33,17 +33,6 @@ const MOST_STILLS = 60;
 const SAMPLE_WIDTHS = [960, 640, 400, 240];
 /** What a frame costs beside its picture. */
 const PLACE_BYTES = 32;
-
-async function imageOf({ rgb, width, height }: Frame) {
-  return (await loadSharp())(rgb, { raw: { width, height, channels: 3 } });
-}
-
-/** `description` goes into the file's metadata. */
-export async function encodePng(frame: Frame, description?: string): Promise<Buffer> {
-  const image = await imageOf(frame);
-  if (description) image.withExif({ IFD0: { ImageDescription: description } });
-  return image.png({ compressionLevel: 7 }).toBuffer();
-}
 
 /** An encoded frame. Frames with the same pixels share a `key`. */
 interface EncodedFrame extends Pick<TrackFrame, 'at' | 'until'> {
@@ -90,12 +79,17 @@ type FrameStore = ReturnType<typeof openFrameStore>;
 const pixelKey = ({ width, rgb }: Frame) => `${width} ${hash('sha256', rgb)}`;
 
 /** Widens a window around `centre` for as long as it fits its share. Null where not even one frame does. */
-async function keepExact(plan: PackPlan, store: FrameStore, centre: number, share: number): Promise<Span | null> {
+async function keepExact(
+  plan: PackPlan,
+  store: FrameStore,
+  centre: number,
+  share: number,
+): Promise<PositionSpan | null> {
   const { axis, tracks, centres } = plan;
   const floor = store.room() - share;
   const known = new Map<string, string>();
   let pixels = 0;
-  async function read(spans: Span[]): Promise<EncodedFrame[]> {
+  async function read(spans: PositionSpan[]): Promise<EncodedFrame[]> {
     const frames: EncodedFrame[] = [];
     for (const [track, source] of tracks.entries()) {
       for (const span of spans) {
@@ -123,7 +117,7 @@ async function keepExact(plan: PackPlan, store: FrameStore, centre: number, shar
     const earlier = Math.floor(Math.min(from, Math.max(more / 2, more - (axis.last - to))));
     const later = Math.floor(Math.min(axis.last - to, more - earlier));
     if (more < axis.step) break;
-    const sides: Span[] = [
+    const sides: PositionSpan[] = [
       [from - earlier, from - 1],
       [to + 1, to + later],
     ];
@@ -139,8 +133,7 @@ async function shrink(picture: TrackFrame, track: number, lossy: boolean, allowa
   let base64 = lossy ? '' : (await encodePng(picture)).toString('base64');
   if (!lossy && base64.length <= allowance) return { ...place, key: pixelKey(picture), base64, exact: true };
   for (const width of SAMPLE_WIDTHS) {
-    const small = (await imageOf(picture)).resize(width, width, { fit: 'inside', withoutEnlargement: true });
-    base64 = (await small.jpeg({ quality: 70 }).toBuffer()).toString('base64');
+    base64 = (await encodeJpeg(picture, width)).toString('base64');
     if (base64.length <= allowance) break;
   }
   return { ...place, key: hash('sha256', base64), base64, exact: false };
@@ -168,7 +161,7 @@ async function keepSamples(
 export async function packFrames(plan: PackPlan): Promise<Packed> {
   const { axis, centres, bytes } = plan;
   const store = openFrameStore(plan);
-  const whole: Span[] = [];
+  const whole: PositionSpan[] = [];
   const exactShare = (bytes * (plan.stills.length > 0 ? 0.4 : 0.7)) / centres.length;
   for (const centre of centres) {
     const span = inSpans(whole, centre) ? null : await keepExact(plan, store, centre, exactShare);

@@ -3,14 +3,14 @@ import { readFileSync } from 'node:fs';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { VIEWER_HINTS } from '../model/hints.js';
+import { openNotes } from '../model/notes.js';
 import { describePosition } from '../model/position.js';
 import { markupOf, PAGE_STYLE, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
 import { packagePath } from '../system/home.js';
-import type { View } from '../web/viewer/view.js';
+import type { ViewerData } from '../web/viewer/view.js';
 import { detailBlocks, factsBlock } from './blocks.js';
 import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillPositions } from './markup.js';
-import { trying } from './notes.js';
 import { packFrames } from './pack.js';
 import { type AuditData, buildView } from './view.js';
 
@@ -21,7 +21,8 @@ const SERVED_BYTES = 200_000_000;
 /** The most result screens, and the most snapshots, that a file lists. */
 const MOST_ROWS = 400;
 
-function render(sheet: Sheet, { report }: AuditData, view: View, notes: string[]): string {
+function render(sheet: Sheet, data: AuditData, view: ViewerData, notes: string[]): string {
+  const { report } = data;
   const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
   const style = PAGE_STYLE + readFileSync(packagePath('dist', 'audit.page.css'), 'utf8');
   const policy = [
@@ -30,7 +31,7 @@ function render(sheet: Sheet, { report }: AuditData, view: View, notes: string[]
     "form-action 'none'",
     ...(view.tracks.some(({ source }) => source.kind === 'served') ? ["connect-src 'self'"] : []),
   ];
-  const main = html`${headerMarkup(report, view, [...report.notes, ...notes])}
+  const main = html`${headerMarkup(data, view, [...report.notes, ...notes])}
 ${hasPlayer(view) && playerMarkup(view)}
 ${sightingsMarkup(view.axis, report.sightings)}
 ${detailBlocks(sheet, report).map((block) => markupOf(block))}
@@ -89,7 +90,9 @@ export async function offlinePage(sheet: Sheet, uncut: AuditData): Promise<strin
     stills: byUrgency(report.sightings).map((each) => stillPositions(axis, each)),
     bytes: FILE_BYTES - Buffer.byteLength(render(sheet, data, view, notes)),
   };
-  const packed = await trying(notes, 'This file holds no frames', () => packFrames(plan));
+  const failure = openNotes();
+  const packed = await failure.attempt('This file holds no frames', () => packFrames(plan));
+  notes.push(...failure.lines);
   for (const [n, track] of needed.entries()) track.source = { kind: 'packed', frames: packed?.frames[n] ?? [] };
   const whole = packed?.whole ?? [];
   const partial = !whole.some(([from, to]) => from === 0 && to === axis.last);

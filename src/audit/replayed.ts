@@ -1,17 +1,22 @@
-import { decodePicture } from '../formats/ggbench/check/frames.js';
-import { TICKS_PER_GAME_SECOND } from '../formats/pace.js';
-import type { Playback } from '../formats/playback.js';
-import type { Engine, Frame, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
+import type { Salvage } from '../formats/playback.js';
+import {
+  DEFAULT_TICKS_PER_SECOND,
+  type Engine,
+  type Frame,
+  type ReplayRequest,
+  type ReplayResult,
+  type ReplayWants,
+} from '../model/engine.js';
 import { EvidenceError, UnscoredError, unlessProblem } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
+import type { Notes } from '../model/notes.js';
 import { digestFrame } from '../replay/frame-digest.js';
-import { isPng } from '../replay/plain-png.js';
+import { decodePng, isPng } from '../replay/plain-png.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import { compareDigests } from './divergence.js';
-import { trying } from './notes.js';
-import { type Recording, tickedTrack } from './recorded-track.js';
-import type { Timeline, Track } from './timeline.js';
+import { tickedTrack } from './recorded-track.js';
+import type { AuditTimeline, Track } from './timeline.js';
 
 /** With these problems, a frame that differs says nothing against the evidence. */
 const ENGINE_IN_DOUBT = ['engine-version', 'engine-unstable'];
@@ -29,25 +34,25 @@ function cutAt(request: ReplayRequest, ticks: number): ReplayRequest {
 }
 
 /** Replays the episode, or as much of it as comes before an input that the game refuses. */
-async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, notes: string[]): Promise<Replayed> {
+async function play(engine: Engine, request: ReplayRequest, wants: ReplayWants, notes: Notes): Promise<Replayed> {
   let draws = false;
   const each = () => {
     draws = true;
   };
   try {
     const result = await engine.replay(request, { ...wants, frames: { from: 0, to: 0, each } });
-    if (!draws) notes.push('Its engine draws nothing, so there are no replayed frames.');
+    if (!draws) notes.add('Its engine draws nothing, so there are no replayed frames.');
     return { engine, request, result, draws };
   } catch (error) {
     if (error instanceof UnscoredError && error.problem.code === 'engine-failed') {
       // Drawing may need more than playing does, such as a module or a display.
       const result = await engine.replay(request, wants);
-      notes.push(`Its engine replays it, but cannot draw it: ${error.message}`);
+      notes.addFailure('Its engine replays it, but cannot draw it', error);
       return { engine, request, result, draws: false };
     }
     const refused = error instanceof EvidenceError ? error.problem.tick : undefined;
     if (refused === undefined || !request.inputs.some(({ tick }) => tick >= refused)) throw error;
-    notes.push(`The replay stops at tick ${refused}, where the game refuses an input.`);
+    notes.add(`The replay stops at tick ${refused}, where the game refuses an input.`);
     return play(engine, cutAt(request, Math.min(refused, request.ticks)), wants, notes);
   }
 }
@@ -59,8 +64,9 @@ function replayedTrack({ engine, request, result }: Replayed): Track {
     lossy: false,
     async read(positions, each) {
       const ticks = new Set(positions.filter((tick) => tick <= result.ticks));
-      const [from, to] = [positions[0] ?? 0, positions[ticks.size - 1]];
-      if (to === undefined) return;
+      const from = positions[0];
+      const to = positions[ticks.size - 1];
+      if (from === undefined || to === undefined) return;
       const every = [...ticks].reduce((common, tick) => divisor(common, tick - from), 0) || 1;
       const give = async (at: number, { width, height, rgb }: Frame) => {
         if (ticks.has(at)) await each({ width, height, rgb: Uint8Array.from(rgb), at, until: at + 1 });
@@ -75,7 +81,7 @@ function picturedTrack(files: Files, names: readonly string[]): Track {
   async function decode(tick: number): Promise<Frame | undefined> {
     const file = names[tick];
     const png = file === undefined ? undefined : files.read(file, LIMITS.imageBytes);
-    return file && png && isPng(png) ? decodePicture(() => ({ file, png }), tick) : undefined;
+    return png && isPng(png) ? decodePng(png) : undefined;
   }
   return {
     name: 'recorded',
@@ -103,54 +109,45 @@ function actionNamesIn({ details }: ReplayResult): string[] | undefined {
   return Array.isArray(names) ? names.map(String) : undefined;
 }
 
-/** What there is to show of a replayable episode. */
-export interface Remains extends Partial<Playback> {
-  reel: Recording | null;
-  /** Whether the operator gave a command for its engine. */
-  overridden: boolean;
-}
-
 /** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
-export async function replayedTimeline(open: OpenEpisode, remains: Remains, notes: string[]): Promise<Timeline> {
+export async function replayedTimeline(open: OpenEpisode, salvage: Salvage, notes: Notes): Promise<AuditTimeline> {
   const { context, episode } = open;
-  const { engine: name, request, pictures, reel, decisions = [] } = remains;
+  const { engine: name, request, pictures, recording, decisions = [] } = salvage;
   const pictured = pictures && picturedTrack(context.files, pictures);
-  const recorded = pictured ? await digestPictures(pictured, pictures.length) : (remains.digests?.values ?? []);
+  const recorded = pictured ? await digestPictures(pictured, pictures.length) : (salvage.digests?.values ?? []);
   const unread = recorded.filter((digest) => digest === '').length;
   if (unread > 0)
-    notes.push(
+    notes.add(
       `${unread} of the ${recorded.length} recorded pictures cannot be read, from tick ${recorded.indexOf('')}.`,
     );
 
-  const isArcade = name === 'arcade' && !remains.overridden;
-  const kind = pictured ? 'rgb' : (remains.digests?.kind ?? (isArcade ? 'flat' : undefined));
+  const loss = 'It cannot be replayed here';
+  const engine = name === undefined ? undefined : await notes.attempt(loss, () => context.engine(name));
+  const kind = pictured ? 'rgb' : (salvage.digests?.kind ?? engine?.digestInPage);
   const played =
-    name !== undefined && request
-      ? await trying(notes, 'It cannot be replayed here', async () =>
-          play(await context.engine(name), request, { digests: kind }, notes),
-        )
-      : undefined;
+    engine && request && (await notes.attempt(loss, () => play(engine, request, { digests: kind }, notes)));
   const replayed = played?.result.digests ?? [];
   const comparable = !episode.problems.some(({ code }) => ENGINE_IN_DOUBT.includes(code));
-  if (played && !comparable)
-    notes.push('The engine here may not be the one that played it, so no frames are compared.');
+  if (played && !comparable) notes.add('The engine here may not be the one that played it, so no frames are compared.');
 
-  const filmed = reel && tickedTrack(reel, TICKS_PER_GAME_SECOND);
-  const filmedTicks = reel?.table.chunks.reduce((sum, { frames }) => sum + frames, -1) ?? 0;
+  const rate = engine?.ticksPerSecond ?? DEFAULT_TICKS_PER_SECOND;
+  const lastRecorded = recording?.table.chunks.reduce((sum, { frames }) => sum + frames, -1) ?? 0;
   const inputs = request?.inputs ?? [];
-  const ends = [request?.ticks, played?.result.ticks, recorded.length - 1, inputs.at(-1)?.tick, filmedTicks];
+  const ends = [request?.ticks, played?.result.ticks, recorded.length - 1, inputs.at(-1)?.tick, lastRecorded];
   const last = Math.min(LIMITS.ticks, Math.max(0, ...ends.map((tick) => tick ?? 0)));
-  const perSecond = remains.ticksPerSecond ?? (filmed ? TICKS_PER_GAME_SECOND : null);
+  const perSecond = salvage.ticksPerSecond || recording ? rate : null;
   const { outcome, ticks, score } = played?.result ?? {};
   return {
     axis: { unit: 'tick', last, step: 1, perSecond },
-    tracks: [pictured ?? filmed, played?.draws && replayedTrack(played)].filter((track) => !!track),
+    tracks: [pictured ?? (recording && tickedTrack(recording, rate)), played?.draws && replayedTrack(played)].filter(
+      (track) => !!track,
+    ),
     inputs: inputs.map(({ tick, action }) => ({ at: tick, action })),
     decisions: decisions.map(({ tick, ...decision }) => ({ at: tick, ...decision })),
     actionNames: played && actionNamesIn(played.result),
     ...(outcome && ticks !== undefined && { replay: { outcome, ticks, score: score ?? null } }),
     ...(kind && { digests: { kind, recorded, replayed } }),
     ...(comparable && recorded.length > 0 && replayed.length > 0 && compareDigests(recorded, replayed)),
-    ...(played && isArcade && { arcade: { ...played.request, ticks: played.result.ticks } }),
+    ...(played?.engine.digestInPage && { inPage: { ...played.request, ticks: played.result.ticks } }),
   };
 }

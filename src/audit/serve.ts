@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../model/errors.js';
 import { type Axis, positionsIn } from '../model/position.js';
 import { causeOf } from '../system/user-file.js';
-import type { Timeline, Track, TrackFrame } from './timeline.js';
+import type { AuditTimeline, Track, TrackFrame } from './timeline.js';
 
 export interface AuditServer {
   /** Whoever has this address can see the episode. */
@@ -50,7 +50,7 @@ function frameReader(track: Track, { step, last }: Axis) {
 }
 
 /** Serves one page and its frames on loopback, under a secret path. No path leads to a file. @throws UsageError */
-export async function serveAudit(page: string, { tracks, axis }: Timeline, port = 0): Promise<AuditServer> {
+export async function serveAudit(page: string, { tracks, axis }: AuditTimeline, port = 0): Promise<AuditServer> {
   if (!Number.isInteger(port) || port < 0 || port > 65535)
     throw new UsageError((option) => `${option('port')} must be a whole number up to 65535.`);
   const token = randomBytes(24).toString('base64url');

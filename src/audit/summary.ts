@@ -1,12 +1,13 @@
 import type { AuditReport } from '../model/generated/audit.js';
 import type { SheetProblem } from '../model/generated/sheet.js';
+import { AUDIT_POINTERS } from '../model/hints.js';
 import { around, locate } from '../model/position.js';
-import { verdictOf } from '../model/problems.js';
+import { verdictOf, withHintInMessage } from '../model/problems.js';
 import { nameGiven } from '../system/given.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
-import type { Timeline } from './timeline.js';
+import type { AuditTimeline } from './timeline.js';
 
 export const PRIVATE = 'An audit is private: it shows held-out games. Do not publish it.';
 
@@ -17,23 +18,25 @@ const DECISIONS_AROUND = 3;
 /** The problems that set the evidence against the replay at a tick. */
 const DIVERGENT = ['frame-differs', 'reward-differs', 'outcome-differs', 'video-differs'];
 
-function firstDivergentTick({ episode }: OpenEpisode, { divergence }: Timeline): number | null {
+function firstDivergentTick({ episode }: OpenEpisode, { divergence }: AuditTimeline): number | null {
   const found = episode.problems.flatMap(({ code, tick }) => (DIVERGENT.includes(code) ? (tick ?? []) : []));
   const ticks = divergence ? [divergence.tick, ...found] : found;
   return ticks.length > 0 ? Math.min(...ticks) : null;
 }
 
 /** Where the evidence first parts from the replay, or else the earliest place that a problem names. */
-export function findTrouble(open: OpenEpisode, timeline: Timeline): number | null {
+export function findTrouble(open: OpenEpisode, timeline: AuditTimeline): number | null {
   const divergent = firstDivergentTick(open, timeline);
   if (divergent !== null) return Math.min(divergent, timeline.axis.last);
-  const place = (problem: SheetProblem) => locate(timeline.axis, problem) ?? timeline.starts?.get(problem.file ?? '');
+  const { axis, chunkStarts } = timeline;
+  const place = ({ file, ...time }: SheetProblem) =>
+    locate(axis, time) ?? (file === undefined ? null : locate(axis, { seconds: chunkStarts?.get(file) }));
   const places = open.episode.problems.flatMap((problem) => place(problem) ?? []);
   return places.length > 0 ? Math.min(...places) : null;
 }
 
 /** With no trouble, what decided the score: the last result of a recording, or the end of a replay. */
-export function decidingPosition({ axis, sightings = [], digests, replay }: Timeline): number {
+export function decidingPosition({ axis, sightings = [], digests, replay }: AuditTimeline): number {
   const recordedEnd = digests?.recorded.length ? digests.recorded.length - 1 : axis.last;
   if (axis.unit === 'tick') return Math.min(axis.last, recordedEnd, replay?.ticks ?? axis.last);
   const result = sightings.findLast(({ rung }) => rung !== null) ?? sightings.at(-1);
@@ -63,7 +66,7 @@ export function reviewCallFor(
 
 export function summarise(
   open: OpenEpisode,
-  timeline: Timeline,
+  timeline: AuditTimeline,
   moment: number,
   review: ReviewCall | null,
   notes: string[],
@@ -99,8 +102,15 @@ export function summarise(
     sightings: timeline.sightings ?? [],
     ladder: timeline.ladder ?? [],
     snapshots: timeline.snapshots ?? [],
-    // A cause that is listed among the problems is not said twice.
-    notes: notes.map((note) => problems.reduce((text, { message }) => text.replace(`: ${message}`, '.'), note)),
+    notes,
     review: review && reviewCommand(review, review.rungs.length > 0 ? 'RUNG' : null),
   };
+}
+
+/** The problems of the episode and its run, less any hint that would only send their reader to where they are. */
+export function problemsInAudit({ checked }: OpenEpisode, { problems }: AuditReport): SheetProblem[] {
+  const pointers: (string | undefined)[] = Object.values(AUDIT_POINTERS);
+  const pointing = checked.findings.problems.filter(({ hint }) => pointers.includes(hint));
+  const causes = new Map(pointing.map((problem) => [withHintInMessage(problem).message, problem.message]));
+  return problems.map((problem) => ({ ...problem, message: causes.get(problem.message) ?? problem.message }));
 }

@@ -5,7 +5,7 @@ import { clip, exactTime, millisecondsText } from '../model/wording.js';
 import { type Block, type Cell, list, section, table } from '../report/document/blocks.js';
 import { type TerminalStyle, toTerminal } from '../report/document/terminal.js';
 import { nameAction } from '../web/viewer/input-state.js';
-import { AUDIT_TONES, detailBlocks, divergenceText, factsBlock, messageInAudit, NO_REVIEW } from './blocks.js';
+import { AUDIT_TONES, detailBlocks, divergenceText, factsBlock, NO_REVIEW } from './blocks.js';
 import { type AuditData, sightingLabel } from './view.js';
 
 const LONGEST_TEXT = 100;
@@ -59,7 +59,7 @@ function sightings({ report, timeline: { axis } }: AuditData): Block[] {
 
 /** An audit for a terminal. It ends with the `review` command, on one line that is never broken. */
 export function auditText(sheet: Sheet, data: AuditData, style?: TerminalStyle): string {
-  const { report, review } = data;
+  const { report, problems, review } = data;
   const divergence = divergenceText(report);
   const rungs = review?.rungs.join(', ');
   const advice = rungs
@@ -69,7 +69,7 @@ export function auditText(sheet: Sheet, data: AuditData, style?: TerminalStyle):
     { kind: 'lead', text: `${report.episode.id}: ${report.verdict}`, tone: AUDIT_TONES[report.verdict] },
     ...(divergence ? [{ kind: 'text', text: divergence } as const] : []),
     factsBlock(report),
-    ...section('Problems', list(report.problems.map((each) => `${each.code}: ${messageInAudit(each)}`))),
+    ...section('Problems', list(problems.map(({ code, message }) => `${code}: ${message}`))),
     ...section('Notes', list(report.notes)),
     ...inputs(data),
     ...decisions(data),

@@ -1,7 +1,8 @@
+import type { Salvage } from '../formats/playback.js';
 import type { Frame, FrameDigest, ReplayRequest } from '../model/engine.js';
 import type { Findings } from '../model/findings.js';
 import type { AuditEnding, AuditSnapshot, Divergence } from '../model/generated/audit.js';
-import type { Axis, PlacedDecision, PlacedInput, Span } from '../model/position.js';
+import type { Axis, PlacedDecision, PlacedInput, PositionSpan } from '../model/position.js';
 
 /** A frame that is on screen from the position `at` to just before `until`. */
 export interface TrackFrame extends Frame {
@@ -27,7 +28,7 @@ export interface Track {
 }
 
 /** All that can be shown of an episode, true or not. */
-export interface Timeline extends Pick<Findings, 'ladder' | 'sightings'> {
+export interface AuditTimeline extends Pick<Findings, 'ladder' | 'sightings'>, Pick<Salvage, 'claim' | 'chunkStarts'> {
   axis: Axis;
   /** The recorded one first. */
   tracks: Track[];
@@ -35,21 +36,18 @@ export interface Timeline extends Pick<Findings, 'ladder' | 'sightings'> {
   decisions: PlacedDecision[];
   /** The names of the actions, for a game that takes them as numbers. */
   actionNames?: string[];
-  claim?: AuditEnding;
   replay?: AuditEnding;
   /** Where the recorded frames are known to be the replay's, and known not to be. */
-  compared?: { same: Span[]; different: Span[] };
+  compared?: { same: PositionSpan[]; different: PositionSpan[] };
   divergence?: Divergence;
   digests?: { kind: FrameDigest; recorded: string[]; replayed: string[] };
-  /** The replay, where the arcade's own code made it, so that a page can make it again. */
-  arcade?: ReplayRequest;
+  /** The replay, where a page can make it again. */
+  inPage?: ReplayRequest;
   snapshots?: AuditSnapshot[];
   /** Positions at which the episode has nothing to show, for want of a sound recording. */
-  gaps?: Span[];
+  gaps?: PositionSpan[];
   /** Where the time budget ends, if the evidence goes on past it. */
   budget?: number;
-  /** The position at which each chunk of the recording starts, by its name. */
-  starts?: Map<string, number>;
 }
 
 /** The frame on screen at one position. @throws as `Track.read` does. */

@@ -1,20 +1,20 @@
-import { CATALOG } from '../games/catalog.js';
-import { Play } from '../games/play.js';
-import { randomFrom } from '../games/seeding.js';
 import type { ReplayRequest } from '../model/engine.js';
 import type { AuditReport, Sighting } from '../model/generated/audit.js';
-import { countEarlier, describePosition, locate, type Placed, type Span } from '../model/position.js';
+import type { SheetProblem } from '../model/generated/sheet.js';
+import { countEarlier, describePosition, locate, type Placed, type PositionSpan } from '../model/position.js';
 import type { Place } from '../model/problems.js';
 import { clip } from '../model/wording.js';
 import { embedJson } from '../report/html.js';
 import type { ReviewCall } from '../web/viewer/review-command.js';
-import { type ArcadeSource, DIGITS, type Mark, type View } from '../web/viewer/view.js';
-import type { Timeline } from './timeline.js';
+import { DIGITS, type Mark, type PlayedSource, type ViewerData } from '../web/viewer/view.js';
+import type { AuditTimeline } from './timeline.js';
 
 /** One audit, ready to be shown in any form. */
 export interface AuditData {
   report: AuditReport;
-  timeline: Timeline;
+  /** The report's problems, as an audit words them. */
+  problems: SheetProblem[];
+  timeline: AuditTimeline;
   /** The position that was asked for, or else the trouble. */
   moment: number;
   trouble: number | null;
@@ -70,7 +70,7 @@ function nearest<T extends Placed>(
   }
 }
 
-function packDigests({ digests }: Timeline, position: number, bytes: number): View['digests'] {
+function packDigests({ digests }: AuditTimeline, position: number, bytes: number): ViewerData['digests'] {
   if (!digests) return null;
   const count = Math.floor(bytes / DIGITS / 2);
   const length = Math.max(digests.recorded.length, digests.replayed.length);
@@ -83,42 +83,34 @@ function packDigests({ digests }: Timeline, position: number, bytes: number): Vi
   return { kind: digests.kind, from, recorded: joined(digests.recorded), replayed: joined(digests.replayed) };
 }
 
-/** A browser cannot seed a game as Node does, so the game is started here to learn which generators it asks for. */
-function arcadeSource({ game, seed, limitTicks, ticks }: ReplayRequest): ArcadeSource | undefined {
-  const generators: ArcadeSource['generators'] = {};
-  const rules = CATALOG[game];
-  if (!rules || seed === null) return undefined;
-  new Play(rules, seed, limitTicks, (name) => {
-    generators[name] = randomFrom(name);
-    return randomFrom(name);
-  }).frame();
-  return { kind: 'arcade', game, seed, limitTicks, ticks, generators };
+function playedSource({ game, version, seed, limitTicks, ticks }: ReplayRequest): PlayedSource | undefined {
+  return seed === null ? undefined : { kind: 'played', game, version, seed, limitTicks, ticks };
 }
 
 /**
  * The viewer's data for a page of about `bytes`, with every track that the page cannot draw itself left to a server.
  * `notes` says what did not fit.
  */
-export function buildView(data: AuditData, bytes: number): { view: View; notes: string[] } {
+export function buildView(data: AuditData, bytes: number): { view: ViewerData; notes: string[] } {
   const { timeline, moment, trouble, review } = data;
-  const { axis, arcade, compared } = timeline;
+  const { axis, inPage, compared } = timeline;
   const notes: string[] = [];
   function fit<T extends Placed>(name: keyof typeof SHARES, all: readonly T[], pack: (entry: T) => unknown): T[] {
     const kept = nearest(all, moment, bytes * SHARES[name], pack);
-    const ends: Span = [kept[0]?.at ?? moment, kept.at(-1)?.at ?? moment];
+    const ends: PositionSpan = [kept[0]?.at ?? moment, kept.at(-1)?.at ?? moment];
     const range = ends.map((end) => describePosition(axis, end)).join(' to ');
     if (kept.length < all.length)
       notes.push(`This page has room for ${kept.length} of the ${all.length} ${name}: those from ${range}.`);
     return kept;
   }
   const inputs = fit('inputs', timeline.inputs, ({ at, action }) => [at, action]);
-  function fitSpans(spans: Span[]): Span[] {
+  function fitSpans(spans: PositionSpan[]): PositionSpan[] {
     const entries = spans.map((span) => ({ at: span[0], span }));
     return fit('comparisons', entries, ({ span }) => span).map(({ span }) => span);
   }
   const replies = timeline.decisions.map((each) => ({ ...each, reply: clip(each.reply, LONGEST_REPLY) }));
-  const drawn = arcade && inputs.length === timeline.inputs.length ? arcadeSource(arcade) : undefined;
-  const view: View = {
+  const drawn = inPage && inputs.length === timeline.inputs.length ? playedSource(inPage) : undefined;
+  const view: ViewerData = {
     axis,
     opensAt: moment,
     trouble,

@@ -1,11 +1,13 @@
 import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
 import type { Files } from '../model/files.js';
+import type { SheetEpisode } from '../model/generated/sheet.js';
+import type { Notes } from '../model/notes.js';
 import type { Problem } from '../model/problems.js';
 import type { GameRules, Screenshots } from '../model/rubric.js';
 import type { EpisodeEntry, Run } from '../model/run.js';
 import type { Source } from '../store/source.js';
 import type { Checklist } from './checklist.js';
-import type { Playback } from './playback.js';
+import type { Playback, Salvage } from './playback.js';
 
 /**
  * One layout of evidence. `Expected` is what a run's own files tell the checks of each episode.
@@ -23,8 +25,10 @@ export interface Format<Expected = unknown> {
    */
   read(files: Files): Promise<RunContents<Expected>>;
   checklist(context: EpisodeContext<Expected>): Checklist | Promise<Checklist>;
-  /** Reads the episode as far as it can be read, without judging it. Null if no engine played it. */
+  /** Reads the episode without judging it. Null if no engine played it. @throws a ProblemError for a broken log. */
   playback(context: EpisodeContext): Promise<Playback | null>;
+  /** Reads what is left of it, for an audit. Absent where there is nothing to show but its `playback`. */
+  salvage?(context: SalvageContext): Promise<Salvage>;
   bundle(files: Files, run: Run<Expected>): Promise<BundleContents>;
   /** The engines that it brings, by name. */
   engines: Record<string, { live?(): Promise<LiveEngine>; open?(settings: EngineSettings): Promise<Engine> }>;
@@ -50,6 +54,12 @@ export interface EpisodeContext<Expected = unknown> {
   screenshots: Screenshots;
   /** @throws UnscoredError when there is no engine of that name. */
   engine(name: string): Promise<Engine>;
+}
+
+/** An episode that has been checked, and the notes on what cannot be shown of it. */
+export interface SalvageContext extends EpisodeContext {
+  checked: Pick<SheetEpisode, 'checks' | 'problems'>;
+  notes: Notes;
 }
 
 export interface BundleContents {

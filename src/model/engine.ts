@@ -60,6 +60,8 @@ export const DEFAULT_TICKS_PER_SECOND = 60;
 export interface Engine {
   /** How many ticks make a second of game time. */
   ticksPerSecond: number;
+  /** Only for the engine whose games a page can play for itself: the digest by which it checks what it draws. */
+  digestInPage?: FrameDigest;
   /**
    * Plays a whole episode again.
    * @throws EvidenceError for an input that the game does not take, and UnscoredError for any fault of the engine.
@@ -114,6 +116,8 @@ export interface GameInfo {
 export interface LiveEngine {
   name: string;
   frameDigest: FrameDigest;
+  /** Whether its games are those that the viewer's script holds. */
+  playsInPage?: boolean;
   games: Readonly<Record<string, GameInfo>>;
   /** The versions that `games` has replaced, by name, so that their rubrics and runs still play. */
   earlierGames?: Readonly<Record<string, readonly GameInfo[]>>;

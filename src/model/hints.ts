@@ -15,6 +15,14 @@ export const SHEET_HINTS = {
   derive: '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.',
 } as const;
 
+/** The hints that send the reader of a sheet to an audit or a review. An audit leaves them out. */
+export const AUDIT_POINTERS = {
+  divergence: '`tickproof audit` shows that frame and the inputs around it.',
+  trueFrame: '`tickproof audit` shows the true frame.',
+  lookAndSettle: 'Look at it with "tickproof audit", and settle it with "tickproof review".',
+  settle: 'Settle it with "tickproof review".',
+} as const;
+
 /** An audit's page and text are read away from the call that made them, so they too are in the command line's terms. */
 export const VIEWER_HINTS = {
   oneFrame: '--serve shows it.',

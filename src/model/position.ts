@@ -26,7 +26,7 @@ export interface PlacedDecision extends Placed {
 }
 
 /** Positions from one to another, inclusive. */
-export type Span = [from: number, to: number];
+export type PositionSpan = [from: number, to: number];
 
 /** How quickly a game that moves in steps is shown. */
 const STEPS_PER_SECOND = 8;
@@ -65,19 +65,19 @@ export function locate(axis: Axis, { tick, seconds }: Place): number | null {
   return position === null ? null : Math.min(position, axis.last);
 }
 
-export function inSpans(spans: readonly Span[], position: number): boolean {
+export function inSpans(spans: readonly PositionSpan[], position: number): boolean {
   return spans.some(([from, to]) => from <= position && position <= to);
 }
 
 /** Adds positions after all that the spans hold. */
-export function extend(spans: Span[], from: number, to: number = from): void {
+export function extend(spans: PositionSpan[], from: number, to: number = from): void {
   const last = spans.at(-1);
   if (last && last[1] >= from - 1) last[1] = to;
   else spans.push([from, to]);
 }
 
 /** The positions from one to another, in steps. */
-export function positionsIn([from, to]: Span, every = 1): number[] {
+export function positionsIn([from, to]: PositionSpan, every = 1): number[] {
   const count = Math.max(0, Math.floor((to - from) / every) + 1);
   return Array.from({ length: count }, (_, n) => Math.round(from + n * every));
 }

@@ -21,6 +21,7 @@ const describe = ({ version, title, brief, tags }: GameInfo): GameInfo => ({ ver
 export const arcade: LiveEngine = {
   name: 'arcade',
   frameDigest: 'flat',
+  playsInPage: true,
   games: Object.fromEntries(Object.entries(VERSIONS.games).map(([name, game]) => [name, describe(game)])),
   earlierGames: VERSIONS.earlierGames,
   start(name, seed, limitTicks, version) {

@@ -63,5 +63,11 @@ async function replay(live: LiveEngine, request: ReplayRequest, wants: ReplayWan
 
 /** Replays a TypeScript engine in this process. */
 export function replayerOf(live: LiveEngine, ticksPerSecond = DEFAULT_TICKS_PER_SECOND): Engine {
-  return { ticksPerSecond, replay: (request, wants) => replay(live, request, wants), close: async () => {} };
+  const digestInPage = live.playsInPage ? live.frameDigest : undefined;
+  return {
+    ticksPerSecond,
+    digestInPage,
+    replay: (request, wants) => replay(live, request, wants),
+    close: async () => {},
+  };
 }

@@ -1,6 +1,7 @@
 import { constants, crc32, inflateSync } from 'node:zlib';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
+import { decodeImage } from '../system/image.js';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
 const chunkType = (name: string) => Buffer.from(name).readUInt32BE();
@@ -118,4 +119,9 @@ function paeth(left: number, above: number, corner: number): number {
   const fromCorner = Math.abs(left + above - 2 * corner);
   if (fromLeft <= fromAbove && fromLeft <= fromCorner) return left;
   return fromAbove <= fromCorner ? above : corner;
+}
+
+/** The pixels of any PNG, as they are stored. Undefined for one that is damaged or oversized. */
+export async function decodePng(png: Buffer): Promise<Frame | undefined> {
+  return decodePlainPng(png) ?? decodeImage(png, { asStored: true });
 }

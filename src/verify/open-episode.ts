@@ -1,6 +1,5 @@
 import { openEngines } from '../formats/engines.js';
 import type { EpisodeContext, Format } from '../formats/format.js';
-import type { Playback } from '../formats/playback.js';
 import type { Checked } from '../grade/episodes.js';
 import { gradeRun } from '../grade/sheet.js';
 import { episodeId } from '../model/cell.js';
@@ -28,8 +27,6 @@ export interface OpenEpisode {
   checked: Checked;
   /** Its files as they are, whether or not they match their seal, and its engines. */
   context: EpisodeContext;
-  /** @throws a ProblemError where the evidence is too broken to be played. */
-  playback(): Promise<Playback | null>;
   close(): Promise<void>;
 }
 
@@ -79,8 +76,7 @@ export async function openEpisode(path: string, name: string, options: VerifyOpt
     if (!checked || !episode) throw new Error('An episode that was checked is not on its sheet.');
     const context = contextFor(job, engines);
     const { located, rubric } = planned;
-    const playback = () => located.format.playback(context);
-    return { sheet, episode, run: located, format: located.format, rubric, checked, context, playback, close };
+    return { sheet, episode, run: located, format: located.format, rubric, checked, context, close };
   } catch (error) {
     await close();
     throw error;

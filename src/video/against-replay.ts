@@ -1,6 +1,7 @@
 import type { Engine, Frame, ReplayRequest } from '../model/engine.js';
 import { EvidenceError, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
+import { AUDIT_POINTERS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
 import { FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
@@ -19,8 +20,8 @@ type PathOf = (file: string) => string;
 const TIME_SLACK = 3;
 
 function differs(file: string, tick: number, cause: string): EvidenceError {
-  const message = `${file} does not show the replayed game at tick ${tick}: ${cause}. \`tickproof audit\` shows the true frame.`;
-  return new EvidenceError('video-differs', message, { file, tick });
+  const message = `${file} does not show the replayed game at tick ${tick}: ${cause}.`;
+  return new EvidenceError('video-differs', message, { file, tick, hint: AUDIT_POINTERS.trueFrame });
 }
 
 /** The part that holds a tick's frame, or else the last. */

@@ -1,6 +1,6 @@
 import { ladderScore } from '../../grade/ladder.js';
 import { UnscoredError } from '../../model/errors.js';
-import { SHEET_HINTS } from '../../model/hints.js';
+import { AUDIT_POINTERS, SHEET_HINTS } from '../../model/hints.js';
 import type { Problem } from '../../model/problems.js';
 import type { Screenshots, VideoRules } from '../../model/rubric.js';
 import { clockTime } from '../../model/wording.js';
@@ -66,7 +66,7 @@ export async function gradeScreens(
   }));
 
   const open = findDoubts(rules, payment, discarded);
-  const hint = 'Look at it with "tickproof audit", and settle it with "tickproof review".';
+  const hint = AUDIT_POINTERS.lookAndSettle;
   const doubts = open.flatMap(({ seconds, thumbnail }, n) =>
     thumbnail ? [{ seconds, thumbnail: keep(thumbnail, `doubt-${n + 1}`) }] : [],
   );

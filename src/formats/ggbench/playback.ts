@@ -1,5 +1,5 @@
-import type { EpisodeContext } from '../format.js';
-import type { Playback } from '../playback.js';
+import type { EpisodeContext, SalvageContext } from '../format.js';
+import { LOG_UNREADABLE, type Playback, type Salvage } from '../playback.js';
 import { ENGINE, frameFile, LEDGER } from './layout.js';
 import { parseLedger, parseLinks, readLines, requestFor } from './ledger.js';
 
@@ -17,4 +17,13 @@ export function playback({ files, episode }: EpisodeContext): Playback {
     })),
     pictures: ledger.steps.map((_, tick) => frameFile(episode.folder, tick)),
   };
+}
+
+/** Without its ledger, an episode still has its pictures. */
+export async function salvage(context: SalvageContext): Promise<Salvage> {
+  const read = await context.notes.attempt(LOG_UNREADABLE, () => playback(context));
+  if (read) return read;
+  const { folder } = context.episode;
+  const found = [...context.files.sizes.keys()].filter((name) => name.startsWith(`${folder}frames/`));
+  return found.length > 0 ? { pictures: found.map((_, tick) => frameFile(folder, tick)) } : {};
 }

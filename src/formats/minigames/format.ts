@@ -33,6 +33,7 @@ export const minigames: Format<MinigamesExpected> = {
   read: async (files) => (await import('./read.js')).read(files),
   checklist: async (context) => (await import('./check/checklist.js')).checklist(context),
   playback: async (context) => (await import('./playback.js')).playback(context),
+  salvage: async (context) => (await import('./playback.js')).salvage(context),
   bundle: async (files, run) => (await import('./read.js')).bundle(files, run),
   engines: {
     [ENGINE]: {

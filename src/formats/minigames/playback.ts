@@ -1,16 +1,26 @@
-import type { EpisodeContext } from '../format.js';
+import { isReplayed } from '../../model/rubric.js';
+import type { EpisodeContext, SalvageContext } from '../format.js';
 import { TICKS_PER_GAME_SECOND } from '../pace.js';
-import type { Playback } from '../playback.js';
+import { LOG_UNREADABLE, type Playback, type Salvage } from '../playback.js';
+import { salvageInputs, salvageRecording } from '../salvage.js';
 import { readInputLog, requestFor } from './episode.js';
-import { ENGINE, RECORDING } from './layout.js';
+import { ENGINE, INPUTS, RECORDING } from './layout.js';
 
 export function playback(context: EpisodeContext): Playback {
-  const recording = context.episode.folder + RECORDING;
   return {
     engine: ENGINE,
     request: requestFor(context, readInputLog(context)),
     ticksPerSecond: TICKS_PER_GAME_SECOND,
     decisions: [],
-    ...(context.files.sizes.has(recording) && { recording }),
+  };
+}
+
+export async function salvage(context: SalvageContext): Promise<Salvage> {
+  const { files, episode, rules, notes } = context;
+  const log = episode.folder + INPUTS;
+  const read = await notes.attempt(LOG_UNREADABLE, () => playback(context));
+  return {
+    ...(read ?? (files.sizes.has(log) && isReplayed(rules) && salvageInputs(context, log, rules))),
+    recording: files.sizes.has(episode.folder + RECORDING) ? await salvageRecording(context, [RECORDING]) : undefined,
   };
 }

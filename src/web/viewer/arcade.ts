@@ -1,22 +1,20 @@
-import { CATALOG } from '../../games/catalog.js';
 import { Play } from '../../games/play.js';
-import type { Random } from '../../games/random.js';
-import type { Frame, FrameDigest } from '../../model/engine.js';
+import { VERSIONS } from '../../games/versions.js';
+import { type Frame, type FrameDigest, findGame } from '../../model/engine.js';
 import { countEarlier, type PlacedInput } from '../../model/position.js';
 import { digestHeader, flatBands } from '../../replay/flat-form.js';
-import type { ArcadeSource } from './view.js';
+import type { PlayedSource } from './view.js';
 
 /** Plays an arcade episode in the page. It goes on from the last tick, or starts again for an earlier one. */
 export function arcadeFrames(
-  request: ArcadeSource,
+  request: PlayedSource,
   inputs: readonly PlacedInput[],
 ): (tick: number) => Frame | undefined {
-  const game = CATALOG[request.game];
-  const randomFrom = (name: string): Random => [...(request.generators[name] ?? [0, 0, 0, 0])];
+  const game = findGame(VERSIONS, request.game, request.version);
   let play: Play<unknown> | undefined;
   return (tick) => {
     if (!game || tick > request.ticks) return undefined;
-    if (!play || play.tick > tick) play = new Play(game, request.seed, request.limitTicks, randomFrom);
+    if (!play || play.tick > tick) play = new Play(game, request.seed, request.limitTicks);
     let next = countEarlier(inputs, play.tick);
     while (play.tick < tick && play.outcome === 'unfinished') {
       for (let input = inputs[next]; input?.at === play.tick; input = inputs[++next]) play.act(input.action);

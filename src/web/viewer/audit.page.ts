@@ -1,7 +1,7 @@
 import { startPlayer } from './controls.js';
 import { byId, copyOnClick } from './dom.js';
 import { type ReviewCall, reviewCommand } from './review-command.js';
-import type { View } from './view.js';
+import type { ViewerData } from './view.js';
 
 /** Keeps the command in step with the decision and the reason above it. */
 function startReviewForm(call: ReviewCall): void {
@@ -15,6 +15,6 @@ function startReviewForm(call: ReviewCall): void {
   copyOnClick(byId('copy-command', HTMLButtonElement), () => command.textContent ?? '');
 }
 
-const view: View = JSON.parse(byId('view', HTMLScriptElement).text);
+const view: ViewerData = JSON.parse(byId('view', HTMLScriptElement).text);
 if (view.review) startReviewForm(view.review);
 if (document.getElementById('player')) startPlayer(view);

@@ -2,21 +2,25 @@ import { countEarlier, linkTo, parseTime, playSpeed, positionAt } from '../../mo
 import { exactTime } from '../../model/wording.js';
 import { byId, copyOnClick } from './dom.js';
 import { makeTransport, type Transport } from './player.js';
-import type { View } from './view.js';
+import type { ViewerData } from './view.js';
 
 /** A position as it is typed or linked: a tick, or a time. */
-function readPosition({ axis }: View, text: string, isTime: boolean): number | null {
+function readPosition({ axis }: ViewerData, text: string, isTime: boolean): number | null {
   if (!isTime) return axis.unit === 'tick' && /^\d+$/.test(text) ? Number(text) : null;
   const milliseconds = parseTime(text);
   return milliseconds === null ? null : positionAt(axis, milliseconds);
 }
 
-function linkedPosition(view: View, url = location.href): number | null {
+function linkedPosition(view: ViewerData, url = location.href): number | null {
   const [, kind, text = ''] = /^#(tick|at)=(.*)$/.exec(new URL(url).hash.replace(/%3A/gi, ':')) ?? [];
   return readPosition(view, text, kind === 'at');
 }
 
-function keysFor(view: View, player: Transport, field: HTMLInputElement): Record<string, (shift: boolean) => void> {
+function keysFor(
+  view: ViewerData,
+  player: Transport,
+  field: HTMLInputElement,
+): Record<string, (shift: boolean) => void> {
   const { axis, trouble } = view;
   const jumper = (positions: number[]) => {
     const stops = positions.map((at) => ({ at }));
@@ -48,7 +52,7 @@ function keysFor(view: View, player: Transport, field: HTMLInputElement): Record
 }
 
 /** Starts the player, and ties it to its buttons, the keyboard and the address. */
-export function startPlayer(view: View): void {
+export function startPlayer(view: ViewerData): void {
   const { axis } = view;
   const field = byId('position', HTMLInputElement);
   const speed = byId('speed', HTMLSelectElement);

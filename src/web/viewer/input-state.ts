@@ -1,3 +1,4 @@
+import { type Action, readAction } from '../../model/actions.js';
 import { countEarlier, type PlacedInput } from '../../model/position.js';
 
 /** The keyboard and the pointer, as the inputs so far leave them. */
@@ -7,29 +8,25 @@ export interface InputState {
   pointer: { x: number; y: number } | null;
 }
 
-const KEY = /^(down|up) (\S{1,20})$/;
-const POINTER = /^(move|press|release)( right)? (\d{1,5}) (\d{1,5})$/;
-
-interface InputChange extends Partial<Pick<InputState, 'pointer'>> {
-  control?: string;
-  down?: boolean;
+/** Unlike a game, this passes over text that is no action, or whose key or position no desktop has. */
+function readShownAction(text: string): Action<string> | undefined {
+  const action = readAction(text);
+  if (!action || 'key' in action) return action && action.key.length <= 20 ? action : undefined;
+  return [action.x, action.y].every((each) => each >= 0 && each < 100_000) ? action : undefined;
 }
 
-/** Unlike a game, this passes over an action that it does not know. */
-function readChange(action: string): InputChange {
-  const [, turn, key] = KEY.exec(action) ?? [];
-  if (key) return { control: key, down: turn === 'down' };
-  const [, verb, right, x, y] = POINTER.exec(action) ?? [];
-  if (!verb) return {};
-  const pointer = { x: Number(x), y: Number(y) };
-  return verb === 'move'
-    ? { pointer }
-    : { pointer, control: right ? 'right button' : 'left button', down: verb === 'press' };
+function apply(state: InputState, action: Action<string> | undefined): void {
+  if (!action) return;
+  if ('x' in action) state.pointer = { x: action.x, y: action.y };
+  if (action.verb === 'move') return;
+  const control = 'key' in action ? action.key : `${action.button} button`;
+  if (action.verb === 'down' || action.verb === 'press') state.held.add(control);
+  else state.held.delete(control);
 }
 
 /** Gives the state at any position. It is quickest going forwards. */
 export function followInputs(inputs: readonly PlacedInput[]): (position: number) => InputState {
-  const changes = inputs.map(({ action }) => readChange(action));
+  const actions = inputs.map(({ action }) => readShownAction(action));
   let state: InputState = { held: new Set(), pointer: null };
   let next = 0;
   return (position) => {
@@ -38,11 +35,7 @@ export function followInputs(inputs: readonly PlacedInput[]): (position: number)
       state = { held: new Set(), pointer: null };
       next = 0;
     }
-    for (; next < count; next++) {
-      const { pointer, control, down } = changes[next] ?? {};
-      if (pointer) state.pointer = pointer;
-      if (control) state.held[down ? 'add' : 'delete'](control);
-    }
+    for (; next < count; next++) apply(state, actions[next]);
     return state;
   };
 }

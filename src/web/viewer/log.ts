@@ -3,9 +3,9 @@ import { exactTime, millisecondsText, plainText } from '../../model/wording.js';
 import { make } from './dom.js';
 import { followInputs, nameAction } from './input-state.js';
 import { digestAt } from './sources.js';
-import type { View } from './view.js';
+import type { ViewerData } from './view.js';
 
-function frameFacts(view: View, position: number): [string, Node | string][] {
+function frameFacts(view: ViewerData, position: number): [string, Node | string][] {
   const { compared, axis } = view;
   if (axis.unit !== 'tick') return [];
   const [recorded, replayed] = [digestAt(view, 'recorded', position), digestAt(view, 'replayed', position)];
@@ -29,7 +29,11 @@ function frameFacts(view: View, position: number): [string, Node | string][] {
 }
 
 /** The panel beside the frames. Gives the function that fills it for a position. */
-export function makeLog(panel: HTMLElement, view: View, inputs: readonly PlacedInput[]): (position: number) => void {
+export function makeLog(
+  panel: HTMLElement,
+  view: ViewerData,
+  inputs: readonly PlacedInput[],
+): (position: number) => void {
   const { axis, decisions, actionNames } = view;
   const stateAt = followInputs(inputs);
   const holdsControls = inputs.some(({ action }) => /^(down|press) /.test(action));

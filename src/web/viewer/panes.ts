@@ -4,7 +4,7 @@ import { count } from '../../model/wording.js';
 import { diffImages } from './difference.js';
 import { make, paint } from './dom.js';
 import type { DrawnFrame } from './sources.js';
-import type { View } from './view.js';
+import type { ViewerData } from './view.js';
 
 /** Up to this width, a frame is enlarged with square pixels. */
 const SMALL = 320;
@@ -35,7 +35,7 @@ function makePane(parent: HTMLElement, title: string) {
 }
 
 function remarkOn(
-  view: View,
+  view: ViewerData,
   { at, until, exact, checked }: DrawnFrame,
   position: number,
 ): [text: string, tone: string] {
@@ -68,7 +68,7 @@ function compare(
 /** A pane for each track, and for their difference where there are two. Gives the function that fills them. */
 export function makePanes(
   parent: HTMLElement,
-  view: View,
+  view: ViewerData,
 ): (frames: (DrawnFrame | string)[], position: number) => void {
   const panes = view.tracks.map(({ name }) => makePane(parent, TITLES[name]));
   const difference = panes.length === 2 && makePane(parent, 'Difference');

@@ -5,7 +5,7 @@ import { makePanes } from './panes.js';
 import { makeScrubber, stripTrack } from './scrubber.js';
 import { type DrawnFrame, openSource } from './sources.js';
 import { showStills } from './stills.js';
-import type { View } from './view.js';
+import type { ViewerData } from './view.js';
 
 export interface Transport {
   readonly position: number;
@@ -18,7 +18,7 @@ export interface Transport {
 
 /** Shows the episode from `start`. `onMove` hears of each new position, and of whether it is playing. */
 export function makeTransport(
-  view: View,
+  view: ViewerData,
   inputs: readonly PlacedInput[],
   start: number,
   speed: () => number,

@@ -1,16 +1,23 @@
-import { describePosition, linkTo, type Span } from '../../model/position.js';
+import { describePosition, linkTo, type PositionSpan } from '../../model/position.js';
 import { exactTime, plainText } from '../../model/wording.js';
 import { make, paintSmall } from './dom.js';
 import { TITLES } from './panes.js';
 import type { FrameSource } from './sources.js';
-import type { View, ViewTrack } from './view.js';
+import type { ViewerData, ViewTrack } from './view.js';
 
 const THUMBNAIL = 192;
 
 /** A span is drawn up to the position after it, and a moment as a thin line. */
-type Layer = [colour: string, marked: readonly (Span | number)[]];
+type Layer = [colour: string, marked: readonly (PositionSpan | number)[]];
 
-function buildLanes({ tracks, inputs, decisions, compared, whole, gaps }: View): [label: string, layers: Layer[]][] {
+function buildLanes({
+  tracks,
+  inputs,
+  decisions,
+  compared,
+  whole,
+  gaps,
+}: ViewerData): [label: string, layers: Layer[]][] {
   const same: Layer = ['--good', compared?.same ?? []];
   const acted = inputs.map(([at]) => at);
   const decided = decisions.map(({ at }) => at);
@@ -41,8 +48,8 @@ function drawLane(canvas: HTMLCanvasElement, layers: Layer[], last: number): voi
 }
 
 /** The track that the strip of thumbnails shows. One that the page draws has every frame, where a packed one may not. */
-export function stripTrack({ tracks }: View): ViewTrack | undefined {
-  return tracks.find(({ source }) => source.kind === 'arcade') ?? tracks[0];
+export function stripTrack({ tracks }: ViewerData): ViewTrack | undefined {
+  return tracks.find(({ source }) => source.kind === 'played') ?? tracks[0];
 }
 
 export interface Scrubber {
@@ -52,7 +59,7 @@ export interface Scrubber {
 }
 
 /** The strip of thumbnails and the lanes under it. A press or a drag anywhere on them calls `seek`. */
-export function makeScrubber(parent: HTMLElement, view: View, seek: (position: number) => void): Scrubber {
+export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (position: number) => void): Scrubber {
   const { axis } = view;
   const last = Math.max(1, axis.last);
   const share = (position: number) => `${(position / last) * 100}%`;

@@ -2,7 +2,7 @@ import type { Frame } from '../../model/engine.js';
 import { VIEWER_HINTS } from '../../model/hints.js';
 import { countEarlier, inSpans, type PlacedInput } from '../../model/position.js';
 import { arcadeFrames, digestInPage } from './arcade.js';
-import { DIGITS, type PackedFrame, type View, type ViewTrack } from './view.js';
+import { DIGITS, type PackedFrame, type ViewerData, type ViewTrack } from './view.js';
 
 /** A frame that is on screen from `at` to just before `until`, which may be before the position asked for. */
 export interface DrawnFrame {
@@ -18,7 +18,7 @@ export interface DrawnFrame {
 /** Gives the frame at a position, or says why there is none. `direction` is the way that the viewer is moving. */
 export type FrameSource = (position: number, direction?: number) => Promise<DrawnFrame | string>;
 
-export function digestAt({ digests }: View, side: ViewTrack['name'], tick: number): string {
+export function digestAt({ digests }: ViewerData, side: ViewTrack['name'], tick: number): string {
   const place = (tick - (digests?.from ?? 0)) * DIGITS;
   return (place >= 0 && digests?.[side].slice(place, place + DIGITS).trim()) || '';
 }
@@ -47,7 +47,7 @@ async function decode(base64: string): Promise<ImageData> {
   return context.getImageData(0, 0, context.canvas.width, context.canvas.height);
 }
 
-function packedSource(view: View, frames: PackedFrame[], none: string): FrameSource {
+function packedSource(view: ViewerData, frames: PackedFrame[], none: string): FrameSource {
   const starts = frames.map(([at]) => ({ at }));
   return async (position) => {
     const [at, until = 0, picture = 0, exact = false] = frames[countEarlier(starts, position + 1) - 1] ?? [];
@@ -71,7 +71,7 @@ function servedSource(name: string, none: string): FrameSource {
   };
 }
 
-function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, none: string): FrameSource {
+function drawnSource(view: ViewerData, frameAt: (tick: number) => Frame | undefined, none: string): FrameSource {
   return async (at) => {
     const frame = frameAt(at);
     if (!frame) return none;
@@ -83,7 +83,7 @@ function drawnSource(view: View, frameAt: (tick: number) => Frame | undefined, n
   };
 }
 
-export function openSource(view: View, { name, source }: ViewTrack, inputs: readonly PlacedInput[]): FrameSource {
+export function openSource(view: ViewerData, { name, source }: ViewTrack, inputs: readonly PlacedInput[]): FrameSource {
   const none = name === 'replayed' ? 'The replay has no frame here.' : 'The evidence has no frame here.';
   const read =
     source.kind === 'served'

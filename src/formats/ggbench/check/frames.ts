@@ -3,8 +3,7 @@ import type { Frame } from '../../../model/engine.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import { LIMITS } from '../../../model/limits.js';
-import { decodePlainPng, isPng } from '../../../replay/plain-png.js';
-import { decodeImage } from '../../../system/image.js';
+import { decodePng, isPng } from '../../../replay/plain-png.js';
 import { frameFile, LEDGER, RESULT } from '../layout.js';
 import type { Ledger } from '../ledger.js';
 
@@ -47,7 +46,7 @@ export function checkFrameFiles(files: Files, folder: string, { steps }: Ledger)
 /** The pixels of any PNG, as stored: no colour profile is applied. */
 export async function decodePicture(pictures: Pictures, tick: number): Promise<Frame> {
   const { file, png } = pictures(tick);
-  const frame = decodePlainPng(png) ?? (await decodeImage(png, { asStored: true }));
+  const frame = await decodePng(png);
   if (!frame) throw new EvidenceError('malformed', `${file} is a damaged or oversized PNG.`, { file, tick });
   return frame;
 }

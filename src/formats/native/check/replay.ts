@@ -3,6 +3,7 @@ import type { ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { ReplayClaim } from '../../../model/generated/episode.js';
 import type { VideoTable } from '../../../model/generated/video-table.js';
+import { AUDIT_POINTERS } from '../../../model/hints.js';
 import { LIMITS } from '../../../model/limits.js';
 import { type Pace, parsePace } from '../../../model/pace.js';
 import type { ReplayRules } from '../../../model/rubric.js';
@@ -59,7 +60,7 @@ function compare({ claim, episode }: ReplayEpisode, recorded: string[] | null, r
   if (tick !== null) {
     const file = episode.folder + FRAMES;
     const message = `${file} parts from the replay at tick ${tick}.`;
-    const hint = '`tickproof audit` shows that frame and the inputs around it.';
+    const hint = AUDIT_POINTERS.divergence;
     throw new EvidenceError('frame-differs', message, { file, tick, hint });
   }
   const score = replayScore(result);
