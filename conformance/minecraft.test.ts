@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import nbt from 'prismarine-nbt';
 import { expect, test } from 'vitest';
-import { parseNbt } from '../src/saves/nbt.js';
+import { parse as parseNbt } from '../src/saves/formats/nbt.js';
 import { tempDir, tickproof, verifyJson } from '../tests/support/cli.js';
 import { filesIn } from '../tests/support/runs.js';
 import { sample } from './support.js';

@@ -1,10 +1,10 @@
-import canonicalize from 'canonicalize';
 import { compareText } from '../model/cell.js';
-import { digestOf } from '../model/digest.js';
 import type { Cost } from '../model/generated/cost.js';
 import type { ModelPrices, Prices } from '../model/generated/prices.js';
 import type { LedgerRequest, RequestUsage } from '../model/generated/request.js';
 import type { Tokens, Usage, UsageGroup } from '../model/generated/usage.js';
+import { SHEET_HINTS } from '../model/hints.js';
+import { digestJson } from '../model/json-digest.js';
 import { LIMITS } from '../model/limits.js';
 import { firstFew } from '../model/wording.js';
 
@@ -23,7 +23,8 @@ function addTokens(sum: Tokens, more: Tokens): void {
 /** Each token under one kind. `whole` is false where a count is absent, or the counts do not add up. */
 export function tokensOf(usage: NonNullable<RequestUsage>): { tokens: Tokens; whole: boolean } {
   const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
-  const [input, output] = [usage.prompt_tokens ?? usage.input_tokens, usage.completion_tokens ?? usage.output_tokens];
+  const input = usage.prompt_tokens ?? usage.input_tokens;
+  const output = usage.completion_tokens ?? usage.output_tokens;
   const cachedInput = Math.max(details?.cached_tokens ?? 0, usage.cache_read_input_tokens ?? 0);
   const cacheWriteHour = usage.cache_creation?.ephemeral_1h_input_tokens ?? 0;
   const written = Math.max(
@@ -74,9 +75,9 @@ export function startTally(): { usage: Usage; add(request: LedgerRequest): void 
   return { usage, add };
 }
 
-/** Over the RFC 8785 form, so a table has one digest in any layout, in a rubric or in a file of its own. */
+/** A table has one digest, in a rubric or in a file of its own. */
 export function pricesDigest({ $schema: _, ...prices }: Prices): string {
-  return digestOf(canonicalize(prices) ?? '');
+  return digestJson(prices);
 }
 
 function pricesOf({ models }: Prices, model: string): Partial<ModelPrices> {
@@ -153,7 +154,7 @@ export function costNotes(episodes: readonly (Usage | undefined)[], prices: Pric
     ...some(cost.incompleteLedgers, 'attempt has', 'attempts have', 'no ledger, or not a whole one'),
   ];
   return [
-    ...(prices ? [] : ['The requests are counted and not priced. Give a price table with --prices, or in the rubric.']),
+    ...(prices ? [] : [`The requests are counted and not priced. ${SHEET_HINTS.noPrices}`]),
     ...(causes.length > 0 ? [`The cost is a floor: ${causes.join('; ')}.`] : []),
   ];
 }

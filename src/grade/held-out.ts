@@ -1,34 +1,31 @@
 import { compareText, episodeId } from '../model/cell.js';
 import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import { MEANINGS, type ProblemCode } from '../model/problems.js';
 import { isSecretPath, textHider } from './secrets.js';
 
 const WITHHELD = 'Withheld, since the game is held out.';
 
 function genericProblem({ code }: SheetProblem): SheetProblem {
-  return { code, message: `${MEANINGS[code as ProblemCode]} The game is held out: --reveal shows more.` };
+  return { code, message: `${MEANINGS[code as ProblemCode]} ${SHEET_HINTS.heldOut}` };
+}
+
+function pick<T, Key extends keyof T>(from: T, keys: Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<T, Key>;
 }
 
 /** Names each field that may stay, so that a new one is hidden until someone decides otherwise. */
 function hiddenEpisode(episode: SheetEpisode, alias: string): SheetEpisode {
-  const { seed, verdict, score, ticks, checks, counts, outcome, origin, evidence, gameSeconds, wallSeconds } = episode;
-  const { interruptions, activity, cost, inputsDigest, automatic } = episode;
   const problems = [...new Map(episode.problems.map((each) => [each.code, genericProblem(each)])).values()];
   return {
-    ...{ id: episodeId({ game: alias, seed }), game: alias, seed, verdict, score, ticks, checks, problems, counts },
-    ...{
-      heldOut: true,
-      outcome,
-      origin,
-      evidence,
-      gameSeconds,
-      wallSeconds,
-      interruptions,
-      activity,
-      cost,
-      inputsDigest,
-      automatic,
-    },
+    id: episodeId({ game: alias, seed: episode.seed }),
+    game: alias,
+    ...pick(episode, ['seed', 'verdict', 'score', 'ticks', 'checks']),
+    problems,
+    counts: episode.counts,
+    heldOut: true,
+    ...pick(episode, ['outcome', 'origin', 'evidence', 'gameSeconds', 'wallSeconds', 'interruptions']),
+    ...pick(episode, ['activity', 'cost', 'inputsDigest', 'automatic']),
     ended: episode.ended && { how: episode.ended.how },
     attempts: episode.attempts?.map(({ number }) => ({ number, reason: WITHHELD })),
     reviews: episode.reviews?.map((review) => ({

@@ -2,14 +2,15 @@ import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { Secret, Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import { breaksSeal, type Problem } from '../model/problems.js';
 import { cellsOf, type LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
 import { poolActivity } from './activity.js';
-import { claimsOf } from './claims.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
+import { stateProofs } from './proofs.js';
 import { applyReviews, type CheckedReview } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
 import { roundScore, summariseLatency, weightedScore } from './statistics.js';
@@ -53,9 +54,8 @@ function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Pro
   return problems;
 }
 
-function notesOf(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
-  const derive =
-    '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.';
+function writeNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
+  const { derive } = SHEET_HINTS;
   const isOtherSuite = episodes.some(({ counts, problems }) => !counts || problems[0]?.code === 'not-played');
   return [
     ...run.notes,
@@ -138,8 +138,8 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     games: suite.games,
     gaps: suite.gaps,
     ...(secrets.length > 0 && { secrets }),
-    ...claimsOf({ trust: level, origins, episodes, problems, latency, cost }),
-    notes: [...notesOf(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
+    ...stateProofs({ trust: level, origins, episodes, problems, latency, cost }),
+    notes: [...writeNotes(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
     problems,
     episodes,
   };

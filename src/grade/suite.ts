@@ -1,19 +1,49 @@
+import { groupBy } from '../model/collections.js';
 import type { GameScore, Gap, Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { gamesOf, type Rubric, seedsOf } from '../model/rubric.js';
 import { mean, roundScore, seedInterval, suiteMean } from './statistics.js';
 
 type Suite = Pick<Sheet, 'score' | 'outOf' | 'interval' | 'games' | 'gaps'>;
 
+/** One game's scores, from 0 to 1, and what a full score on one seed is worth. */
+interface Row {
+  scores: number[];
+  points: number;
+}
+
+interface Aggregate {
+  /** From what each game is worth over all of its seeds. */
+  outOf(worths: number[]): number;
+  score(rows: Row[]): Pick<Sheet, 'score' | 'interval'>;
+}
+
+const total = (values: number[]) => roundScore(values.reduce((sum, value) => sum + value, 0));
+
+const AGGREGATES: Record<Rubric['aggregate'], Aggregate> = {
+  mean: {
+    outOf: () => 100,
+    score(rows) {
+      const grid = rows.map(({ scores }) => scores);
+      return { score: suiteMean(grid), interval: seedInterval(grid) };
+    },
+  },
+  sum: {
+    outOf: total,
+    score(rows) {
+      const grid = rows.map(({ scores, points }) => scores.map((score) => score * points));
+      const cells = grid.flat();
+      const interval = seedInterval(grid)?.map((end) => roundScore((end * cells.length) / 100)) ?? null;
+      return { score: total(cells), interval };
+    },
+  },
+};
+
 /** The rubric's aggregate. There is a score only when the run is `sound` and every cell is verified. */
 export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], sound: boolean): Suite {
-  const scoresByGame = new Map<string, (number | null)[]>();
-  for (const { game, score } of episodes.filter(({ counts }) => counts)) {
-    const scores = scoresByGame.get(game) ?? [];
-    scoresByGame.set(game, scores);
-    scores.push(score);
-  }
+  const counted = episodes.filter(({ counts }) => counts);
+  const byGame = groupBy(counted, ({ game }) => game);
   const rows = gamesOf(rubric).map(([game, rules]) => {
-    const scores = scoresByGame.get(game) ?? [null];
+    const scores = byGame.get(game)?.map(({ score }) => score) ?? [null];
     const known = sound && scores.every((score) => score !== null) ? scores : null;
     return { game, rules, points: rules.points ?? 1, scores: known };
   });
@@ -32,22 +62,12 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
     ];
   });
 
-  const isSum = rubric.aggregate === 'sum';
-  const outOf = isSum
-    ? roundScore(rows.reduce((sum, { rules, points }) => sum + points * seedsOf(rubric, rules).length, 0))
-    : 100;
-  const grid = rows.flatMap(({ scores, points }) =>
-    scores ? [isSum ? scores.map((score) => score * points) : scores] : [],
-  );
-  if (grid.length < rows.length) return { score: null, outOf, interval: null, games, gaps };
-  const interval = seedInterval(grid);
-  if (!isSum) return { score: suiteMean(grid), outOf, interval, games, gaps };
-  const cells = grid.flat();
-  const score = roundScore(cells.reduce((sum, points) => sum + points, 0));
+  const aggregate = AGGREGATES[rubric.aggregate];
+  const outOf = aggregate.outOf(rows.map(({ rules, points }) => points * seedsOf(rubric, rules).length));
+  const known = rows.flatMap(({ scores, points }) => (scores ? [{ scores, points }] : []));
   return {
-    score,
+    ...(known.length < rows.length ? { score: null, interval: null } : aggregate.score(known)),
     outOf,
-    interval: interval?.map((end) => roundScore((end * cells.length) / 100)) ?? null,
     games,
     gaps,
   };

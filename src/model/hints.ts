@@ -5,6 +5,9 @@
 export const SHEET_HINTS = {
   stillOpen: 'Go on with --resume, or close a capture with --end finished.',
   noSave: 'Capture it again with --saves and --supersede.',
+  wrongSaveFolder: "Check that --saves named the save's own folder, and that the game had saved.",
+  damagedSave: 'Capture a whole copy with --supersede.',
+  noPrices: 'Give a price table with --prices, or in the rubric.',
   noRecording: 'Capture it again with --supersede.',
   reviewsDisagree: 'Write one that --replaces the others.',
   heldOut: 'The game is held out: --reveal shows more.',
@@ -34,4 +37,10 @@ export const VIEWER_HINTS = {
   drawnWrong: 'Use --png.',
   reject: 'To reject it, put --reject in place of --rung RUNG.',
   applyReviews: 'verify --reviews',
+} as const;
+
+/** A worker is another process, which its operator starts from the command line. */
+export const QUEUE_HINTS = {
+  startWorker: (url: string) => `Start one with: tickproof worker --queue ${url}`,
+  outsideRoot: "the evidence is outside the worker's --root",
 } as const;

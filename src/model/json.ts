@@ -35,7 +35,7 @@ export function decodeText(bytes: Uint8Array, file: string): string {
  */
 export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>, file: string, line?: number): T {
   const text = typeof source === 'string' ? source : decodeText(source, file);
-  if (hasTooManyValues(text)) {
+  if (hasMoreValues(text, LIMITS.jsonValues)) {
     throw new EvidenceError('too-large', `${where(file, line)} has more than ${LIMITS.jsonValues} values.`, { file });
   }
   let value: unknown;
@@ -68,12 +68,14 @@ function where(file: string, line: number | undefined): string {
   return line === undefined ? file : `${file}, line ${line}`;
 }
 
-/** A parsed value takes some twenty times the room of its text, so they are counted first. */
-function hasTooManyValues(text: string): boolean {
-  if (text.length <= LIMITS.jsonValues) return false;
-  let values = 0;
-  for (const marks = /[{[,]/g; values <= LIMITS.jsonValues && marks.test(text); ) values++;
-  return values > LIMITS.jsonValues;
+/** A parsed value takes many times the room of its text, so they are counted first, by the marks that begin them. */
+export function hasMoreValues(text: string, most: number, marks = ',[{'): boolean {
+  if (text.length <= most) return false;
+  let count = 0;
+  for (const mark of marks) {
+    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) if (++count > most) return true;
+  }
+  return false;
 }
 
 function nestsDeeper(value: unknown, levels: number): boolean {

@@ -1,5 +1,6 @@
 import { mean, roundScore } from '../grade/statistics.js';
 import { compareText } from '../model/cell.js';
+import { groupBy } from '../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { parsePace } from '../model/pace.js';
@@ -11,19 +12,13 @@ const CLASSES = ['official', 'provisional', 'simulated'] as const;
 /** Fewer inputs than this can be the same by chance. */
 const FEWEST_TELLING_INPUTS = 3;
 
-function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
+/** Groups by several values at once. */
+function groupByAll<T>(items: Iterable<T>, keysOf: (item: T) => unknown): [T, ...T[]][] {
+  return [...groupBy(items, (item) => JSON.stringify(keysOf(item))).values()];
 }
 
 /** A sheet's own word is not enough: anyone can write "official" into a file. */
-function classOf({ sheet, verifier }: ReadSheet): Board['class'] {
+function classify({ sheet, verifier }: ReadSheet): Board['class'] {
   if (sheet.origins.includes('simulated')) return 'simulated';
   return sheet.standing === 'official' && verifier !== null ? 'official' : 'provisional';
 }
@@ -35,18 +30,28 @@ function paceOrder(pace: string | null): number {
   return (mode === 'clock' ? 100 : 0) + n;
 }
 
-function runOf({ sheet, verifier }: ReadSheet): ReportRun {
+function describeRun({ sheet, verifier }: ReadSheet, runs: number): ReportRun {
   const { agent, played, score, interval, weightedScore, latency, cost, trust, evidence } = sheet;
   const outOf100 = (scores: (number | null)[]) =>
     scores.every((each) => each !== null) ? roundScore(mean(scores) * 100) : null;
-  const tags = groupBy(
+  const tags = groupByAll(
     sheet.games.flatMap((game) => game.tags.map((tag) => ({ tag, score: game.score }))),
     ({ tag }) => tag,
   );
   return {
     rank: null,
-    ...{ agent, model: played.model ?? null, hardware: played.hardware ?? null, runs: 1 },
-    ...{ score, interval, weightedScore, latency, cost, trust, verifier, evidence },
+    agent,
+    model: played.model ?? null,
+    hardware: played.hardware ?? null,
+    runs,
+    score,
+    interval,
+    weightedScore,
+    latency,
+    cost,
+    trust,
+    verifier,
+    evidence,
     episodes: sheet.episodes.filter(({ counts, verdict }) => counts && verdict === 'verified').length,
     reviewed: sheet.episodes.filter(({ reviews }) => reviews?.some(({ effect }) => effect === 'applied')).length,
     incomplete: score === null ? whyNoScore(sheet) : null,
@@ -55,9 +60,9 @@ function runOf({ sheet, verifier }: ReadSheet): ReportRun {
   };
 }
 
-function boardOf(sheets: [ReadSheet, ...ReadSheet[]], runsOf: (sheet: Sheet) => number): Board {
+function buildBoard(sheets: [ReadSheet, ...ReadSheet[]], runsOf: (sheet: Sheet) => number): Board {
   const [{ sheet: first }] = sheets;
-  const runs = sheets.map((each) => ({ ...runOf(each), runs: runsOf(each.sheet) }));
+  const runs = sheets.map((each) => describeRun(each, runsOf(each.sheet)));
   runs.sort(
     (a, b) => (b.score ?? -1) - (a.score ?? -1) || compareText(a.agent, b.agent) || compareText(a.evidence, b.evidence),
   );
@@ -66,12 +71,12 @@ function boardOf(sheets: [ReadSheet, ...ReadSheet[]], runsOf: (sheet: Sheet) => 
     if (run.score !== null) run.rank = above?.score === run.score ? above.rank : index + 1;
   }
   const rubric = first.rubric && { name: first.rubric.name, digest: first.rubric.digest, custom: first.rubric.custom };
-  return { rubric, pace: first.pace, mode: first.mode, class: classOf(sheets[0]), outOf: first.outOf, runs };
+  return { rubric, pace: first.pace, mode: first.mode, class: classify(sheets[0]), outOf: first.outOf, runs };
 }
 
 function paceTables(boards: readonly Board[]): PaceTable[] {
   const paced = boards.filter(({ pace, rubric }) => pace !== null && rubric !== null);
-  const groups = groupBy(paced, (board) => [board.rubric?.digest, board.mode, board.class, board.outOf]).filter(
+  const groups = groupByAll(paced, (board) => [board.rubric?.digest, board.mode, board.class, board.outOf]).filter(
     (group) => group.length > 1,
   );
   return groups.map((group) => {
@@ -102,7 +107,7 @@ function sharedInputs(sheets: readonly ReadSheet[]): SharedInputs[] {
         : [];
     }),
   );
-  return groupBy(logs, ({ game, inputsDigest }) => [game, inputsDigest])
+  return groupByAll(logs, ({ game, inputsDigest }) => [game, inputsDigest])
     .filter((group) => group.some(({ use }) => use.agent !== group[0].use.agent))
     .map((group) => ({ game: group[0].game, inputs: group[0].inputs, episodes: group.map(({ use }) => use) }));
 }
@@ -111,7 +116,7 @@ function sharedInputs(sheets: readonly ReadSheet[]): SharedInputs[] {
 function current(sheets: ReadSheet[]): ReadSheet[] {
   const sealed = sheets.filter(({ verifier }) => verifier !== null);
   if (sealed.length === 0)
-    return groupBy(sheets, ({ sheet }) => [sheet.agent, sheet.score, sheet.games]).map(([first]) => first);
+    return groupByAll(sheets, ({ sheet }) => [sheet.agent, sheet.score, sheet.games]).map(([first]) => first);
   return sealed.sort((a, b) => compareText(a.verifiedAt ?? '', b.verifiedAt ?? '')).slice(-1);
 }
 
@@ -120,7 +125,7 @@ export function buildReport(given: readonly ReadSheet[]): Report {
   const ordered = given.toSorted(
     ({ sheet: a }, { sheet: b }) => compareText(a.agent, b.agent) || compareText(a.evidence, b.evidence),
   );
-  const sheets = groupBy(ordered, ({ sheet }) => [
+  const sheets = groupByAll(ordered, ({ sheet }) => [
     sheet.evidence,
     sheet.rubric?.digest,
     sheet.signers.map(({ fingerprint }) => fingerprint),
@@ -128,21 +133,19 @@ export function buildReport(given: readonly ReadSheet[]): Report {
 
   // An agent's runs are counted over every class, and incomplete ones too: each was a try.
   const trial = ({ agent, rubric, pace, mode }: Sheet) => JSON.stringify([agent, rubric?.digest, pace, mode]);
-  const tries = new Map(
-    groupBy(sheets, ({ sheet }) => trial(sheet)).map((group) => [
-      trial(group[0].sheet),
-      new Set(group.map(({ sheet }) => sheet.evidence)).size,
-    ]),
+  const tries = groupBy(sheets, ({ sheet }) => trial(sheet));
+  const counts = new Map(
+    [...tries].map(([key, group]) => [key, new Set(group.map(({ sheet }) => sheet.evidence)).size]),
   );
 
-  const boards = groupBy(sheets, (each) => [
+  const boards = groupByAll(sheets, (each) => [
     each.sheet.rubric?.digest,
     each.sheet.pace,
     each.sheet.mode,
     each.sheet.outOf,
-    classOf(each),
+    classify(each),
   ])
-    .map((group) => boardOf(group, (sheet) => tries.get(trial(sheet)) ?? 1))
+    .map((group) => buildBoard(group, (sheet) => counts.get(trial(sheet)) ?? 1))
     .sort(
       (a, b) =>
         CLASSES.indexOf(a.class) - CLASSES.indexOf(b.class) ||

@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import { count, firstFew, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Cell, type ColumnOf, list, section, table } from './document/blocks.js';
@@ -115,14 +116,11 @@ function paceBlocks({ rubric, class: kind, outOf, paces, agents }: PaceTable): B
 
 /** One line for each set of agents. */
 function sharedLines(shared: readonly SharedInputs[]): string[] {
-  const logs = new Map<string, string[]>();
-  for (const { inputs, episodes } of shared) {
-    const agents = firstFew([...new Set(episodes.map(({ agent }) => agent))]);
-    logs.set(agents, [...(logs.get(agents) ?? []), `${episodes[0]?.episode} (${inputs} inputs)`]);
-  }
-  return [...logs].map(
-    ([agents, where]) => `${agents} have the same inputs, apart from any shift in time, in ${firstFew(where)}.`,
-  );
+  const byAgents = groupBy(shared, ({ episodes }) => firstFew([...new Set(episodes.map(({ agent }) => agent))]));
+  return [...byAgents].map(([agents, logs]) => {
+    const where = logs.map(({ inputs, episodes }) => `${episodes[0]?.episode} (${inputs} inputs)`);
+    return `${agents} have the same inputs, apart from any shift in time, in ${firstFew(where)}.`;
+  });
 }
 
 export function reportBlocks(report: Report): Block[] {

@@ -1,4 +1,5 @@
-import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
+import { groupBy } from '../model/collections.js';
+import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
 import { verdictOf } from '../model/problems.js';
 import { firstFew, rounded } from '../model/wording.js';
 import { type Block, list, section, table, VERDICT_TONES } from './document/blocks.js';
@@ -61,18 +62,10 @@ function episodeTable(episodes: readonly SheetEpisode[]): Block[] {
 
 /** A problem that several episodes share is said once. */
 function problemLines({ problems, episodes }: Sheet): string[] {
-  const sharing = new Map<string, string[]>();
-  for (const { id, problems: own } of episodes) {
-    for (const { code, message } of own) {
-      const ids = sharing.get(`${message} [${code}]`) ?? [];
-      sharing.set(`${message} [${code}]`, ids);
-      ids.push(id);
-    }
-  }
-  return [
-    ...problems.map(({ code, message }) => `${message} [${code}]`),
-    ...[...sharing].map(([text, ids]) => `${firstFew(ids)}: ${text}`),
-  ];
+  const line = ({ code, message }: SheetProblem) => `${message} [${code}]`;
+  const all = episodes.flatMap(({ id, problems: own }) => own.map((problem) => ({ id, text: line(problem) })));
+  const sharing = [...groupBy(all, ({ text }) => text)];
+  return [...problems.map(line), ...sharing.map(([text, group]) => `${firstFew(group.map(({ id }) => id))}: ${text}`)];
 }
 
 function titleOf({ agent, rubric }: Sheet): string {

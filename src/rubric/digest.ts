@@ -1,8 +1,7 @@
-import canonicalize from 'canonicalize';
-import { digestOf } from '../model/digest.js';
+import { digestJson } from '../model/json-digest.js';
 import type { RubricFile } from '../model/rubric.js';
 
-/** Over the RFC 8785 form of everything but the digest itself, so layout and the order of keys do not matter. */
+/** Over everything but the digest itself. */
 export function rubricDigest({ digest: _, ...rubric }: RubricFile): string {
-  return digestOf(canonicalize(rubric) ?? '');
+  return digestJson(rubric);
 }

@@ -1,23 +1,28 @@
 import { type JSONPathQuery, jsonpath } from 'json-p3';
-import { messageOf, UsageError } from '../model/errors.js';
-import type { Condition } from '../model/generated/rubric-saves.js';
+import { type Condition, partsOf } from '../grade/conditions.js';
+import { messageOf, UsageError, withLead } from '../model/errors.js';
 import type { SaveRules } from '../model/rubric.js';
-import { compilePath, decide, partsOf, testsOf } from './conditions.js';
+import { asCondition, compilePath, decideSave, type SaveTest, testsOf } from './conditions.js';
+import { SAVE_FORMATS } from './formats/table.js';
 import { PLAYER } from './globs.js';
 
-function faultOfGlob(glob: string): string | undefined {
+function checkGlob(glob: string): void {
+  const refuse = (cause: string, hint?: string) => new UsageError(`The glob ${glob} ${cause}.`, { hint });
   const parts = glob.split('/');
-  if (/[<>]/.test(glob.replace(PLAYER, ''))) return `is not filled in: only ${PLAYER} may be in angle brackets, once`;
-  if (glob.includes('\\')) return 'has a backslash. Separate folders with /';
-  if (/^(\/|~\/|[A-Za-z]:|%\w+%)/.test(glob)) return "must start from the save's folder, which --saves names";
-  if (parts.some((part) => /^\.{0,2}$/.test(part))) return 'has a part that is empty, . or ..';
-  if (/\{.*,.*\}/.test(glob)) return 'has braces, which are not expanded. List each glob';
-  if (parts.some((part) => part !== '**' && part.includes('**'))) return 'has ** beside other characters';
-  if (glob !== glob.trim() || /\p{Cc}/u.test(glob)) return 'has a control character, or a space at one end';
-  return undefined;
+  if (/[<>]/.test(glob.replace(PLAYER, '')))
+    throw refuse(`is not filled in: only ${PLAYER} may be in angle brackets, once`);
+  if (glob.includes('\\')) throw refuse('has a backslash', 'Separate folders with /.');
+  if (/^(\/|~\/|[A-Za-z]:|%\w+%)/.test(glob))
+    throw new UsageError(
+      (option) => `The glob ${glob} must start from the save's folder, which ${option('saves')} names.`,
+    );
+  if (parts.some((part) => /^\.{0,2}$/.test(part))) throw refuse('has a part that is empty, . or ..');
+  if (/\{.*,.*\}/.test(glob)) throw refuse('has braces, which are not expanded', 'List each glob.');
+  if (parts.some((part) => part !== '**' && part.includes('**'))) throw refuse('has ** beside other characters');
+  if (glob !== glob.trim() || /\p{Cc}/u.test(glob)) throw refuse('has a control character, or a space at one end');
 }
 
-/** In XML every element but the root is a list, so a name straight after one never matches. */
+/** Whether it names an element straight after another under the root, which never matches where each is a list. */
 function skipsList({ segments }: JSONPathQuery): boolean {
   const named = segments.map(({ selectors }) =>
     selectors.every((each) => each instanceof jsonpath.selectors.NameSelector),
@@ -26,57 +31,63 @@ function skipsList({ segments }: JSONPathQuery): boolean {
   return named.some((name, at) => name && (at > 0 || descends[at]) && named[at + 1] && !descends[at + 1]);
 }
 
-function* faultsOfTest({ files }: SaveRules, { file = '', path }: Condition): Generator<string> {
-  if (!Object.hasOwn(files, file)) yield `reads "${file}", and the files are: ${Object.keys(files).join(', ')}`;
-  if (path === undefined) yield `reads "${file}" with no path. For the whole file, give "$"`;
-  else yield* faultsOfPath(path, files[file]?.format);
-}
-
-function* faultsOfPath(path: string, format: string | undefined): Generator<string> {
+function checkPath(owner: string, path: string, format: string): void {
+  let query: JSONPathQuery;
   try {
-    if (skipsList(compilePath(path)) && format === 'xml') {
-      yield `has the path ${path}, but each XML element under the root is a list. Put [*] after its name`;
-    }
+    query = compilePath(path);
   } catch (error) {
-    yield `has the path ${path}, which is not JSONPath: ${messageOf(error)}`;
+    throw new UsageError(`${owner} has the path ${path}, which is not JSONPath: ${messageOf(error)}.`);
   }
+  if (!SAVE_FORMATS.get(format)?.listsElements || !skipsList(query)) return;
+  const message = `${owner} has the path ${path}, but each ${format.toUpperCase()} element under the root is a list.`;
+  throw new UsageError(message, { hint: 'Put [*] after its name.' });
 }
 
-function* faultsOfCondition(rules: SaveRules, condition: Condition): Generator<string> {
+function checkTest(owner: string, { file, path }: SaveTest, { files }: SaveRules): void {
+  const read = Object.hasOwn(files, file) && files[file];
+  if (!read) throw new UsageError(`${owner} reads "${file}", and the files are: ${Object.keys(files).join(', ')}.`);
+  if (path === undefined)
+    throw new UsageError(`${owner} reads "${file}" with no path.`, { hint: 'For the whole file, give "$".' });
+  checkPath(owner, path, read.format);
+}
+
+function checkCondition(owner: string, condition: Condition<SaveTest>, rules: SaveRules): void {
   const fields = Object.keys(condition);
   const forms = fields.filter((field) => ['all', 'any', 'not', 'file'].includes(field));
-  if (forms.length !== 1) yield 'has a condition that needs exactly one of "all", "any", "not" and "file"';
-  else if (forms[0] === 'file') yield* faultsOfTest(rules, condition);
-  else if (fields.length > 1) yield `has a condition with other fields beside "${forms[0]}"`;
-  for (const part of partsOf(condition)) yield* faultsOfCondition(rules, part);
+  if (forms.length !== 1)
+    throw new UsageError(`${owner} has a condition that needs exactly one of "all", "any", "not" and "file".`);
+  if ('file' in condition) checkTest(owner, condition, rules);
+  else if (fields.length > 1) throw new UsageError(`${owner} has a condition with other fields beside "${forms[0]}".`);
+  for (const part of partsOf(condition)) checkCondition(owner, part, rules);
 }
 
-function* faultsOf(rules: SaveRules): Generator<string> {
+function checkRules(rules: SaveRules): void {
   for (const [kind, { format, globs, incidental = [] }] of Object.entries(rules.files)) {
-    for (const path of incidental) {
-      for (const fault of faultsOfPath(path, format)) yield `The "incidental" of "${kind}" ${fault}`;
-    }
-    for (const glob of globs) if (faultOfGlob(glob)) yield `The glob ${glob} ${faultOfGlob(glob)}`;
-    if (new Set(globs.map((glob) => glob.includes(PLAYER))).size > 1) {
-      yield `Only some globs of "${kind}" have ${PLAYER}. Put it in all or none`;
-    }
+    for (const path of incidental) checkPath(`The "incidental" of "${kind}"`, path, format);
+    for (const glob of globs) checkGlob(glob);
+    if (new Set(globs.map((glob) => glob.includes(PLAYER))).size > 1)
+      throw new UsageError(`Only some globs of "${kind}" have ${PLAYER}.`, { hint: 'Put it in all or none.' });
   }
   const owners = [
     ...rules.ladder.map(({ name, when }) => ({ owner: `The rung "${name}"`, when })),
     ...(rules.cheats ?? []).map(({ sign, when }) => ({ owner: `The sign "${sign}"`, when })),
   ];
   for (const { owner, when } of owners) {
-    for (const fault of faultsOfCondition(rules, when)) yield `${owner} ${fault}`;
-    if (decide(when, () => undefined).holds) {
-      yield `${owner} holds in a save with no files. Join its "not" with something that must be there`;
-    }
+    checkCondition(owner, asCondition(when), rules);
+    const hint = 'Join its "not" with something that must be there.';
+    if (decideSave(when, () => undefined).holds)
+      throw new UsageError(`${owner} holds in a save with no files.`, { hint });
   }
   const read = new Set(testsOf(rules).map(({ file }) => file));
-  for (const kind of Object.keys(rules.files)) if (!read.has(kind)) yield `No condition reads the files "${kind}"`;
+  const unread = Object.keys(rules.files).find((kind) => !read.has(kind));
+  if (unread) throw new UsageError(`No condition reads the files "${unread}".`);
 }
 
 /** What the schema cannot say of a game's globs and conditions. @throws UsageError with the first fault. */
 export function checkSaveRules(game: string, rules: SaveRules): void {
-  const [fault] = faultsOf(rules);
-  if (fault) throw new UsageError(`${game}: ${fault}.`);
+  try {
+    checkRules(rules);
+  } catch (error) {
+    throw error instanceof UsageError ? withLead(`${game}:`, error) : error;
+  }
 }

@@ -1,16 +1,18 @@
 import { JSONPathEnvironment, type JSONPathQuery } from 'json-p3';
-import type { Condition } from '../model/generated/rubric-saves.js';
+import { type Answer, type Comparisons, type Condition, decide, passes, testsIn } from '../grade/conditions.js';
+import type { Condition as Written } from '../model/generated/rubric-saves.js';
 import type { Json } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
 import { clip } from '../model/wording.js';
-import { patternOf } from './globs.js';
-import { decimalOf } from './typed.js';
+import { compileGlob } from './globs.js';
 
-/** Whether a condition holds, and the file and value that decided it. Null where a damaged file might. */
-export interface Answer {
-  holds: boolean | null;
-  detail: string;
+/** It holds if a value at that path, in a file of that kind, passes. */
+export interface SaveTest extends Comparisons {
+  file: string;
+  path?: string;
+  /** Keeps only the values whose own name matches this glob. */
+  key?: string;
 }
 
 // Each level of XML is a list and an object.
@@ -21,28 +23,11 @@ export function compilePath(path: string): JSONPathQuery {
   return jsonPath.compile(path);
 }
 
-export function partsOf({ all, any, not }: Condition): Condition[] {
-  return all ?? any ?? (not ? [not] : []);
-}
+/** The schema makes every field optional, so that freezing can say in plain words which form a condition lacks. */
+export const asCondition = (written: Written) => written as Condition<SaveTest>;
 
-/** The conditions that read a file. */
-export function testsOf({ ladder, cheats = [] }: Pick<SaveRules, 'ladder' | 'cheats'>): Condition[] {
-  const within = (each: Condition): Condition[] => (each.file === undefined ? partsOf(each).flatMap(within) : [each]);
-  return [...ladder, ...cheats].flatMap(({ when }) => within(when));
-}
-
-function passes(value: Json, { equals, oneOf, noneOf, atLeast, atMost, above, below }: Condition): boolean {
-  const number = typeof value === 'number' ? value : typeof value === 'string' ? decimalOf(value) : Number.NaN;
-  const is = (other: Json) => other === value;
-  return (
-    (equals === undefined || is(equals)) &&
-    (oneOf === undefined || oneOf.some(is)) &&
-    (noneOf === undefined || !noneOf.some(is)) &&
-    (atLeast === undefined || number >= atLeast) &&
-    (atMost === undefined || number <= atMost) &&
-    (above === undefined || number > above) &&
-    (below === undefined || number < below)
-  );
+export function testsOf({ ladder, cheats = [] }: Pick<SaveRules, 'ladder' | 'cheats'>): SaveTest[] {
+  return [...ladder, ...cheats].flatMap(({ when }) => testsIn(asCondition(when)));
 }
 
 function describe(file: string, location: (string | number)[], value: Json): string {
@@ -53,9 +38,9 @@ function describe(file: string, location: (string | number)[], value: Json): str
 }
 
 /** Makes a test ready to run on files. It answers null where the file has nothing at its path. */
-export function compileTest(test: Condition): (document: Json, file: string) => Answer | null {
+export function compileTest(test: SaveTest): (document: Json, file: string) => Answer | null {
   const query = compilePath(test.path ?? '$');
-  const key = test.key === undefined ? null : patternOf(test.key);
+  const key = test.key === undefined ? null : compileGlob(test.key);
   return (document, file) => {
     let first = '';
     let count = 0;
@@ -81,32 +66,13 @@ export function either(a: Answer | undefined, b: Answer | undefined): Answer | u
   return rank(b) > rank(a) ? b : a;
 }
 
-/** An answer that rests on no value, only on there being none. */
-type Decision = Answer & { absent?: boolean };
-
-function together(holds: boolean | null, parts: Decision[]): Decision {
-  const seen = parts.filter(({ absent }) => !absent);
-  const shown = seen.length > 0 ? seen : parts.slice(0, 1);
-  const others = seen.length === 0 && parts.length > 1 ? ', nor what would do in its place' : '';
-  const details = [...new Set(shown.map(({ detail }) => detail))];
-  return { holds, detail: details.slice(0, 4).join('; ') + others, absent: seen.length === 0 };
+function absent({ file, path = '$', key }: SaveTest): Answer {
+  const where = `${clip(path, 200)}${key === undefined ? '' : ` named ${key}`}`;
+  const detail = where === '$' ? `there is no ${file} file` : `no ${file} file has ${where}`;
+  return { holds: false, detail, absent: true };
 }
 
-/** Decides a condition from the answers of its tests. */
-export function decide(condition: Condition, answerTo: (test: Condition) => Answer | undefined): Decision {
-  const { file, path = '$', key, any, not } = condition;
-  if (file !== undefined) {
-    const where = `${clip(path, 200)}${key === undefined ? '' : ` named ${key}`}`;
-    const detail = where === '$' ? `there is no ${file} file` : `no ${file} file has ${where}`;
-    return answerTo(condition) ?? { holds: false, detail, absent: true };
-  }
-  if (not) {
-    const inner = decide(not, answerTo);
-    return { ...inner, holds: inner.holds === null ? null : !inner.holds };
-  }
-  const parts = partsOf(condition).map((part) => decide(part, answerTo));
-  // One part that holds settles `any`, and one that fails settles `all`.
-  const settling = any !== undefined;
-  const deciding = parts.find(({ holds }) => holds === settling) ?? parts.find(({ holds }) => holds === null);
-  return deciding ?? together(!settling, parts);
+/** Decides a condition from the answers of its tests. A test has none where no file has a value for it. */
+export function decideSave(when: Written, answerTo: (test: SaveTest) => Answer | undefined): Answer {
+  return decide(asCondition(when), (test) => answerTo(test) ?? absent(test));
 }

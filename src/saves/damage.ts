@@ -1,20 +1,18 @@
+import { hasMoreValues } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 
 /** Why a save file cannot be read. Its message ends the sentence "The file cannot be read: ...". */
-export class Damage extends Error {}
+export class SaveDamage extends Error {}
 
 export function checkDepth(depth: number): void {
-  if (depth > LIMITS.nesting) throw new Damage(`it nests more than ${LIMITS.nesting} levels deep`);
+  if (depth > LIMITS.nesting) throw new SaveDamage(`it nests more than ${LIMITS.nesting} levels deep`);
 }
 
 export function checkValues(count: number): void {
-  if (count > LIMITS.saveValues) throw new Damage(`it holds more than ${LIMITS.saveValues} values`);
+  if (count > LIMITS.saveValues) throw new SaveDamage(`it holds more than ${LIMITS.saveValues} values`);
 }
 
 /** Bounds what a parser would build, before it starts. Each value in the text begins with one of the `marks`. */
 export function checkMarks(text: string, marks: string): void {
-  let count = 0;
-  for (const mark of marks) {
-    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) checkValues(++count);
-  }
+  if (hasMoreValues(text, LIMITS.saveValues, marks)) checkValues(Number.POSITIVE_INFINITY);
 }

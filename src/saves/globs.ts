@@ -6,7 +6,7 @@ import type { SaveRules } from '../model/rubric.js';
 export const PLAYER = '<player>';
 
 /** Only `*`, `?`, `**` and `<player>` are special, so that `Slot [1] (copy).json` means itself. */
-export function patternOf(glob: string): RegExp {
+export function compileGlob(glob: string): RegExp {
   const escaped = glob
     .normalize('NFC')
     .replace(/[()[\]{}!+@|^$"]/g, '\\$&')
@@ -20,20 +20,20 @@ export function globsOf(rules: SaveRules): string[] {
 }
 
 /** A file of a save, as one of the kinds that the rules name. */
-export interface Match {
+export interface FileMatch {
   kind: string;
-  format: SaveFileKind['format'];
+  format: string;
   /** Null for a file that all players share. */
   player: string | null;
 }
 
 /** Tells which kinds a path in a save is of. Most are of none. */
-export function matcherOf(rules: SaveRules): (path: string) => Match[] {
+export function fileMatcher(rules: SaveRules): (path: string) => FileMatch[] {
   const kinds = Object.keys(rules.files)
     .sort()
     .flatMap((kind) => {
       const { format, globs } = rules.files[kind] as SaveFileKind;
-      return { kind, format, patterns: globs.map(patternOf) };
+      return { kind, format, patterns: globs.map(compileGlob) };
     });
   return (path) =>
     kinds.flatMap(({ kind, format, patterns }) => {
@@ -43,11 +43,11 @@ export function matcherOf(rules: SaveRules): (path: string) => Match[] {
 }
 
 /** Tells whether a folder can hold a named file, so that the bulk of a world is never listed. */
-export function folderMatcherOf(rules: SaveRules): (path: string) => boolean {
+export function folderMatcher(rules: SaveRules): (path: string) => boolean {
   const patterns = globsOf(rules).flatMap((glob) => {
     const parts = glob.split('/');
     const folders = parts.at(-1) === '**' ? parts : parts.slice(0, -1);
-    return folders.map((_, last) => patternOf(parts.slice(0, last + 1).join('/')));
+    return folders.map((_, last) => compileGlob(parts.slice(0, last + 1).join('/')));
   });
   return (path) => patterns.some((pattern) => pattern.test(path));
 }

@@ -3,7 +3,7 @@ import { UnscoredError } from '../model/errors.js';
 import type { Interruption } from '../model/generated/episode.js';
 import type { Snapshot } from '../model/generated/saves-table.js';
 import type { Rung } from '../model/generated/sheet.js';
-import { AUDIT_POINTERS } from '../model/hints.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import type { Problem } from '../model/problems.js';
 import type { SaveRules } from '../model/rubric.js';
 import { clockTime } from '../model/wording.js';
@@ -44,7 +44,7 @@ export interface SaveHistory {
 }
 
 /** For each rung, how a starting save already met it. */
-type Had = (string | undefined)[];
+type HadAtStart = (string | undefined)[];
 
 /** How far, in seconds, a resume's snapshot may lie from its interruption. */
 const RESUME_SLACK = 1;
@@ -66,19 +66,25 @@ function cannotRead(where: string, { path, cause }: DamagedFile): string {
 }
 
 function forReview(code: Problem['code'], cause: string, seconds?: number): Problem {
-  return { code, message: cause, hint: AUDIT_POINTERS.settle, ...(seconds !== undefined && { seconds }) };
+  return {
+    code,
+    message: cause,
+    ...(seconds !== undefined && { seconds }),
+    hint: 'Settle it with "tickproof review".',
+  };
 }
 
 /** Any player's counts, or progress could be paid again by copying it to a new name. */
-function hadAtStart(rules: SaveRules, { states: [start], firstStart }: SaveHistory): Had {
+function hadAtStart(rules: SaveRules, { states: [start], firstStart }: SaveHistory): HadAtStart {
   return rules.ladder.map((_, n) => {
-    const [first, own] = [firstStart && meeting(firstStart, n), meeting(start, n)];
+    const first = firstStart && meeting(firstStart, n);
+    const own = meeting(start, n);
     if (first) return `In the first attempt's starting save, ${first.detail}.`;
     return own && `In the starting save, ${own.detail}.`;
   });
 }
 
-function ladderOf(rules: SaveRules, { rungs }: Progress, had: Had): Rung[] {
+function climbFor(rules: SaveRules, { rungs }: Progress, had: HadAtStart): Rung[] {
   return climb(
     rules.ladder.map(({ name, points }, n) => ({
       name,
@@ -91,11 +97,11 @@ function ladderOf(rules: SaveRules, { rungs }: Progress, had: Had): Rung[] {
 }
 
 /** One player's ladder, never a sum of several. */
-function bestLadder(rules: SaveRules, state: SaveState, had: Had): Rung[] {
+function bestLadder(rules: SaveRules, state: SaveState, had: HadAtStart): Rung[] {
   const worth = (ladder: Rung[]) =>
     ladderScore(ladder) + ladder.filter(({ status }) => status !== 'missing').length / 1e9;
   return everyone(state)
-    .map((progress) => ladderOf(rules, progress, had))
+    .map((progress) => climbFor(rules, progress, had))
     .reduce((best, ladder) => (worth(ladder) > worth(best) ? ladder : best));
 }
 
@@ -123,7 +129,7 @@ function followsGap({ states, interruptions }: SaveHistory): (state: SaveState, 
 }
 
 /** The rungs that some player meets in `after`, and did not in `before` or at the start. */
-function gainedRungs(rules: SaveRules, before: SaveState, after: SaveState, had: Had): string[] {
+function gainedRungs(rules: SaveRules, before: SaveState, after: SaveState, had: HadAtStart): string[] {
   const earlier = new Map(before.players.map((each) => [each.player, each]));
   const isNew = ({ player, rungs }: Progress, n: number) =>
     rungs[n]?.met && !had[n] && !(earlier.get(player) ?? before.shared).rungs[n]?.met;
@@ -134,7 +140,12 @@ function changedFile({ substance: before }: SaveState, { substance: after }: Sav
   return [...after.keys(), ...before.keys()].find((path) => before.get(path) !== after.get(path));
 }
 
-function* progressInGaps(rules: SaveRules, history: SaveHistory, counted: SaveState[], had: Had): Generator<Problem> {
+function* progressInGaps(
+  rules: SaveRules,
+  history: SaveHistory,
+  counted: SaveState[],
+  had: HadAtStart,
+): Generator<Problem> {
   const isGap = followsGap(history);
   let whole = history.states[0];
   for (const [index, state] of counted.entries()) {
@@ -159,7 +170,7 @@ function* progressInGaps(rules: SaveRules, history: SaveHistory, counted: SaveSt
   }
 }
 
-function* severalPlayers({ players, shared }: SaveState, had: Had): Generator<Problem> {
+function* severalPlayers({ players, shared }: SaveState, had: HadAtStart): Generator<Problem> {
   const active = players.filter(({ rungs }) => rungs.some(({ met }, n) => met && !had[n] && !shared.rungs[n]?.met));
   if (active.length < 2) return;
   const names = quoted(active.slice(0, 5).map(({ player }) => player ?? ''));
@@ -167,7 +178,7 @@ function* severalPlayers({ players, shared }: SaveState, had: Had): Generator<Pr
   yield forReview('save-ambiguous', cause);
 }
 
-function* lostRungs(rules: SaveRules, counted: SaveState[], had: Had, final: Rung[]): Generator<Problem> {
+function* lostRungs(rules: SaveRules, counted: SaveState[], had: HadAtStart, final: Rung[]): Generator<Problem> {
   for (const state of counted.toReversed()) {
     const lost = bestLadder(rules, state, had).filter(
       ({ status }, n) => status === 'earned' && final[n]?.status === 'missing',
@@ -181,18 +192,19 @@ function* lostRungs(rules: SaveRules, counted: SaveState[], had: Had, final: Run
 
 /** @throws UnscoredError unless there is a whole start, and a whole save after it to grade. */
 function checkGradable(start: SaveState, last: SaveState, states: readonly SaveState[]): void {
-  if (last === start || last.kinds.length === 0) {
-    const message =
-      last === start
-        ? `No save was sealed after the start${states.length > 1 ? ' and within the time budget' : ''}.`
-        : `None of the files that the rubric reads is in ${named(last)}. Check that --saves named the save's own folder, and that the game had saved.`;
+  if (last === start) {
+    const message = `No save was sealed after the start${states.length > 1 ? ' and within the time budget' : ''}.`;
     throw new UnscoredError('evidence-missing', message);
+  }
+  if (last.kinds.length === 0) {
+    const message = `None of the files that the rubric reads is in ${named(last)}.`;
+    throw new UnscoredError('evidence-missing', message, { hint: SHEET_HINTS.wrongSaveFolder });
   }
   for (const state of [last, start]) {
     const [damage] = state.damaged;
     if (!damage) continue;
-    const message = `${cannotRead(named(state), damage)} Capture a whole copy with --supersede.`;
-    throw new UnscoredError('save-unreadable', message, { file: damage.file });
+    const details = { file: damage.file, hint: SHEET_HINTS.damagedSave };
+    throw new UnscoredError('save-unreadable', cannotRead(named(state), damage), details);
   }
 }
 

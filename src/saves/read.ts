@@ -1,18 +1,18 @@
+import type { Answer } from '../grade/conditions.js';
 import { compareText } from '../model/cell.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
-import type { Condition } from '../model/generated/rubric-saves.js';
 import type { Snapshot } from '../model/generated/saves-table.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
-import { type Answer, compileTest, decide, either, testsOf } from './conditions.js';
-import { Damage } from './damage.js';
-import { type Match, matcherOf } from './globs.js';
+import { compileTest, decideSave, either, type SaveTest, testsOf } from './conditions.js';
+import { SaveDamage } from './damage.js';
+import { type FileMatch, fileMatcher } from './globs.js';
 import type { DamagedFile, Progress, SaveState } from './ladder.js';
 import { parseSave, unpack } from './parse.js';
-import { substanceOf } from './substance.js';
+import { digestValues } from './value-digest.js';
 
-type Answers = Map<Condition, Answer | undefined>;
+type Answers = Map<SaveTest, Answer | undefined>;
 
 /** All that is kept of a file, so that memory does not grow with the size of the saves. */
 interface FileAnswers {
@@ -26,18 +26,19 @@ export type SnapshotReader = (snapshot: Snapshot, folder: string) => Promise<Sav
 
 function judge(rules: SaveRules, owners: Map<string | null, Answers>): Pick<SaveState, 'shared' | 'players' | 'signs'> {
   const signs = new Map<string, string>();
-  function progressOf(player: string | null): Progress {
-    const answerTo = (test: Condition) => either(owners.get(player)?.get(test), owners.get(null)?.get(test));
+  function judgePlayer(player: string | null): Progress {
+    const answerTo = (test: SaveTest) => either(owners.get(player)?.get(test), owners.get(null)?.get(test));
     for (const { sign, when } of rules.cheats ?? []) {
-      const { holds, detail } = decide(when, answerTo);
+      const { holds, detail } = decideSave(when, answerTo);
       // Beside players, the shared files alone are not a save that anyone has.
       if (holds && !signs.has(sign) && (player !== null || names.length === 0)) signs.set(sign, detail);
     }
-    const rungs = rules.ladder.map(({ when }) => decide(when, answerTo));
+    const rungs = rules.ladder.map(({ when }) => decideSave(when, answerTo));
     return { player, rungs: rungs.map(({ holds, detail }) => ({ met: holds === true, detail })) };
   }
   const names = [...owners.keys()].filter((player) => player !== null).sort(compareText);
-  const [shared, players] = [progressOf(null), names.map(progressOf)];
+  const shared = judgePlayer(null);
+  const players = names.map(judgePlayer);
   return { shared, players, signs: [...signs].map(([sign, detail]) => ({ sign, detail })) };
 }
 
@@ -51,14 +52,14 @@ export function snapshotReader(
   { interrupted = false } = {},
 ): SnapshotReader {
   const compared = new Set(interrupted ? testsOf({ ladder: rules.ladder }).map(({ file }) => file) : []);
-  const kindsOf = matcherOf(rules);
+  const kindsOf = fileMatcher(rules);
   const tests = testsOf(rules).map((test) => ({ test, run: compileTest(test) }));
   const known = new Map<string, FileAnswers>();
   let unpacked = 0;
 
-  function bytesOf(file: string): Buffer {
+  function readUnpacked(file: string): Buffer {
     const size = files.sizes.get(file) ?? 0;
-    if (size > LIMITS.saveBytes) throw new Damage(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+    if (size > LIMITS.saveBytes) throw new SaveDamage(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
     if (unpacked > LIMITS.episodeSaveBytes) {
       const message = `The saves unpack to more than the limit of ${describeBytes(LIMITS.episodeSaveBytes)}.`;
       throw new EvidenceError('too-large', message, { file });
@@ -70,16 +71,16 @@ export function snapshotReader(
     return bytes;
   }
 
-  async function readFile(path: string, file: string, { kind, format }: Match): Promise<FileAnswers> {
+  async function readFile(path: string, file: string, { kind, format }: FileMatch): Promise<FileAnswers> {
     const own = tests.filter(({ test }) => test.file === kind);
     try {
-      const document = await parseSave(format, bytesOf(file));
+      const document = await parseSave(format, readUnpacked(file));
       return {
         answers: new Map(own.map(({ test, run }) => [test, run(document, path) ?? undefined])),
-        substance: compared.has(kind) ? substanceOf(document, rules.files[kind]?.incidental ?? []) : undefined,
+        substance: compared.has(kind) ? digestValues(document, rules.files[kind]?.incidental ?? []) : undefined,
       };
     } catch (error) {
-      if (!(error instanceof Damage)) throw error;
+      if (!(error instanceof SaveDamage)) throw error;
       const unknown = { holds: null, detail: `${path} cannot be read` };
       return { answers: new Map(own.map(({ test }) => [test, unknown])), damage: error.message };
     }

@@ -7,8 +7,8 @@ import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
 import { causeOf } from '../system/user-file.js';
-import { Damage } from './damage.js';
-import { folderMatcherOf, globsOf, matcherOf } from './globs.js';
+import { SaveDamage } from './damage.js';
+import { fileMatcher, folderMatcher, globsOf } from './globs.js';
 import { parseSave, unpack } from './parse.js';
 
 const TRIES = 6;
@@ -28,14 +28,16 @@ interface Listed {
 }
 
 async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
-  const [kindsOf, mayHold] = [matcherOf(rules), folderMatcherOf(rules)];
+  const kindsOf = fileMatcher(rules);
+  const mayHold = folderMatcher(rules);
   const listed: Listed[] = [];
   let total = 0;
 
   async function enter(folder: string, prefix: string, depth: number): Promise<void> {
     if (depth > LIMITS.folderDepth) throw new Error(`its folders nest more than ${LIMITS.folderDepth} deep`);
     for (const entry of await readdir(folder, { withFileTypes: true })) {
-      const [name, path] = [prefix + entry.name.normalize('NFC'), join(folder, entry.name)];
+      const name = prefix + entry.name.normalize('NFC');
+      const path = join(folder, entry.name);
       // A Mac leaves `._name` beside each file that it copies to a foreign disk.
       if (entry.name.startsWith('._')) continue;
       if (entry.isDirectory()) {
@@ -63,12 +65,12 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
 }
 
 async function isWhole(files: Map<string, Buffer>, rules: SaveRules): Promise<boolean> {
-  const kindsOf = matcherOf(rules);
+  const kindsOf = fileMatcher(rules);
   try {
     for (const [name, bytes] of files) for (const { format } of kindsOf(name)) await parseSave(format, unpack(bytes));
     return true;
   } catch (error) {
-    if (error instanceof Damage) return false;
+    if (error instanceof SaveDamage) return false;
     throw error;
   }
 }
@@ -107,6 +109,9 @@ export async function snapshotSave(
     const wanted = rules.heldOut ? '' : ` (${globsOf(rules).join(', ')})`;
     throw new Error(`it has none of the files that the rubric reads${wanted}`);
   } catch (error) {
-    throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error)}.`, { cause: error });
+    throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error)}.`, {
+      code: errnoOf(error) === 'ENOENT' ? 'not-found' : errnoOf(error) ? 'io' : 'invalid',
+      cause: error,
+    });
   }
 }

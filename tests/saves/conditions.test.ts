@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkSaveRules } from '../../src/saves/check-rules.js';
-import { matcherOf } from '../../src/saves/globs.js';
+import { fileMatcher } from '../../src/saves/globs.js';
 import { milestonesOf, readSave } from '../../src/saves/read.js';
 import { bytesOf, cleared, QUEST, rubricWith } from './support.js';
 
@@ -78,7 +78,7 @@ test.each([
   ['<player>/e\u0301.ini', 'ann/é.ini', 'a/b/é.ini'],
   ['*<player>.a.b', 'x.a.b', 'x.aab'],
 ])('the glob %s matches %s and not %s', (glob, yes, no) => {
-  const kindsOf = matcherOf(rulesWith(YES, 'json', [glob]));
+  const kindsOf = fileMatcher(rulesWith(YES, 'json', [glob]));
   expect([kindsOf(yes).length, kindsOf(no).length]).toEqual([1, 0]);
 });
 
@@ -117,6 +117,12 @@ describe('a freeze refuses', () => {
     for (const path of ['$.save.player.gold', "$..player['@id']"]) expect(check(path)).toThrow('Put [*] after');
     for (const path of ['$.save.player[*].gold', "$.save['@v']", '$.save.player..gold'])
       expect(check(path)).not.toThrow();
+  });
+
+  test('a format that is not in the table', async () => {
+    await expect(rubricWith({ quest: rulesWith(YES, 'toString') })).rejects.toThrow(
+      ': games.quest.files.save.format must be one of ["json","nbt","xml","ini"',
+    );
   });
 
   test('an incidental path that is not JSONPath', () => {

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import nbt from 'prismarine-nbt';
 import { describe, expect, test } from 'vitest';
-import { Damage } from '../../src/saves/damage.js';
+import { SaveDamage } from '../../src/saves/damage.js';
 import { parseSave, unpack } from '../../src/saves/parse.js';
 import { bytesOf, nbtFile } from './support.js';
 
@@ -108,7 +108,7 @@ test.each([
   ['ini', 'a section and a key of the same name', () => 'a=1\n[a]\nb=2'],
 ])('bad %s says: %s', async (format, cause, make) => {
   const error = await parse(format, make()).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(Damage);
+  expect(error).toBeInstanceOf(SaveDamage);
   expect(error.message).toContain(cause);
 });
 
@@ -125,7 +125,7 @@ test.each([
     expect(
       await parse(format, bytes).then(
         () => true,
-        (error) => error instanceof Damage,
+        (error) => error instanceof SaveDamage,
       ),
     ).toBe(true);
   }

@@ -1,6 +1,7 @@
 import type { AuditSnapshot } from '../../model/generated/audit.js';
 import type { Snapshot } from '../../model/generated/saves-table.js';
 import type { SaveRules } from '../../model/rubric.js';
+import { SAVE_FORMATS } from '../../saves/formats/table.js';
 import type { CapturedKind } from '../kind.js';
 import { ladderFaults } from '../ladder-faults.js';
 
@@ -16,7 +17,12 @@ function describeSnapshots(snapshots: readonly Snapshot[]): AuditSnapshot[] {
 export const saves: CapturedKind<SaveRules> = {
   check: 'saves',
   table: 'saves',
-  faults: ladderFaults,
+  *faults(game, rules) {
+    const [unknown] = Object.entries(rules.files).find(([, { format }]) => !SAVE_FORMATS.has(format)) ?? [];
+    if (unknown)
+      yield `games.${game}.files.${unknown}.format must be one of ${JSON.stringify([...SAVE_FORMATS.keys()])}`;
+    yield* ladderFaults(game, rules);
+  },
   tryRules: async (game, rules) => (await import('../../saves/check-rules.js')).checkSaveRules(game, rules),
   secretWords: ({ ladder }) => ladder.map(({ name }) => name),
   grade: async (episode, rules) => (await import('./grade.js')).gradeSaves(episode, rules),

@@ -1,7 +1,7 @@
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
-import { decodeText } from '../../model/json.js';
-import { checkMarks, Damage } from '../../saves/damage.js';
+import { decodeText, hasMoreValues } from '../../model/json.js';
+import { LIMITS } from '../../model/limits.js';
 
 /**
  * A JSON value with each scalar spelled as Python writes it. It keeps what `JSON.parse` loses and the hash chain
@@ -20,13 +20,10 @@ const NOT_PRINTABLE = /[^ -~]/g;
  */
 export function readToSpell(files: Files, file: string, limit: number): string {
   const text = decodeText(files.read(file, limit), file);
-  try {
-    checkMarks(text, ',[{');
-  } catch (error) {
-    if (!(error instanceof Damage)) throw error;
-    throw new EvidenceError('too-large', `${file} cannot be read: ${error.message}.`, { file });
-  }
-  return text;
+  if (!hasMoreValues(text, LIMITS.saveValues)) return text;
+  throw new EvidenceError('too-large', `${file} cannot be read: it holds more than ${LIMITS.saveValues} values.`, {
+    file,
+  });
 }
 
 /**

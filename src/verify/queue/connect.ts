@@ -17,7 +17,9 @@ export interface Connection {
 export async function connect(url: string, onNotice: (notice: string) => void = () => {}): Promise<Connection> {
   const address = URL.canParse(url) ? new URL(url) : null;
   if (!address || !['redis:', 'rediss:'].includes(address.protocol) || address.host === '') {
-    throw new UsageError('--queue takes the URL of a Redis server, such as redis://127.0.0.1:6379.');
+    throw new UsageError(
+      (option) => `${option('queue')} takes the URL of a Redis server, such as redis://127.0.0.1:6379.`,
+    );
   }
   const shown = `${address.protocol}//${address.host}${address.pathname}`;
   let state: 'new' | 'up' | 'down' = 'new';
@@ -46,10 +48,11 @@ export async function connect(url: string, onNotice: (notice: string) => void = 
     return { redis, shown };
   } catch (error) {
     redis.disconnect();
-    throw new UsageError(
-      `Cannot reach Redis at ${shown}: ${cause.replace(/\.$/, '')}. Start it, or leave out --queue to verify here.`,
-      { cause: error },
-    );
+    throw new UsageError(`Cannot reach Redis at ${shown}: ${cause.replace(/\.$/, '')}.`, {
+      code: 'unavailable',
+      hint: (option) => `Start it, or leave out ${option('queue')} to verify here.`,
+      cause: error,
+    });
   } finally {
     clearTimeout(timer);
   }

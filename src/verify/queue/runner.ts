@@ -4,6 +4,7 @@ import { Queue } from 'bullmq';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
+import { QUEUE_HINTS } from '../../model/hints.js';
 import { VERSION } from '../../system/home.js';
 import { type EpisodeJob, type JobRunner, lostJob } from '../job.js';
 import { connect, QUEUE } from './connect.js';
@@ -71,8 +72,7 @@ export async function queueRunner(url: string, onNotice?: (notice: string) => vo
     // Some Redis services do not list their clients.
     idleCounts =
       (await queue.getWorkersCount().catch(() => 0)) + (await queue.getActiveCount()) > 0 ? 0 : idleCounts + 1;
-    if (idleCounts === 2)
-      onNotice?.(`Waiting for a worker of version ${VERSION}. Start one with: tickproof worker --queue ${shown}`);
+    if (idleCounts === 2) onNotice?.(`Waiting for a worker of version ${VERSION}. ${QUEUE_HINTS.startWorker(shown)}`);
   }
 
   async function poll(): Promise<void> {
@@ -99,6 +99,7 @@ export async function queueRunner(url: string, onNotice?: (notice: string) => vo
     if (performance.now() - answeredAt < LONGEST_OUTAGE_MS) return;
     const error = new UsageError(
       `Gave up on Redis at ${shown} after ${LONGEST_OUTAGE_MS / 60_000} minutes: ${lastFault}.`,
+      { code: 'unavailable' },
     );
     for (const { reject } of waiting.values()) reject(error);
     waiting.clear();

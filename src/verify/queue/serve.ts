@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { Worker } from 'bullmq';
 import { UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
+import { QUEUE_HINTS } from '../../model/hints.js';
 import type { Source } from '../../store/source.js';
 import { jobCount } from '../../system/jobs.js';
 import { causeOf } from '../../system/user-file.js';
@@ -40,14 +41,14 @@ function checkReach({ path, entries }: Source, root: string | undefined): void {
     (each) => each.kind === 'file' && (isAbsolute(each.path) || each.path.split('/').includes('..')),
   );
   if (leaves || (root !== undefined && !join(real, '/').startsWith(join(root, '/'))))
-    throw new Error("the evidence is outside the worker's --root");
+    throw new Error(QUEUE_HINTS.outsideRoot);
 }
 
 function realFolder(root: string): string {
   try {
     return realpathSync(root);
   } catch (error) {
-    throw new UsageError(`Cannot read ${root}: ${causeOf(error)}.`);
+    throw new UsageError(`Cannot read ${root}: ${causeOf(error)}.`, { code: 'not-found' });
   }
 }
 

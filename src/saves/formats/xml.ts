@@ -1,8 +1,8 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
-import { messageOf } from '../model/errors.js';
-import type { Json } from '../model/json.js';
-import { describeBytes, LIMITS } from '../model/limits.js';
-import { checkDepth, checkMarks, Damage } from './damage.js';
+import { messageOf } from '../../model/errors.js';
+import { decodeText, type Json } from '../../model/json.js';
+import { describeBytes, LIMITS } from '../../model/limits.js';
+import { checkDepth, checkMarks, SaveDamage } from '../damage.js';
 import { withTypes } from './typed.js';
 
 const parser = new XMLParser({
@@ -23,27 +23,29 @@ const parser = new XMLParser({
 function checkStretches(text: string): void {
   for (let from = 0; text.length - from > LIMITS.lineBytes; ) {
     const next = text.lastIndexOf('<', from + LIMITS.lineBytes) + 1;
-    if (next <= from) throw new Damage(`it has a tag or a text over the limit of ${describeBytes(LIMITS.lineBytes)}`);
+    if (next <= from)
+      throw new SaveDamage(`it has a tag or a text over the limit of ${describeBytes(LIMITS.lineBytes)}`);
     from = next;
   }
 }
 
-/** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws Damage */
-export function parseXml(text: string): Json {
-  if (text.includes('<!ENTITY')) throw new Damage('it declares XML entities, which are never expanded');
+/** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws SaveDamage */
+export function parse(bytes: Buffer): Json {
+  const text = decodeText(bytes, 'it');
+  if (text.includes('<!ENTITY')) throw new SaveDamage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
   checkStretches(text);
-  if (XMLValidator.validate(text) !== true) throw new Damage('it is not well-formed XML, or is cut short');
+  if (XMLValidator.validate(text) !== true) throw new SaveDamage('it is not well-formed XML, or is cut short');
   let parsed: Record<string, Json[]>;
   try {
     parsed = parser.parse(text);
   } catch (error) {
     if (/nested/.test(messageOf(error))) checkDepth(Number.POSITIVE_INFINITY);
-    throw new Damage('it has XML that is not read, such as an element named `__proto__`');
+    throw new SaveDamage('it has XML that is not read, such as an element named `__proto__`');
   }
   const [root, ...more] = Object.entries(parsed).flatMap(([name, each]) =>
     [each].flat().map((one) => ({ [name]: one })),
   );
-  if (!root || more.length > 0) throw new Damage('it does not have exactly one root element');
+  if (!root || more.length > 0) throw new SaveDamage('it does not have exactly one root element');
   return withTypes(root, 0);
 }

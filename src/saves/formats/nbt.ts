@@ -1,5 +1,5 @@
-import type { Json } from '../model/json.js';
-import { checkDepth, checkValues, Damage } from './damage.js';
+import type { Json } from '../../model/json.js';
+import { checkDepth, checkValues, SaveDamage } from '../damage.js';
 
 const [END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTES, STRING, LIST, COMPOUND, INTS, LONGS] = Array(13).keys();
 
@@ -24,14 +24,14 @@ function javaText(bytes: Buffer): string {
 /**
  * Big-endian NBT as plain values. A long that a double cannot hold becomes its decimal text. Each length is checked
  * against the bytes that are left before anything is allocated, which the NBT libraries do not do.
- * @throws Damage
+ * @throws SaveDamage
  */
-export function parseNbt(bytes: Buffer): Json {
+export function parse(bytes: Buffer): Json {
   let at = 0;
   let values = 0;
 
   function take(size: number): number {
-    if (size > bytes.length - at) throw new Damage('its NBT data is cut short');
+    if (size > bytes.length - at) throw new SaveDamage('its NBT data is cut short');
     at += size;
     return at - size;
   }
@@ -47,7 +47,7 @@ export function parseNbt(bytes: Buffer): Json {
     checkDepth(depth);
     const length = bytes.readInt32BE(take(4));
     if (length < 0 || length > bytes.length - at) {
-      throw new Damage(`an NBT list claims ${length} items, and ${bytes.length - at} bytes are left`);
+      throw new SaveDamage(`an NBT list claims ${length} items, and ${bytes.length - at} bytes are left`);
     }
     checkValues(values + length);
     return Array.from({ length }, () => value(type, depth));
@@ -90,13 +90,13 @@ export function parseNbt(bytes: Buffer): Json {
       case LONGS:
         return list(LONG, depth + 1);
       default:
-        throw new Damage(`it has an NBT value of unknown type ${type}`);
+        throw new SaveDamage(`it has an NBT value of unknown type ${type}`);
     }
   }
 
-  if (tag() !== COMPOUND) throw new Damage('it is not NBT, which starts with a compound');
+  if (tag() !== COMPOUND) throw new SaveDamage('it is not NBT, which starts with a compound');
   text();
   const root = compound(1);
-  if (at < bytes.length) throw new Damage('it has bytes after the end of its NBT data');
+  if (at < bytes.length) throw new SaveDamage('it has bytes after the end of its NBT data');
   return root;
 }

@@ -3,7 +3,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 type Facts = Pick<Sheet, 'trust' | 'origins' | 'episodes' | 'problems' | 'latency' | 'cost'>;
 
 /** What a sheet shows and what it does not, in plain words. */
-export function claimsOf({
+export function stateProofs({
   trust,
   origins,
   episodes,
@@ -17,7 +17,7 @@ export function claimsOf({
   const saved = verified.some(({ ladder, video }) => ladder && !video);
   const whole = problems.length === 0 && episodes.every(({ verdict }) => verdict !== 'rejected');
   const attested = trust === 'attested';
-  const said = (claims: (string | false)[]) => claims.filter((claim) => claim !== false);
+  const said = (sentences: (string | false)[]) => sentences.filter((sentence) => sentence !== false);
   const proves = said([
     whole && trust !== 'unsigned' && 'The files that were checked have not changed since they were sealed.',
     replayed && 'In each verified replay, the logged inputs give the outcome shown.',

@@ -8,7 +8,7 @@ type Place = (string | number)[];
  * A digest of every value in a save file, less those at the `incidental` paths. It does not depend on the layout, the
  * compression or the order of keys. Undefined where no value is left, as for a file that is not there.
  */
-export function substanceOf(document: Json, incidental: readonly string[]): string | undefined {
+export function digestValues(document: Json, incidental: readonly string[]): string | undefined {
   const skipped = skippedPlaces(incidental.flatMap((path) => compilePath(path).query(document).locations()));
   const sha = createHash('sha256');
   /** The steps down from the last value hashed. They wait for a value, so that an empty object leaves no trace. */
