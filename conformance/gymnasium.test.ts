@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { deriveRubric } from '../src/verify/derive.js';
+import { deriveRubric } from '../src/derive/derive-rubric.js';
 import { openEpisode } from '../src/verify/open-episode.js';
 import { ROOT, tempDir } from '../tests/support/cli.js';
 import { copyOf, editText, sheetOf } from '../tests/support/runs.js';

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { EvidenceError, UsageError } from '../model/errors.js';
 import type { ReportFormat } from '../report/formats.js';
 import { command, text } from './flags.js';
-import { EXIT, exitWith, notice, print, terminalStyle } from './output.js';
+import { EXIT, exitWith, flagName, notice, print, terminalStyle } from './output.js';
 
 /** What each format is called when `--out` is a folder. */
 const FILES: Record<ReportFormat, string> = {
@@ -61,7 +61,7 @@ export const reportCommand = command({
       notice(`Wrote ${file}`);
     } catch (error) {
       if (!(error instanceof EvidenceError)) throw error;
-      notice(`tickproof: ${error.message}`);
+      notice(`tickproof: ${error.describe(flagName)}`);
       exitWith(EXIT.rejected);
     }
   },

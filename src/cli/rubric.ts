@@ -53,7 +53,7 @@ const derive = command({
     ...ENGINE_FLAGS,
   },
   async run(args) {
-    const { deriveRubric } = await import('../verify/derive.js');
+    const { deriveRubric } = await import('../derive/derive-rubric.js');
     const options = { ...engineOptions(args), rubric: args.rubric, name: args.name, onNotice: notice };
     sayFrozen(args.out, await deriveRubric(args.run, args.out, options));
   },

@@ -11,28 +11,33 @@ export type Subjects = ReadonlyMap<string, string>;
 /** @throws EvidenceError when the seal is gone or does not hold. */
 export function readSeal<Kind extends SealKind>(files: Files, file: string, kinds: readonly Kind[]): Seal<Kind> {
   if (!files.sizes.has(file)) {
-    const message = `${file} is missing. A run is never scored without its seals: get a whole copy from its recorder.`;
-    throw new EvidenceError('seal-missing', message, { file });
+    const hint = 'A run is never scored without its seals: get a whole copy from its recorder.';
+    throw new EvidenceError('seal-missing', `${file} is missing.`, { file, hint });
   }
   return openSeal(files.read(file, LIMITS.sealBytes), kinds, file);
 }
 
 export function missingFile(file: string, seal: string): Problem {
-  return { code: 'file-missing', message: `${file} is listed in ${seal}, and is gone. Put it back.`, file };
+  return { code: 'file-missing', message: `${file} is listed in ${seal}, and is gone.`, file, hint: 'Put it back.' };
 }
 
 export function unlistedFile(file: string, seal: string): Problem {
-  return { code: 'file-unlisted', message: `${file} is not listed in ${seal}. Move it out of the evidence.`, file };
+  return {
+    code: 'file-unlisted',
+    message: `${file} is not listed in ${seal}.`,
+    file,
+    hint: 'Move it out of the evidence.',
+  };
 }
 
 function changedFile(files: Files, file: string, digest: string, seal: string): EvidenceError {
   const text = (files.sizes.get(file) ?? 0) <= LIMITS.jsonBytes ? files.read(file, LIMITS.jsonBytes) : Buffer.alloc(0);
   const withLf = Buffer.from(text.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
-  const advice =
+  const hint =
     text.length > withLf.length && digestOf(withLf) === digest
       ? "Its line ends were rewritten from LF to CRLF, as git's autocrlf does. Mark the run `-text` in .gitattributes and check it out again, or send a bundle."
       : 'Get an unchanged copy.';
-  return new EvidenceError('file-changed', `${file} has changed since it was sealed in ${seal}. ${advice}`, { file });
+  return new EvidenceError('file-changed', `${file} has changed since it was sealed in ${seal}.`, { file, hint });
 }
 
 /** A problem for each sealed file that is gone or has changed. */

@@ -1,9 +1,9 @@
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { deriveRubric } from '../../src/derive/derive-rubric.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
-import { deriveRubric } from '../../src/verify/derive.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
 import { ROOT, tempDir, verifyJson } from '../support/cli.js';
 import { editJson, filesIn, sheetOf } from '../support/runs.js';

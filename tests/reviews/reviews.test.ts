@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { capture, writeReview } from '../../src/index.js';
 import { writeSave } from '../saves/support.js';
 import { tempDir, tickproof } from '../support/cli.js';
+import { refusalOf } from '../support/refusal.js';
 import { copyOf, editJson, editText, filesIn, KEY, OTHER_KEY, readJson, sheetOf, trustFile } from '../support/runs.js';
 import { buildSuite, SECRETS } from './suite.js';
 
@@ -204,7 +205,7 @@ describe('reviews', () => {
     const out = tempDir();
     await expect(review(out, 'mine', { rung: 'gold' })).rejects.toThrow('nothing to settle');
     await expect(review(out, 'cup', { rung: 'regular' })).rejects.toThrow('no episode named cup');
-    await expect(review(out, 'farm', { rung: 'moon' })).rejects.toThrow('Give one of: none, seeds, harvest');
+    expect(await refusalOf(review(out, 'farm', { rung: 'moon' }))).toContain('Give one of: none, seeds, harvest');
     await review(out, 'farm', { rung: 'harvest' });
     const damaged = copyOf(run);
     editText(join(damaged, 'farm/episode.json'), (text) => `${text} `);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { checkSaveRules } from '../../src/saves/check-rules.js';
 import { fileMatcher } from '../../src/saves/globs.js';
 import { milestonesOf, readSave } from '../../src/saves/read.js';
+import { refusalOf } from '../support/refusal.js';
 import { bytesOf, cleared, QUEST, rubricWith } from './support.js';
 
 const at = (path, more = {}) => ({ file: 'save', path, ...more });
@@ -94,8 +95,8 @@ describe('a freeze refuses', () => {
     [['a '], 'space at one end'],
     [['<player>/<player>'], 'once'],
     [['<player>.json', 'b.json'], 'all or none'],
-  ])('the globs %j', (globs, cause) => {
-    expect(() => checkSaveRules('quest', rulesWith(YES, 'json', globs))).toThrow(cause);
+  ])('the globs %j', async (globs, cause) => {
+    expect(await refusalOf(() => checkSaveRules('quest', rulesWith(YES, 'json', globs)))).toContain(cause);
   });
 
   test.each([
@@ -112,9 +113,10 @@ describe('a freeze refuses', () => {
     await expect(rubricWith({ quest: rulesWith(when) })).rejects.toThrow(cause);
   });
 
-  test('an XML path that steps over a list', () => {
+  test('an XML path that steps over a list', async () => {
     const check = (path) => () => checkSaveRules('quest', rulesWith(at(path), 'xml'));
-    for (const path of ['$.save.player.gold', "$..player['@id']"]) expect(check(path)).toThrow('Put [*] after');
+    for (const path of ['$.save.player.gold', "$..player['@id']"])
+      expect(await refusalOf(check(path))).toContain('Put [*] after');
     for (const path of ['$.save.player[*].gold', "$.save['@v']", '$.save.player..gold'])
       expect(check(path)).not.toThrow();
   });

@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from
 import { dirname, join } from 'node:path';
 import { type Cell, episodeId } from '../../../model/cell.js';
 import { digestOf } from '../../../model/digest.js';
-import { ProblemError, UsageError } from '../../../model/errors.js';
+import { ProblemError, UsageError, withLead } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import type { RunManifest } from '../../../model/generated/run.js';
 import { formatJson } from '../../../model/json.js';
@@ -29,7 +29,7 @@ export type EpisodeState = 'empty' | 'open' | 'finished';
 const EPISODE_PATIENCE_MS = 300;
 
 function cannotGoOn(folder: string, error: unknown): unknown {
-  return error instanceof ProblemError ? new UsageError(`Cannot go on with ${folder}: ${error.message}`) : error;
+  return error instanceof ProblemError ? withLead(`Cannot go on with ${folder}:`, error) : error;
 }
 
 /**

@@ -1,20 +1,28 @@
 import { existsSync } from 'node:fs';
 import { type Engines, openEngines } from '../formats/engines.js';
 import { compareSeeds } from '../model/cell.js';
-import { UsageError, unlessProblem } from '../model/errors.js';
+import { groupBy } from '../model/collections.js';
+import { UsageError, unlessProblem, type Wording } from '../model/errors.js';
 import { verdictOf } from '../model/problems.js';
-import { type GameRules, type ReplayRules, type Rubric, rulesOf } from '../model/rubric.js';
+import {
+  type GameRules,
+  isCaptured,
+  type LoadedRubric,
+  type ReplayRules,
+  type Rubric,
+  rulesOf,
+} from '../model/rubric.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import { freezeAs } from '../rubric/freeze.js';
 import { screenshotPath, screenshotsOf } from '../rubric/source.js';
 import { checkOutside } from '../system/paths.js';
 import { readUserFile } from '../system/user-file.js';
 import { checkReplaceable, writeWhole } from '../system/write-whole.js';
-import { contextFor, runJob } from './job.js';
-import { openLocator } from './locate.js';
-import { engineSettings, type VerifyOptions } from './options.js';
-import { jobFor, type PlannedRun } from './plan.js';
-import { readRun } from './read-run.js';
+import { contextFor, runJob } from '../verify/job.js';
+import { openLocator } from '../verify/locate.js';
+import { engineSettings, type VerifyOptions } from '../verify/options.js';
+import { jobFor, type PlannedRun } from '../verify/plan.js';
+import { readRun } from '../verify/read-run.js';
 
 export type DeriveOptions = Pick<VerifyOptions, 'rubric' | 'python' | 'engines' | 'engineTimeout' | 'onNotice'> & {
   /** The new rubric's name. The default is that of the run's rubric, with `-custom`. */
@@ -28,8 +36,8 @@ async function replayRules(
   base: ReplayRules | undefined,
   engines: Engines,
 ): Promise<ReplayRules> {
-  const refuse = (cause: string) =>
-    new UsageError(`Cannot derive the rules of ${game} from ${planned.located.shown}: ${cause}`);
+  const refuse = (cause: string, hint?: Wording) =>
+    new UsageError(`Cannot derive the rules of ${game} from ${planned.located.shown}: ${cause}`, { hint });
   const format = planned.located.format;
   const played = [];
   for (const entry of planned.run.episodes.filter((each) => each.game === game && each.problems.length === 0)) {
@@ -49,41 +57,42 @@ async function replayRules(
   const [first] = played;
   if (base) return { ...base, limitTicks: first?.limitTicks ?? base.limitTicks };
   if (!first)
-    throw refuse('none of its episodes can be read, and no rubric has the game. Give one that has it as --rubric.');
+    throw refuse(
+      'none of its episodes can be read, and no rubric has the game.',
+      (option) => `Give one that has it as ${option('rubric')}.`,
+    );
 
   const { engine, limitTicks, options, kind } = first;
   const findings = await runJob(first.job, engines);
-  if (!findings.engine) throw refuse(findings.problems[0]?.message ?? 'its version is not known.');
+  const [problem] = findings.problems;
+  if (!findings.engine) throw refuse(problem?.message ?? 'its version is not known.', problem?.hint);
   const extras = { ...(kind && { frameDigest: kind }), ...(Object.keys(options).length > 0 && { options }) };
   return { evidence: 'replay', engine, version: findings.engine.version, limitTicks, ...extras };
 }
 
-async function gamesOf(planned: PlannedRun, engines: Engines): Promise<Record<string, GameRules>> {
-  const seeds = new Map<string, Set<string>>();
-  for (const { game, seed } of [...planned.run.planned, ...planned.run.episodes]) {
-    const known = seeds.get(game) ?? new Set();
-    seeds.set(game, seed === null ? known : known.add(seed));
-  }
+async function deriveGames(planned: PlannedRun, engines: Engines): Promise<Record<string, GameRules>> {
+  const cells = groupBy([...planned.run.planned, ...planned.run.episodes], ({ game }) => game);
   const games = new Map<string, GameRules>();
-  for (const [game, own] of seeds) {
+  for (const [game, own] of cells) {
+    const seeds = [...new Set(own.flatMap(({ seed }) => seed ?? []))].sort(compareSeeds);
     const base = planned.rubric ? rulesOf(planned.rubric.rubric, game) : undefined;
-    const rules =
-      base && base.evidence !== 'replay'
-        ? { ...base }
-        : { ...(await replayRules(planned, game, base, engines)), seeds: [...own].sort(compareSeeds) };
-    if (rules.heldOut?.pair !== undefined && !seeds.has(rules.heldOut.pair))
+    const rules = isCaptured(base) ? { ...base } : { ...(await replayRules(planned, game, base, engines)), seeds };
+    if (rules.heldOut?.pair !== undefined && !cells.has(rules.heldOut.pair))
       rules.heldOut = { alias: rules.heldOut.alias };
     games.set(game, rules);
   }
   return Object.fromEntries(games);
 }
 
-function copyScreenshots({ rubric }: PlannedRun, games: Record<string, GameRules>, out: string): void {
-  for (const like of Object.values(games).flatMap(screenshotsOf)) {
-    const [path, bytes] = [screenshotPath(out, like), Buffer.from(rubric?.screenshots[like] ?? '', 'base64')];
+function copyScreenshots({ screenshots }: LoadedRubric, games: Record<string, GameRules>, out: string): void {
+  const used = new Set(Object.values(games).flatMap(screenshotsOf));
+  for (const [like, base64] of Object.entries(screenshots).filter(([name]) => used.has(name))) {
+    const path = screenshotPath(out, like);
+    const bytes = Buffer.from(base64, 'base64');
+    const hint: Wording = (option) => `Choose an ${option('out')} in another folder.`;
     if (!existsSync(path)) writeWhole(path, bytes);
     else if (!bytes.equals(readUserFile(path)))
-      throw new UsageError(`${path} is in the way of a screenshot. Choose an --out in another folder.`);
+      throw new UsageError(`${path} is in the way of a screenshot.`, { code: 'conflict', hint });
   }
 }
 
@@ -97,15 +106,19 @@ export async function deriveRubric(path: string, out: string, options: DeriveOpt
     const open = await readRun(located);
     const { run } = open;
     if (verdictOf(run.problems) === 'rejected')
-      throw new UsageError(`Cannot derive a rubric from ${path}: ${run.problems[0]?.message}`);
+      throw new UsageError(`Cannot derive a rubric from ${path}: ${run.problems[0]?.message}`, {
+        hint: run.problems[0]?.hint,
+      });
     checkOutside(out, [located]);
     checkReplaceable(out, /"custom": true/, 'a derived rubric');
     const rubric = given ?? (run.rubric && rubricNamedBy(run.rubric));
     if (run.rubric && !rubric)
-      throw new UsageError(`${path} was made under the rubric "${run.rubric.name}". Give its file as --rubric.`);
+      throw new UsageError(`${path} was made under the rubric "${run.rubric.name}".`, {
+        hint: (option) => `Give its file as ${option('rubric')}.`,
+      });
     const planned = { ...open, located, rubric };
-    const games = await gamesOf(planned, engines);
-    copyScreenshots(planned, games, out);
+    const games = await deriveGames(planned, engines);
+    if (rubric) copyScreenshots(rubric, games, out);
 
     const base = rubric?.rubric;
     const order =
