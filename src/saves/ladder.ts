@@ -3,7 +3,7 @@ import { UnscoredError } from '../model/errors.js';
 import type { Interruption } from '../model/generated/episode.js';
 import type { Snapshot } from '../model/generated/saves-table.js';
 import type { Rung } from '../model/generated/sheet.js';
-import { SHEET_HINTS } from '../model/hints.js';
+import { AUDIT_POINTERS, SHEET_HINTS } from '../model/hints.js';
 import type { Problem } from '../model/problems.js';
 import type { SaveRules } from '../model/rubric.js';
 import { clockTime } from '../model/wording.js';
@@ -66,12 +66,7 @@ function cannotRead(where: string, { path, cause }: DamagedFile): string {
 }
 
 function forReview(code: Problem['code'], cause: string, seconds?: number): Problem {
-  return {
-    code,
-    message: cause,
-    ...(seconds !== undefined && { seconds }),
-    hint: 'Settle it with "tickproof review".',
-  };
+  return { code, message: cause, hint: AUDIT_POINTERS.settle, ...(seconds !== undefined && { seconds }) };
 }
 
 /** Any player's counts, or progress could be paid again by copying it to a new name. */

@@ -6,7 +6,7 @@ import { compareText } from '../model/cell.js';
 import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
-import { causeOf } from '../system/user-file.js';
+import { causeOf, readFailureCode } from '../system/user-file.js';
 import { SaveDamage } from './damage.js';
 import { fileMatcher, folderMatcher, globsOf } from './globs.js';
 import { parseSave, unpack } from './parse.js';
@@ -27,6 +27,8 @@ interface Listed {
   version: string;
 }
 
+const tooLarge = (cause: string) => new UsageError(cause, { code: 'too-large' });
+
 async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
   const kindsOf = fileMatcher(rules);
   const mayHold = folderMatcher(rules);
@@ -34,7 +36,7 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
   let total = 0;
 
   async function enter(folder: string, prefix: string, depth: number): Promise<void> {
-    if (depth > LIMITS.folderDepth) throw new Error(`its folders nest more than ${LIMITS.folderDepth} deep`);
+    if (depth > LIMITS.folderDepth) throw tooLarge(`its folders nest more than ${LIMITS.folderDepth} deep`);
     for (const entry of await readdir(folder, { withFileTypes: true })) {
       const name = prefix + entry.name.normalize('NFC');
       const path = join(folder, entry.name);
@@ -52,11 +54,11 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
       if (!entry.isFile()) throw new Error(`${name} is not an ordinary file`);
       const { size, mtimeMs, ino } = await lstat(path);
       total += size;
-      if (size > LIMITS.saveBytes) throw new Error(`${name} is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+      if (size > LIMITS.saveBytes) throw tooLarge(`${name} is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
       if (total > LIMITS.snapshotBytes)
-        throw new Error(`its files are over the limit of ${describeBytes(LIMITS.snapshotBytes)}`);
+        throw tooLarge(`its files are over the limit of ${describeBytes(LIMITS.snapshotBytes)}`);
       listed.push({ name, path, version: `${ino} ${size} ${mtimeMs}` });
-      if (listed.length > LIMITS.saveFiles) throw new Error(`it has more than ${LIMITS.saveFiles} files to read`);
+      if (listed.length > LIMITS.saveFiles) throw tooLarge(`it has more than ${LIMITS.saveFiles} files to read`);
     }
   }
 
@@ -110,7 +112,7 @@ export async function snapshotSave(
     throw new Error(`it has none of the files that the rubric reads${wanted}`);
   } catch (error) {
     throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error)}.`, {
-      code: errnoOf(error) === 'ENOENT' ? 'not-found' : errnoOf(error) ? 'io' : 'invalid',
+      code: readFailureCode(error),
       cause: error,
     });
   }

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { errnoOf, messageOf, UsageError } from '../model/errors.js';
+import { type ErrorCode, errnoOf, messageOf, UsageError } from '../model/errors.js';
 import { decodeText, losslessJson, parseJson, type Validator } from '../model/json.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 
@@ -23,13 +23,22 @@ export function causeOf(error: unknown): string {
   return errno === undefined ? messageOf(error) : (CAUSES[errno] ?? errno);
 }
 
+/** The code of the error for a file or folder that could not be read. */
+export function readFailureCode(error: unknown): ErrorCode {
+  if (error instanceof UsageError) return error.code;
+  const errno = errnoOf(error);
+  if (errno === undefined || errno === 'EISDIR') return 'invalid';
+  return errno === 'ENOENT' || errno === 'ENOTDIR' ? 'not-found' : 'io';
+}
+
 /** Reads a file that the user named. @throws UsageError with its path and the cause. */
 export function readUserFile(path: string, limitBytes: number = LIMITS.jsonBytes): Buffer {
   try {
-    if (statSync(path).size > limitBytes) throw new Error(`it is over the limit of ${describeBytes(limitBytes)}`);
+    if (statSync(path).size > limitBytes)
+      throw new UsageError(`it is over the limit of ${describeBytes(limitBytes)}`, { code: 'too-large' });
     return readFileSync(path);
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { cause: error });
+    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { code: readFailureCode(error), cause: error });
   }
 }
 

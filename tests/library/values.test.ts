@@ -207,5 +207,6 @@ test('an error has a code, and a hint that each interface words its own way', as
   expect(error).toMatchObject({ code: 'conflict', message: `${key} already exists, and a key is never replaced.` });
   expect(error.hint).not.toContain('--');
   expect(error.describe((option) => `<${option}>`)).toBe(`${error.message} Choose another <out>.`);
+  expect(await errorOf(verify(run, { trust: `${key}.gone` }))).toMatchObject({ code: 'not-found' });
   expect(await errorOf(() => loadRubric('no-such'))).toMatchObject({ code: 'not-found' });
 });

@@ -6,7 +6,7 @@ import type { Findings } from '../../model/findings.js';
 import { QUEUE_HINTS } from '../../model/hints.js';
 import type { Source } from '../../store/source.js';
 import { jobCount } from '../../system/jobs.js';
-import { causeOf } from '../../system/user-file.js';
+import { causeOf, readFailureCode } from '../../system/user-file.js';
 import type { EpisodeJob } from '../job.js';
 import { type EngineOptions, engineSettings } from '../options.js';
 import { threadRunner } from '../threads.js';
@@ -48,7 +48,7 @@ function realFolder(root: string): string {
   try {
     return realpathSync(root);
   } catch (error) {
-    throw new UsageError(`Cannot read ${root}: ${causeOf(error)}.`, { code: 'not-found' });
+    throw new UsageError(`Cannot read ${root}: ${causeOf(error)}.`, { code: readFailureCode(error) });
   }
 }
 
