@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Frame } from '../src/model/engine.js';
-import { differenceOf, tiler, tilingOf } from '../src/video/tiles.js';
+import { tileError, tiler, tilingFor } from '../src/video/tiles.js';
 import { mp4File } from '../src/video/write/encoding.js';
 import { frameWriter } from '../src/video/write/frames.js';
 import { checkFile, foreignVideo, framesOf, played } from '../tests/capture/replays.js';
@@ -104,7 +104,7 @@ const TICKS = Number(process.env.TICKPROOF_MARGIN_TICKS ?? 60);
 /** The greatest difference between the pictures of two replays, as a share of the tolerance. */
 function apart(one: Frame[], other: Frame[]): number {
   const [a, b] = [tiler(one[0]), tiler(other[0])];
-  const shares = one.slice(0, other.length).map((frame, n) => differenceOf(a(frame), b(other[n]), tilingOf(frame)));
+  const shares = one.slice(0, other.length).map((frame, n) => tileError(a(frame), b(other[n]), tilingFor(frame)));
   return Math.max(...shares);
 }
 

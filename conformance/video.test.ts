@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { textRead } from '../src/screens/reading.js';
+import { textRead } from '../src/screens/read/votes.js';
 import { tryScreens } from '../src/screens/try-rules.js';
 import { ffmpegVersion } from '../src/video/ffmpeg.js';
 import { FOREIGN, game, grade, play, step, tape, tapeWith } from '../tests/video/clips.js';

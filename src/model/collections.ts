@@ -27,3 +27,14 @@ export function firstRepeat<T>(items: readonly T[], keyOf: (item: T) => unknown 
   const seen = new Set();
   return items.find((item, index) => seen.add(keyOf(item)).size <= index);
 }
+
+/** Splits a list wherever an item does not follow on from the one before it. */
+export function splitIntoRuns<T>(items: readonly T[], followsOn: (before: T, item: T) => boolean): [T, ...T[]][] {
+  const runs: [T, ...T[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && followsOn(run.at(-1) as T, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}

@@ -1,18 +1,21 @@
+import { splitIntoRuns } from '../model/collections.js';
 import type { Files } from '../model/files.js';
-import type { Region } from '../model/region.js';
+import { place } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
-import { openPathCache } from '../video/path-cache.js';
-import { type Stretch, sampleStretch } from '../video/sample.js';
+import { openPathCache, type PathCache } from '../video/path-cache.js';
+import { type Sampling, type Stretch, sampleStretch } from '../video/sampling.js';
 import { openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
-import { findPicture } from './bars.js';
-import { differs, type Glance, glances, isBlank } from './glance.js';
-import { type Looking, lookFor } from './look.js';
-import { openReader } from './ocr.js';
-import { type DiscardedCandidate, enter, type Ledger, type ScanResult } from './results.js';
-import { knowScreens, place, SURE } from './screens.js';
-import { surroundingsOf } from './surroundings.js';
-import { follow, goesOn, isCandidate, noteLook, notePlay, noteShown, type Watch } from './watch.js';
+import { measureLayout } from './find/bars.js';
+import type { FrameLayout } from './find/match.js';
+import { prepareScreens } from './known.js';
+import { openOcr } from './read/ocr.js';
+import type { ReadingContext } from './read/reader.js';
+import { type DiscardedCandidate, type Finding, isResult, type ScanResult } from './results.js';
+import { decodeClip } from './scan/clip.js';
+import { type Confirmation, confirmScreen } from './scan/confirm.js';
+import { type Candidate, endStretch, followSample } from './scan/follow.js';
+import { isBlank, type Sample, sampleView } from './scan/sample.js';
 
 export interface Recording {
   files: Files;
@@ -31,151 +34,106 @@ export interface Scan {
   blank: boolean;
 }
 
-interface Scanning extends Looking {
-  watches: Watch[];
-  ledger: Ledger;
-  /** Milliseconds of play after which a screen counts again. */
-  playNeeded: number;
-}
-
 const DEFAULT_PLAY_SECONDS = 1;
 /** A sample stands for no more play than this, so that a gap is never play. */
-const SAMPLE = 500;
-/** A recording of more milliseconds than this nearly always has something to read. */
-const LONG = 60_000;
+const SAMPLE_MS = 500;
+/** A longer recording nearly always has something to read. */
+const LONG_RECORDING_MS = 60_000;
 
 /**
- * Finds a rubric's screens in a recording. `plain` decodes every frame in full, which is slower and no surer.
+ * Finds a rubric's screens in a recording. `plain` decodes every frame in full, to test the quick ways against.
  * @throws EvidenceError for a damaged recording, and UnscoredError when ffmpeg is absent.
  */
 export async function scanRecording(
-  recording: Recording,
+  { files, folder, table, breaks }: Recording,
   rules: VideoRules,
   screenshots: Screenshots,
-  options: { plain?: boolean } = {},
+  { plain = false } = {},
 ): Promise<Scan> {
-  const { files, folder, table, breaks } = recording;
-  const movie = await openTimeline(files, folder, table);
-  const stretches = stretchesOf(movie, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
-  const counted = stretches.flatMap((stretch) => stretch.movie);
-  const [loans, reader] = [openPathCache(files), openReader()];
-  const ledger: Ledger = { results: [], discarded: [], current: new Map() };
-  const pictures = new Map<string, Promise<Region | undefined>>();
-  const pictureOf = (chunk: TimedChunk) => {
-    const picture = pictures.get(chunk.coding) ?? findPicture(loans, counted, chunk);
-    pictures.set(chunk.coding, picture);
-    return picture;
+  const timeline = await openTimeline(files, folder, table);
+  const stretches = splitAtBreaks(timeline, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
+  const chunks = stretches.flatMap((stretch) => stretch.timeline);
+  const paths = openPathCache(files);
+  const ocr = openOcr();
+  const layouts = new Map<string, Promise<FrameLayout>>();
+  const layoutOf = (chunk: TimedChunk) => {
+    const layout = layouts.get(chunk.coding) ?? measureLayout(paths, chunks, chunk);
+    layouts.set(chunk.coding, layout);
+    return layout;
   };
-  let blank = true;
   try {
-    // Each of these would leave a core idle if it waited for its turn.
-    if ((stretches.at(-1)?.end ?? 0) > LONG) reader.prepare();
-    const [known] = await Promise.all([knowScreens(rules, screenshots), counted[0] && pictureOf(counted[0])]);
-    const watches = known.screens.map((screen) => ({ screen, lookalikes: [] }));
+    // The OCR worker, the screens and the first layout are made ready together, so that no core is idle.
+    if ((stretches.at(-1)?.endMs ?? 0) > LONG_RECORDING_MS) ocr.prepare();
+    const [screens] = await Promise.all([prepareScreens(rules, screenshots), chunks[0] && layoutOf(chunks[0])]);
+    const viewOf = async (chunk: TimedChunk) => sampleView(screens, await layoutOf(chunk));
     // Samples may miss either end of the play.
-    const playNeeded = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE / 2;
-    const scanning: Scanning = { known, loans, reader, watches, ledger, playNeeded };
-    const viewOf = async (chunk: TimedChunk) => glances(known.screens, chunk, await pictureOf(chunk));
-    for (const stretch of stretches) {
-      let previous = stretch.start;
-      for await (const [time, glance] of sampleStretch(stretch, { ...options, loans, viewOf })) {
-        blank &&= isBlank(glance.overview);
-        await findScreens(scanning, stretch, time, glance);
-        countPlay(scanning, glance, Math.min(SAMPLE, time - previous));
-        previous = time;
-      }
-      await breakOff(scanning, stretch);
-    }
+    const playNeededMs = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE_MS / 2;
+    return await scanStretches(
+      stretches,
+      { paths, viewOf, plain },
+      { ocr, screens, ladder: rules.ladder },
+      playNeededMs,
+    );
   } finally {
-    await Promise.allSettled(pictures.values());
-    await Promise.all([reader.close(), loans.close()]);
+    await Promise.allSettled(layouts.values());
+    await Promise.all([ocr.close(), paths.close()]);
   }
-  const inOrder = <T extends { seconds: number }>(found: T[]) => found.toSorted((a, b) => a.seconds - b.seconds);
-  const { results, discarded } = ledger;
+}
+
+function splitAtBreaks(timeline: Timeline, breaksMs: number[], budgetMs: number): Stretch[] {
+  const breaks = new Set(breaksMs);
+  const chunks = timeline.filter(({ startMs }) => startMs < budgetMs);
+  return splitIntoRuns(chunks, (_, next) => !breaks.has(next.startMs)).map((run) => ({
+    timeline: run,
+    startMs: run[0].startMs,
+    endMs: Math.min(budgetMs, (run.at(-1) ?? run[0]).endMs),
+  }));
+}
+
+async function scanStretches(
+  stretches: Stretch[],
+  sampling: Sampling<Sample>,
+  context: ReadingContext,
+  playNeededMs: number,
+): Promise<Scan> {
+  const tracks = context.screens.map((screen) => ({ screen, lookalikes: [] }));
+  const findings = new Set<Finding>();
+  let hasPicture = false;
+  for (const stretch of stretches) {
+    const confirm = (sampleMs: number, candidates: Candidate[]) =>
+      confirmCandidates(sampling.paths, context, stretch, sampleMs, candidates);
+    const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
+    let previousMs = stretch.startMs;
+    for await (const [timeMs, sample] of sampleStretch(stretch, sampling)) {
+      hasPicture ||= !isBlank(sample.overview);
+      await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
+      previousMs = timeMs;
+    }
+    await endStretch(follower);
+  }
+  const inOrder = [...findings].sort((a, b) => a.seconds - b.seconds);
   return {
-    results: inOrder(results),
-    discarded: inOrder(discarded),
-    blank: blank && ledger.current.size + results.length === 0,
+    results: inOrder.filter(isResult),
+    discarded: inOrder.filter((finding) => 'cause' in finding),
+    blank: !hasPicture && !inOrder.some((finding) => isResult(finding) || finding.doubt),
   };
 }
 
-function stretchesOf(movie: Timeline, breaks: number[], budget: number): Stretch[] {
-  const broken = new Set(breaks);
-  const firsts = movie.flatMap(({ start }, n) => (start < budget && (n === 0 || broken.has(start)) ? [n] : []));
-  return firsts.map((first, n) => {
-    const chunks = movie.slice(first, firsts[n + 1]).filter(({ start }) => start < budget);
-    return { movie: chunks, start: chunks[0]?.start ?? 0, end: Math.min(budget, chunks.at(-1)?.end ?? 0) };
-  });
-}
-
-async function findScreens(
-  scanning: Scanning,
+async function confirmCandidates(
+  paths: PathCache,
+  context: ReadingContext,
   stretch: Stretch,
-  time: number,
-  { matches, overview }: Glance,
-): Promise<void> {
-  const { watches } = scanning;
-  for (const [n, watch] of watches.entries())
-    if (!goesOn(watch, matches[n])) await endAppearance(scanning, stretch, watch);
-  const due = watches.filter((watch, n) => isCandidate(matches[n]) && follow(watch, time, matches[n], overview));
-  if (due.length > 0) await lookClosely(scanning, stretch, time);
-}
-
-/** Play before a break and play after it do not add up, and a screen that was up may be brought back. */
-async function breakOff(scanning: Scanning, stretch: Stretch): Promise<void> {
-  for (const watch of scanning.watches) {
-    const { appearance, screen } = watch;
-    await endAppearance(scanning, stretch, watch);
-    if (!watch.shown) continue;
-    watch.shown.played = 0;
-    if (screen.repeats && appearance && !appearance.dismissed) watch.leftUp = appearance.overview;
-  }
-}
-
-/** An appearance that is still in question gets a last look, at its last sample. */
-async function endAppearance(scanning: Scanning, stretch: Stretch, watch: Watch): Promise<void> {
-  const { appearance } = watch;
-  if (appearance?.open && appearance.looked !== appearance.time) await lookClosely(scanning, stretch, appearance.time);
-  watch.appearance = undefined;
-}
-
-/** Looks at every screen that is a candidate in the sample, together, since they may contradict one another. */
-async function lookClosely(scanning: Scanning, stretch: Stretch, time: number): Promise<void> {
-  const candidates = scanning.watches.flatMap((watch) =>
-    watch.appearance?.time === time ? [{ watch, appearance: watch.appearance }] : [],
+  sampleMs: number,
+  candidates: Candidate[],
+): Promise<Confirmation[]> {
+  // Every screen's header is kept, since a win is checked for a loss beside it.
+  const regions = candidates.flatMap(({ screen, placement }) =>
+    [...context.screens, ...screen.lines].map(({ region }) => place(region, placement)),
   );
-  const headers = scanning.known.screens.map(({ region }) => region);
-  const regions = candidates.flatMap(({ watch, appearance }) =>
-    [...headers, ...watch.screen.lines].map((region) => place(region, appearance.match.placement)),
-  );
-  const around = await surroundingsOf(scanning.loans, stretch, time, regions);
-  const looks = [];
-  for (const { watch, appearance } of candidates) {
-    looks.push({ watch, appearance, look: await lookFor(scanning, around, watch.screen, appearance.match.placement) });
+  const clip = await decodeClip(paths, stretch, sampleMs, regions);
+  const confirmations = [];
+  for (const { screen, placement } of candidates) {
+    confirmations.push(await confirmScreen(context, clip, screen, placement));
   }
-  const confirmed = looks.flatMap(({ watch, look }) => (look.verdict === 'agrees' ? [watch.screen] : []));
-  for (const { watch, appearance, look } of looks) {
-    const broughtBack = watch.leftUp !== undefined && !differs(watch.leftUp, appearance.overview, []);
-    const occasion = { first: appearance.looked < 0, alreadyUp: look.time === stretch.start, broughtBack, confirmed };
-    const open = await enter(scanning.ledger, watch.screen, look, occasion);
-    const dismissed = look.verdict === 'differs';
-    // Words that are this like the header could turn into it without the likeness rising.
-    const close = dismissed && confirmed.length === 0 && appearance.match.likeness >= SURE;
-    noteLook(watch, { open: open || close, dismissed });
-    if (scanning.ledger.current.has(watch.screen)) noteShown(watch);
-  }
-  if (confirmed.length > 0) for (const watch of scanning.watches) watch.leftUp = undefined;
-}
-
-function countPlay({ watches, ledger, playNeeded }: Scanning, { overview }: Glance, lasting: number): void {
-  const up = watches.filter(
-    ({ screen, appearance }) => appearance && !appearance.dismissed && ledger.current.has(screen),
-  );
-  for (const watch of up) noteShown(watch);
-  const waiting = watches.filter(({ shown }) => shown);
-  if (up.length > 0 || waiting.length === 0 || isBlank(overview)) return;
-  for (const watch of waiting) {
-    notePlay(watch, overview, lasting, playNeeded);
-    if (!watch.shown) ledger.current.delete(watch.screen);
-  }
+  return confirmations;
 }

@@ -31,6 +31,19 @@ export function brightness({ rgb }: Frame): Uint8Array {
   return levels;
 }
 
+/** For each share, the level that so much of every `step`th value lies below. */
+export function quantiles(values: Uint8Array, shares: number[], step = 1): number[] {
+  const counts = new Uint32Array(256);
+  for (let n = 0; n < values.length; n += step) counts[values[n] ?? 0] = (counts[values[n] ?? 0] ?? 0) + 1;
+  return shares.map((share) => {
+    let left = (share * values.length) / step;
+    return counts.findIndex((count) => {
+      left -= count;
+      return left < 0;
+    });
+  });
+}
+
 export async function resize(frame: Frame, { width, height }: Size): Promise<Frame> {
   const image = await toSharp(frame.rgb, frame, 3);
   return { width, height, rgb: await image.resize(width, height, { fit: 'fill', kernel: 'linear' }).raw().toBuffer() };

@@ -3,21 +3,22 @@ import { EvidenceError, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { AUDIT_POINTERS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
+import { byteReader } from '../system/byte-reader.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
 import { FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
 import { indexFrames } from './frame-index.js';
 import { openPathCache } from './path-cache.js';
-import { differenceOf, type Tiling, tileFilters, tiler, tilingOf } from './tiles.js';
+import { type Tiling, tileError, tileFilters, tiler, tilingFor } from './tiles.js';
 import { openTimeline, type TimedChunk } from './timeline.js';
 import { REPLAY_FPS } from './write/replay-video.js';
 
 /** A file of a video, with each frame's time in milliseconds from the start of the whole. */
-type Part = Pick<TimedChunk, 'file' | 'demuxer' | 'times' | 'width' | 'height'>;
+type VideoFile = Pick<TimedChunk, 'file' | 'demuxer' | 'times' | 'width' | 'height'>;
 
 type PathOf = (file: string) => string;
 
-/** How far a frame's time may be from its tick's, in milliseconds. Times are rounded within a chunk, and so is its start. */
-const TIME_SLACK = 3;
+/** How far a frame's time may be from its tick's. Times are rounded within a chunk, and so is its start. */
+const TIME_SLACK_MS = 3;
 
 function differs(file: string, tick: number, cause: string): EvidenceError {
   const message = `${file} does not show the replayed game at tick ${tick}: ${cause}.`;
@@ -25,21 +26,21 @@ function differs(file: string, tick: number, cause: string): EvidenceError {
 }
 
 /** The part that holds a tick's frame, or else the last. */
-function partAt(parts: readonly Part[], tick: number): Part {
+function partAt(parts: readonly VideoFile[], tick: number): VideoFile {
   let frames = 0;
   for (const part of parts) {
     frames += part.times.length;
     if (frames > tick) return part;
   }
-  return parts.at(-1) as Part;
+  return parts.at(-1) as VideoFile;
 }
 
-function checkTimes(parts: readonly Part[], ticks: number): void {
+function checkTimes(parts: readonly VideoFile[], ticks: number): void {
   let tick = 0;
   for (const { file, times } of parts) {
     for (const time of times) {
       if (tick > ticks) throw differs(file, tick, 'the video goes on after the game is over');
-      if (Math.abs(time - (tick * 1000) / REPLAY_FPS) > TIME_SLACK) {
+      if (Math.abs(time - (tick * 1000) / REPLAY_FPS) > TIME_SLACK_MS) {
         throw differs(file, tick, `it does not have one frame for each tick, at ${REPLAY_FPS} a second`);
       }
       tick++;
@@ -48,8 +49,8 @@ function checkTimes(parts: readonly Part[], ticks: number): void {
   if (tick <= ticks) throw differs(partAt(parts, tick).file, tick, 'the video ends before the game does');
 }
 
-/** The tiles of every frame of a file, in order. It ends early where the file does not decode. */
-async function* tilesIn(path: string, { demuxer, times }: Part, tiling: Tiling): AsyncGenerator<Buffer> {
+/** The tiles of every frame of a file, in order and in one buffer. It ends early where the file does not decode. */
+async function* decodeTiles(path: string, { demuxer, times }: VideoFile, tiling: Tiling): AsyncGenerator<Buffer> {
   const decoder = ['-threads', '1', '-max_pixels', `${LIMITS.framePixels}`, '-noautorotate'];
   const view = ['-map', '0:V:0', '-filter_threads', '1', '-vf', tileFilters(tiling), '-fps_mode', 'passthrough'];
   const ffmpeg = await startFfmpeg({
@@ -58,13 +59,10 @@ async function* tilesIn(path: string, { demuxer, times }: Part, tiling: Tiling):
     // It can run no faster than the engine draws.
     seconds: LIMITS.ffmpegSeconds + Math.ceil(times.length / 10),
   });
-  const bytes = 3 * tiling.across * tiling.down;
-  let rest: Buffer = Buffer.alloc(0);
+  const reader = byteReader(ffmpeg.stdout);
+  const tiles = Buffer.allocUnsafe(3 * tiling.across * tiling.down);
   try {
-    for await (const piece of ffmpeg.stdout) {
-      rest = Buffer.concat([rest, piece]);
-      for (; rest.length >= bytes; rest = rest.subarray(bytes)) yield rest.subarray(0, bytes);
-    }
+    while (await reader.fill(tiles)) yield tiles;
     await ffmpeg.done;
   } catch (error) {
     if (!(error instanceof FfmpegError)) throw error;
@@ -75,11 +73,11 @@ async function* tilesIn(path: string, { demuxer, times }: Part, tiling: Tiling):
 }
 
 /** @throws EvidenceError for a file that does not decode to the frames that it lists. */
-async function* tilesOf(pathOf: PathOf, parts: readonly Part[], tiling: Tiling): AsyncGenerator<Buffer> {
+async function* decodeAllTiles(pathOf: PathOf, parts: readonly VideoFile[], tiling: Tiling): AsyncGenerator<Buffer> {
   for (const part of parts) {
     const { file, times } = part;
     let frames = 0;
-    for await (const tiles of tilesIn(pathOf(file), part, tiling)) {
+    for await (const tiles of decodeTiles(pathOf(file), part, tiling)) {
       if (++frames > times.length) break;
       yield tiles;
     }
@@ -90,7 +88,7 @@ async function* tilesOf(pathOf: PathOf, parts: readonly Part[], tiling: Tiling):
   }
 }
 
-function checkSize(parts: readonly Part[], { width, height }: Frame): void {
+function checkSize(parts: readonly VideoFile[], { width, height }: Frame): void {
   const fits = (side: number, drawn: number) => side === drawn || side === drawn + (drawn % 2);
   let tick = 0;
   for (const part of parts) {
@@ -106,21 +104,22 @@ async function compare(
   engine: Engine,
   request: ReplayRequest,
   pathOf: PathOf,
-  parts: readonly Part[],
+  parts: readonly VideoFile[],
 ): Promise<number> {
   checkTimes(parts, request.ticks);
-  const tiling = tilingOf(parts[0] as Part);
-  const shown = tilesOf(pathOf, parts, tiling);
-  let tilesOfFrame: ReturnType<typeof tiler> | undefined;
-  let [compared, worst] = [0, 0];
+  const tiling = tilingFor(parts[0] as VideoFile);
+  const shown = decodeAllTiles(pathOf, parts, tiling);
+  let tileFrame: ReturnType<typeof tiler> | undefined;
+  let compared = 0;
+  let worst = 0;
   const failures: unknown[] = [];
 
   async function each(tick: number, frame: Frame): Promise<void> {
     if (tick === 0) checkSize(parts, frame);
-    tilesOfFrame ??= tiler(frame);
+    tileFrame ??= tiler(frame);
     const next = await shown.next();
     if (next.done) return;
-    const difference = differenceOf(next.value, tilesOfFrame(frame), tiling);
+    const difference = tileError(next.value, tileFrame(frame), tiling);
     if (difference > 1) throw differs(partAt(parts, tick).file, tick, 'the picture differs');
     worst = Math.max(worst, difference);
     compared++;
@@ -156,9 +155,9 @@ export async function checkVideoAgainstReplay(
 ): Promise<number> {
   const parts = await openTimeline(files, folder, table);
   if (parts.length === 0) throw differs(`${folder}episode.json`, 0, 'its chunk table is empty');
-  const loans = openPathCache(files);
+  const paths = openPathCache(files);
   const names = parts.map(({ file }) => file);
-  return loans.withPaths(names, (pathOf) => compare(engine, request, pathOf, parts)).finally(loans.close);
+  return paths.withPaths(names, (pathOf) => compare(engine, request, pathOf, parts)).finally(paths.close);
 }
 
 /** The same for a recording that is one plain file. */

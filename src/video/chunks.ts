@@ -6,8 +6,8 @@ import { type FrameIndex, indexFrames } from './frame-index.js';
 
 export type { Chunk, VideoTable };
 
-/** The last frame of a chunk is taken to last no longer than this, in milliseconds. */
-const LONGEST_LAST_FRAME = 200;
+/** The last frame of a chunk is taken to last no longer than this. */
+const LONGEST_LAST_FRAME_MS = 200;
 
 const DEMUXERS: Record<string, string> = { '.mkv': 'matroska', '.webm': 'matroska', '.mp4': 'mov', '.ts': 'mpegts' };
 
@@ -43,8 +43,8 @@ export function recordingSeconds(chunks: readonly Chunk[]): number {
  * A chunk's `frames` and `seconds`. They rest on timestamps alone, as versions of ffmpeg disagree about durations:
  * the last frame lasts as long as the shortest before it, from 1 to 200 ms.
  */
-export function lengthOf({ times }: FrameIndex): Pick<Chunk, 'seconds' | 'frames'> {
-  let shortest = times.length > 1 ? LONGEST_LAST_FRAME : 1;
+export function measureLength({ times }: Pick<FrameIndex, 'times'>): Pick<Chunk, 'seconds' | 'frames'> {
+  let shortest = times.length > 1 ? LONGEST_LAST_FRAME_MS : 1;
   let last = Number.NEGATIVE_INFINITY;
   for (const time of times) {
     shortest = Math.min(shortest, time - last);
@@ -68,6 +68,6 @@ export async function measureChunk(
     digestOfStream(createReadStream(path)),
   ]);
   if (!index) throw new Error(`${file} was not indexed.`);
-  const chunk = { file, digest, start: milliseconds(start) / 1000, ...lengthOf(index) };
+  const chunk = { file, digest, start: milliseconds(start) / 1000, ...measureLength(index) };
   return { chunk, width: index.width, height: index.height };
 }

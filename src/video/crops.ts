@@ -3,44 +3,45 @@ import { type Region, type Size, toPixels } from '../model/region.js';
 import type { View } from './decode.js';
 
 /** A part of each frame, at a size. */
-export interface Tile extends Size {
+export interface Crop extends Size {
   region: Region;
   /** Looks at only sixteen pixels for each of its own. */
   rough?: boolean;
 }
 
 /**
- * Has ffmpeg cut out and scale tiles and stack them, so that little but what is needed crosses the pipe.
- * `take` is given a way to get each tile. The flags give the same bytes on every processor.
+ * Has ffmpeg cut out and scale crops and stack them, so that little but what is needed crosses the pipe.
+ * `take` is given a way to get each crop. The flags give the same bytes on every processor.
  */
-export function strip<T>(frame: Size, tiles: readonly Tile[], take: (cut: (tile: Tile) => Frame) => T): View<T> {
-  const width = Math.max(...tiles.map((tile) => tile.width));
-  const topOf = new Map<Tile, number>();
+export function cropView<T>(frame: Size, crops: readonly Crop[], take: (cut: (crop: Crop) => Frame) => T): View<T> {
+  const width = Math.max(...crops.map((crop) => crop.width));
+  const topOf = new Map<Crop, number>();
   const branches = new Map<string, number>();
   let height = 0;
-  for (const tile of tiles) {
-    const filters = `${filtersFor(tile, frame)},pad=${width}:ih`;
+  for (const crop of crops) {
+    const filters = `${filtersFor(crop, frame)},pad=${width}:ih`;
     const shared = branches.get(filters);
     branches.set(filters, shared ?? height);
-    topOf.set(tile, shared ?? height);
-    if (shared === undefined) height += tile.height;
+    topOf.set(crop, shared ?? height);
+    if (shared === undefined) height += crop.height;
   }
   const chains = [...branches.keys()];
   const labels = (name: string) => chains.map((_, n) => `[${name}${n}]`).join('');
   const each = chains.map((filters, n) => `[in${n}]${filters}[out${n}]`).join(';');
   const stacked = `split=${chains.length}${labels('in')};${each};${labels('out')}vstack=${chains.length}`;
 
-  const cutFrom = (stack: Buffer) => (tile: Tile) => {
-    const [top, row] = [topOf.get(tile) ?? 0, tile.width * 3];
-    const rgb = new Uint8Array(row * tile.height);
-    for (let y = 0; y < tile.height; y++) stack.copy(rgb, y * row, (top + y) * width * 3, (top + y) * width * 3 + row);
-    return { width: tile.width, height: tile.height, rgb };
+  const cutFrom = (stack: Buffer) => (crop: Crop) => {
+    const top = topOf.get(crop) as number;
+    const row = crop.width * 3;
+    const rgb = new Uint8Array(row * crop.height);
+    for (let y = 0; y < crop.height; y++) stack.copy(rgb, y * row, (top + y) * width * 3, (top + y) * width * 3 + row);
+    return { width: crop.width, height: crop.height, rgb };
   };
   const filters = chains.length > 1 ? stacked : chains.join();
   return { filters, bytes: width * height * 3, take: (stack) => take(cutFrom(stack)) };
 }
 
-function filtersFor({ region, width, height, rough }: Tile, frame: Size): string {
+function filtersFor({ region, width, height, rough }: Crop, frame: Size): string {
   const box = toPixels(region, frame);
   // As shares of the frame, since a stream may change its size midway.
   const across = (pixels: number) => `ceil(iw*${pixels}/${frame.width})`;

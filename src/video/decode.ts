@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
+import { byteReader } from '../system/byte-reader.js';
 import { type FfmpegInput, fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
 import type { PathCache } from './path-cache.js';
@@ -25,22 +26,22 @@ export function wholeFrames(width: number, height: number): View<Frame> {
 }
 
 /** The frames of a chunk from one time to another, inclusive. */
-export interface Piece {
+export interface Segment {
   chunk: TimedChunk;
-  from: number;
-  to: number;
+  fromMs: number;
+  toMs: number;
 }
 
 /** Either every frame is decoded in full and these are chosen, or some are skipped and the rest are thinned. */
-export type Choice = { times: readonly number[] } | { skip: 'nokey' | 'noref'; apart: number };
+export type Choice = { times: readonly number[] } | { skip: 'nokey' | 'noref'; apartMs: number };
 
-/** What ffmpeg adds to a time in the movie. */
-type Shifted = Piece & { shift: number };
+/** What ffmpeg adds to a time in the timeline. */
+type Shifted = Segment & { shiftMs: number };
 
 /** MPEG-TS seeks to any packet, by the time of its decoding, so it must land well before the keyframe. */
-const TS_SEEK_EARLY = 2000;
+const TS_SEEK_EARLY_MS = 2000;
 /** Keeps ffmpeg from decoding the start of each file once more, only to learn what it knows from the first. */
-const UNSTUDIED = ['option probesize 32', 'option codec_whitelist none'];
+const SKIP_PROBING = ['option probesize 32', 'option codec_whitelist none'];
 /** Keeps a filter within the length of one argument. */
 const TIMES_AT_ONCE = 1000;
 
@@ -49,21 +50,26 @@ const TIMES_AT_ONCE = 1000;
  * @throws UnscoredError when ffmpeg is absent, or lacks the decoder.
  */
 export async function decodeExactly<T>(
-  loans: PathCache,
+  paths: PathCache,
   chunk: TimedChunk,
   times: readonly number[],
   view: View<T>,
 ): Promise<Map<number, T>> {
   const frames = new Map<number, T>();
-  await loans.withPaths([chunk.file], async (pathOf) => {
+  await paths.withPaths([chunk.file], async (pathOf) => {
     for (let first = 0; first < times.length; first += TIMES_AT_ONCE) {
       const some = times.slice(first, first + TIMES_AT_ONCE);
-      const piece = { chunk, from: some[0] ?? 0, to: some.at(-1) ?? 0, shift: chunk.origin - chunk.start };
+      const segment = { chunk, fromMs: some[0] ?? 0, toMs: some.at(-1) ?? 0, shiftMs: chunk.origin - chunk.startMs };
       const attempt = (options: string[]) =>
-        decode({ source: fileUrl(pathOf(chunk.file)), format: chunk.demuxer, options }, [piece], { times: some }, view);
-      const seek = seekFor(piece);
-      const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${seek + piece.shift}ms`];
-      let found = seek > chunk.start ? await attempt(seeking) : undefined;
+        decode(
+          { source: fileUrl(pathOf(chunk.file)), format: chunk.demuxer, options },
+          [segment],
+          { times: some },
+          view,
+        );
+      const seek = seekPointMs(segment);
+      const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${seek + segment.shiftMs}ms`];
+      let found = seek > chunk.startMs ? await attempt(seeking) : undefined;
       // A file's own index may be wrong, and what it marks as a keyframe may not be one.
       if (!found?.size) found = await attempt([]);
       for (const [time, frame] of found) frames.set(time, frame);
@@ -73,37 +79,37 @@ export async function decodeExactly<T>(
 }
 
 /**
- * Passes pieces of the same `coding` through one decoder, which saves starting ffmpeg for each. Frames can go
+ * Passes segments of the same `coding` through one decoder, which saves starting ffmpeg for each. Frames can go
  * missing at the joins, so the caller checks which came.
  */
 export function decodeJoined<T>(
-  loans: PathCache,
-  pieces: readonly Piece[],
+  paths: PathCache,
+  segments: readonly Segment[],
   choice: Choice,
   view: View<T>,
 ): Promise<Map<number, T>> {
   if ('times' in choice && choice.times.length > TIMES_AT_ONCE) return Promise.resolve(new Map());
   const keysOnly = 'skip' in choice && choice.skip === 'nokey';
-  // Each piece gets a band of time to itself, with room for whatever a seek brings from before it.
-  const band = 2 * Math.max(...pieces.map(({ chunk }) => chunk.end - chunk.start)) + 10_000;
-  const shifted = pieces.map((piece, n) => ({ ...piece, shift: n * band - seekFor(piece) }));
-  return loans.withPaths(
-    pieces.map(({ chunk }) => chunk.file),
+  // Each segment gets a band of time to itself, with room for whatever a seek brings from before it.
+  const bandMs = 2 * Math.max(...segments.map(({ chunk }) => chunk.endMs - chunk.startMs)) + 10_000;
+  const shifted = segments.map((segment, n) => ({ ...segment, shiftMs: n * bandMs - seekPointMs(segment) }));
+  return paths.withPaths(
+    segments.map(({ chunk }) => chunk.file),
     (pathOf) => {
-      const entry = (piece: Piece) => {
-        const { file, demuxer, origin, start } = piece.chunk;
+      const entry = (segment: Segment) => {
+        const { file, demuxer, origin, startMs } = segment.chunk;
         return [
           `file '${fileUrl(pathOf(file)).replaceAll("'", "'\\''")}'`,
           `option format_whitelist ${demuxer}`,
-          ...(keysOnly && demuxer === 'matroska' ? UNSTUDIED : []),
-          `inpoint ${seekFor(piece) - start + origin}ms`,
-          `outpoint ${piece.to + 1 - start + origin}ms`,
-          `duration ${band}ms`,
+          ...(keysOnly && demuxer === 'matroska' ? SKIP_PROBING : []),
+          `inpoint ${seekPointMs(segment) - startMs + origin}ms`,
+          `outpoint ${segment.toMs + 1 - startMs + origin}ms`,
+          `duration ${bandMs}ms`,
         ];
       };
       // A line break in a path would begin a line of the list.
-      if (pieces.some(({ chunk }) => /[\r\n]/.test(pathOf(chunk.file)))) return Promise.resolve(new Map());
-      const list = ['ffconcat version 1.0', ...pieces.flatMap(entry), ''].join('\n');
+      if (segments.some(({ chunk }) => /[\r\n]/.test(pathOf(chunk.file)))) return Promise.resolve(new Map());
+      const list = ['ffconcat version 1.0', ...segments.flatMap(entry), ''].join('\n');
       return decode(
         { source: 'pipe:0', format: 'concat', options: ['-safe', '0', '-auto_convert', '0'] },
         shifted,
@@ -115,14 +121,14 @@ export function decodeJoined<T>(
   );
 }
 
-function seekFor({ chunk, from }: Piece): number {
-  const key = latest(chunk.keys, from) ?? chunk.start;
-  return key - (chunk.demuxer === 'mpegts' ? TS_SEEK_EARLY : 0);
+function seekPointMs({ chunk, fromMs }: Segment): number {
+  const key = latest(chunk.keys, fromMs) ?? chunk.startMs;
+  return key - (chunk.demuxer === 'mpegts' ? TS_SEEK_EARLY_MS : 0);
 }
 
 async function decode<T>(
   input: FfmpegInput,
-  pieces: Shifted[],
+  segments: Shifted[],
   choice: Choice,
   view: View<T>,
   stdin?: string,
@@ -130,11 +136,11 @@ async function decode<T>(
   const skipping = 'skip' in choice ? ['-skip_frame', choice.skip, '-skip_loop_filter', 'all'] : [];
   const decoder = ['-threads', `${THREADS}`, '-max_pixels', `${LIMITS.framePixels}`, '-noautorotate', ...skipping];
   const stamp = "metadata=add:key=seen:value=1,metadata=print:key=seen:file='pipe\\:3'";
-  const end = Math.max(...pieces.map(({ to, shift }) => to + shift)) + 2;
-  const filters = `[0:V:0]settb=1/1000,trim=end_pts=${end},select='${selection(pieces, choice)}',${view.filters},${stamp},setpts=N`;
+  const endMs = Math.max(...segments.map(({ toMs, shiftMs }) => toMs + shiftMs)) + 2;
+  const filters = `[0:V:0]settb=1/1000,trim=end_pts=${endMs},select='${selection(segments, choice)}',${view.filters},${stamp},setpts=N`;
   const options = ['-copyts', '-filter_complex_threads', '1', '-filter_complex', filters, '-an', '-sn'];
   const raw = ['-fps_mode', 'passthrough', '-threads', '1', '-flush_packets', '0', '-f', 'rawvideo'];
-  const length = pieces.reduce((sum, piece) => sum + piece.to - piece.chunk.start, 0) / 1000;
+  const length = segments.reduce((sum, segment) => sum + segment.toMs - segment.chunk.startMs, 0) / 1000;
   const job = {
     inputs: [{ ...input, options: [...decoder, ...(input.options ?? [])] }],
     outputs: [{ target: 'pipe:1', options: [...options, ...raw] }],
@@ -146,7 +152,7 @@ async function decode<T>(
     const stamps = [...side.matchAll(/^frame:\d+ +pts:(\S+)/gm)];
     if (stamps.length !== output.length) return frames;
     output.forEach((frame, n) => {
-      const time = timeOf(pieces, Number(stamps[n]?.[1]));
+      const time = matchStamp(segments, Number(stamps[n]?.[1]));
       if (time !== undefined) frames.set(time, frame);
     });
   } catch (error) {
@@ -155,10 +161,10 @@ async function decode<T>(
   return frames;
 }
 
-function selection(pieces: Shifted[], choice: Choice): string {
-  if ('skip' in choice) return `not(between(pts-prev_selected_pts,0,${choice.apart}))`;
-  const stamps = pieces.flatMap(({ from, to, shift }) =>
-    choice.times.filter((time) => time >= from && time <= to).map((time) => time + shift),
+function selection(segments: Shifted[], choice: Choice): string {
+  if ('skip' in choice) return `not(between(pts-prev_selected_pts,0,${choice.apartMs}))`;
+  const stamps = segments.flatMap(({ fromMs, toMs, shiftMs }) =>
+    choice.times.filter((time) => time >= fromMs && time <= toMs).map((time) => time + shiftMs),
   );
   return oneOf(stamps);
 }
@@ -170,29 +176,20 @@ function oneOf(stamps: number[]): string {
   return `if(lt(pts,${(stamps[half] ?? 0) - 1}),${oneOf(stamps.slice(0, half))},${oneOf(stamps.slice(half))})`;
 }
 
-/** The time in the movie of the frame that ffmpeg stamped so, if the index has one there. */
-function timeOf(pieces: Shifted[], stamp: number): number | undefined {
-  for (const { chunk, from, to, shift } of pieces) {
-    const near = [stamp - shift, stamp - shift - 1, stamp - shift + 1];
-    const time = near.find((time) => time >= from && time <= to && latest(chunk.times, time) === time);
+/** The time in the timeline of the frame that ffmpeg stamped so, if the index has one there. */
+function matchStamp(segments: Shifted[], stamp: number): number | undefined {
+  for (const { chunk, fromMs, toMs, shiftMs } of segments) {
+    const near = [stamp - shiftMs, stamp - shiftMs - 1, stamp - shiftMs + 1];
+    const time = near.find((time) => time >= fromMs && time <= toMs && latest(chunk.times, time) === time);
     if (time !== undefined) return time;
   }
   return undefined;
 }
 
 async function takeAll<T>(stdout: Readable, view: View<T>): Promise<T[]> {
-  const taken: T[] = [];
+  const reader = byteReader(stdout);
   const picture = Buffer.allocUnsafe(view.bytes);
-  let filled = 0;
-  for await (const piece of stdout as AsyncIterable<Buffer>) {
-    for (let read = 0; read < piece.length; ) {
-      const copied = piece.copy(picture, filled, read);
-      read += copied;
-      filled += copied;
-      if (filled < view.bytes) continue;
-      taken.push(await view.take(picture));
-      filled = 0;
-    }
-  }
+  const taken: T[] = [];
+  while (await reader.fill(picture)) taken.push(await view.take(picture));
   return taken;
 }

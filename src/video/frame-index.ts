@@ -52,9 +52,9 @@ interface Listing {
 export async function indexFrames(chunks: readonly ChunkFile[], inOrder = false): Promise<FrameIndex[]> {
   // ffmpeg studies a few frames of each file to learn their order. If it needed to, the times will not rise.
   const quick = inOrder && chunks.every(({ demuxer }) => demuxer === 'matroska');
-  const unstudied = quick ? await list(chunks, true) : undefined;
+  const unprobed = quick ? await list(chunks, true) : undefined;
   const rising = ({ times }: Listing) => times.every((time, n) => time > (times[n - 1] ?? time - 1));
-  const listings = unstudied?.every(rising) ? unstudied : await list(chunks, false);
+  const listings = unprobed?.every(rising) ? unprobed : await list(chunks, false);
   if (listings || chunks.length === 1) return chunks.map(({ file }, n) => toIndex(listings?.[n], file));
   const indexes = [];
   for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
@@ -66,7 +66,7 @@ async function list(chunks: readonly ChunkFile[], quick: boolean): Promise<Listi
   const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer, options: reading }));
   const maps = chunks.flatMap((_, n) => ['-map', `${n}:V:0`]);
   const copy = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-max_interleave_delta', '1', '-flush_packets', '0'];
-  // Unstudied, ffmpeg guesses when each frame is decoded, and would move a frame that it guessed too late.
+  // Unprobed, ffmpeg guesses when each frame is decoded, and would move a frame that it guessed too late.
   const inTurn = 'setts=pts=PTS:dts=PTS';
   const smallKeys = `${inTurn},noise=amount=0:drop=not(key)+gt(size\\,${HASHED_KEY_BYTES})`;
   const outputs = [

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
+import { groupBy } from '../model/collections.js';
 
 /**
  * How many ffmpeg processes read one recording at once. More would pass the bound on memory. It is the same on
@@ -44,12 +45,11 @@ export async function* inLanes<T, R>(items: readonly T[], work: (item: T) => Pro
 export function shareOut<T>(items: readonly T[], weigh: (item: T) => number, most: number): T[][] {
   const total = items.reduce((sum, item) => sum + weigh(item), 0);
   const share = total / (LANES * Math.ceil(total / most / LANES));
-  const groups = new Map<number, T[]>();
   let before = 0;
-  for (const item of items) {
-    const place = Math.floor((before + weigh(item) / 2) / share);
-    groups.set(place, [...(groups.get(place) ?? []), item]);
+  const groups = groupBy(items, (item) => {
+    const middle = before + weigh(item) / 2;
     before += weigh(item);
-  }
+    return Math.floor(middle / share);
+  });
   return [...groups.values()];
 }

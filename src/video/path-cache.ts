@@ -16,20 +16,20 @@ export interface PathCache {
 const KEPT = 2;
 
 export function openPathCache(files: Files): PathCache {
-  const loans = new Map<string, Loan>();
+  const paths = new Map<string, Loan>();
 
   function borrow(name: string): Loan {
-    const loan = loans.get(name) ?? openLoan(files, name);
+    const loan = paths.get(name) ?? openLoan(files, name);
     loan.users++;
-    loans.delete(name);
-    loans.set(name, loan);
+    paths.delete(name);
+    paths.set(name, loan);
     return loan;
   }
 
   async function giveBackIdle(kept: number): Promise<void> {
-    const idle = [...loans].filter(([, loan]) => loan.users === 0);
+    const idle = [...paths].filter(([, loan]) => loan.users === 0);
     const oldest = idle.slice(0, Math.max(0, idle.length - kept));
-    for (const [name] of oldest) loans.delete(name);
+    for (const [name] of oldest) paths.delete(name);
     await Promise.all(oldest.map(([, loan]) => loan.giveBack()));
   }
 

@@ -1,4 +1,5 @@
 import type { Frame } from '../model/engine.js';
+import type { Size } from '../model/region.js';
 
 /**
  * A picture is compared by the mean colours of its tiles. The errors of lossy video mostly cancel within a tile,
@@ -11,7 +12,7 @@ export interface Tiling {
   down: number;
 }
 
-export function tilingOf({ width, height }: { width: number; height: number }): Tiling {
+export function tilingFor({ width, height }: Size): Tiling {
   return { across: Math.ceil(width / TILE), down: Math.ceil(height / TILE) };
 }
 
@@ -22,9 +23,10 @@ export function tileFilters({ across, down }: Tiling): string {
 }
 
 /** Makes the same of an engine's frames, which have one size. Only rows that changed are worked out again. */
-export function tiler(size: { width: number; height: number }): (frame: Frame) => Uint8Array {
-  const { across, down } = tilingOf(size);
-  const [plane, stride] = [across * down, size.width * 3];
+export function tiler(size: Size): (frame: Frame) => Uint8Array {
+  const { across, down } = tilingFor(size);
+  const plane = across * down;
+  const stride = size.width * 3;
   const tiles = new Uint8Array(3 * plane).fill(16, 0, plane).fill(128, plane);
   const before = Buffer.alloc(stride * size.height);
   const share = 1 / (255 * TILE * TILE);
@@ -74,7 +76,8 @@ function meansError(shown: Uint8Array, truth: Uint8Array, { across, down }: Tili
     for (let top = 0; top < down; top += BLOCK) {
       for (let left = 0; left < across; left += BLOCK) {
         const [bottom, right] = [Math.min(top + BLOCK, down), Math.min(left + BLOCK, across)];
-        let [sum, most] = [0, 0];
+        let sum = 0;
+        let most = 0;
         for (let row = top; row < bottom; row++) {
           const line = (plane * down + row) * across;
           for (let at = line + left; at < line + right; at++) {
@@ -94,7 +97,8 @@ function meansError(shown: Uint8Array, truth: Uint8Array, { across, down }: Tili
 function patternError(shown: Uint8Array, truth: Uint8Array, { across, down }: Tiling): number {
   let worst = 0;
   for (let row = 0; row < down; row++) {
-    let [error, contrast] = [0, 0];
+    let error = 0;
+    let contrast = 0;
     for (let plane = 1; plane < 3; plane++) {
       const line = (plane * down + row) * across;
       for (let at = line + 1; at < line + across; at++) {
@@ -110,6 +114,6 @@ function patternError(shown: Uint8Array, truth: Uint8Array, { across, down }: Ti
 }
 
 /** The worst error of a picture's tiles, as a share of its tolerance. Above 1, it is not the true picture. */
-export function differenceOf(shown: Uint8Array, truth: Uint8Array, tiling: Tiling): number {
+export function tileError(shown: Uint8Array, truth: Uint8Array, tiling: Tiling): number {
   return Math.max(meansError(shown, truth, tiling), patternError(shown, truth, tiling));
 }

@@ -13,8 +13,8 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { containerOf } from '../../src/video/write/container.js';
-import { spansOf } from '../../src/video/write/spans.js';
+import { detectContainer } from '../../src/video/write/container.js';
+import { splitIntoSpans } from '../../src/video/write/spans.js';
 import { BIN, start, tempDir } from '../support/cli.js';
 import { copyOf, reseal, sheetOf } from '../support/runs.js';
 import { bench, ffmpeg, framesIn } from './support.js';
@@ -236,7 +236,7 @@ test('a container with any bytes changed or cut off is named or refused in plain
       for (const [at, value] of edits) bytes[at] = value;
       let answer: string;
       try {
-        answer = containerOf(written('fuzzed', bytes));
+        answer = detectContainer(written('fuzzed', bytes));
       } catch (error) {
         answer = error.message;
       }
@@ -256,7 +256,7 @@ test('whatever the order of packets, each span starts on a keyframe and none is 
       hidden,
     }));
     let first = 0;
-    for (const span of spansOf(packets, 500)) {
+    for (const span of splitIntoSpans(packets, 500)) {
       expect(packets[first].key).toBe(true);
       if (first > 0) expect(Math.min(...packets.slice(first).map(({ time }) => time))).toBe(packets[first].time);
       first += span.packets;

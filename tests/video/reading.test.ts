@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clockTime } from '../../src/model/wording.js';
 import { payLadder, type ScreenResult } from '../../src/screens/ladder.js';
-import { earlyReading, finalReading, textRead } from '../../src/screens/reading.js';
+import { earlyReading, finalReading, textRead } from '../../src/screens/read/votes.js';
 
 test.each([
   ['you win!', ['YOU WIN', 'YOU LOSE'], 'YOU WIN'],

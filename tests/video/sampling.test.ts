@@ -12,7 +12,7 @@ import { decodeExactly, decodeJoined, type View, wholeFrames } from '../../src/v
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
 import { indexFrames } from '../../src/video/frame-index.js';
 import { openPathCache } from '../../src/video/path-cache.js';
-import { sampleStretch } from '../../src/video/sample.js';
+import { sampleStretch } from '../../src/video/sampling.js';
 import { frameAfter, openTimeline, type TimedChunk } from '../../src/video/timeline.js';
 import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape, tapeWith } from './clips.js';
 
@@ -43,8 +43,8 @@ async function open(encoding: Encoding, lengths = [6, 3], number = 'N') {
   const files = filesOf(listFolder(root));
   const movie = await openTimeline(files, 'cup/', record.video);
   const numberAt = (time: number) =>
-    Math.round(((time - (movie.findLast(({ start }) => start <= time)?.start ?? 0)) * FPS) / 1000) % 512;
-  return { root, files, table: record.video, movie, loans: openPathCache(files), numberAt };
+    Math.round(((time - (movie.findLast(({ startMs }) => startMs <= time)?.startMs ?? 0)) * FPS) / 1000) % 512;
+  return { root, files, table: record.video, movie, paths: openPathCache(files), numberAt };
 }
 
 const VP9 = ['-c:v', 'libvpx-vp9', '-deadline', 'realtime', '-g', '40'];
@@ -65,10 +65,13 @@ const ENCODINGS: [string, Encoding][] = [
 
 describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
   test('gives the right frame for each time, and leaves no half second unseen', async () => {
-    const { movie, loans, numberAt } = await open(encoding);
-    const end = movie.at(-1)?.end ?? 0;
+    const { movie, paths, numberAt } = await open(encoding);
+    const end = movie.at(-1)?.endMs ?? 0;
     const times = [];
-    for await (const [time, number] of sampleStretch({ movie, start: 0, end }, { loans, viewOf: async () => NUMBER })) {
+    for await (const [time, number] of sampleStretch(
+      { timeline: movie, startMs: 0, endMs: end },
+      { paths, viewOf: async () => NUMBER },
+    )) {
       expect(number).toBe(numberAt(time));
       times.push(time);
     }
@@ -78,22 +81,22 @@ describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
 
     const chunk = movie[0] as TimedChunk;
     const late = [...chunk.times.slice(-12, -8)];
-    expect([...(await decodeExactly(loans, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
+    expect([...(await decodeExactly(paths, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
 
     // The quick way must do the bulk of the work itself, or only the time would show that it had failed.
-    const pieces = movie.map((each) => ({ chunk: each, from: each.start, to: each.end - 1 }));
-    const keys = await decodeJoined(loans, pieces, { skip: 'nokey', apart: 240 }, NUMBER);
+    const pieces = movie.map((each) => ({ chunk: each, fromMs: each.startMs, toMs: each.endMs - 1 }));
+    const keys = await decodeJoined(paths, pieces, { skip: 'nokey', apartMs: 240 }, NUMBER);
     const marked = movie.flatMap((each) => [...each.keys]);
     expect(marked.map((time) => keys.get(time))).toEqual(marked.map(numberAt));
   });
 });
 
 test('a long chunk is read in pieces, each frame once', async () => {
-  const { movie, loans, numberAt } = await open({ extension: 'mp4', options: FOREIGN }, [50]);
+  const { movie, paths, numberAt } = await open({ extension: 'mp4', options: FOREIGN }, [50]);
   let last = -1;
   for await (const [time, number] of sampleStretch(
-    { movie, start: 0, end: 50_000 },
-    { loans, viewOf: async () => NUMBER },
+    { timeline: movie, startMs: 0, endMs: 50_000 },
+    { paths, viewOf: async () => NUMBER },
   )) {
     expect([number, time > last, time - last < 530]).toEqual([numberAt(time), true, true]);
     last = time;
@@ -112,7 +115,7 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
   // The picture goes round 0, 1, 2, each for two seconds, and 256 interrupts it for exactly one keyframe.
   const numberAt = (time: number) => (time >= 7000 && time < 7500 ? 256 : Math.floor(time / 2000) % 3);
   const shown = 'if(between(T,6.99,7.49),256,mod(floor(T/2),3))';
-  const { movie, loans } = await open({ options: [...OWN, '-qp', '20', '-an'] }, [12], shown);
+  const { movie, paths } = await open({ options: [...OWN, '-qp', '20', '-an'] }, [12], shown);
   let decoded = 0;
   const take = (bars: Buffer) => {
     decoded++;
@@ -120,7 +123,10 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
   };
   const counting = { ...NUMBER, take };
   const samples = [];
-  for await (const sample of sampleStretch({ movie, start: 0, end: 12_000 }, { loans, viewOf: async () => counting })) {
+  for await (const sample of sampleStretch(
+    { timeline: movie, startMs: 0, endMs: 12_000 },
+    { paths, viewOf: async () => counting },
+  )) {
     samples.push(sample);
   }
   expect(samples).toEqual([...(movie[0]?.keys ?? []), 11_967].map((time) => [time, numberAt(time)]));
@@ -128,10 +134,10 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
 });
 
 test('whole frames keep their own pixels, though they are read through one buffer', async () => {
-  const { loans, movie } = await open({ options: FOREIGN });
+  const { paths, movie } = await open({ options: FOREIGN });
   const chunk = movie[0] as TimedChunk;
   const times = [...chunk.times.slice(5, 7)];
-  const frames = await decodeExactly(loans, chunk, times, wholeFrames(chunk.width, chunk.height));
+  const frames = await decodeExactly(paths, chunk, times, wholeFrames(chunk.width, chunk.height));
   const bitsOf = (rgb: Uint8Array) => [0, 1, 2].map((bit) => Number((rgb[3 * (16 * bit + 8)] ?? 0) > 128)).join('');
   expect([...frames.values()].map(({ rgb }) => bitsOf(rgb))).toEqual(['101', '011']);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { commonReading } from '../../src/screens/judge.js';
 import { payLadder } from '../../src/screens/ladder.js';
-import type { Reading } from '../../src/screens/reading.js';
+import { commonReading } from '../../src/screens/read/text.js';
+import type { Reading } from '../../src/screens/read/votes.js';
 
 const region = [0.25, 0.34, 0.5, 0.12];
 const unlisted = (kind: Reading['kind'], raw: string): Reading => ({ raw, text: null, kind });

@@ -42,7 +42,7 @@ function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean }
  * container's own lengths are checked here.
  * @throws an Error whose message is the cause.
  */
-export function containerOf(path: string): Demuxer {
+export function detectContainer(path: string): Demuxer {
   if (!statSync(path).isFile()) throw new Error('it is not an ordinary file');
   const descriptor = openSync(path, 'r');
   try {

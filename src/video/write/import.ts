@@ -5,11 +5,11 @@ import { EvidenceError, UnscoredError, UsageError } from '../../model/errors.js'
 import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../system/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
-import { containerOf } from './container.js';
+import { detectContainer } from './container.js';
 import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';
 import { probe } from './probe.js';
-import { isPlain, type Span, spansOf } from './spans.js';
-import { type Indexed, indexFiles, videoOf, type WrittenVideo } from './table.js';
+import { isPlain, type Span, splitIntoSpans } from './spans.js';
+import { assembleVideo, type Indexed, indexFiles, type WrittenVideo } from './table.js';
 
 export interface ImportOptions {
   /** About how long a chunk is. */
@@ -17,7 +17,7 @@ export interface ImportOptions {
   onNotice?(notice: string): void;
 }
 
-interface Source {
+interface ImportSource {
   input: FfmpegInput;
   scratch: string;
   chunkSeconds: number;
@@ -26,28 +26,32 @@ interface Source {
 }
 
 /** Where the first frame is put, in milliseconds. Matroska would shift a file with any timestamp below 0. */
-const ORIGIN = 1_000_000;
+const ORIGIN_MS = 1_000_000;
 
-async function write({ input, scratch, times }: Source, options: string[], seek: string[] = []): Promise<string[]> {
+async function write(
+  { input, scratch, times }: ImportSource,
+  options: string[],
+  seek: string[] = [],
+): Promise<string[]> {
   const folder = mkdtempSync(join(scratch, 'chunks-'));
-  const offset = ['-itsoffset', `${Math.round((ORIGIN - (times[0] ?? 0)) * 1000)}us`];
+  const offset = ['-itsoffset', `${Math.round((ORIGIN_MS - (times[0] ?? 0)) * 1000)}us`];
   const outputs = [numberedFiles(folder, ['-copyts', '-map', '0:V:0', ...options])];
   await runFfmpeg({ inputs: [{ ...input, options: [...seek, ...offset] }], outputs, seconds: null }, text);
   return numberedIn(folder);
 }
 
 /** Encodes the frames from the first of these times to the last. */
-function encode(source: Source, times: number[]): Promise<string[]> {
+function encode(source: ImportSource, times: number[]): Promise<string[]> {
   const [first = 0, from = 0, to = 0] = [source.times[0], times[0], times.at(-1)];
-  const [start, end] = [from - 0.5, to + 0.5].map((time) => `${Math.round((time - first + ORIGIN) * 1000)}us`);
-  const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN},${EVEN_SIDES}`;
+  const [start, end] = [from - 0.5, to + 0.5].map((time) => `${Math.round((time - first + ORIGIN_MS) * 1000)}us`);
+  const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN_MS},${EVEN_SIDES}`;
   const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
-  const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN}ms`];
+  const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN_MS}ms`];
   return write(source, ['-vf', filters, ...encoding(FINE), '-enc_time_base', '1/1000', ...cuts], seek);
 }
 
 /** Copies the packets, but for the few around an edit, which cannot be shown without frames that it hides. */
-async function cut(source: Source, spans: Span[]): Promise<string[]> {
+async function cut(source: ImportSource, spans: Span[]): Promise<string[]> {
   let packets = 0;
   const ends = spans.map((span) => (packets += span.packets));
   const copies = await write(source, ['-c', 'copy', '-segment_frames', ends.join()]);
@@ -59,8 +63,8 @@ async function cut(source: Source, spans: Span[]): Promise<string[]> {
   return paths;
 }
 
-function keepsTimes(files: Indexed[], { times }: Source): boolean {
-  const shift = ORIGIN - (times[0] ?? 0);
+function keepsTimes(files: Indexed[], { times }: ImportSource): boolean {
+  const shift = ORIGIN_MS - (times[0] ?? 0);
   const kept = files.flatMap(({ index }) => Array.from(index.times, (time) => time + index.origin));
   return kept.length === times.length && kept.every((time, n) => Math.abs(time - shift - (times[n] ?? 0)) <= 1);
 }
@@ -73,7 +77,7 @@ async function decodes(path: string, frames: 'first' | 'all'): Promise<boolean> 
 }
 
 /** The recording cut without encoding it again, unless that would lose or move a frame. */
-async function faithfulCopy(source: Source, spans: Span[]): Promise<Indexed[] | undefined> {
+async function faithfulCopy(source: ImportSource, spans: Span[]): Promise<Indexed[] | undefined> {
   if (spans.some(({ bytes }) => bytes > 0.9 * LIMITS.chunkBytes)) return undefined;
   const scratch = mkdtempSync(join(source.scratch, 'copy-'));
   try {
@@ -90,7 +94,7 @@ async function faithfulCopy(source: Source, spans: Span[]): Promise<Indexed[] | 
   return undefined;
 }
 
-async function encodeAll(source: Source): Promise<Indexed[]> {
+async function encodeAll(source: ImportSource): Promise<Indexed[]> {
   const files = await indexFiles(await encode(source, source.times));
   const [first, last] = [files[0]?.index, files.at(-1)?.index];
   const length = first && last ? last.origin + (last.times.at(-1) ?? 0) - first.origin : Number.NEGATIVE_INFINITY;
@@ -107,9 +111,9 @@ async function encodeAll(source: Source): Promise<Indexed[]> {
 export async function importVideo(path: string, scratch: string, options: ImportOptions = {}): Promise<WrittenVideo> {
   const { chunkSeconds = 60, onNotice } = options;
   try {
-    const input = { source: fileUrl(path), format: containerOf(path) };
+    const input = { source: fileUrl(path), format: detectContainer(path) };
     const { packets, copyable } = await probe(input);
-    const spans = spansOf(packets, chunkSeconds * 1000);
+    const spans = splitIntoSpans(packets, chunkSeconds * 1000);
     const times = spans.flatMap((span) => span.times).sort((a, b) => a - b);
     if (times.length === 0) throw new Error('it has no frames');
     if ((times.at(-1) ?? 0) - (times[0] ?? 0) >= (LIMITS.videoSeconds - 1) * 1000) {
@@ -118,7 +122,7 @@ export async function importVideo(path: string, scratch: string, options: Import
     const source = { input, scratch, chunkSeconds, times };
     const copied = copyable ? await faithfulCopy(source, spans) : undefined;
     if (!copied) onNotice?.(`${path} cannot be cut as it is, so it is being encoded again. That takes longer.`);
-    return await videoOf(copied ?? (await encodeAll(source)), null);
+    return await assembleVideo(copied ?? (await encodeAll(source)), null);
   } catch (error) {
     if (error instanceof UnscoredError) throw error;
     throw new UsageError(`Cannot import ${path}: ${causeOf(error).replace(/\.$/, '')}.`, { cause: error });

@@ -34,9 +34,12 @@ export async function probe(input: FfmpegInput): Promise<Probed> {
 
   const tick = (1000 * over) / under;
   const packets: Packet[] = [];
-  let [timed, decoded] = [true, Number.NEGATIVE_INFINITY];
+  let timed = true;
+  let decoded = Number.NEGATIVE_INFINITY;
   for (const [, pts, dts, size, flags = ''] of listing.matchAll(/^packet,([^,]+),([^,]+),(\d+),(\w+)/gm)) {
-    const [time, key, hidden] = [Number(pts) * tick, flags.includes('K'), flags.includes('D')];
+    const time = Number(pts) * tick;
+    const key = flags.includes('K');
+    const hidden = flags.includes('D');
     if (packets.length === 0 && !key) continue;
     if (!hidden && Number(dts) * tick < decoded - 1000) {
       throw new Error('its times run backwards, as when recordings are joined end to end. Join them with ffmpeg');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Engine, Frame, ReplayRequest } from '../../model/engine.js';
 import { KEYFRAME_SECONDS, numberedFiles, numberedIn } from './encoding.js';
 import { frameWriter } from './frames.js';
-import { indexFiles, videoOf, type WrittenVideo } from './table.js';
+import { assembleVideo, indexFiles, type WrittenVideo } from './table.js';
 
 /** A replay's video runs in game time, whatever the pace was. */
 export const REPLAY_FPS = 60;
@@ -24,5 +24,5 @@ export async function writeReplayVideo(engine: Engine, request: ReplayRequest, s
   } finally {
     writer.kill();
   }
-  return videoOf(await indexFiles(numberedIn(folder)), KEYFRAME_SECONDS);
+  return assembleVideo(await indexFiles(numberedIn(folder)), KEYFRAME_SECONDS);
 }

@@ -1,4 +1,4 @@
-import { lengthOf } from '../chunks.js';
+import { measureLength } from '../chunks.js';
 
 /** One packet of a recording's video, in the order of the file. */
 export interface Packet {
@@ -18,7 +18,6 @@ export interface Span {
   times: number[];
 }
 
-const NO_INDEX = { keys: new Int32Array(), origin: 0, width: 0, height: 0, coding: '' };
 const SPAN_BYTES = 512 * 1024 * 1024;
 
 /** Whether a copy of its packets would show the same frames. */
@@ -27,10 +26,11 @@ export function isPlain({ packets, times }: Span): boolean {
 }
 
 /** Splits before each keyframe that no later packet is shown before, as such a packet needs the frames behind it. */
-function groupsOf(packets: readonly Packet[]): Span[] {
+function splitAtKeyframes(packets: readonly Packet[]): Span[] {
   const first = packets[0]?.time ?? 0;
   const groups: Span[] = [];
-  let [end, earliest] = [packets.length, Number.POSITIVE_INFINITY];
+  let end = packets.length;
+  let earliest = Number.POSITIVE_INFINITY;
   for (let at = end - 1; at >= 0; at--) {
     const { time, key } = packets[at] as Packet;
     if (at === 0 || (key && time < earliest)) {
@@ -50,14 +50,14 @@ function endsBefore(span: Span, next: Span, length: number): boolean {
   const [from = 0, to = 0] = [span.times[0], next.times[0]];
   if (!isPlain(span) || (to - from < length && span.bytes < SPAN_BYTES)) return false;
   // The table gives a chunk's last frame a length, and the next chunk must not have to wait for that to pass.
-  const { seconds } = lengthOf({ ...NO_INDEX, times: Int32Array.from(span.times, (time) => Math.round(time - from)) });
+  const { seconds } = measureLength({ times: Int32Array.from(span.times, (time) => Math.round(time - from)) });
   return seconds * 1000 < to - from + 1;
 }
 
 /** Where to cut packets that begin with a keyframe, into chunks of about `length` milliseconds. */
-export function spansOf(packets: readonly Packet[], length: number): Span[] {
+export function splitIntoSpans(packets: readonly Packet[], length: number): Span[] {
   const spans: Span[] = [];
-  for (const group of groupsOf(packets)) {
+  for (const group of splitAtKeyframes(packets)) {
     const span = spans.at(-1);
     if (!span || endsBefore(span, group, length)) {
       spans.push(group);

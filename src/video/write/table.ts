@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { digestOfStream } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
-import { chunkName, lengthOf, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../chunks.js';
+import { chunkName, measureLength, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../chunks.js';
 import { type FrameIndex, indexFrames } from '../frame-index.js';
-import { containerOf } from './container.js';
+import { detectContainer } from './container.js';
 
 /** A chunk that is not in its episode yet. `file` is the name that it gets there. */
-export interface Piece {
+export interface NewChunk {
   file: string;
   path: string;
 }
@@ -14,7 +14,7 @@ export interface Piece {
 /** A whole recording in a scratch folder. */
 export interface WrittenVideo {
   table: VideoTable;
-  pieces: Piece[];
+  pieces: NewChunk[];
 }
 
 export interface Indexed {
@@ -27,7 +27,7 @@ const AT_ONCE = 20;
 /** ffmpeg can run out of room as it closes a file, and still exit with 0. */
 function checkWhole(path: string): void {
   try {
-    containerOf(path);
+    detectContainer(path);
   } catch (cause) {
     throw new UsageError('ffmpeg could not write all of a chunk, as when the disk is full.', { cause });
   }
@@ -54,19 +54,19 @@ export async function withChunk(
   { path, index }: Indexed,
   start: number,
   keyframeSeconds: number | null,
-): Promise<{ table: VideoTable; piece: Piece }> {
+): Promise<{ table: VideoTable; piece: NewChunk }> {
   const earlier = table?.chunks ?? [];
   const file = chunkName(earlier.length);
   const digest = await digestOfStream(createReadStream(path));
   // Timestamps are rounded, so the chunk before may end a millisecond late.
   const seconds = table ? Math.max(Math.round(start), milliseconds(recordingSeconds(earlier))) / 1000 : 0;
-  const chunks = [...earlier, { file, digest, start: seconds, ...lengthOf(index) }];
+  const chunks = [...earlier, { file, digest, start: seconds, ...measureLength(index) }];
   const { width, height } = table ?? index;
   return { table: { movie: movieDigest(chunks), width, height, keyframeSeconds, chunks }, piece: { file, path } };
 }
 
 /** Makes a recording of files whose timestamps run on from one to the next. */
-export async function videoOf(files: readonly Indexed[], keyframeSeconds: number | null): Promise<WrittenVideo> {
+export async function assembleVideo(files: readonly Indexed[], keyframeSeconds: number | null): Promise<WrittenVideo> {
   const origin = files[0]?.index.origin ?? 0;
   const pieces = [];
   let table: VideoTable | undefined;

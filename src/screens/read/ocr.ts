@@ -1,15 +1,15 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Worker } from 'tesseract.js';
-import { digestOf } from '../model/digest.js';
-import type { Frame } from '../model/engine.js';
-import { UnscoredError } from '../model/errors.js';
-import type { Region } from '../model/region.js';
-import { crop, encodePage } from '../system/image.js';
+import { digestOf } from '../../model/digest.js';
+import type { Frame } from '../../model/engine.js';
+import { UnscoredError } from '../../model/errors.js';
+import type { Region } from '../../model/region.js';
+import { crop, encodePage } from '../../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
-import { earlyReading, finalReading, type Reading } from './reading.js';
+import { earlyReading, finalReading, type Reading } from './votes.js';
 
-export interface Reader {
+export interface Ocr {
   /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
   read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading>;
   /** Starts the worker now, so that the first reading need not wait for it. */
@@ -31,36 +31,36 @@ const WAYS: [Contrast, number, number][] = [
   ['colour', 15, 1],
 ];
 /** In a line under this many pixels high, digits count only from this confidence, out of 100. */
-const SMALL_LINE = 14;
+const SMALL_LINE_PIXELS = 14;
 const SMALL_CONFIDENCE = 80;
-const WIDEST = 1600;
-const MARGIN = 10;
-const LONGEST_READING = 200;
+const LONGEST_SIDE_PIXELS = 1600;
+const MARGIN_PIXELS = 10;
+const MOST_CHARACTERS = 200;
 
-/** A reader with a worker of its own, since a worker adapts to what it has read. */
-export function openReader(): Reader {
+/** Each has a worker of its own, since a worker adapts to what it has read. */
+export function openOcr(): Ocr {
   let worker: Promise<Worker> | undefined;
   // A still screen gives the same crop in frame after frame.
   const recent = new Map<string, Reading>();
 
-  async function attempt(crop: Frame, [contrast, lineHeight, narrowing]: (typeof WAYS)[number]) {
-    const ink = liftInk(crop, contrast);
+  async function attempt(cropped: Frame, [contrast, lineHeight, narrowing]: (typeof WAYS)[number]) {
+    const ink = liftInk(cropped, contrast);
     if (!ink) return null;
     const { width, height } = ink;
-    const scale = Math.min(lineHeight / ink.lineHeight, WIDEST / width, WIDEST / height);
+    const scale = Math.min(lineHeight / ink.lineHeight, LONGEST_SIDE_PIXELS / width, LONGEST_SIDE_PIXELS / height);
     const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
-    const picture = await encodePage(ink, size, MARGIN);
+    const picture = await encodePage(ink, size, MARGIN_PIXELS);
     worker ??= startWorker();
     const { data } = await (await worker).recognize(picture).catch(failed);
-    const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_READING);
+    const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
     // A small, blurred 9 reads as 8 in every way alike, and only the confidence shows it.
-    return ink.lineHeight < SMALL_LINE && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
+    return ink.lineHeight < SMALL_LINE_PIXELS && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
   }
 
-  async function readCrop(crop: Frame, texts: readonly string[]): Promise<Reading> {
+  async function readCrop(cropped: Frame, texts: readonly string[]): Promise<Reading> {
     const attempts: string[] = [];
     for (const way of WAYS) {
-      const raw = await attempt(crop, way);
+      const raw = await attempt(cropped, way);
       if (raw === null && way === WAYS[0]) break;
       if (raw === null) continue;
       attempts.push(raw);
@@ -108,5 +108,7 @@ async function startWorker(): Promise<Worker> {
 }
 
 function failed(): never {
-  throw new UnscoredError('verifier-fault', 'tesseract.js failed. Install tickproof again, with its dependencies.');
+  throw new UnscoredError('verifier-fault', 'tesseract.js failed.', {
+    hint: 'Install tickproof again, with its dependencies.',
+  });
 }

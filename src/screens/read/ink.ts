@@ -1,12 +1,5 @@
-import type { Frame } from '../model/engine.js';
-import { brightness } from '../system/image.js';
-
-/** A picture with one byte for each pixel. */
-export interface Grey {
-  width: number;
-  height: number;
-  values: Uint8Array;
-}
+import type { Frame } from '../../model/engine.js';
+import { brightness, type Grey, quantiles } from '../../system/image.js';
 
 /**
  * What sets letters apart from their ground: any difference of colour, brightness, or, over a busy picture, being
@@ -26,7 +19,7 @@ const WHITE_SPREAD = 70;
 /** Redraws a crop as black letters on white, trimmed, with the height of its tallest line. Null if it is bare. */
 export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: number }) | null {
   const { width, height } = crop;
-  const levels = levelsOf(crop, contrast);
+  const levels = contrastLevels(crop, contrast);
   const [darkest = 0, median = 0, lightest = 0] = quantiles(levels, [0.005, 0.5, 0.995]);
   const spread = contrast === 'white-strokes' ? WHITE_SPREAD : STROKE_SPREAD;
   const [ground, ink] = contrast.endsWith('strokes')
@@ -40,7 +33,7 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
   return trim(page);
 }
 
-function levelsOf(crop: Frame, contrast: Contrast): Uint8Array {
+function contrastLevels(crop: Frame, contrast: Contrast): Uint8Array {
   const { rgb } = crop;
   if (contrast === 'brightness') return brightness(crop);
   const [red = 0, green = 0, blue = 0] =
@@ -71,26 +64,15 @@ function strokeColour(crop: Frame, contrast: Contrast): number[] {
     if (!byShade.get(shade)?.push(n)) byShade.set(shade, [n]);
   });
   const [commonest = []] = [...byShade.values()].sort((a, b) => b.length - a.length);
-  const meanOf = (channel: number) =>
+  const mean = (channel: number) =>
     commonest.reduce((sum, n) => sum + (rgb[3 * n + channel] as number), 0) / commonest.length;
-  return commonest.length > 0 ? [0, 1, 2].map(meanOf) : WHITE;
-}
-
-export function quantiles(values: Uint8Array, shares: number[], step = 1): number[] {
-  const counts = new Uint32Array(256);
-  for (let n = 0; n < values.length; n += step) counts[values[n] ?? 0] = (counts[values[n] ?? 0] ?? 0) + 1;
-  return shares.map((share) => {
-    let left = (share * values.length) / step;
-    return counts.findIndex((count) => {
-      left -= count;
-      return left < 0;
-    });
-  });
+  return commonest.length > 0 ? [0, 1, 2].map(mean) : WHITE;
 }
 
 /** How many pixels of each row and each column are inked. */
 function profile({ width, height, values }: Grey, darkerThan: number): { rows: number[]; columns: number[] } {
-  const [rows, columns] = [new Array<number>(height).fill(0), new Array<number>(width).fill(0)];
+  const rows = new Array<number>(height).fill(0);
+  const columns = new Array<number>(width).fill(0);
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
       if ((values[y * width + x] ?? PAPER) >= darkerThan) continue;
@@ -119,8 +101,10 @@ function trim(page: Grey): (Grey & { lineHeight: number }) | null {
     Math.max(0, counts.findIndex(Boolean) - 2),
     Math.min(counts.length, counts.findLastIndex(Boolean) + 3),
   ];
-  const [[top = 0, bottom = 0], [left = 0, right = 0]] = [extent(rows), extent(columns)];
-  let [lineHeight, run] = [0, 0];
+  const [top = 0, bottom = 0] = extent(rows);
+  const [left = 0, right = 0] = extent(columns);
+  let lineHeight = 0;
+  let run = 0;
   for (const count of rows) {
     run = count > 0 ? run + 1 : 0;
     lineHeight = Math.max(lineHeight, run);

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { groupBy } from '../../model/collections.js';
 
 /** What several attempts to read one region of one frame come to. */
 export interface Reading {
@@ -13,31 +14,36 @@ export interface Reading {
   kind: 'listed' | 'sibling' | 'other' | 'near' | 'illegible';
 }
 
+/** Whether the region was read as the sort of thing that the rubric expects there. */
+export function isLegible({ kind }: Reading): boolean {
+  return kind === 'listed' || kind === 'sibling';
+}
+
 /** A text of this many characters may have one wrong. Never two: "complete" is two from "incomplete". */
 const LENGTH_FOR_A_SLIP = 6;
 
-function wordsOf(text: string): string[] {
+function splitWords(text: string): string[] {
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
   return plain.match(/[A-Z]+|[0-9]+|\+/g) ?? [];
 }
 
 function squeeze(text: string): string {
-  return wordsOf(text).join('');
+  return splitWords(text).join('');
 }
 
-function numbersOf(text: string): string {
-  return wordsOf(text)
+function numbersIn(text: string): string {
+  return splitWords(text)
     .filter((word) => /[0-9+]/.test(word))
     .join(' ');
 }
 
-function lettersOf(text: string): string {
+function lettersIn(text: string): string {
   return squeeze(text).replace(/[0-9+]/g, '');
 }
 
 /** The same for two texts that no reading tells apart: case, accents, spaces and punctuation play no part. */
 export function textKey(text: string): string {
-  return `${squeeze(text)} ${numbersOf(text)}`.trim();
+  return `${squeeze(text)} ${numbersIn(text)}`.trim();
 }
 
 /** Whether the reading has the whole text in it, perhaps among other words. */
@@ -46,13 +52,13 @@ export function contains(raw: string, text: string): boolean {
 }
 
 function fits(raw: string, text: string): boolean {
-  if (numbersOf(raw) !== numbersOf(text)) return false;
+  if (numbersIn(raw) !== numbersIn(text)) return false;
   const slips = distance(squeeze(raw), squeeze(text));
   if (slips === 0) return true;
   // A letter by itself or a Roman numeral does the work of a digit: "Rank A", "Stage II".
-  const labels = wordsOf(text).filter((word) => /^([A-Z]|[IVX]+)$/.test(word));
+  const labels = splitWords(text).filter((word) => /^([A-Z]|[IVX]+)$/.test(word));
   return (
-    slips === 1 && squeeze(text).length >= LENGTH_FOR_A_SLIP && labels.every((word) => wordsOf(raw).includes(word))
+    slips === 1 && squeeze(text).length >= LENGTH_FOR_A_SLIP && labels.every((word) => splitWords(raw).includes(word))
   );
 }
 
@@ -65,45 +71,41 @@ export function textRead(raw: string, texts: readonly string[]): string | undefi
 }
 
 /** What an attempt is a vote for. Extra words are a vote against: one way of reading may drop a red "NOT". */
-function voteOf(raw: string, texts: readonly string[]): Reading | undefined {
+function castVote(raw: string, texts: readonly string[]): Reading | undefined {
   const text = textRead(raw, texts);
   if (text !== undefined) return { raw, text, kind: 'listed' };
-  const digits = (of: string) => numbersOf(of).replaceAll(' ', '');
+  const digits = (of: string) => numbersIn(of).replaceAll(' ', '');
   const renumbered = (of: string) =>
-    digits(of) !== '' && digits(of) !== digits(raw) && lettersOf(of) === lettersOf(raw);
+    digits(of) !== '' && digits(of) !== digits(raw) && lettersIn(of) === lettersIn(raw);
   if (digits(raw) !== '' && texts.some(renumbered) && !texts.some((of) => squeeze(of) === squeeze(raw))) {
     return { raw, text: null, kind: 'sibling' };
   }
-  const extended = (of: string) => contains(raw, of) && lettersOf(raw).length >= lettersOf(of).length + 2;
+  const extended = (of: string) => contains(raw, of) && lettersIn(raw).length >= lettersIn(of).length + 2;
   return texts.some(extended) ? { raw, text: null, kind: 'other' } : undefined;
 }
 
 function tally(readings: Reading[]): Reading[][] {
-  const votes = new Map<string, Reading[]>();
-  for (const reading of readings) {
-    const key = textKey(reading.text ?? reading.raw);
-    votes.set(key, [...(votes.get(key) ?? []), reading]);
-  }
+  const votes = groupBy(readings, ({ text, raw }) => textKey(text ?? raw));
   return [...votes.values()].sort((a, b) => b.length - a.length);
 }
 
-function votesOf(attempts: readonly string[], texts: readonly string[]): Reading[][] {
-  return tally(attempts.flatMap((raw) => voteOf(raw, texts) ?? []));
+function countVotes(attempts: readonly string[], texts: readonly string[]): Reading[][] {
+  return tally(attempts.flatMap((raw) => castVote(raw, texts) ?? []));
 }
 
 /** The reading, once no more attempts are needed: two agree, or three on a number, and none has said otherwise. */
 export function earlyReading(attempts: readonly string[], texts: readonly string[]): Reading | undefined {
-  const [[vote, ...seconding] = [], contrary] = votesOf(attempts, texts);
-  return vote && !contrary && seconding.length >= (numbersOf(vote.raw) ? 2 : 1) ? vote : undefined;
+  const [[vote, ...seconding] = [], contrary] = countVotes(attempts, texts);
+  return vote && !contrary && seconding.length >= (numbersIn(vote.raw) ? 2 : 1) ? vote : undefined;
 }
 
 /** The reading when every attempt has been made. Words need one vote and a number two, and each vote against costs three. */
 export function finalReading(attempts: readonly string[], texts: readonly string[]): Reading {
   // Extra words that only one attempt saw are bits of the picture behind.
-  const votes = votesOf(attempts, texts).filter((same) => same.length > 1 || same[0]?.kind !== 'other');
+  const votes = countVotes(attempts, texts).filter((same) => same.length > 1 || same[0]?.kind !== 'other');
   const [[vote, ...seconding] = [], contrary = []] = votes;
   if (vote) {
-    const needed = Math.max(vote.text && !numbersOf(vote.text) ? 1 : 2, 3 * contrary.length);
+    const needed = Math.max(vote.text && !numbersIn(vote.text) ? 1 : 2, 3 * contrary.length);
     return 1 + seconding.length >= needed ? vote : { raw: vote.raw, text: null, kind: 'near' };
   }
 

@@ -1,5 +1,5 @@
-import type { Frame } from '../model/engine.js';
-import type { Size } from '../model/region.js';
+import type { Frame } from '../../model/engine.js';
+import type { Size } from '../../model/region.js';
 
 /** The strokes of a header, shrunk to a patch. What lies between and around them may change from game to game. */
 export interface Pattern extends Size {
@@ -31,14 +31,14 @@ export function patchSize({ width, height }: Size): Size {
   return { width: side(width, height), height: side(height, width) };
 }
 
-export function patternOf(patch: Frame): Pattern {
+export function makePattern(patch: Frame): Pattern {
   const { width, height } = patch;
-  const energy = (mix: number[]) => detailOf(patch, mix).reduce((sum, value) => sum + value * value, 0);
+  const energy = (mix: number[]) => extractDetail(patch, mix).reduce((sum, value) => sum + value * value, 0);
   // Video keeps brightness best. A colour is used only for letters that are about as bright as their ground.
   const [colour = BRIGHTNESS] = CHANNELS.toSorted((a, b) => energy(b) - energy(a));
   const mix = energy(BRIGHTNESS) * 25 < energy(colour) ? colour : BRIGHTNESS;
 
-  const detail = detailOf(patch, mix);
+  const detail = extractDetail(patch, mix);
   const stride = width + 2 * SLACK;
   const strength = blurred(detail.map(Math.abs), stride, height + 2 * SLACK, 1);
   const strongest = Math.max(...strength);
@@ -58,7 +58,7 @@ export function patternOf(patch: Frame): Pattern {
 /** How like the pattern a patch of its size is, from 0 to 1: the best correlation of detail over small shifts. */
 export function likeness(pattern: Pattern, patch: Frame): number {
   const { places, detail: strokes } = pattern;
-  const detail = detailOf(patch, pattern.mix);
+  const detail = extractDetail(patch, pattern.mix);
   const stride = pattern.width + 2 * SLACK;
   let best = 0;
   for (let down = -SLACK; down <= SLACK; down++) {
@@ -81,7 +81,7 @@ export function likeness(pattern: Pattern, patch: Frame): number {
  * Each pixel less the mean of its neighbours, of its row and of its column, in a border of zeros. Gradients drop
  * out, and so do the edges of panels, which screens that are not results have too.
  */
-function detailOf({ width, height, rgb }: Frame, [red = 0, green = 0, blue = 0]: readonly number[]): Float32Array {
+function extractDetail({ width, height, rgb }: Frame, [red = 0, green = 0, blue = 0]: readonly number[]): Float32Array {
   const levels = new Float32Array(width * height);
   for (let n = 0; n < levels.length; n++) {
     levels[n] = red * (rgb[3 * n] as number) + green * (rgb[3 * n + 1] as number) + blue * (rgb[3 * n + 2] as number);
@@ -89,7 +89,8 @@ function detailOf({ width, height, rgb }: Frame, [red = 0, green = 0, blue = 0]:
   const ground = blurred(levels, width, height, BLUR);
   const stride = width + 2 * SLACK;
   const detail = new Float32Array(stride * (height + 2 * SLACK));
-  const [rows, columns] = [new Float32Array(height), new Float32Array(width)];
+  const rows = new Float32Array(height);
+  const columns = new Float32Array(width);
   for (let y = 0, n = 0; y < height; y++) {
     for (let x = 0; x < width; x++, n++) {
       const value = (levels[n] as number) - (ground[n] as number);

@@ -1,0 +1,76 @@
+import type { KnownScreen } from '../known.js';
+import type { Reading } from '../read/votes.js';
+import { type Cause, type Finding, isResult, type ScanResult } from '../results.js';
+import { awaitsLine, type Confirmation } from './confirm.js';
+
+/** All that bears on what a confirmation means for its screen. */
+export interface Circumstances {
+  screen: KnownScreen;
+  /** What the screen has come to since the last play. */
+  outcome: Finding | undefined;
+  /** The screens that the same clip confirms, perhaps with this one. */
+  confirmed: KnownScreen[];
+  /** Why the play that led to the screen may not be in the recording. */
+  unrecorded: 'already-up' | 'brought-back' | undefined;
+}
+
+/** `count` or `doubt` takes the place of the screen's outcome. With neither, that stands. */
+export interface Decision {
+  /** `open` where a later confirmation of the same appearance might change the outcome. */
+  status: 'open' | 'settled';
+  /** It is a result, with these lines. */
+  count?: ScanResult['lines'];
+  /** It may be a win, which only a reviewer can say. */
+  doubt?: Cause;
+  /** This appearance adds no result, and the audit should say why. */
+  discard?: Cause;
+}
+
+/** Doubts that no later confirmation can lift. */
+const FINAL: readonly Cause[] = ['both-ways', 'already-up', 'brought-back'];
+const SETTLED: Decision = { status: 'settled' };
+const openIf = (isOpen: boolean) => (isOpen ? 'open' : 'settled');
+
+export function decide(confirmation: Confirmation, circumstances: Circumstances): Decision {
+  const { verdict, lines } = confirmation;
+  const { screen, outcome, confirmed, unrecorded } = circumstances;
+  const isWin = screen.result === 'win';
+  if (outcome && !isResult(outcome) && FINAL.includes(outcome.cause)) return SETTLED;
+  if (verdict === 'both-ways') return { status: 'settled', doubt: 'both-ways' };
+  if (verdict !== 'agrees') return decideUnconfirmed(verdict, confirmation, circumstances);
+  // A win and a loss that are up together are one doubt, which the win carries.
+  if (confirmed.some(({ result }) => result !== screen.result)) {
+    return isWin ? { status: 'settled', doubt: 'both-ways' } : SETTLED;
+  }
+  if (isResult(outcome)) return { ...improveLines(outcome.lines, lines), discard: 'no-play' };
+  if (isWin && unrecorded) return { status: 'settled', doubt: unrecorded };
+  return { status: openIf(awaitsLine(lines)), count: lines };
+}
+
+function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circumstances: Circumstances): Decision {
+  const { screen, outcome, confirmed } = circumstances;
+  // Beside a confirmed screen, a mere resemblance to another is their shared layout.
+  if (confirmed.length > 0 && !isHeaderListed) return SETTLED;
+  if (cause === 'flash' || cause === 'differs' || screen.result === 'loss') {
+    const isExplained = isResult(outcome) || confirmed.length > 0;
+    return { status: openIf(cause !== 'differs'), discard: isExplained ? undefined : cause };
+  }
+  if (!outcome) return { status: 'open', doubt: cause };
+  return { status: openIf(!isResult(outcome) || awaitsLine(outcome.lines)) };
+}
+
+/** A screen that has counted never counts again before more play, but its lines may become clearer. */
+function improveLines(counted: ScanResult['lines'], read: ScanResult['lines']): Decision {
+  if (!awaitsLine(counted)) return SETTLED;
+  const lines = counted.map((before, n) => {
+    const now = read[n];
+    return now && clarity(now) > clarity(before) ? now : before;
+  });
+  if (lines.every((line, n) => line === counted[n])) return { status: 'open' };
+  return { status: openIf(awaitsLine(lines)), count: lines };
+}
+
+/** Legible lines rank alike, so the first stands: a counter may move on to the next level under the same header. */
+function clarity({ kind, raw }: Reading): number {
+  return { listed: 4, sibling: 4, near: 3, other: raw === '' ? 0 : 2, illegible: 1 }[kind];
+}
