@@ -82,7 +82,7 @@ export const LONGEST_HOLD = 2000;
 /** A recording by its own time, in milliseconds. */
 export function timedTrack(recording: ReadableRecording): Track {
   const starts = recording.table.chunks.map(({ start }) => milliseconds(start));
-  return recordedTrack(recording, starts, ({ times, keys, end }, row, asked, slack) => {
+  return recordedTrack(recording, starts, ({ times, keys, endMs: end }, row, asked, slack) => {
     const key = latest(keys, asked) ?? asked;
     const position = asked - key <= slack ? key : asked;
     const next = starts[row + 1] ?? end + 1;

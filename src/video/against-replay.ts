@@ -10,7 +10,6 @@ import { indexFrames } from './frame-index.js';
 import { openPathCache } from './path-cache.js';
 import { type Tiling, tileError, tileFilters, tiler, tilingFor } from './tiles.js';
 import { openTimeline, type TimedChunk } from './timeline.js';
-import { REPLAY_FPS } from './write/replay-video.js';
 
 /** A file of a video, with each frame's time in milliseconds from the start of the whole. */
 type VideoFile = Pick<TimedChunk, 'file' | 'demuxer' | 'times' | 'width' | 'height'>;
@@ -35,13 +34,13 @@ function partAt(parts: readonly VideoFile[], tick: number): VideoFile {
   return parts.at(-1) as VideoFile;
 }
 
-function checkTimes(parts: readonly VideoFile[], ticks: number): void {
+function checkTimes(parts: readonly VideoFile[], ticks: number, ticksPerSecond: number): void {
   let tick = 0;
   for (const { file, times } of parts) {
     for (const time of times) {
       if (tick > ticks) throw differs(file, tick, 'the video goes on after the game is over');
-      if (Math.abs(time - (tick * 1000) / REPLAY_FPS) > TIME_SLACK_MS) {
-        throw differs(file, tick, `it does not have one frame for each tick, at ${REPLAY_FPS} a second`);
+      if (Math.abs(time - (tick * 1000) / ticksPerSecond) > TIME_SLACK_MS) {
+        throw differs(file, tick, `it does not have one frame for each tick, at ${ticksPerSecond} a second`);
       }
       tick++;
     }
@@ -106,7 +105,7 @@ async function compare(
   pathOf: PathOf,
   parts: readonly VideoFile[],
 ): Promise<number> {
-  checkTimes(parts, request.ticks);
+  checkTimes(parts, request.ticks, engine.ticksPerSecond);
   const tiling = tilingFor(parts[0] as VideoFile);
   const shown = decodeAllTiles(pathOf, parts, tiling);
   let tileFrame: ReturnType<typeof tiler> | undefined;

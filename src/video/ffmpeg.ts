@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { errnoOf, TickproofError, UnscoredError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
+import { startChild } from '../system/child.js';
 
 type Tool = 'ffmpeg' | 'ffprobe';
 
@@ -26,8 +26,6 @@ export interface FfmpegJob {
   outputs: FfmpegOutput[];
   /** The time limit. The default is `LIMITS.ffmpegSeconds`, and null is none. */
   seconds?: number | null;
-  /** Keeps the terminal's Ctrl-C from reaching ffmpeg, for a caller that stops it in good order. */
-  detached?: boolean;
 }
 
 export interface RunningFfmpeg {
@@ -55,26 +53,19 @@ export class FfmpegError extends TickproofError {
   }
 }
 
+const BROKEN_BUILD =
+  /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared/i;
+const MACHINE_FAULT =
+  /^$|Cannot allocate memory|Too many open files|temporarily unavailable|Permission denied|No such file/;
+
 /** For a reader of evidence: throws any failure that is not the fault of the file, as an UnscoredError. */
 export function unlessFileIsAtFault(error: unknown): void {
   if (!(error instanceof FfmpegError)) throw error;
-  if (
-    /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared/i.test(
-      error.log,
-    )
-  ) {
-    throw new UnscoredError(
-      'tool-missing',
-      'This ffmpeg is broken, too old, or built without what the recording needs. Install a full build of ffmpeg 5.1 or later.',
-    );
+  if (BROKEN_BUILD.test(error.log)) {
+    const message = 'This ffmpeg is broken, too old, or built without what the recording needs.';
+    throw new UnscoredError('tool-missing', message, { hint: 'Install a full build of ffmpeg 5.1 or later.' });
   }
-  if (
-    /^$|Cannot allocate memory|Too many open files|temporarily unavailable|Permission denied|No such file/.test(
-      error.log,
-    )
-  ) {
-    throw fault('ffmpeg could not read the recording here');
-  }
+  if (MACHINE_FAULT.test(error.log)) throw fault('ffmpeg could not read the recording here');
 }
 
 const QUIET = ['-hide_banner', '-loglevel', 'error'];
@@ -93,7 +84,8 @@ export async function startFfmpeg(job: FfmpegJob): Promise<RunningFfmpeg> {
   for (const input of job.inputs) command.input(input.source).inputOptions(...inputArguments(input));
   for (const { target, options } of job.outputs) command.output(target).outputOptions('-nostdin', '-y', ...options);
   // Its own run() first spends 400 ms on listing formats, and misreads the list of ffmpeg 7 and later.
-  return start('ffmpeg', [...QUIET, '-nostats', ...command._getArguments().map(String)], job);
+  // Nothing public gives the arguments alone, so package.json pins its version.
+  return start('ffmpeg', [...QUIET, '-nostats', ...command._getArguments().map(String)], job.seconds);
 }
 
 /**
@@ -111,12 +103,12 @@ export async function runFfmpeg<T>(
 /** What ffprobe prints for one input. @throws as `RunningFfmpeg.done` does. */
 export async function runFfprobe(input: FfmpegInput, options: string[]): Promise<string> {
   const args = [...QUIET, ...options, ...inputArguments(input), '-i', input.source];
-  return (await finish(await start('ffprobe', args, {}), text)).output;
+  return (await finish(start('ffprobe', args), text)).output;
 }
 
 /** Such as `5.1.6-0+deb12u1`. @throws UnscoredError when ffmpeg is not installed. */
 export async function ffmpegVersion(): Promise<string> {
-  const { output } = await finish(await start('ffmpeg', ['-version'], {}), text);
+  const { output } = await finish(start('ffmpeg', ['-version']), text);
   return /version (\S+)/.exec(output)?.[1] ?? 'unknown';
 }
 
@@ -124,7 +116,7 @@ function inputArguments({ format, options = [] }: FfmpegInput): string[] {
   return ['-protocol_whitelist', 'file,pipe', ...options, '-f', format];
 }
 
-function programOf(tool: Tool): string {
+function findProgram(tool: Tool): string {
   const { FFMPEG_PATH, FFPROBE_PATH } = process.env;
   if (tool === 'ffmpeg') return FFMPEG_PATH || tool;
   const beside = FFMPEG_PATH && basename(FFMPEG_PATH) !== FFMPEG_PATH && join(dirname(FFMPEG_PATH), tool);
@@ -142,56 +134,44 @@ async function finish<T>(running: RunningFfmpeg, read: (stdout: Readable) => Pro
   }
 }
 
-async function start(tool: Tool, args: string[], job: Pick<FfmpegJob, 'seconds' | 'detached'>): Promise<RunningFfmpeg> {
-  const { seconds = LIMITS.ffmpegSeconds, detached = false } = job;
-  const { onExit } = await import('signal-exit');
-  const child = spawn(programOf(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'], detached });
-  const side = child.stdio[3] as Readable;
+function start(tool: Tool, args: string[], seconds: number | null = LIMITS.ffmpegSeconds): RunningFfmpeg {
+  const child = startChild(findProgram(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
+  const [stdin, stdout, stderr, side] = child.process.stdio as unknown as [Writable, Readable, Readable, Readable];
   let ending: 'asked' | 'late' | undefined;
   const end = (why: typeof ending, signal: NodeJS.Signals) => {
-    if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
-    ending ??= why;
-    child.kill(signal);
+    if (child.process.pid !== undefined && child.process.kill(signal)) ending ??= why;
   };
-  const kill = () => end('asked', 'SIGKILL');
-  const forget = onExit(kill);
   const timer = seconds === null ? undefined : setTimeout(() => end('late', 'SIGKILL'), seconds * 1000);
 
   let log = '';
-  child.stderr.setEncoding('utf8').on('data', (piece: string) => {
+  stderr.setEncoding('utf8').on('data', (piece: string) => {
     log = (log + piece).slice(-LOG_CHARACTERS);
   });
-  child.stdin.on('error', () => {});
-  const logged = new Promise((closed) => child.stderr.once('close', closed));
-  const done = new Promise<void>((succeed, fail) => {
-    child.once('error', (error) => fail(notStarted(tool, error)));
-    child.once('exit', async (code, signal) => {
-      await logged;
-      if (ending === 'late') fail(fault(`${tool} did not finish within ${seconds} seconds`));
-      else if (code === 0 || ending === 'asked') succeed();
-      else if (signal) fail(fault(`${tool} was ended by ${signal}`));
-      // ffmpeg catches these signals and exits by itself, which says nothing about its input.
-      else if (code === 255 && log === '') fail(fault(`${tool} was interrupted`));
-      else fail(new FfmpegError(tool, log));
-    });
-  }).finally(() => {
+  const logged = new Promise((closed) => stderr.once('close', closed));
+  const done = child.exit.then(async (status) => {
     clearTimeout(timer);
-    forget();
+    if (status instanceof Error) throw notStarted(tool, status);
+    await logged;
+    if (ending === 'late') throw fault(`${tool} did not finish within ${seconds} seconds`);
+    if (status === 0 || ending === 'asked') return;
+    if (typeof status === 'string') throw fault(`${tool} was ended by ${status}`);
+    // ffmpeg catches some signals and exits by itself, which says nothing about its input.
+    throw status === 255 && log === '' ? fault(`${tool} was interrupted`) : new FfmpegError(tool, log);
   });
   // A caller may be busy with the pipes when it fails, and look only later.
   done.catch(() => {});
-  return { stdin: child.stdin, stdout: child.stdout, side, done, stop: () => end('asked', 'SIGINT'), kill };
+  return { stdin, stdout, side, done, stop: () => end('asked', 'SIGINT'), kill: () => end('asked', 'SIGKILL') };
 }
 
 function fault(cause: string): UnscoredError {
-  return new UnscoredError('verifier-fault', `${cause}. Try again on a machine with more time or memory to spare.`);
+  const hint = 'Try again on a machine with more time or memory to spare.';
+  return new UnscoredError('verifier-fault', `${cause}.`, { hint });
 }
 
 function notStarted(tool: Tool, error: Error): UnscoredError {
   if (!['ENOENT', 'EACCES', 'ENOTDIR'].includes(errnoOf(error) ?? '')) return fault(`${tool} could not be started`);
-  return new UnscoredError(
-    'tool-missing',
-    `Video needs ${tool}, which was not found. Install ffmpeg 5.1 or later ("apt install ffmpeg", ` +
-      '"brew install ffmpeg" or "conda install -c conda-forge ffmpeg"), and put it on PATH or set FFMPEG_PATH to the program.',
-  );
+  const hint =
+    'Install ffmpeg 5.1 or later ("apt install ffmpeg", "brew install ffmpeg" or ' +
+    '"conda install -c conda-forge ffmpeg"), and put it on PATH or set FFMPEG_PATH to the program.';
+  return new UnscoredError('tool-missing', `Video needs ${tool}, which was not found.`, { hint });
 }

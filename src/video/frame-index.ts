@@ -37,7 +37,7 @@ const DISCARDED = 4;
 
 interface Listing {
   header: Record<string, string>;
-  tick: number;
+  msPerStamp: number;
   times: number[];
   keys: number[];
   /** The SHA-256 of small keyframes, by time. */
@@ -77,7 +77,7 @@ async function list(chunks: readonly ChunkFile[], quick: boolean): Promise<Listi
     const { output: listings, side } = await runFfmpeg({ inputs, outputs }, readListings);
     for (const [, stream, pts, hash = ''] of side.matchAll(/^(\d+),[^,]+,([^,]+),[^,]+,[^,]+, (\w{64})$/gm)) {
       const listing = listings[Number(stream)];
-      listing?.hashes.set(toMillisecond(Number(pts) * listing.tick), hash);
+      listing?.hashes.set(toMillisecond(Number(pts) * listing.msPerStamp), hash);
     }
     return listings;
   } catch (error) {
@@ -104,12 +104,18 @@ async function readListings(stdout: Readable): Promise<Listing[]> {
 function readHeader(line: string, listings: Listing[]): void {
   const [, name, stream, value = ''] = /^#(\w+) (\d+): *(.*)/.exec(line) ?? [];
   if (name === undefined) return;
-  const listing: Listing = listings[Number(stream)] ?? { header: {}, tick: 0, times: [], keys: [], hashes: new Map() };
+  const listing: Listing = listings[Number(stream)] ?? {
+    header: {},
+    msPerStamp: 0,
+    times: [],
+    keys: [],
+    hashes: new Map(),
+  };
   listings[Number(stream)] = listing;
   listing.header[name] = value;
   if (name !== 'tb') return;
   const [over = 0, under = 1] = value.split('/').map(Number);
-  listing.tick = (1000 * over) / under;
+  listing.msPerStamp = (1000 * over) / under;
 }
 
 /** The stream, two timestamps, duration, size and checksum, then the flags unless they say only "keyframe". */
@@ -120,7 +126,7 @@ function readPacket(line: string, listings: Listing[]): void {
   const stamp = Number(pts);
   // A packet without a timestamp is listed at -2^63.
   if (!listing || flags & DISCARDED || !Number.isSafeInteger(stamp)) return;
-  const time = toMillisecond(stamp * listing.tick);
+  const time = toMillisecond(stamp * listing.msPerStamp);
   if (listing.times.push(time) > MOST_FRAMES) {
     throw new EvidenceError('too-large', `A video chunk has more than ${MOST_FRAMES} frames.`);
   }
@@ -137,8 +143,8 @@ function toIndex(listing: Listing | undefined, file: string): FrameIndex {
   if (!listing?.times.length || !width || !height) throw unreadable(file);
   const { codec_id: codec = '', extradata, tb } = listing.header;
   if (!CODECS.includes(codec)) {
-    const message = `${file} is not in a codec that tickproof reads (${CODECS.join(', ')}). Encode it as H.264.`;
-    throw new EvidenceError('malformed', message, { file });
+    const message = `${file} is not in a codec that tickproof reads (${CODECS.join(', ')}).`;
+    throw new EvidenceError('malformed', message, { file, hint: 'Encode it as H.264.' });
   }
   const stamps = Float64Array.from(listing.times).sort();
   const origin = stamps[0] ?? 0;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { cookieIn, openScreen } from '../../src/video/write/x11.js';
+import { cookieIn, openScreen } from '../../src/system/x11.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 import { bench, framesIn, startXvfb } from './support.js';
 
@@ -185,7 +185,7 @@ test('without ffmpeg, the message says how to get it', async () => {
   expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('apt install ffmpeg') });
 });
 
-test("tickproof's own X client shows its cookie, and reads the screen that it is asked for", async () => {
+test('the X client shows its cookie, and reads the screen that it is asked for', async () => {
   const counted = (text: string) => Buffer.concat([Buffer.from([0, text.length]), Buffer.from(text)]);
   const authority = (cookie: string) => {
     const file = join(tempDir(), 'authority');
@@ -201,7 +201,7 @@ test("tickproof's own X client shows its cookie, and reads the screen that it is
   await expect(openScreen(display, 30_000)).rejects.toMatchObject({ code: 'EACCES' });
   stubEnv('XAUTHORITY', right);
   const screen = await openScreen(`${display}.1`, 30_000);
-  const picture = Buffer.concat(await screen.picture());
+  const picture = await screen.picture();
   screen.close();
   expect([screen.width, screen.height, picture.length]).toEqual([33, 21, 33 * 21 * 4]);
   expect(picture.every((level, at) => at % 4 === 3 || level === 255)).toBe(true);

@@ -74,5 +74,5 @@ test.each<[string, ((cup: Game) => unknown)[], RegExp]>([
   for (const change of changes) await change(cup);
   const error = await trial(cup).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(UsageError);
-  expect(error.message).toMatch(message);
+  expect(error.describe()).toMatch(message);
 });

@@ -1,10 +1,12 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { UsageError } from '../../model/errors.js';
 import { isWholeMp4, type Peek } from '../mp4.js';
 
 export type Demuxer = 'mov' | 'matroska' | 'mpegts';
 
 const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
-const [EBML, SEGMENT] = ['1a45dfa3', '18538067'];
+const EBML = '1a45dfa3';
+const SEGMENT = '18538067';
 const TS_SYNC = 0x47;
 /** Cameras and Blu-ray put a timecode of four bytes before each packet. */
 const TS_PACKETS = [188, 192];
@@ -12,7 +14,8 @@ const TS_PACKETS = [188, 192];
 /** Whether sound elements fill the segment. One of unknown size, as live recorders write, is entered too. */
 function isWholeMatroska(peek: Peek, size: number): boolean {
   const widthOf = (byte = 0) => Math.clz32(byte) - 23;
-  let [at, end] = [0, size];
+  let at = 0;
+  let end = size;
   while (at < end) {
     const head = peek(at, 12);
     const idWidth = widthOf(head[0]);
@@ -54,10 +57,8 @@ export function detectContainer(path: string): Demuxer {
     }, size);
     if (!found) throw new Error('it is not an MP4, Matroska, WebM or MPEG-TS file');
     if (found.whole) return found.demuxer;
-    throw new Error(
-      'it is cut short, damaged or still being written. If there is no whole copy, ' +
-        '"ffmpeg -i CUT -c copy whole.mkv" may save what there is',
-    );
+    const hint = 'If there is no whole copy, "ffmpeg -i CUT -c copy whole.mkv" may save what there is.';
+    throw new UsageError('it is cut short, damaged or still being written', { hint });
   } finally {
     closeSync(descriptor);
   }

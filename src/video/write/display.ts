@@ -2,9 +2,10 @@ import type { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, messageOf, UnscoredError, UsageError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import { isLocalDisplay, openScreen, type XScreen } from '../../system/x11.js';
 import { FfmpegError, type FfmpegInput, type FfmpegOutput, type RunningFfmpeg, startFfmpeg } from '../ffmpeg.js';
 import { EVEN_SIDES, encoding } from './encoding.js';
-import { openScreen, type XScreen } from './x11.js';
 
 const FPS = 30;
 /** How long a first frame may take. None comes while the X server hangs. */
@@ -38,12 +39,22 @@ function input(name: string, screen: XScreen | undefined): FfmpegInput {
   return { source: 'pipe:0', format: 'rawvideo', options: [...raw, '-use_wallclock_as_timestamps', '1', ...timing] };
 }
 
+/** Some builds of ffmpeg, such as conda-forge's, cannot read a display. */
+async function openOwnScreen(name: string): Promise<XScreen> {
+  if (!isLocalDisplay(name)) throw new Error('without x11grab in ffmpeg, it must be on this machine');
+  const screen = await openScreen(name, START_SECONDS * 1000);
+  if (screen.isBgr0 && screen.width * screen.height <= LIMITS.framePixels) return screen;
+  screen.close();
+  if (screen.isBgr0) throw new Error(`it has more than ${LIMITS.framePixels} pixels`);
+  throw new Error('without x11grab in ffmpeg, it must have 24-bit colour');
+}
+
 /** Passes pictures on at the frame rate, or as fast as they are taken, until either side goes. */
 async function feed(screen: XScreen, stdin: Writable): Promise<void> {
   for (let due = performance.now(); stdin.writable; due = Math.max(due + 1000 / FPS, performance.now())) {
     await sleep(Math.max(0, due - performance.now()));
-    const pieces = await screen.picture();
-    await Promise.all(pieces.map((piece) => new Promise((written) => stdin.write(piece, written))));
+    const picture = await screen.picture();
+    await new Promise((written) => stdin.write(picture, written));
   }
 }
 
@@ -53,8 +64,8 @@ export async function encodeDisplay(
   length: string[],
   seconds: number | null,
 ): Promise<RunningFfmpeg> {
-  const screen = display.reader === 'own' ? await openScreen(display.name, START_SECONDS * 1000) : undefined;
-  const job = { inputs: [input(display.name, screen)], outputs: [output(length)], seconds, detached: true };
+  const screen = display.reader === 'own' ? await openOwnScreen(display.name) : undefined;
+  const job = { inputs: [input(display.name, screen)], outputs: [output(length)], seconds };
   const ffmpeg = await startFfmpeg(job);
   if (!screen) return ffmpeg;
   const end = () => {
@@ -66,7 +77,7 @@ export async function encodeDisplay(
   return { ...ffmpeg, stop: end };
 }
 
-function causeOf(error: unknown): string {
+function explain(error: unknown): string {
   const log = error instanceof FfmpegError ? error.log : '';
   if (error instanceof UnscoredError) return 'it does not answer';
   if (/Cannot open display/.test(log) || errnoOf(error)) {
@@ -94,6 +105,9 @@ export async function checkDisplay(name: string): Promise<Display> {
     });
   } catch (error) {
     if (error instanceof UnscoredError && error.problem.code === 'tool-missing') throw error;
-    throw new UsageError(`Cannot record the display ${name}: ${causeOf(error)}.`, { cause: error });
+    throw new UsageError(`Cannot record the display ${name}: ${explain(error)}.`, {
+      code: 'unavailable',
+      cause: error,
+    });
   }
 }

@@ -28,8 +28,7 @@ export interface Grab {
 
 /**
  * Records a display into chunks under `scratch` for `seconds`, and resolves at its first frame. One ffmpeg encodes
- * without a pause and another cuts its stream, so no frame is lost between chunks. The stream passes through this
- * process, so if that is killed, both find their pipe broken and end.
+ * without a pause and another cuts its stream, so no frame is lost between chunks.
  */
 export async function grabDisplay(
   display: Display,
@@ -37,13 +36,14 @@ export async function grabDisplay(
   { seconds, chunkSeconds, firstSeconds }: Lengths,
 ): Promise<Grab> {
   const folder = mkdtempSync(join(scratch, 'chunks-'));
-  const noPicture = new UsageError(`Cannot record the display ${display.name}: it gave no picture.`);
+  const noPicture = new UsageError(`Cannot record the display ${display.name}: it gave no picture.`, {
+    code: 'unavailable',
+  });
   const cuts = ['-segment_time', `${chunkSeconds}`, '-segment_time_delta', (chunkSeconds - firstSeconds).toFixed(3)];
   const cutter = await startFfmpeg({
     inputs: [{ source: 'pipe:0', format: 'nut', options: ['-probesize', '32'] }],
     outputs: [numberedFiles(folder, ['-c', 'copy', ...cuts, '-segment_list', 'pipe:1', '-segment_list_type', 'flat'])],
     seconds: null,
-    detached: true,
   });
   const names = createInterface({ input: cutter.stdout })[Symbol.asyncIterator]();
   const encoder = await encodeDisplay(display, ['-t', seconds.toFixed(3)], null).catch(() => {

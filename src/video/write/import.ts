@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { EvidenceError, UnscoredError, UsageError } from '../../model/errors.js';
+import { EvidenceError, errnoOf, TickproofError, UnscoredError, UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../system/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
@@ -125,6 +125,8 @@ export async function importVideo(path: string, scratch: string, options: Import
     return await assembleVideo(copied ?? (await encodeAll(source)), null);
   } catch (error) {
     if (error instanceof UnscoredError) throw error;
-    throw new UsageError(`Cannot import ${path}: ${causeOf(error).replace(/\.$/, '')}.`, { cause: error });
+    const code = errnoOf(error) === 'ENOENT' ? 'not-found' : errnoOf(error) ? 'io' : 'invalid';
+    const hint = error instanceof TickproofError ? error.hint : undefined;
+    throw new UsageError(`Cannot import ${path}: ${causeOf(error).replace(/\.$/, '')}.`, { code, hint, cause: error });
   }
 }

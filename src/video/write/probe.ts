@@ -1,3 +1,4 @@
+import { UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { type FfmpegInput, runFfprobe } from '../ffmpeg.js';
 import { CODECS } from '../frame-index.js';
@@ -32,19 +33,21 @@ export async function probe(input: FfmpegInput): Promise<Probed> {
   if (width * height === 0) throw new Error('it has no video');
   if (width * height > LIMITS.framePixels) throw new Error(`its pictures have more than ${LIMITS.framePixels} pixels`);
 
-  const tick = (1000 * over) / under;
+  const msPerStamp = (1000 * over) / under;
   const packets: Packet[] = [];
   let timed = true;
   let decoded = Number.NEGATIVE_INFINITY;
   for (const [, pts, dts, size, flags = ''] of listing.matchAll(/^packet,([^,]+),([^,]+),(\d+),(\w+)/gm)) {
-    const time = Number(pts) * tick;
+    const time = Number(pts) * msPerStamp;
     const key = flags.includes('K');
     const hidden = flags.includes('D');
     if (packets.length === 0 && !key) continue;
-    if (!hidden && Number(dts) * tick < decoded - 1000) {
-      throw new Error('its times run backwards, as when recordings are joined end to end. Join them with ffmpeg');
+    if (!hidden && Number(dts) * msPerStamp < decoded - 1000) {
+      throw new UsageError('its times run backwards, as when recordings are joined end to end', {
+        hint: 'Join them with ffmpeg.',
+      });
     }
-    if (!hidden && dts !== 'N/A') decoded = Number(dts) * tick;
+    if (!hidden && dts !== 'N/A') decoded = Number(dts) * msPerStamp;
     if (Number.isNaN(time)) timed = false;
     else packets.push({ time, bytes: Number(size), key, hidden });
   }

@@ -29,7 +29,7 @@ function checkWhole(path: string): void {
   try {
     detectContainer(path);
   } catch (cause) {
-    throw new UsageError('ffmpeg could not write all of a chunk, as when the disk is full.', { cause });
+    throw new UsageError('ffmpeg could not write all of a chunk, as when the disk is full.', { code: 'io', cause });
   }
 }
 
