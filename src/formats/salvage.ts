@@ -78,7 +78,8 @@ async function measureRecording(
   const measure = async (file: string) => {
     try {
       if ((files.sizes.get(folder + file) ?? 0) > LIMITS.chunkBytes) return file;
-      return await files.withPath(folder + file, (path) => measureChunk(path, file, 0));
+      const { path, close } = await files.openPath(folder + file);
+      return await measureChunk(path, file, 0).finally(close);
     } catch (error) {
       if (error instanceof EvidenceError) return file;
       throw error;

@@ -12,6 +12,6 @@ export interface Files {
   read(name: string, limitBytes: number): Buffer;
   stream(name: string): Readable;
   digest(name: string): Promise<string>;
-  /** Lends the file as a path on disk, for a program such as ffmpeg. */
-  withPath<T>(name: string, use: (path: string) => Promise<T>): Promise<T>;
+  /** The file as a path on disk, for a program such as ffmpeg. It may be a temporary copy, which `close` removes. */
+  openPath(name: string): Promise<{ path: string; close(): void }>;
 }

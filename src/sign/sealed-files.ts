@@ -76,6 +76,6 @@ export function sealedFiles(files: Files, subjects: Subjects, seal: string): Fil
     },
     stream: (file) => files.stream(listed(file)),
     digest: async (file) => files.digest(listed(file)),
-    withPath: async (file, use) => files.withPath(listed(file), use),
+    openPath: async (file) => files.openPath(listed(file)),
   };
 }

@@ -73,16 +73,17 @@ export function filesOf(source: Source, scratch?: string): Files {
       digests.set(file, digest);
       return digest;
     },
-    async withPath(file, use) {
+    async openPath(file) {
       const entry = entryOf(file);
-      if (entry.kind === 'file') return use(join(source.path, entry.path));
+      if (entry.kind === 'file') return { path: join(source.path, entry.path), close() {} };
       const folder = makeScratch(scratch);
       try {
         const path = join(folder.path, basename(file));
         await pipeline(readPieces(entry), createWriteStream(path));
-        return await use(path);
-      } finally {
+        return { path, close: folder.remove };
+      } catch (error) {
         folder.remove();
+        throw error;
       }
     },
   };

@@ -7,7 +7,7 @@ export interface Grey extends Size {
   values: Uint8Array;
 }
 
-export const loadSharp = async () => (await import('sharp')).default;
+const loadSharp = async () => (await import('sharp')).default;
 
 async function toSharp(pixels: Uint8Array, { width, height }: Size, channels: 1 | 3) {
   return (await loadSharp())(pixels, { raw: { width, height, channels } });

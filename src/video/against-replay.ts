@@ -167,8 +167,11 @@ export async function checkFileAgainstReplay(
   file: string,
 ): Promise<number> {
   const demuxer = demuxerOf(file);
-  return files.withPath(file, async (path) => {
+  const { path, close } = await files.openPath(file);
+  try {
     const parts = (await indexFrames([{ path, file, demuxer }])).map((index) => ({ ...index, file, demuxer }));
-    return compare(engine, request, () => path, parts);
-  });
+    return await compare(engine, request, () => path, parts);
+  } finally {
+    close();
+  }
 }
