@@ -37,7 +37,7 @@ export function notice(line: string): void {
 }
 
 /** The options whose flag is not their own name with dashes. */
-const FLAG_NAMES: Record<string, string> = { seconds: '--at', engines: '--engine' };
+const FLAG_NAMES: Record<string, string> = { seconds: '--at', engines: '--engine', pace: '--clock N or --ticks N' };
 
 export const flagName: OptionNamer = (option) =>
   FLAG_NAMES[option] ?? `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

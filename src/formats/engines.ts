@@ -1,11 +1,11 @@
 import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
-import { UnscoredError } from '../model/errors.js';
+import { UnscoredError, UsageError } from '../model/errors.js';
 import { replayerOf } from '../replay/live.js';
 
 const arcade = async () => (await import('../replay/arcade.js')).arcade;
 
 /** The engines that `record` can play. */
-export const LIVE_ENGINES: ReadonlyMap<string, () => Promise<LiveEngine>> = new Map([
+const LIVE_ENGINES: ReadonlyMap<string, () => Promise<LiveEngine>> = new Map([
   ['arcade', arcade],
   ['ggbench', async () => (await import('./ggbench/games/index.js')).ggbenchGames],
 ]);
@@ -19,6 +19,17 @@ const BUILT_IN = new Map<string, (settings: EngineSettings) => Promise<Engine>>(
   ['minigames', inPython('minigames')],
   ['gymnasium', inPython('gymnasium')],
 ]);
+
+/** `own` is an engine of the caller's, which goes before a built-in one of its name. @throws UsageError */
+export async function liveEngine(name: string, own?: LiveEngine): Promise<LiveEngine> {
+  const live = own?.name === name ? own : await LIVE_ENGINES.get(name)?.();
+  if (live) return live;
+  const known = [...LIVE_ENGINES.keys(), ...(own ? [own.name] : [])].join(' and ');
+  throw new UsageError(`The rubric asks for the ${name} engine, and the recorder has only ${known}.`, {
+    code: 'not-found',
+    hint: "A TypeScript engine can be given to the library's `record`.",
+  });
+}
 
 /** Engines by name, each opened on first use and kept. */
 export interface Engines {

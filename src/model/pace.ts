@@ -14,3 +14,6 @@ export function parsePace(text: string): Pace {
 }
 
 export const formatPace = ({ mode, n }: Pace) => `${mode}:${n}`;
+
+/** The fewest ticks from one turn to the next. */
+export const turnTicks = (pace: Pace) => (pace.mode === 'ticks' ? pace.n : 1);

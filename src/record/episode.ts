@@ -1,18 +1,15 @@
 import { join } from 'node:path';
 import { EPISODE } from '../formats/native/layout.js';
-import type { EpisodeEnd, EpisodeWriter } from '../formats/native/write/episode-writer.js';
-import { episodeId } from '../model/cell.js';
+import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
+import { type Cell, episodeId } from '../model/cell.js';
 import type { Outcome } from '../model/engine.js';
-import { type Ending, type ReplayClaim, validate } from '../model/generated/episode.js';
-import { rulesOf } from '../model/rubric.js';
-import { replayerOf } from '../replay/live.js';
+import { type Ending, validate } from '../model/generated/episode.js';
+import { rulesOf, shownName } from '../model/rubric.js';
 import { readUserJson } from '../system/user-file.js';
-import { NEVER_ANSWERED } from './agent/agent.js';
-import { liveEngine } from './fixtures.js';
-import { type Journal, openJournal, readLogs } from './journal.js';
-import type { Fixture } from './match.js';
-import type { OpenRun } from './open-run.js';
-import { loggedInputs } from './past.js';
+import { readDecisions } from './hosts/engine/past.js';
+import type { OpenEpisode } from './hosts/host.js';
+import { type CellSpec, HOSTS } from './hosts/table.js';
+import type { ActiveRun } from './open-run.js';
 
 /** What the recorder saw. Only `verify` gives a score that counts. */
 export interface RecordedEpisode {
@@ -25,30 +22,23 @@ export interface RecordedEpisode {
   ended: Ending;
 }
 
-/** An episode in the making. */
-export interface Sitting {
-  episode: EpisodeWriter;
-  journal: Journal;
-  /** Whether it goes on after an interruption. */
-  resumed: boolean;
+export const isHeldOut = ({ rubric }: ActiveRun, { game }: Cell) => rulesOf(rubric, game)?.heldOut !== undefined;
+
+export const shownId = ({ rubric }: ActiveRun, { game, seed }: Cell) =>
+  episodeId({ game: shownName(rubric, game), seed });
+
+/** An agent that hung from the start gets nothing, whatever the game gives an idle player. */
+function neverAnswered(run: ActiveRun, cell: Cell): boolean {
+  const id = episodeId(cell);
+  return readDecisions({ id, folder: join(run.writer.folder, id) })[0]?.reply === null;
 }
 
-export type End = EpisodeEnd & { replay: ReplayClaim };
-
-const heldOut = ({ rubric }: OpenRun, { game }: Fixture) => rulesOf(rubric, game)?.heldOut;
-
-export function shownId(run: OpenRun, fixture: Fixture): string {
-  return episodeId({ game: heldOut(run, fixture)?.alias ?? fixture.game, seed: fixture.seed });
-}
-
-export const isHeldOut = (run: OpenRun, fixture: Fixture) => heldOut(run, fixture) !== undefined;
-
-function summaryOf(run: OpenRun, fixture: Fixture, { ended, replay }: EpisodeEnd): RecordedEpisode {
+function summarise(run: ActiveRun, cell: Cell, { ended, replay }: EpisodeEnd): RecordedEpisode {
   const { outcome = 'unfinished', score = 0, ticks = 0 } = replay ?? {};
-  const cause = isHeldOut(run, fixture) ? undefined : ended.cause;
-  const failed = outcome === 'unfinished' || ended.cause === NEVER_ANSWERED;
+  const cause = isHeldOut(run, cell) ? undefined : ended.cause;
+  const failed = outcome === 'unfinished' || (ended.cause !== undefined && neverAnswered(run, cell));
   return {
-    id: shownId(run, fixture),
+    id: shownId(run, cell),
     outcome,
     score: ended.how === 'agent-never-started' ? null : failed ? 0 : score,
     ticks,
@@ -57,49 +47,35 @@ function summaryOf(run: OpenRun, fixture: Fixture, { ended, replay }: EpisodeEnd
 }
 
 /** The episode that settles a cell, or null while the cell is still to be played. */
-export function settled(run: OpenRun, fixture: Fixture): RecordedEpisode | null {
-  if (run.writer.state(fixture) !== 'finished') return null;
-  const record = readUserJson(join(run.writer.folder, episodeId(fixture), EPISODE), validate);
-  return record.ended.how === 'agent-never-started' ? null : summaryOf(run, fixture, record);
-}
-
-/** The video is made from the replay once the game is over, so that it costs the agent no time. */
-async function film(run: OpenRun, fixture: Fixture, episode: EpisodeWriter, { ticks }: ReplayClaim) {
-  if (!run.writer.manifest.recording?.video) return undefined;
-  episode.checkpoint();
-  const { writeReplayVideo } = await import('../video/write/replay-video.js');
-  const { game, seed, limitTicks } = fixture;
-  const inputs = loggedInputs(readLogs(episode), episode.id);
-  const engine = replayerOf(await liveEngine(fixture.engine, run.engine));
-  const request = { game, seed, limitTicks, options: {}, inputs, ticks };
-  const { table, pieces } = await writeReplayVideo(engine, request, episode.scratch);
-  for (const { file, path } of pieces) await episode.adopt(file, path);
-  return table;
+export function settled(run: ActiveRun, cell: Cell): RecordedEpisode | null {
+  if (run.writer.state(cell) !== 'finished') return null;
+  const record = readUserJson(join(run.writer.folder, episodeId(cell), EPISODE), validate);
+  return record.ended.how === 'agent-never-started' ? null : summarise(run, cell, record);
 }
 
 /** Takes up a cell that is not settled, lets `play` fill its logs, and seals it. */
 export async function recordEpisode(
-  run: OpenRun,
-  fixture: Fixture,
-  play: (sitting: Sitting) => Promise<End>,
+  run: ActiveRun,
+  spec: CellSpec,
+  play: (episode: OpenEpisode) => Promise<EpisodeEnd>,
 ): Promise<RecordedEpisode> {
-  const { writer } = run;
-  const state = writer.state(fixture);
+  const state = run.writer.state(spec);
   const take = {
-    empty: () => writer.begin(fixture),
-    open: () => writer.resume(fixture),
-    finished: () => writer.supersede(fixture, 'The agent never started, and saw nothing of the game.'),
+    empty: () => run.writer.begin(spec),
+    open: () => run.writer.resume(spec),
+    finished: () => run.writer.supersede(spec, 'The agent never started, and saw nothing of the game.'),
   };
-  const episode = await take[state]();
+  const writer = await take[state]();
   try {
     const resumed = state === 'open';
-    const end = await play({ episode, journal: openJournal(episode), resumed });
+    const end = await play({ writer, resumed });
     const started = end.ended.how !== 'agent-never-started';
+    const wantsVideo = started && run.writer.manifest.recording?.video;
+    const video = wantsVideo ? await HOSTS[spec.host].addVideo?.(spec, writer, end, run.engine) : undefined;
     // What was played before an interruption stays open, and is never set aside as an attempt.
-    if (started || !resumed)
-      await episode.finish({ ...end, video: started ? await film(run, fixture, episode, end.replay) : undefined });
-    return summaryOf(run, fixture, end);
+    if (started || !resumed) await writer.finish({ ...end, ...(video && { video }) });
+    return summarise(run, spec, end);
   } finally {
-    episode.release();
+    writer.release();
   }
 }

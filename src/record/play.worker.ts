@@ -1,15 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { Launch } from './agent/launch.js';
-import { type Simulation, simulate } from './built-in.js';
-import { liveEngine } from './fixtures.js';
-import { type LiveJob, playLive } from './play-live.js';
+import { type PlayJob, playEpisode } from './play.js';
 
-export async function simulated(job: Simulation) {
-  return simulate(await liveEngine(job.fixture.engine), job);
+export { simulate as default } from './hosts/engine/built-in.js';
+
+export function play({ job, port }: { job: PlayJob; port: MessagePort }) {
+  return playEpisode(job, (lines) => port.postMessage(lines));
 }
-
-export async function live({ job, launch, port }: { job: LiveJob; launch: Launch; port: MessagePort }) {
-  return playLive(await liveEngine(job.fixture.engine), job, launch, (lines) => port.postMessage(lines));
-}
-
-export default simulated;

@@ -1,118 +1,134 @@
+import { liveEngine } from '../formats/engines.js';
+import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
 import { isWithin } from '../system/paths.js';
-import type { AgentFunction } from './agent/agent.js';
-import { agentEnvironment, type Launch, nameOfCommand } from './agent/launch.js';
-import { openLedger } from './agent/ledger.js';
-import { BUILT_IN_AGENTS, type BuiltInAgent } from './built-in.js';
-import { type End, isHeldOut, type RecordedEpisode, recordEpisode, type Sitting, shownId } from './episode.js';
-import { liveEngine } from './fixtures.js';
-import { type Fixture, type Lines, Match } from './match.js';
-import type { Entrant, OpenRun } from './open-run.js';
-import { pastOf, restore } from './past.js';
-import type { LiveJob, Played } from './play-live.js';
-import type { RecordOptions } from './record.js';
-import type { Tables } from './tables.js';
+import { agentEnvironment, nameOfCommand } from './agent/launch.js';
+import { openRequestLog } from './agent/request-log.js';
+import { type AgentFunction, inProcess } from './connections/function.js';
+import { CONNECTIONS, type Via } from './connections/table.js';
+import { isHeldOut, shownId } from './episode.js';
+import { BUILT_IN_AGENTS, type BuiltInAgent } from './hosts/engine/built-in.js';
+import { catchUp, readPast } from './hosts/engine/past.js';
+import type { OpenEpisode } from './hosts/host.js';
+import { type CellSpec, HOSTS } from './hosts/table.js';
+import { openJournal } from './journal.js';
+import type { ActiveRun, PlayerInfo, RunOptions } from './open-run.js';
+import type { Runner } from './runner.js';
+import type { Timing } from './session.js';
 
 const START_SECONDS = 30;
 const SHOWN_ERROR_LINES = 10;
 
-/** One kind of agent, and how its episodes are recorded. */
-export interface Player extends Entrant {
-  kind: 'built-in' | 'command' | 'function';
-  record(run: OpenRun, fixture: Fixture, tables: Tables): Promise<RecordedEpisode>;
+export interface PlayerOptions extends RunOptions {
+  /** A command, a function, or one of `builtin:solver`, `builtin:random` and `builtin:idle`. */
+  agent: string | AgentFunction;
+  /** How a command is connected to the game. The default is `stdio`. */
+  via?: Via;
+  /** The most seconds that a command may take to say that it is ready. The default is 30. */
+  startTimeout?: number;
 }
 
-function builtInPlayer(agent: BuiltInAgent, options: RecordOptions): Player {
-  if (options.witnessed)
-    throw new UsageError("--witnessed is refused for a built-in agent, which sees the game's state.");
+interface PlayContext {
+  run: ActiveRun;
+  runner: Runner;
+  onNotice?(notice: string): void;
+}
+
+/** One kind of agent, and how it fills an episode's logs. */
+export interface Player extends PlayerInfo {
+  kind: 'built-in' | 'command' | 'function';
+  play(spec: CellSpec, episode: OpenEpisode, context: PlayContext): Promise<EpisodeEnd>;
+}
+
+function builtInPlayer(agent: BuiltInAgent, options: PlayerOptions): Player {
+  if (options.witnessed) {
+    throw new UsageError(
+      (option) => `${option('witnessed')} is refused for a built-in agent, which sees the game's state.`,
+    );
+  }
   return {
     kind: 'built-in',
     identity: `builtin:${agent}`,
     defaultName: agent,
-    async check({ engine, game, seed, limitTicks }) {
-      if (agent !== 'solver' || (await liveEngine(engine, options.engine)).start(game, seed, limitTicks).solve) return;
-      throw new UsageError(`The ${engine} engine has no solver for ${game}.`);
+    async check({ engine, game, seed, limitTicks, version }) {
+      if (agent !== 'solver') return;
+      if ((await liveEngine(engine, options.engine)).start(game, seed, limitTicks, version).solve) return;
+      throw new UsageError(`The ${engine} engine has no solver for ${game}.`, { code: 'not-found' });
     },
-    record: (run, fixture, tables) =>
-      recordEpisode(run, fixture, async ({ episode, journal, resumed }) => {
-        const { lines, claim } = await tables.simulate({
-          fixture,
-          agent,
-          pace: run.pace,
-          runId: run.writer.manifest.id,
-        });
-        if (resumed) episode.interrupted({ tick: Math.min(pastOf(journal.logged, episode.id).tick, claim.ticks) });
-        journal.catchUp(lines);
-        return { origin: 'simulated', ended: { how: 'game-over' }, replay: claim, wallSeconds: null };
-      }),
+    async play(spec, { writer, resumed }, { run, runner }) {
+      const { lines, claim } = await runner.simulate({ spec, agent, pace: run.pace, runId: run.writer.manifest.id });
+      if (resumed) writer.interrupted({ tick: Math.min(readPast(writer, 'responses').tick, claim.ticks) });
+      catchUp(writer, lines);
+      return { origin: 'simulated', ended: { how: 'game-over' }, replay: claim, wallSeconds: null };
+    },
   };
 }
 
-/** Brings the logs level with each other and discloses a resume, all before the agent sees anything. */
-async function prepare(run: OpenRun, fixture: Fixture, { episode, journal, resumed }: Sitting): Promise<LiveJob> {
-  const past = pastOf(journal.logged, episode.id);
-  const match = new Match(await liveEngine(fixture.engine, run.engine), fixture);
-  restore(match, past, run.pace);
-  journal.catchUp(match.takeLines());
-  if (resumed) episode.interrupted({ tick: match.tick });
-  return { fixture, past, pace: run.pace, timeouts: run.writer.manifest.timeouts ?? {} };
+async function prepareJob(run: ActiveRun, spec: CellSpec, episode: OpenEpisode, timing: Timing) {
+  const rules = { pace: run.pace, timing, timeouts: run.writer.manifest.timeouts ?? {} };
+  return { ...rules, spec, past: await HOSTS[spec.host].takeUp(spec, episode, rules, run.engine) };
 }
 
-const endOf = ({ ended, claim, wallSeconds }: Played): End => ({ origin: 'live', ended, replay: claim, wallSeconds });
-
-function functionPlayer(agent: AgentFunction): Player {
+function functionPlayer(choose: AgentFunction): Player {
   return {
     kind: 'function',
     identity: 'a function',
     defaultName: 'agent',
-    record: (run, fixture, tables) =>
-      recordEpisode(run, fixture, async (sitting) =>
-        endOf(await tables.play(await prepare(run, fixture, sitting), agent, sitting.journal.add)),
-      ),
+    async play(spec, episode, { run, runner }) {
+      const job = await prepareJob(run, spec, episode, inProcess.timing);
+      return (await runner.play({ ...job, agent: { via: 'function', choose } }, openJournal(episode.writer))).end;
+    },
   };
 }
 
-function commandPlayer(command: string, options: RecordOptions): Player {
-  const { out, key = defaultKeyPath(), startTimeout: startSeconds = START_SECONDS, onNotice = () => {} } = options;
-  if (command === '') throw new UsageError('--agent may not be empty.');
-  if (isWithin('.', out)) throw new UsageError('The agent starts in the current folder, so --out must be another one.');
-  let env: Launch['env'] | undefined;
-
-  async function play(run: OpenRun, fixture: Fixture, tables: Tables, sitting: Sitting): Promise<End> {
-    const keyFile = typeof key === 'string' ? key : null;
-    env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.fixtures.map(({ seed }) => seed) });
-    const job = await prepare(run, fixture, sitting);
-    const ledger = openLedger((lines) => sitting.episode.append('requests.jsonl', lines));
-    const tell = (line: string) => onNotice(`${shownId(run, fixture)}: ${line}`);
-    const emit = (lines: Lines) => {
-      ledger.drain();
-      sitting.journal.add(lines);
-    };
-    try {
-      const played = await tables.play(job, { command, env, ledger: ledger.path, startSeconds }, emit);
-      const said = played.ended.cause && !isHeldOut(run, fixture) ? (played.said?.match(/\S.*/g) ?? []) : [];
-      for (const line of said.slice(-SHOWN_ERROR_LINES)) tell(`the agent said: ${line}`);
-      return endOf(played);
-    } finally {
-      const trouble = ledger.close();
-      if (trouble) tell(`${trouble} The sheet will show a request of unknown cost.`);
-    }
+function commandPlayer(command: string, options: PlayerOptions): Player {
+  const { out, key = defaultKeyPath(), via = 'stdio', startTimeout: startSeconds = START_SECONDS } = options;
+  if (command === '') throw new UsageError((option) => `${option('agent')} may not be empty.`);
+  if (!Object.hasOwn(CONNECTIONS, via)) {
+    throw new UsageError((option) => `${option('via')} takes ${Object.keys(CONNECTIONS).join(', ')}.`);
   }
+  if (isWithin('.', out)) {
+    throw new UsageError(
+      (option) => `The agent starts in the current folder, so ${option('out')} must be another one.`,
+    );
+  }
+  let env: NodeJS.ProcessEnv | undefined;
   return {
     kind: 'command',
-    identity: command,
+    identity: via === 'stdio' ? command : `${via}\0${command}`,
     defaultName: nameOfCommand(command),
-    record: (run, fixture, tables) => recordEpisode(run, fixture, (sitting) => play(run, fixture, tables, sitting)),
+    async play(spec, episode, { run, runner, onNotice }) {
+      const keyFile = typeof key === 'string' ? key : null;
+      env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.specs.map(({ seed }) => seed) });
+      const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
+      const journal = openJournal(episode.writer);
+      const requests = openRequestLog((lines) => episode.writer.append('requests.jsonl', lines));
+      const launch = { command, env, requestLog: requests.path, startSeconds };
+      const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
+      try {
+        const { end, said } = await runner.play({ ...job, agent: { via, launch } }, (lines) => {
+          requests.drain();
+          journal(lines);
+        });
+        const shown = end.ended.cause && !isHeldOut(run, spec) ? (said?.match(/\S.*/g) ?? []) : [];
+        for (const line of shown.slice(-SHOWN_ERROR_LINES)) tell(`the agent said: ${line}`);
+        return end;
+      } finally {
+        const trouble = requests.close();
+        if (trouble) tell(`${trouble} The sheet will show a request of unknown cost.`);
+      }
+    },
   };
 }
 
 /** @throws UsageError for an agent that cannot play with these options. */
-export function playerOf(options: RecordOptions): Player {
+export function choosePlayer(options: PlayerOptions): Player {
   const { agent } = options;
   if (typeof agent === 'function') return functionPlayer(agent);
   if (!agent.startsWith('builtin:')) return commandPlayer(agent.trim(), options);
   const builtIn = BUILT_IN_AGENTS.find((name) => agent === `builtin:${name}`);
   if (builtIn) return builtInPlayer(builtIn, options);
-  throw new UsageError(`There is no ${agent}. Use ${BUILT_IN_AGENTS.map((name) => `builtin:${name}`).join(', ')}.`);
+  const hint = `Use ${BUILT_IN_AGENTS.map((name) => `builtin:${name}`).join(', ')}.`;
+  throw new UsageError(`There is no ${agent}.`, { code: 'not-found', hint });
 }

@@ -2,7 +2,8 @@ import { crc32, deflateSync } from 'node:zlib';
 import type { Frame } from '../model/engine.js';
 
 const SIGNATURE = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
-const [BIT_DEPTH, TRUECOLOUR] = [8, 2];
+const BIT_DEPTH = 8;
+const TRUECOLOUR = 2;
 
 /** Kept between frames, since a fresh megabyte costs about as much as compressing it. */
 let rows = Buffer.alloc(0);

@@ -1,14 +1,15 @@
+import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { type Cell, cellKey, episodeId } from '../model/cell.js';
 import type { Frame } from '../model/engine.js';
-import { messageOf, UsageError } from '../model/errors.js';
-import type { Ending } from '../model/generated/episode.js';
-import type { Pace } from '../model/pace.js';
-import { faultOf } from './agent/agent.js';
-import { type End, type RecordedEpisode, recordEpisode, type Sitting, settled } from './episode.js';
-import { liveEngine } from './fixtures.js';
-import { type Fixture, Match } from './match.js';
-import { type OpenRun, openRun, type RunOptions } from './open-run.js';
-import { loggedInputs, pastOf } from './past.js';
+import { UsageError } from '../model/errors.js';
+import { threw } from './connections/function.js';
+import { type RecordedEpisode, recordEpisode, settled } from './episode.js';
+import { takeUpMatch } from './hosts/engine/host.js';
+import type { EngineSpec } from './hosts/engine/match.js';
+import type { OpenEpisode } from './hosts/host.js';
+import { openJournal } from './journal.js';
+import { type ActiveRun, openRun, type RunOptions } from './open-run.js';
+import { Referee } from './referee.js';
 
 /** A game that your own loop moves. */
 export interface RecordedGame {
@@ -29,43 +30,10 @@ export interface Recorder {
   play(cell: Cell, loop: GameLoop): Promise<RecordedEpisode>;
 }
 
-const turnTicks = (pace: Pace) => (pace.mode === 'ticks' ? pace.n : 1);
-
-function takeUp(match: Match, { episode, journal, resumed }: Sitting, turn: number): void {
-  let reached = pastOf(journal.logged, episode.id).tick;
-  for (const { tick, action } of loggedInputs(journal.logged, episode.id)) {
-    match.advanceTo(tick);
-    match.act([action]);
-    reached = Math.max(reached, tick + 1);
-  }
-  match.advanceTo(Math.ceil(reached / turn) * turn);
-  journal.catchUp(match.takeLines());
-  if (resumed) episode.interrupted({ tick: match.tick });
-}
-
-async function drive(run: OpenRun, fixture: Fixture, sitting: Sitting, loop: GameLoop): Promise<End> {
-  const match = new Match(await liveEngine(fixture.engine, run.engine), fixture);
-  takeUp(match, sitting, turnTicks(run.pace));
-  let ended: Ending | undefined;
-  // A failure of the engine or the disk leaves the episode open, since it is not the player's.
-  const failures: unknown[] = [];
-
-  function turn(actions: readonly string[] = []): void {
-    if (match.over || ended || failures.length > 0) throw new UsageError('This episode has ended.');
-    try {
-      match.act(actions);
-    } catch (error) {
-      ended = faultOf('protocol-error', `The game refused an action: ${messageOf(error)}`).fault;
-      throw error;
-    }
-    try {
-      match.advanceTo(match.tick + turnTicks(run.pace));
-      sitting.journal.add(match.takeLines());
-    } catch (error) {
-      failures.push(error);
-      throw error;
-    }
-  }
+async function drive(run: ActiveRun, spec: EngineSpec, episode: OpenEpisode, loop: GameLoop): Promise<EpisodeEnd> {
+  const rules = { pace: run.pace, timing: 'none', timeouts: {} } as const;
+  const { match } = await takeUpMatch(spec, episode, rules, run.engine);
+  const referee = new Referee(match, rules, openJournal(episode.writer));
   const game: RecordedGame = {
     get tick() {
       return match.tick;
@@ -74,16 +42,21 @@ async function drive(run: OpenRun, fixture: Fixture, sitting: Sitting, loop: Gam
       return match.over;
     },
     frame: () => match.frame(),
-    turn,
+    turn(actions = []) {
+      if (!referee.running) throw new UsageError('This episode has ended.', { code: 'conflict' });
+      referee.act(actions);
+      if (referee.refusal) throw referee.refusal.error;
+      referee.passTurn();
+    },
   };
   try {
     await loop(game);
+    referee.fail({ how: 'agent-exited' });
   } catch (error) {
-    ended ??= faultOf('agent-crashed', `It threw an error: ${messageOf(error)}`).fault;
+    referee.fail(threw(error));
   }
-  if (failures.length > 0) throw failures[0];
-  ended = match.over ? { how: 'game-over' } : (ended ?? { how: 'agent-exited' });
-  return { origin: 'imported', ended, replay: match.claim(), wallSeconds: null };
+  // A failure of the engine or the disk is not the player's. It rejects here, which leaves the episode open.
+  return { origin: 'imported', ended: await referee.ended, replay: match.claim(), wallSeconds: null };
 }
 
 /**
@@ -94,12 +67,12 @@ async function drive(run: OpenRun, fixture: Fixture, sitting: Sitting, loop: Gam
 export async function openRecorder(options: RunOptions): Promise<Recorder> {
   const run = await openRun(options, { identity: 'a loop', defaultName: 'agent' });
   return {
-    cells: run.fixtures.filter((fixture) => !settled(run, fixture)).map(({ game, seed }) => ({ game, seed })),
+    cells: run.specs.filter((spec) => !settled(run, spec)).map(({ game, seed }) => ({ game, seed })),
     async play(cell, loop) {
-      const fixture = run.fixtures.find((each) => cellKey(each) === cellKey(cell));
-      if (!fixture) throw new UsageError(`${options.out} did not plan ${episodeId(cell)}.`);
-      if (settled(run, fixture)) throw new UsageError(`${episodeId(cell)} has been played already.`);
-      return recordEpisode(run, fixture, (sitting) => drive(run, fixture, sitting, loop));
+      const spec = run.specs.find((each) => cellKey(each) === cellKey(cell));
+      if (!spec) throw new UsageError(`${options.out} did not plan ${episodeId(cell)}.`, { code: 'not-found' });
+      if (settled(run, spec)) throw new UsageError(`${episodeId(cell)} has been played already.`, { code: 'conflict' });
+      return recordEpisode(run, spec, (episode) => drive(run, spec, episode, loop));
     },
   };
 }

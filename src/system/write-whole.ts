@@ -31,7 +31,7 @@ function partialPath(path: string, folder = dirname(path)): string {
 /** A system error as the user should see it. Any other error is returned as it is. */
 export function cannotWrite(path: string, error: unknown): unknown {
   if (errnoOf(error) === undefined) return error;
-  return new UsageError(`Cannot write ${path}: ${causeOf(error)}.`, { cause: error });
+  return new UsageError(`Cannot write ${path}: ${causeOf(error)}.`, { code: 'io', cause: error });
 }
 
 /** Puts a file's or a folder's contents on the disk, so that they outlast a power cut. */
@@ -84,11 +84,15 @@ export function rewriteWhole(path: string, data: string): void {
 /** @throws UsageError where the path has a file already, and its start does not match `kind`. */
 export function checkReplaceable(path: string, kind: RegExp, what: string): void {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
-  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(4096)];
+  const descriptor = openSync(path, 'r');
+  const start = Buffer.alloc(4096);
   const length = readSync(descriptor, start);
   closeSync(descriptor);
   if (length > 0 && !kind.test(start.toString('latin1')))
-    throw new UsageError(`${path} is there already, and is not ${what}. Choose another --out.`);
+    throw new UsageError(`${path} is there already, and is not ${what}.`, {
+      code: 'conflict',
+      hint: (option) => `Choose another ${option('out')}.`,
+    });
 }
 
 /** Writes whole a file that takes a while to make. `write` fills the path that it is given. */

@@ -4,7 +4,7 @@ import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
 import { engine } from '../../examples/recorder/engine.js';
 import { LIMITS } from '../../src/model/limits.js';
-import { Match } from '../../src/record/match.js';
+import { Match } from '../../src/record/hosts/engine/match.js';
 import { record } from '../../src/record/record.js';
 import { openRecorder } from '../../src/record/recorder.js';
 import { verify } from '../../src/verify/verify.js';

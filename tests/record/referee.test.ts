@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { validate as isObservation } from '../../src/model/generated/observation.js';
-import { parseReply } from '../../src/record/agent/protocol.js';
+import { parseReply } from '../../src/record/connections/stdio.js';
 import { encodePng } from '../../src/record/png.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { agent, jsonLines, newPath, played, shortRubric } from './support.js';

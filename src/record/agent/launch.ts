@@ -2,15 +2,13 @@ import { basename, extname, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { isWithin, realPath } from '../../system/paths.js';
 
-export const LEDGER_VARIABLE = 'TICKPROOF_REQUESTS';
-
 /** How to start an agent, as plain data. */
 export interface Launch {
   /** A line for `/bin/sh`. */
   command: string;
   env: NodeJS.ProcessEnv;
-  /** The request ledger, alone in a temporary folder. */
-  ledger: string;
+  /** The file for its requests, alone in a temporary folder. */
+  requestLog: string;
   startSeconds: number;
 }
 

@@ -1,32 +1,21 @@
-import { textHider } from '../../grade/secrets.js';
 import { shownName } from '../../model/rubric.js';
-import { secretsOfRubric } from '../../rubric/secrets.js';
+import { hidingHeldOut } from '../set-up.js';
 import { endEpisode } from './end.js';
 import { importEvidence } from './import.js';
-import { checkCell, checkEvidence, type Job, jobOf, joinRun } from './job.js';
+import { type CaptureJob, checkCell, checkEvidence, joinRun, planCapture } from './job.js';
 import { resumeLive, startLive } from './live.js';
+import type { CaptureEnd } from './open-capture.js';
 import { type CaptureOptions, type CaptureResult, checkOptions } from './options.js';
-import type { Outcome } from './take.js';
 
 export type { CaptureOptions, CaptureResult };
 
-async function carryOut(job: Job): Promise<Outcome> {
+async function carryOut(job: CaptureJob): Promise<CaptureEnd> {
   const { display, resume, end } = job.options;
   const cell = await checkCell(job);
   if (end) return endEpisode(job, end, cell);
   checkEvidence(job);
   if (resume) return resumeLive(job);
   return display === undefined ? importEvidence(job) : startLive(job, display);
-}
-
-/** Keeps the names of held-out games out of notices and errors, where paths would bring them in. */
-function discreetly(job: Job): Promise<Outcome> {
-  const hide = textHider(secretsOfRubric(job.rubric).map((secret) => ({ ...secret, words: [] })));
-  const onNotice = (notice: string) => job.options.onNotice?.(hide(notice));
-  return carryOut({ ...job, options: { ...job.options, onNotice } }).catch((error: unknown) => {
-    if (error instanceof Error) error.message = hide(error.message);
-    throw error;
-  });
 }
 
 /**
@@ -36,8 +25,10 @@ function discreetly(job: Job): Promise<Outcome> {
  */
 export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   checkOptions(options);
-  const job = jobOf(options);
-  const { state, ...ending } = await discreetly(job);
+  const job = planCapture(options);
+  const { state, ...ending } = await hidingHeldOut(job.rubric, options, (hiding) =>
+    carryOut({ ...job, options: hiding }),
+  );
   const run = await joinRun(job);
   return {
     id: job.name,

@@ -1,41 +1,49 @@
 import { existsSync } from 'node:fs';
 import type { EpisodeState } from '../../formats/native/write/run-writer.js';
-import { UsageError } from '../../model/errors.js';
+import { UsageError, type Wording, worded } from '../../model/errors.js';
 import type { Ending } from '../../model/generated/episode.js';
-import { firstState, type Job, reopenEpisode, startEpisode } from './job.js';
-import { checkLog, type FollowedLog, flagOf, followLog, LogFault, logsOf } from './logs.js';
+import { type CaptureJob, firstState, reopenEpisode, startEpisode } from './job.js';
+import { checkLog, type FollowedLog, followLog, givenLogs, LogFault, optionFor } from './logs.js';
+import { type CaptureEnd, checkpoint, close, type OpenCapture } from './open-capture.js';
 import { requestStop } from './stop-request.js';
-import { checkpoint, close, type Outcome, type Take } from './take.js';
 
-const leftOpen = (cause: string, flag: string) =>
-  new UsageError(
-    `${cause} The recording is safe, and the episode is still open. Mend the log, then close it with --end finished ${flag} FILE.`,
-  );
+function leftOpen(cause: Wording, log: string): UsageError {
+  return new UsageError((option) => `${worded(cause, option)} The recording is safe, and the episode is still open.`, {
+    hint: (option) => `Mend the log, then close it with ${option('end')} finished ${option(optionFor(log))} FILE.`,
+  });
+}
 
 /** Seals the rest of the logs, and then the episode. @throws UsageError, and leaves it open, if a log needs mending. */
-export async function endTake(job: Job, take: Take, how: Ending['how'], following?: FollowedLog[]): Promise<Outcome> {
+export async function endCapture(
+  job: CaptureJob,
+  capture: OpenCapture,
+  how: Ending['how'],
+  following?: FollowedLog[],
+): Promise<CaptureEnd> {
   const { onNotice } = job.options;
-  const given = logsOf(job.options);
+  const given = givenLogs(job.options);
   for (const [n, log] of given.entries()) {
     try {
-      const left = await (following?.[n] ?? followLog(take, log))('if-sound');
+      const left = await (following?.[n] ?? followLog(capture, log))('if-sound');
       if (left) onNotice?.(`The last line of ${log.path} is not whole, and was left out.`);
       if (!existsSync(log.path)) onNotice?.(`${log.path} is not there, so nothing more of it was sealed.`);
     } catch (error) {
-      checkpoint(take);
-      throw error instanceof LogFault ? leftOpen(error.message, flagOf(log.name)) : error;
+      checkpoint(capture);
+      throw error instanceof LogFault ? leftOpen(error.message, log.name) : error;
     }
   }
-  for (const [name, { stuck }] of Object.entries(take.state.logs)) {
+  for (const [name, { stuck }] of Object.entries(capture.state.logs)) {
     if (given.some((log) => log.name === name)) continue;
-    const flag = flagOf(name);
-    if (stuck) throw leftOpen(`The log of ${flag} is sealed only up to a bad line.`, flag);
-    onNotice?.(`${flag} was not given, so that log is sealed as far as it had come when the recording stopped.`);
+    if (stuck)
+      throw leftOpen((option) => `The log of ${option(optionFor(name))} is sealed only up to a bad line.`, name);
+    onNotice?.(
+      `The log of ${optionFor(name)} was not given, so it is sealed as far as it had come when the recording stopped.`,
+    );
   }
-  return close(take, how);
+  return close(capture, how);
 }
 
-async function takeToEnd(job: Job, cell: EpisodeState): Promise<Take> {
+async function openToEnd(job: CaptureJob, cell: EpisodeState): Promise<OpenCapture> {
   if (cell === 'empty') {
     const state = firstState(job);
     return { episode: await startEpisode(job, state), state };
@@ -48,14 +56,18 @@ async function takeToEnd(job: Job, cell: EpisodeState): Promise<Take> {
  * Closes an episode with what it has sealed, first stopping its capture if that is still running. The save is not
  * read again: whatever it gained after the stop was not played on record.
  */
-export async function endEpisode(job: Job, how: 'finished' | 'setup-failed', cell: EpisodeState): Promise<Outcome> {
-  for (const log of logsOf(job.options))
+export async function endEpisode(
+  job: CaptureJob,
+  how: 'finished' | 'setup-failed',
+  cell: EpisodeState,
+): Promise<CaptureEnd> {
+  for (const log of givenLogs(job.options))
     if (how === 'finished' || existsSync(log.path)) await checkLog(log, 'if-sound');
-  const take = await takeToEnd(job, cell);
+  const capture = await openToEnd(job, cell);
   try {
-    const spent = how === 'finished' && take.state.seconds >= job.rules.budgetSeconds;
-    return await endTake(job, take, spent ? 'budget' : how);
+    const spent = how === 'finished' && capture.state.seconds >= job.rules.budgetSeconds;
+    return await endCapture(job, capture, spent ? 'budget' : how);
   } finally {
-    take.episode.release();
+    capture.episode.release();
   }
 }

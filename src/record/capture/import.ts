@@ -1,5 +1,5 @@
 import { readdir } from 'node:fs/promises';
-import { claim } from '../../formats/native/write/lock.js';
+import { lock } from '../../formats/native/write/lock.js';
 import { UsageError } from '../../model/errors.js';
 import { snapshotSave } from '../../saves/snapshot.js';
 import { isLitter } from '../../store/source.js';
@@ -7,9 +7,9 @@ import { makeScratch } from '../../system/scratch.js';
 import { recordingSeconds } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
 import type { WrittenVideo } from '../../video/write/table.js';
-import { firstState, type Job, saveOf, startEpisode } from './job.js';
-import { checkLog, followLog, logsOf } from './logs.js';
-import { addSnapshot, close, type Outcome, type Save } from './take.js';
+import { type CaptureJob, firstState, saveToSeal, startEpisode } from './job.js';
+import { checkLog, followLog, givenLogs } from './logs.js';
+import { addSnapshot, type CaptureEnd, close, type Save } from './open-capture.js';
 
 const isEmptyFolder = (path: string) =>
   readdir(path).then(
@@ -17,8 +17,8 @@ const isEmptyFolder = (path: string) =>
     () => false,
   );
 
-async function readSaves(job: Job): Promise<{ start: Save; end: Save } | undefined> {
-  const save = saveOf(job);
+async function readSaves(job: CaptureJob): Promise<{ start: Save; end: Save } | undefined> {
+  const save = saveToSeal(job);
   if (!save) return undefined;
   const { startSaves } = job.options;
   // The wrong folder would pass for an empty start, and rungs that the save already had would pay.
@@ -28,9 +28,9 @@ async function readSaves(job: Job): Promise<{ start: Save; end: Save } | undefin
 }
 
 /** Lends the recording as chunks on the run's disk, where the next writer clears up after a crash. */
-async function withVideo<T>({ options, id }: Job, use: (video?: WrittenVideo) => Promise<T>): Promise<T> {
+async function withVideo<T>({ options, id }: CaptureJob, use: (video?: WrittenVideo) => Promise<T>): Promise<T> {
   if (options.file === undefined) return use();
-  const held = await claim(options.out, `an import of ${id}`, 0);
+  const held = await lock(options.out, `an import of ${id}`, 0);
   const scratch = makeScratch(held.scratch);
   try {
     return await use(await importVideo(options.file, scratch.path, options));
@@ -41,8 +41,8 @@ async function withVideo<T>({ options, id }: Job, use: (video?: WrittenVideo) =>
 }
 
 /** Seals a finished recording or save. Everything is read before the cell is touched, so a fault leaves it as it was. */
-export async function importEvidence(job: Job): Promise<Outcome> {
-  const logs = logsOf(job.options);
+export async function importEvidence(job: CaptureJob): Promise<CaptureEnd> {
+  const logs = givenLogs(job.options);
   for (const log of logs) await checkLog(log, 'whole');
   const saves = await readSaves(job);
   return withVideo(job, async (video) => {
@@ -53,16 +53,16 @@ export async function importEvidence(job: Job): Promise<Outcome> {
       );
     }
     const state = firstState(job);
-    const take = { episode: await startEpisode(job, state), state };
+    const capture = { episode: await startEpisode(job, state), state };
     try {
-      if (saves) addSnapshot(take, 'start', saves.start);
-      for (const { file, path } of video?.pieces ?? []) await take.episode.adopt(file, path);
+      if (saves) addSnapshot(capture, 'start', saves.start);
+      for (const { file, path } of video?.pieces ?? []) await capture.episode.adopt(file, path);
       Object.assign(state, { video: video?.table, seconds });
-      if (saves) addSnapshot(take, 'end', saves.end);
-      for (const log of logs) await followLog(take, log)('if-sound');
-      return await close(take, 'finished');
+      if (saves) addSnapshot(capture, 'end', saves.end);
+      for (const log of logs) await followLog(capture, log)('if-sound');
+      return await close(capture, 'finished');
     } finally {
-      take.episode.release();
+      capture.episode.release();
     }
   });
 }

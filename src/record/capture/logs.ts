@@ -6,8 +6,8 @@ import { EvidenceError, errnoOf, UsageError } from '../../model/errors.js';
 import { decodeText } from '../../model/json.js';
 import { splitLines } from '../../system/lines.js';
 import { causeOf } from '../../system/user-file.js';
+import { checkpoint, type OpenCapture } from './open-capture.js';
 import type { CaptureOptions } from './options.js';
-import { checkpoint, type Take } from './take.js';
 
 /** A file that the agent's harness writes, and the name that it is sealed under. */
 export interface UserLog {
@@ -34,9 +34,10 @@ export class LogFault extends UsageError {}
 const NEWLINE = Buffer.from('\n');
 const START: Cursor = { bytes: 0, lines: 0, last: Buffer.alloc(0) };
 
-export const flagOf = (name: string) => `--${name.replace('.jsonl', '')}`;
+/** The option that gives a log. */
+export const optionFor = (name: string) => name.replace('.jsonl', '');
 
-export function logsOf({ inputs, requests }: CaptureOptions): UserLog[] {
+export function givenLogs({ inputs, requests }: CaptureOptions): UserLog[] {
   const given: [JsonLog, string | undefined][] = [
     ['inputs.jsonl', inputs],
     ['requests.jsonl', requests],
@@ -55,7 +56,7 @@ async function firstLine(path: string, start: number): Promise<Buffer | undefine
   return undefined;
 }
 
-function faultOf({ name, path }: UserLog, line: Buffer, number: number): LogFault | undefined {
+function findFault({ name, path }: UserLog, line: Buffer, number: number): LogFault | undefined {
   try {
     checkLine(name, line, path, number);
     return undefined;
@@ -75,7 +76,7 @@ async function readOn(log: UserLog, cursor: Cursor, tail: Tail, sink?: (lines: B
       for (const line of lines) {
         const open = cursor.bytes + line.length === size;
         if (open && tail === 'wait') return;
-        const fault = faultOf(log, line, cursor.lines + 1);
+        const fault = findFault(log, line, cursor.lines + 1);
         if (fault && open && tail === 'if-sound') return;
         if (fault) throw fault;
         sound.push(line, NEWLINE);
@@ -87,7 +88,7 @@ async function readOn(log: UserLog, cursor: Cursor, tail: Tail, sink?: (lines: B
   }
 }
 
-async function reading(log: UserLog, read: () => Promise<void>): Promise<void> {
+async function readOrFault(log: UserLog, read: () => Promise<void>): Promise<void> {
   try {
     if (!statSync(log.path).isFile()) throw new LogFault(`Cannot read ${log.path}: it is not an ordinary file.`);
     await read();
@@ -99,7 +100,7 @@ async function reading(log: UserLog, read: () => Promise<void>): Promise<void> {
 
 /** Reads a log without sealing it. @throws LogFault with the line and the cause. */
 export function checkLog(log: UserLog, tail: Tail): Promise<void> {
-  return reading(log, () => readOn(log, { ...START }, tail));
+  return readOrFault(log, () => readOn(log, { ...START }, tail));
 }
 
 /** The length of `sealed` from byte `from` on, if the user's file has the same at byte `at`, and otherwise 0. */
@@ -112,8 +113,8 @@ async function repeated(path: string, at: number, sealed: string, from: number):
 }
 
 /** Finds where the lines that are not sealed yet begin, in the same file as before or in a new one. */
-async function findPlace(take: Take, { name, path }: UserLog): Promise<Cursor> {
-  const { episode, state } = take;
+async function findPlace(capture: OpenCapture, { name, path }: UserLog): Promise<Cursor> {
+  const { episode, state } = capture;
   const followed = state.logs[name] ?? { from: 0, stuck: false };
   const sealed = join(episode.folder, name);
   let skip = 0;
@@ -122,14 +123,15 @@ async function findPlace(take: Take, { name, path }: UserLog): Promise<Cursor> {
     skip += await repeated(path, skip, join(episode.folder, 'attempts', `${number}`, name), 0);
   }
   const known = (await repeated(path, skip, sealed, 0)) || (await repeated(path, skip, sealed, followed.from));
-  const [theirs, ours] = [await firstLine(path, skip), await firstLine(sealed, followed.from)];
+  const theirs = await firstLine(path, skip);
+  const ours = await firstLine(sealed, followed.from);
   if (known === 0 && theirs && ours?.equals(theirs)) {
     throw new LogFault(
       `${path} has changed in the part that is already sealed. Put that part back, or, if this is a new log, begin it with a blank line.`,
     );
   }
   state.logs[name] = { ...followed, from: sizeOf(sealed) - known };
-  if (state.logs[name].from !== followed.from) checkpoint(take);
+  if (state.logs[name].from !== followed.from) checkpoint(capture);
 
   const cursor = { ...START, bytes: skip + known };
   for await (const lines of splitLines(bytesOf(path, 0, cursor.bytes))) {
@@ -147,21 +149,21 @@ async function stillAt({ path }: UserLog, { bytes, last }: Cursor): Promise<bool
  * Follows a log as it grows, is mended or is begun anew. Each call adds its new whole lines to the episode, each of
  * them once. A log that is not there yet has none. A call throws LogFault at a bad line, having added those before it.
  */
-export function followLog(take: Take, log: UserLog): FollowedLog {
+export function followLog(capture: OpenCapture, log: UserLog): FollowedLog {
   let cursor = { ...START };
   const mark = (stuck: boolean) => {
-    take.state.logs[log.name] = { from: take.state.logs[log.name]?.from ?? 0, stuck };
+    capture.state.logs[log.name] = { from: capture.state.logs[log.name]?.from ?? 0, stuck };
   };
-  mark(take.state.logs[log.name]?.stuck ?? false);
+  mark(capture.state.logs[log.name]?.stuck ?? false);
   return async (tail) => {
     if (!existsSync(log.path)) return false;
     try {
-      await reading(log, async () => {
-        take.episode.append(log.name, '');
+      await readOrFault(log, async () => {
+        capture.episode.append(log.name, '');
         // An editor empties a file for a moment as it saves it, and that is not a new log.
         if (sizeOf(log.path) === 0) return;
-        if (!(await stillAt(log, cursor))) cursor = await findPlace(take, log);
-        await readOn(log, cursor, tail, (lines) => take.episode.append(log.name, lines));
+        if (!(await stillAt(log, cursor))) cursor = await findPlace(capture, log);
+        await readOn(log, cursor, tail, (lines) => capture.episode.append(log.name, lines));
       });
       mark(false);
       return cursor.bytes < sizeOf(log.path);

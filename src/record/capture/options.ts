@@ -1,15 +1,13 @@
-import { UsageError } from '../../model/errors.js';
+import { type OptionNamer, UsageError } from '../../model/errors.js';
 import type { Ending } from '../../model/generated/episode.js';
-import type { SigningKey } from '../../sign/seal.js';
+import type { RubricSource } from '../../rubric/source.js';
+import type { SetUpOptions } from '../set-up.js';
 
-export interface CaptureOptions {
-  /** A built-in rubric's name, or a frozen rubric's file. */
-  rubric: string;
+export interface CaptureOptions extends SetUpOptions {
+  /** A built-in rubric's name, or a frozen rubric or its file. */
+  rubric: RubricSource;
   /** The game's name, or its alias if it is held out. */
   game: string;
-  /** The run's folder. */
-  out: string;
-  key: SigningKey;
   /** An X display to record, such as `:0`. */
   display?: string;
   /** A finished recording to import. */
@@ -26,18 +24,12 @@ export interface CaptureOptions {
   end?: 'finished' | 'setup-failed';
   /** Why a filled cell is played again. */
   supersede?: string;
-  witnessed?: boolean;
-  name?: string;
-  model?: string;
-  harness?: string;
-  hardware?: string;
   /** About how long a chunk is. The default is 10 for a display and 60 for a file. */
   chunkSeconds?: number;
   /** Stops the recording of a display in good order, and leaves its episode open. */
   signal?: AbortSignal;
   /** Called once a display is being recorded, with the seconds that are left and the result's `id`. Play may start then. */
   onRecording?(secondsLeft: number, id: string): void;
-  onNotice?(notice: string): void;
 }
 
 export interface CaptureResult {
@@ -56,24 +48,22 @@ export interface CaptureResult {
   empty: string[];
 }
 
+function findClash(options: CaptureOptions, option: OptionNamer): string | undefined {
+  const { display, file, saves, startSaves, resume, end, supersede, chunkSeconds = 1 } = options;
+  if (display && file) return `Give ${option('display')} or ${option('file')}, not both.`;
+  if ([resume, end, supersede !== undefined].filter(Boolean).length > 1)
+    return `Give only one of ${option('resume')}, ${option('end')} and ${option('supersede')}.`;
+  if (end && end !== 'finished' && end !== 'setup-failed') return `${option('end')} takes finished or setup-failed.`;
+  if (resume && file)
+    return `${option('resume')} goes on with a display. To import another recording, use ${option('supersede')}.`;
+  if (end && (file || startSaves)) return `${option('end')} closes an episode as it is, and imports nothing.`;
+  if (startSaves && !saves) return `${option('startSaves')} needs ${option('saves')}, the save as it was after play.`;
+  if (startSaves && (display || resume))
+    return `${option('startSaves')} is for an import. With a display, ${option('saves')} is sealed at the start.`;
+  return chunkSeconds >= 0.5 && chunkSeconds <= 600 ? undefined : `${option('chunkSeconds')} must be from 0.5 to 600.`;
+}
+
 /** @throws UsageError for options that cannot go together. */
 export function checkOptions(options: CaptureOptions): void {
-  const { display, file, saves, startSaves, resume, end, supersede, chunkSeconds = 1 } = options;
-  const faults: [unknown, string][] = [
-    [display && file, 'Give --display or --file, not both.'],
-    [
-      [resume, end, supersede !== undefined].filter(Boolean).length > 1,
-      'Give only one of --resume, --end and --supersede.',
-    ],
-    [end && end !== 'finished' && end !== 'setup-failed', '--end takes finished or setup-failed.'],
-    [resume && file, '--resume goes on with a display. To import another recording, use --supersede.'],
-    [end && (file || startSaves), '--end closes an episode as it is, and imports nothing.'],
-    [startSaves && !saves, '--start-saves needs --saves, the save as it was after play.'],
-    [
-      startSaves && (display || resume),
-      '--start-saves is for an import. With a display, --saves is sealed at the start.',
-    ],
-    [!(chunkSeconds >= 0.5 && chunkSeconds <= 600), '--chunk-seconds must be from 0.5 to 600.'],
-  ];
-  for (const [found, message] of faults) if (found) throw new UsageError(message);
+  if (findClash(options, String)) throw new UsageError((option) => String(findClash(options, option)));
 }

@@ -5,13 +5,13 @@ import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
 import { type Grab, grabDisplay } from '../../video/write/grab.js';
 import { indexFiles, withChunk } from '../../video/write/table.js';
-import { type Job, saveOf } from './job.js';
+import { type CaptureJob, saveToSeal } from './job.js';
 import { type FollowedLog, LogFault } from './logs.js';
+import { checkpoint, type OpenCapture } from './open-capture.js';
 import { stopRequested } from './stop-request.js';
-import { checkpoint, type Take } from './take.js';
 import { SaveFault, watchSave } from './watch-save.js';
 
-/** Why a recording stopped: the time was up, a signal, `--end` in another process, or the display went away. */
+/** Why a recording stopped: the time was up, a signal, `end` in another process, or the display went away. */
 export type Stop = 'budget' | 'signal' | 'request' | 'lost';
 
 const CHUNK_SECONDS = 10;
@@ -28,22 +28,23 @@ export const SPENT_SECONDS = 0.25;
 
 /** The seconds of budget used. The wall clock may be set back, and the steady one stops while the machine sleeps. */
 function clockFrom(used: number): () => number {
-  const [wall, steady] = [Date.now(), performance.now()];
+  const wall = Date.now();
+  const steady = performance.now();
   return () => Math.round(used * 1000 + Math.max(Date.now() - wall, performance.now() - steady)) / 1000;
 }
 
 /** Each call seals the time used, which runs ahead of the chunks: a crash, or a stop after a suspension, leaves a gap. */
-function watchClock(take: Take, clock: () => number, budget: number): (last: boolean) => Promise<void> {
+function watchClock(capture: OpenCapture, clock: () => number, budget: number): (last: boolean) => Promise<void> {
   return async (last) => {
     const used = Math.min(clock(), budget);
-    if (used - take.state.seconds < (last ? SPENT_SECONDS : UNSEALED_SECONDS)) return;
-    take.state.seconds = used;
-    checkpoint(take);
+    if (used - capture.state.seconds < (last ? SPENT_SECONDS : UNSEALED_SECONDS)) return;
+    capture.state.seconds = used;
+    checkpoint(capture);
   };
 }
 
-async function sealChunks(take: Take, grab: Grab, from: number, budget: number): Promise<void> {
-  const { episode, state } = take;
+async function sealChunks(capture: OpenCapture, grab: Grab, from: number, budget: number): Promise<void> {
+  const { episode, state } = capture;
   for await (const path of grab.chunks) {
     // Ctrl-C also reaches the ffmpeg that lists a chunk, and that must not cost the chunk.
     const again = (error: unknown) => (error instanceof UnscoredError ? indexFiles([path]) : Promise.reject(error));
@@ -53,13 +54,17 @@ async function sealChunks(take: Take, grab: Grab, from: number, budget: number):
       await episode.adopt(piece.file, piece.path);
       state.video = table;
       state.seconds = Math.max(state.seconds, Math.min(recordingSeconds(table.chunks), budget));
-      checkpoint(take);
+      checkpoint(capture);
     }
   }
 }
 
 /** Looks each second, and once more at the end. A fault in the user's files is told once, and stops nothing. */
-async function keepLooking(job: Job, over: AbortSignal, look: (last: boolean) => Promise<unknown>): Promise<void> {
+async function keepLooking(
+  job: CaptureJob,
+  over: AbortSignal,
+  look: (last: boolean) => Promise<unknown>,
+): Promise<void> {
   let told = '';
   for (let last = false; !last; await sleep(LOOK_MS, null, { signal: over }).catch(() => {})) {
     last = over.aborted;
@@ -76,7 +81,7 @@ async function keepLooking(job: Job, over: AbortSignal, look: (last: boolean) =>
   }
 }
 
-async function nextStop(job: Job, clock: () => number, ended: AbortSignal): Promise<Stop> {
+async function nextStop(job: CaptureJob, clock: () => number, ended: AbortSignal): Promise<Stop> {
   for (;;) {
     const left = job.rules.budgetSeconds - clock();
     if (left <= 0) return 'budget';
@@ -88,19 +93,25 @@ async function nextStop(job: Job, clock: () => number, ended: AbortSignal): Prom
 }
 
 /** Records for the rest of the budget, sealing chunks, saves and logs as they come, until something stops it. */
-export async function recordDisplay(job: Job, take: Take, display: Display, logs: FollowedLog[]): Promise<Stop> {
-  const { state, episode } = take;
+export async function recordDisplay(
+  job: CaptureJob,
+  capture: OpenCapture,
+  display: Display,
+  logs: FollowedLog[],
+): Promise<Stop> {
+  const { state, episode } = capture;
   const { chunkSeconds = CHUNK_SECONDS, onRecording, signal } = job.options;
-  const [from, budget] = [state.seconds, job.rules.budgetSeconds];
+  const from = state.seconds;
+  const budget = job.rules.budgetSeconds;
   // A movie starts at 0. After a crash that left no chunk, only a short first one is put there, and the rest in place.
   const firstSeconds = from > 0 && !state.video ? KEYFRAME_SECONDS : chunkSeconds;
   const grab = await grabDisplay(display, episode.scratch, { seconds: budget - from, chunkSeconds, firstSeconds });
   const clock = clockFrom(from);
   const over = new AbortController();
-  const save = saveOf(job);
-  const looks = [watchClock(take, clock, budget), ...logs.map((log) => () => log('wait'))];
-  if (save) looks.push(watchSave(take, save, clock));
-  const work = [sealChunks(take, grab, from, budget), ...looks.map((look) => keepLooking(job, over.signal, look))];
+  const save = saveToSeal(job);
+  const looks = [watchClock(capture, clock, budget), ...logs.map((log) => () => log('wait'))];
+  if (save) looks.push(watchSave(capture, save, clock));
+  const work = [sealChunks(capture, grab, from, budget), ...looks.map((look) => keepLooking(job, over.signal, look))];
   for (const part of [grab.over, ...work]) part.finally(() => over.abort()).catch(() => {});
 
   let stop: Stop;
@@ -118,6 +129,6 @@ export async function recordDisplay(job: Job, take: Take, display: Display, logs
   await Promise.all(work);
   const slack = stop === 'lost' ? CLOCKS_APART_SECONDS : SPENT_SECONDS;
   if (stop === 'budget' || state.seconds > budget - slack) state.seconds = budget;
-  checkpoint(take);
+  checkpoint(capture);
   return state.seconds === budget ? 'budget' : stop;
 }

@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../model/errors.js';
 import type { SaveRules } from '../../model/rubric.js';
 import { milestonesOf } from '../../saves/read.js';
 import { snapshotSave } from '../../saves/snapshot.js';
-import { addSnapshot, checkpoint, isLastSnapshot, type Save, type Take } from './take.js';
+import { addSnapshot, checkpoint, isLastSnapshot, type OpenCapture, type Save } from './open-capture.js';
 
 /** The user's save, and the rules that say which of its files to seal. */
 export interface SaveFolder {
@@ -31,15 +31,19 @@ export async function saveNow({ folder, rules }: SaveFolder): Promise<Save> {
  * Each call looks at the save. One that reaches a rung is sealed at once, so that a crash cannot put that rung in
  * the gap before a resume. The last look seals any change. `clock` gives the seconds of budget used.
  */
-export function watchSave(take: Take, save: SaveFolder, clock: () => number): (last: boolean) => Promise<void> {
-  const { state } = take;
+export function watchSave(
+  capture: OpenCapture,
+  save: SaveFolder,
+  clock: () => number,
+): (last: boolean) => Promise<void> {
+  const { state } = capture;
   const { budgetSeconds } = save.rules;
   let sealed: string | null | undefined;
   return async (last) => {
     const files = await saveNow(save);
     const seconds = clock();
     if (seconds > budgetSeconds + LATE_SECONDS) return;
-    if (isLastSnapshot(take, files)) {
+    if (isLastSnapshot(capture, files)) {
       sealed ??= await milestonesOf(files, save.rules);
       return;
     }
@@ -48,7 +52,7 @@ export function watchSave(take: Take, save: SaveFolder, clock: () => number): (l
     if (!last && (milestones === null || (milestones === sealed && !due))) return;
     sealed = milestones;
     state.seconds = Math.max(state.seconds, Math.min(seconds, budgetSeconds));
-    addSnapshot(take, 'interval', files);
-    checkpoint(take);
+    addSnapshot(capture, 'interval', files);
+    checkpoint(capture);
   };
 }

@@ -9,7 +9,7 @@ import { makeSeal, type SigningKey } from '../../../sign/seal.js';
 import { cannotWrite, flushPath, writeWhole } from '../../../system/write-whole.js';
 import { EPISODE, EPISODE_SEAL, isEpisodeFile, type LogName } from '../layout.js';
 import { GrowingLog } from './growing-log.js';
-import type { Claim } from './lock.js';
+import type { Lock } from './lock.js';
 
 /** What a recorder says of an episode when it ends. The writer adds the rest of `episode.json`. */
 export type EpisodeEnd = Omit<EpisodeRecord, 'format' | 'run' | 'game' | 'seed' | 'attempts' | 'interruptions'>;
@@ -55,7 +55,7 @@ export class EpisodeWriter {
     readonly cell: Cell,
     readonly progress: Progress,
     private readonly home: EpisodeHome,
-    private readonly claim: Claim,
+    private readonly lock: Lock,
   ) {
     this.id = episodeId(cell);
     this.folder = join(home.runFolder, this.id);
@@ -63,7 +63,7 @@ export class EpisodeWriter {
 
   /** A private folder on the run's disk, for files that are not whole yet. It is never evidence. */
   get scratch(): string {
-    return this.claim.scratch;
+    return this.lock.scratch;
   }
 
   /** Adds whole lines to a log. They outlast the process at once, and are sealed by the next checkpoint. */
@@ -134,7 +134,7 @@ export class EpisodeWriter {
   release(): void {
     for (const log of this.logs.values()) log.close();
     this.logs.clear();
-    this.claim.release();
+    this.lock.release();
   }
 
   private writeSeal(seal: string): void {

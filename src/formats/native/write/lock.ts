@@ -9,8 +9,8 @@ import { WORK_FOLDER } from '../../../store/source.js';
 import { cannotWrite } from '../../../system/write-whole.js';
 
 /** The sole right to write one part of a run. It lapses when its process dies. */
-export interface Claim {
-  /** A private folder on the run's disk, which goes with the claim. */
+export interface Lock {
+  /** A private folder on the run's disk, which goes with the lock. */
   scratch: string;
   release(): void;
 }
@@ -27,7 +27,7 @@ function isAlive(path: string, pid: number): boolean {
 }
 
 /** Each contender leaves its mark and then looks for others, so two can never both win. */
-function tryClaim(run: string, what: string): Claim | null {
+function tryLock(run: string, what: string): Lock | null {
   const work = join(run, WORK_FOLDER);
   const subject = hexOf(digestOf(what)).slice(0, 16);
   const own = `claim.${subject}.${process.pid}.${randomBytes(4).toString('hex')}`;
@@ -59,14 +59,17 @@ function tryClaim(run: string, what: string): Claim | null {
   return null;
 }
 
-/** @throws UsageError when a living process keeps its claim on `what` for longer than `patienceMs`. */
-export async function claim(run: string, what: string, patienceMs: number): Promise<Claim> {
+/** @throws UsageError when a living process keeps its lock on `what` for longer than `patienceMs`. */
+export async function lock(run: string, what: string, patienceMs: number): Promise<Lock> {
   const deadline = performance.now() + patienceMs;
   for (let tries = 1; ; tries++) {
-    const won = tryClaim(run, what);
+    const won = tryLock(run, what);
     if (won) return won;
     if (tries > 5 && performance.now() > deadline) {
-      throw new UsageError(`Another process is writing ${what} in ${run}. Wait for it to end, or stop it.`);
+      throw new UsageError(`Another process is writing ${what} in ${run}.`, {
+        code: 'conflict',
+        hint: 'Wait for it to end, or stop it.',
+      });
     }
     await sleep(2 + Math.random() * 20);
   }

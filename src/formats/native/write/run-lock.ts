@@ -2,7 +2,7 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { WORK_FOLDER } from '../../../store/source.js';
 import { RUN_SEAL } from '../layout.js';
-import { claim } from './lock.js';
+import { lock } from './lock.js';
 
 const RUN_PATIENCE_MS = 120_000;
 
@@ -19,7 +19,7 @@ export function moveReady(run: string): void {
 
 /** Does one step that changes the run as a whole, while no other writer does. */
 export async function holdingRun<T>(folder: string, work: (scratch: string) => T): Promise<T> {
-  const held = await claim(folder, RUN_SEAL, RUN_PATIENCE_MS);
+  const held = await lock(folder, RUN_SEAL, RUN_PATIENCE_MS);
   try {
     return work(held.scratch);
   } finally {

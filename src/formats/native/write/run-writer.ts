@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from
 import { dirname, join } from 'node:path';
 import { type Cell, episodeId } from '../../../model/cell.js';
 import { digestOf } from '../../../model/digest.js';
-import { ProblemError, UsageError, withLead } from '../../../model/errors.js';
+import { ProblemError, UsageError, type Wording, withLead } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import type { RunManifest } from '../../../model/generated/run.js';
 import { formatJson } from '../../../model/json.js';
@@ -19,7 +19,7 @@ import { checkEpisodeFiles, type EpisodeSeal, readEpisodeSeal } from '../episode
 import { EPISODE_SEAL, isEpisodeFile, LOGS, MANIFEST, RUN_SEAL } from '../layout.js';
 import { parseManifest, readSealedManifest } from '../manifest.js';
 import { type EpisodeHome, EpisodeWriter, type Progress, progressSeal } from './episode-writer.js';
-import { type Claim, claim } from './lock.js';
+import { type Lock, lock } from './lock.js';
 import { holdingRun, moveReady, readyPath } from './run-lock.js';
 
 /** `id` is random unless it is given. */
@@ -31,6 +31,8 @@ const EPISODE_PATIENCE_MS = 300;
 function cannotGoOn(folder: string, error: unknown): unknown {
   return error instanceof ProblemError ? withLead(`Cannot go on with ${folder}:`, error) : error;
 }
+
+const conflict = (message: string, hint?: Wording) => new UsageError(message, { code: 'conflict', hint });
 
 /**
  * The one writer of native runs. Several may work on a run at once, in any processes, each on its own episodes.
@@ -61,8 +63,12 @@ export class RunWriter {
     await holdingRun(folder, (scratch) => {
       if (orOpen && RunWriter.exists(folder)) return;
       if (!readdirSync(folder).every(isLitter)) {
-        const advice = RunWriter.exists(folder) ? ', or go on with that run with --resume' : '';
-        throw new UsageError(`${folder} is already in use. Choose another --out${advice}.`);
+        const orResume = (resume: string) =>
+          RunWriter.exists(folder) ? `, or go on with that run with ${resume}` : '';
+        throw conflict(
+          `${folder} is already in use.`,
+          (option) => `Choose another ${option('out')}${orResume(option('resume'))}.`,
+        );
       }
       writeWhole(readyPath(folder, MANIFEST), text, { scratch });
       writeWhole(join(folder, RUN_SEAL), makeSeal('run', [[MANIFEST, digestOf(text)]], { started: [] }, key), {
@@ -74,32 +80,31 @@ export class RunWriter {
 
   /** @throws UsageError unless the run's seal holds, is this key's, and every started episode is still there. */
   static async open(folder: string, key: SigningKey): Promise<RunWriter> {
-    if (!RunWriter.exists(folder)) throw new UsageError(`There is no run in ${folder}.`);
+    if (!RunWriter.exists(folder)) throw new UsageError(`There is no run in ${folder}.`, { code: 'not-found' });
     return holdingRun(folder, (scratch) => {
       moveReady(folder);
       const files = filesOf(listFolder(folder));
       const { manifest, digest, seal, started } = readSealedManifest(files);
       const { signer } = seal.predicate;
       if (signer !== key.publicKey) {
-        throw new UsageError(`${folder} is sealed with another key, ${fingerprintOf(signer)}. Give that one as --key.`);
+        throw conflict(
+          `${folder} is sealed with another key, ${fingerprintOf(signer)}.`,
+          (option) => `Give that one as ${option('key')}.`,
+        );
       }
       const writer = new RunWriter(folder, manifest, digest, key);
       for (const id of started) {
         if (!files.sizes.has(`${id}/${EPISODE_SEAL}`)) {
-          throw new UsageError(
-            `Cannot go on with ${folder}: ${id} was started, and it or its seal is gone. Put it back.`,
-          );
+          throw conflict(`Cannot go on with ${folder}: ${id} was started, and it or its seal is gone.`, 'Put it back.');
         }
         const episode = readEpisodeSeal(files, id, { run: digest, signer });
-        const [listed, actual] = [
-          seal.subjects.get(episode.file),
-          digestOf(files.read(episode.file, LIMITS.sealBytes)),
-        ];
+        const listed = seal.subjects.get(episode.file);
+        const actual = digestOf(files.read(episode.file, LIMITS.sealBytes));
         if (listed !== undefined && listed !== actual) {
-          throw new UsageError(`Cannot go on with ${folder}: ${episode.file} has changed since the episode finished.`);
+          throw conflict(`Cannot go on with ${folder}: ${episode.file} has changed since the episode finished.`);
         }
         const gone = [...episode.covers.keys()].find((file) => !files.sizes.has(file));
-        if (gone) throw new UsageError(`Cannot go on with ${folder}: ${gone} was sealed, and is gone. Put it back.`);
+        if (gone) throw conflict(`Cannot go on with ${folder}: ${gone} was sealed, and is gone.`, 'Put it back.');
         // The episode was sealed, and the crash came before the run's seal was renewed.
         if (episode.kind === 'episode' && listed === undefined) writer.list(id, actual, scratch);
       }
@@ -124,7 +129,7 @@ export class RunWriter {
       );
       await holdingRun(this.folder, (scratch) => {
         if (this.runSeal().predicate.started?.includes(id))
-          throw new UsageError(`${id} was started in ${this.folder}, and is gone.`);
+          throw conflict(`${id} was started in ${this.folder}, and is gone.`);
         writer.checkpoint();
         this.list(id, null, scratch);
       });
@@ -187,16 +192,16 @@ export class RunWriter {
   private async take(
     cell: Cell,
     from: EpisodeState[],
-    start: (id: string, held: Claim) => Promise<EpisodeWriter>,
+    start: (id: string, held: Lock) => Promise<EpisodeWriter>,
   ): Promise<EpisodeWriter> {
     const id = episodeId(cell);
     if (!this.manifest.cells.some(({ game, seed }) => game === cell.game && seed === cell.seed)) {
-      throw new UsageError(`${this.folder} did not plan ${id}.`);
+      throw new UsageError(`${this.folder} did not plan ${id}.`, { code: 'not-found' });
     }
-    const held = await claim(this.folder, id, EPISODE_PATIENCE_MS);
+    const held = await lock(this.folder, id, EPISODE_PATIENCE_MS);
     try {
       const state = this.state(cell);
-      if (!from.includes(state)) throw new UsageError(`${id} in ${this.folder} is ${state}, not ${from.join(' or ')}.`);
+      if (!from.includes(state)) throw conflict(`${id} in ${this.folder} is ${state}, not ${from.join(' or ')}.`);
       return await start(id, held);
     } catch (error) {
       held.release();
@@ -224,7 +229,7 @@ export class RunWriter {
     const file = join(this.folder, RUN_SEAL);
     const seal = openSeal(readUserFile(file, LIMITS.sealBytes), ['run'], file);
     if (seal.predicate.signer !== this.key.publicKey || seal.subjects.get(MANIFEST) !== this.home.runDigest) {
-      throw new UsageError(`${file} was replaced while the run was being written.`);
+      throw conflict(`${file} was replaced while the run was being written.`);
     }
     return seal;
   }

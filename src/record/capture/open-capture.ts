@@ -7,7 +7,7 @@ import type { Snapshot } from '../../model/generated/saves-table.js';
 import type { CaptureResult } from './options.js';
 
 /** An episode that is being captured, and what it holds so far. */
-export interface Take {
+export interface OpenCapture {
   episode: EpisodeWriter;
   state: CaptureState;
 }
@@ -15,8 +15,8 @@ export interface Take {
 /** A save's files by their path in it. */
 export type Save = ReadonlyMap<string, Buffer>;
 
-/** Where the take ends up: `ended` is null while the episode is open. */
-export interface Outcome {
+/** Where the capture ends up: `ended` is null while the episode is open. */
+export interface CaptureEnd {
   state: CaptureState;
   ended: Ending['how'] | null;
   stoppedBy?: CaptureResult['stoppedBy'];
@@ -25,27 +25,27 @@ export interface Outcome {
 // A file is named by its digest, so one that did not change is stored once, whatever its path.
 const storedName = (bytes: Buffer) => `saves/${hexOf(digestOf(bytes))}`;
 
-const filesOf = (save: Save) => Object.fromEntries([...save].map(([path, bytes]) => [path, storedName(bytes)]));
+const storedNames = (save: Save) => Object.fromEntries([...save].map(([path, bytes]) => [path, storedName(bytes)]));
 
-export function isLastSnapshot({ state }: Take, save: Save): boolean {
-  return isDeepStrictEqual(state.saves?.snapshots.at(-1)?.files, filesOf(save));
+export function isLastSnapshot({ state }: OpenCapture, save: Save): boolean {
+  return isDeepStrictEqual(state.saves?.snapshots.at(-1)?.files, storedNames(save));
 }
 
 /** Adds the save as it is at `state.seconds`. */
-export function addSnapshot({ episode, state }: Take, kind: Snapshot['kind'], save: Save): void {
+export function addSnapshot({ episode, state }: OpenCapture, kind: Snapshot['kind'], save: Save): void {
   for (const bytes of save.values()) {
     const name = storedName(bytes);
     if (!episode.progress.files.has(name)) episode.put(name, bytes);
   }
-  state.saves?.snapshots.push({ kind, seconds: state.seconds, files: filesOf(save) });
+  state.saves?.snapshots.push({ kind, seconds: state.seconds, files: storedNames(save) });
 }
 
-export function checkpoint({ episode, state }: Take): void {
+export function checkpoint({ episode, state }: OpenCapture): void {
   episode.checkpoint({ ...state });
 }
 
 /** Seals the episode for good. Its end is the last snapshot taken in play, whatever the save has become since. */
-export async function close({ episode, state }: Take, how: Ending['how']): Promise<Outcome> {
+export async function close({ episode, state }: OpenCapture, how: Ending['how']): Promise<CaptureEnd> {
   const { display, seconds, video, saves } = state;
   const last = saves?.snapshots.at(-1);
   if (last && last.kind !== 'end') saves?.snapshots.push({ ...last, kind: 'end', seconds });

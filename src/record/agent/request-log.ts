@@ -10,7 +10,7 @@ const UNKNOWN_REQUEST = `${JSON.stringify({ model: 'unknown', usage: null })}\n`
 /** Leaves room under the limit on a log for the lines of a resume. */
 const MOST_BYTES = LIMITS.logBytes / 4;
 
-export interface Ledger {
+export interface RequestLog {
   path: string;
   /** Passes on the whole lines that the agent has added. */
   drain(): void;
@@ -19,14 +19,16 @@ export interface Ledger {
 }
 
 /** A file outside the run to which an agent appends its requests. */
-export function openLedger(keep: (lines: string) => void): Ledger {
+export function openRequestLog(keep: (lines: string) => void): RequestLog {
   const scratch = makeScratch();
   const path = join(scratch.path, 'requests.jsonl');
   // Opened before the agent starts and never by name again, or a link put in its place could get any file sealed.
   const descriptor = openSync(path, 'wx+');
   const piece = Buffer.allocUnsafe(64 * 1024);
   let rest = Buffer.alloc(0);
-  let [read, kept, number] = [0, 0, 0];
+  let read = 0;
+  let kept = 0;
+  let number = 0;
   let trouble: string | null = null;
 
   function checked(line: Buffer): string {

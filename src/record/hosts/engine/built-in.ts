@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
-import { formatAction, KEYS, type Key } from '../games/actions.js';
-import { between, pick } from '../games/random.js';
-import { HEIGHT, WIDTH } from '../games/screen.js';
-import { randomFrom } from '../games/seeding.js';
-import type { GameInfo, LiveEngine } from '../model/engine.js';
-import type { ReplayClaim } from '../model/generated/episode.js';
-import type { Pace } from '../model/pace.js';
-import { type Fixture, type Lines, Match } from './match.js';
+import { liveEngine } from '../../../formats/engines.js';
+import { between, pick } from '../../../games/random.js';
+import { HEIGHT, WIDTH } from '../../../games/screen.js';
+import { randomFrom } from '../../../games/seeding.js';
+import { formatAction, KEYS, type Key } from '../../../model/actions.js';
+import { findGame, type GameInfo, type LiveEngine } from '../../../model/engine.js';
+import type { ReplayClaim } from '../../../model/generated/episode.js';
+import type { Pace } from '../../../model/pace.js';
+import { type EngineSpec, Match, type MatchLines } from './match.js';
 
 export const BUILT_IN_AGENTS = ['solver', 'random', 'idle'] as const;
 export type BuiltInAgent = (typeof BUILT_IN_AGENTS)[number];
@@ -16,13 +17,13 @@ const CLOCK_TURN_TICKS = 6;
 const COMMON_KEYS: Key[] = ['UP', 'DOWN', 'LEFT', 'RIGHT', 'SPACE'];
 
 export interface Simulation {
-  fixture: Fixture;
+  spec: EngineSpec;
   agent: BuiltInAgent;
   pace: Pace;
   runId: string;
 }
 
-function randomPlayer({ game, seed }: Fixture, names: GameInfo['actions']): () => string[] {
+function randomPlayer({ game, seed }: EngineSpec, names: GameInfo['actions']): () => string[] {
   const random = randomFrom(`random agent ${game} ${seed}`);
   if (names) return () => [String(between(random, 0, names.length - 1))];
   let letGo: string | null = null;
@@ -42,16 +43,17 @@ function randomPlayer({ game, seed }: Fixture, names: GameInfo['actions']): () =
 }
 
 /** Plays a whole episode in simulated time. The same arguments always give the same lines. */
-export function simulate(live: LiveEngine, job: Simulation): { lines: Lines; claim: ReplayClaim } {
-  const { fixture, pace, runId } = job;
-  const names = live.games[fixture.game]?.actions;
+export async function simulate(job: Simulation, own?: LiveEngine): Promise<{ lines: MatchLines; claim: ReplayClaim }> {
+  const { spec, pace, runId } = job;
+  const live = await liveEngine(spec.engine, own);
+  const names = findGame(live, spec.game, spec.version)?.actions;
   const turn = pace.mode === 'ticks' ? pace.n : names ? 1 : CLOCK_TURN_TICKS;
-  const match = new Match(live, fixture);
-  const choose = { solver: () => match.solve(turn), random: randomPlayer(fixture, names), idle: () => [] }[job.agent];
+  const match = new Match(live, spec);
+  const choose = { solver: () => match.solve(turn), random: randomPlayer(spec, names), idle: () => [] }[job.agent];
   while (!match.over) {
     const { tick } = match;
     const actions = choose();
-    const nonce = hash('sha256', `${runId} ${fixture.game} ${fixture.seed} ${tick}`).slice(0, 32);
+    const nonce = hash('sha256', `${runId} ${spec.game} ${spec.seed} ${tick}`).slice(0, 32);
     match.act(actions);
     match.note({ nonce, tick, reply: { tick, actions } });
     match.advanceTo(tick + turn);

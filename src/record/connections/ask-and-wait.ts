@@ -1,0 +1,31 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Ending } from '../../model/generated/episode.js';
+import { type Observation, type PlaySession, playerFault } from '../session.js';
+
+export type Reply = { actions: string[] } | { fault: Ending };
+
+export const protocolError = (cause: string) => ({ fault: playerFault('protocol-error', cause) });
+
+/** Checks that a choice is of the kind that the game takes. The game itself judges each action. */
+export function checkChoice(choice: unknown, names: Observation['actions']): Reply {
+  if (names) {
+    if (typeof choice === 'number' && names[choice] !== undefined) return { actions: [String(choice)] };
+    return protocolError(`This game takes one "action", a whole number from 0 to ${names.length - 1}.`);
+  }
+  if (Array.isArray(choice) && choice.every((action) => typeof action === 'string')) return { actions: [...choice] };
+  return protocolError('This game takes "actions", a list of strings that may be empty.');
+}
+
+/** Drives a session for an agent that gives one reply to each observation. */
+export function askAndWait(ask: (observation: Observation) => Promise<Reply>) {
+  return async (session: PlaySession): Promise<void> => {
+    for (let observation = await session.observe(); observation; observation = await session.observe()) {
+      const reply = await ask(observation);
+      if ('fault' in reply) return session.fail(reply.fault);
+      session.act(reply.actions);
+      await session.advance();
+      // An agent in this process may never yield, and signals and other episodes must still be heard.
+      await nextTurn();
+    }
+  };
+}

@@ -1,0 +1,80 @@
+import { messageOf } from '../../model/errors.js';
+import { validate as isReady } from '../../model/generated/agent-ready.js';
+import { validate as isReply } from '../../model/generated/agent-reply.js';
+import type { Ending } from '../../model/generated/episode.js';
+import type { ObservationLine } from '../../model/generated/observation.js';
+import { parseJson } from '../../model/json.js';
+import { describeBytes, LIMITS } from '../../model/limits.js';
+import { byteReader } from '../../system/byte-reader.js';
+import { endsLine } from '../../system/lines.js';
+import { within } from '../../system/within.js';
+import { GRACE_MS, startAgent } from '../agent/process.js';
+import { encodePng } from '../png.js';
+import type { Observation } from '../session.js';
+import { askAndWait, checkChoice, protocolError, type Reply } from './ask-and-wait.js';
+import type { Connection } from './connection.js';
+
+/** The line itself is not quoted, since a cause is sealed and a stray print may hold a secret. */
+const STRAY_OUTPUT = 'Standard output is for the protocol alone, so print anything else to standard error.';
+
+function formatObservation({ frame, ...rest }: Observation): string {
+  const protocol = rest.actions ? 'screenquest/1' : 'tickproof/1';
+  const line: ObservationLine = { protocol, ...rest, image_png: encodePng(frame).toString('base64') };
+  return `${JSON.stringify(line)}\n`;
+}
+
+function isReadyLine(line: Buffer): boolean {
+  try {
+    return parseJson(line, isReady, 'The first line').ready;
+  } catch {
+    return false;
+  }
+}
+
+/** Never throws: whatever is wrong with a reply is the agent's fault. */
+export function parseReply(line: Buffer, asked: Pick<Observation, 'nonce' | 'actions'>): Reply {
+  if (!line.includes('"nonce"')) return protocolError(`It wrote a line with no "nonce". ${STRAY_OUTPUT}`);
+  try {
+    const { nonce, action, actions } = parseJson(line, isReply, 'The reply');
+    if (nonce !== asked.nonce) return protocolError("The reply does not repeat the observation's nonce.");
+    return checkChoice(action !== undefined && actions ? null : (action ?? actions), asked.actions);
+  } catch (error) {
+    return protocolError(messageOf(error));
+  }
+}
+
+/** JSON lines on the agent's standard input and output. */
+export const stdio: Connection = {
+  timing: 'responses',
+  connect(launch) {
+    const agent = startAgent(launch);
+    const reader = byteReader(agent.output);
+
+    async function nextLine(): Promise<Buffer | { fault: Ending }> {
+      const line = await reader.line(LIMITS.lineBytes).catch(() => Buffer.alloc(0));
+      if (endsLine(line)) return line.subarray(0, -1);
+      if (line.length > LIMITS.lineBytes) {
+        return protocolError(`It wrote a line of over ${describeBytes(LIMITS.lineBytes)}.`);
+      }
+      if (line.length > 0) return line;
+      const fault = await within(GRACE_MS, agent.exited);
+      return fault ? { fault } : protocolError('It closed its standard output.');
+    }
+
+    return {
+      async ready() {
+        const never = (cause?: string): Ending => ({ how: 'agent-never-started', cause });
+        const line = await within(launch.startSeconds * 1000, nextLine());
+        if (!line) return never(`It did not write {"ready":true} within ${launch.startSeconds} s.`);
+        if ('fault' in line) return never(agent.whyNotRun() ?? line.fault.cause);
+        return isReadyLine(line) ? undefined : never(`Its first line was not {"ready":true}. ${STRAY_OUTPUT}`);
+      },
+      play: askAndWait(async (observation) => {
+        agent.input.write(formatObservation(observation));
+        const line = await nextLine();
+        return 'fault' in line ? line : parseReply(line, observation);
+      }),
+      stop: agent.stop,
+    };
+  },
+};

@@ -1,0 +1,19 @@
+import type { Launch } from '../agent/launch.js';
+import type { Briefing } from '../session.js';
+import type { ConnectedAgent, Connection } from './connection.js';
+import { type AgentFunction, inProcess } from './function.js';
+
+/** The ways to reach an agent that a command starts. Each is loaded on first use. */
+export const CONNECTIONS = {
+  stdio: async () => (await import('./stdio.js')).stdio,
+} satisfies Record<string, () => Promise<Connection>>;
+
+export type Via = keyof typeof CONNECTIONS;
+
+/** An agent, and how to reach it. Only a command can be sent to another thread. */
+export type AgentSpec = { via: Via; launch: Launch } | { via: 'function'; choose: AgentFunction };
+
+export async function connect(agent: AgentSpec, briefing: Briefing): Promise<ConnectedAgent> {
+  if (agent.via === 'function') return inProcess.connect(agent.choose, briefing);
+  return (await CONNECTIONS[agent.via]()).connect(agent.launch, briefing);
+}

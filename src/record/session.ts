@@ -1,0 +1,57 @@
+import type { Frame } from '../model/engine.js';
+import type { Ending } from '../model/generated/episode.js';
+import type { ObservationLine } from '../model/generated/observation.js';
+import type { Pace } from '../model/pace.js';
+
+/** All that an agent is told on a turn. */
+export interface Observation extends Omit<ObservationLine, 'protocol' | 'image_png'> {
+  frame: Frame;
+}
+
+/** What a player may know before the clock starts. */
+export interface Briefing {
+  game: string;
+  instructions: string;
+  /** The names of its actions, for a game that takes one index a turn and not the keyboard and pointer. */
+  actions: string[] | undefined;
+  pace: Pace;
+  screen: { width: number; height: number };
+  /** The keys that the game has, or null if it takes any. */
+  keys: readonly string[] | null;
+}
+
+/**
+ * What the referee times, which decides what is sealed.
+ * - `responses`: each `act` is the one reply to an `observe`, and each pair is logged as a decision with its time.
+ * - `episode`: inputs come at any moment, and each is logged at its tick. No response time is known.
+ * - `none`: the caller keeps its own time, and the game moves only by `advance`.
+ */
+export type Timing = 'responses' | 'episode' | 'none';
+
+/**
+ * One episode as a player sees it, and all that a connection is given. Only `observe` returns anything, so the
+ * game may be on another machine. Once the episode has ended, every call does nothing.
+ */
+export interface PlaySession {
+  readonly ended: Promise<Ending>;
+  /** The picture now, or null after the end. The frame's bytes may change at the next `await`. */
+  observe(): Promise<Observation | null>;
+  /** Applies actions before the next update. One that the game refuses ends the episode. */
+  act(actions: readonly string[]): void;
+  /** Lets a turn pass: N ticks at `ticks:N`, and on a clock the wait for the next tick. */
+  advance(): Promise<void>;
+  /** Hears of the picture now and whenever the game has moved, until the returned function is called. */
+  watch(listener: (frame: Frame, tick: number) => void): () => void;
+  /** Ends the episode by the player's fault. Where responses are timed, it takes the place of a reply. */
+  fail(fault: Ending): void;
+}
+
+const LONGEST_CAUSE = 300;
+
+/** An ending whose cause is fit to be sealed, whatever a player put in it. */
+export function playerFault(how: Ending['how'], cause: string): Ending {
+  // Through UTF-8, so that half a surrogate pair in what the agent wrote does not reach the sheet.
+  const letters = [...Buffer.from(cause.slice(0, 2 * LONGEST_CAUSE + 1)).toString()];
+  const more = letters.length > LONGEST_CAUSE ? '...' : '';
+  return { how, cause: letters.slice(0, LONGEST_CAUSE).join('') + more };
+}

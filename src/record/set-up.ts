@@ -1,0 +1,66 @@
+// What `record`, `capture` and the library's recorder do alike before anything is played.
+import { planOf } from '../formats/native/manifest.js';
+import type { RunPlan } from '../formats/native/write/run-writer.js';
+import { textHider } from '../grade/secrets.js';
+import { TickproofError, UsageError, type Wording, worded } from '../model/errors.js';
+import type { RunManifest } from '../model/generated/run.js';
+import type { Rubric } from '../model/rubric.js';
+import { secretsOfRubric } from '../rubric/secrets.js';
+import type { KeySource } from '../sign/keys.js';
+
+export interface SetUpOptions {
+  /** The run's folder. */
+  out: string;
+  /** A key, or its file. The default is the user's own, made on first use. */
+  key?: KeySource;
+  name?: string;
+  model?: string;
+  harness?: string;
+  hardware?: string;
+  witnessed?: boolean;
+  onNotice?(notice: string): void;
+}
+
+const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
+
+/** @throws UsageError for a label that a run cannot hold. */
+export function planRun(
+  options: SetUpOptions,
+  rubric: Rubric,
+  { defaultName, pace, cells }: Pick<RunPlan, 'pace' | 'cells'> & { defaultName: string },
+): RunPlan {
+  const unfit = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
+  if (unfit) throw new UsageError((option) => `${option(unfit)} takes 1 to 300 characters.`);
+  const { name = defaultName, model, harness, hardware, witnessed = false } = options;
+  return { agent: { name, model, harness, hardware }, pace, ...planOf(rubric), cells, witnessed };
+}
+
+/** The first of the shared options that is given again, and is not what the run began with. */
+export function changedOption(manifest: RunManifest, options: SetUpOptions, rubric: Rubric) {
+  if (rubric.digest !== manifest.rubric.digest) return 'rubric';
+  if (options.witnessed !== undefined && options.witnessed !== manifest.witnessed) return 'witnessed';
+  return LABELS.find((label) => options[label] !== undefined && options[label] !== manifest.agent[label]);
+}
+
+/** Does some work, and keeps the names of held-out games out of its notices and errors, where paths bring them in. */
+export async function hidingHeldOut<Options extends SetUpOptions, T>(
+  rubric: Rubric,
+  options: Options,
+  work: (options: Options) => Promise<T>,
+): Promise<T> {
+  const hide = textHider(secretsOfRubric(rubric).map((secret) => ({ ...secret, words: [] })));
+  function hidden(wording: Wording): Wording {
+    return (option) => hide(worded(wording, option));
+  }
+  try {
+    return await work({ ...options, onNotice: (notice: string) => options.onNotice?.(hide(notice)) });
+  } catch (error) {
+    if (error instanceof TickproofError) {
+      const { wording } = error;
+      wording.message = hidden(wording.message);
+      wording.hint &&= hidden(wording.hint);
+    }
+    if (error instanceof Error && hide(error.message) !== error.message) error.message = hide(error.message);
+    throw error;
+  }
+}
