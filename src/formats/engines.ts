@@ -1,30 +1,18 @@
 import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
 import { UnscoredError, UsageError } from '../model/errors.js';
+import { SHEET_HINTS } from '../model/hints.js';
 import { replayerOf } from '../replay/live.js';
+import { FORMATS } from './table.js';
 
-const arcade = async () => (await import('../replay/arcade.js')).arcade;
-
-/** The engines that `record` can play. */
-const LIVE_ENGINES: ReadonlyMap<string, () => Promise<LiveEngine>> = new Map([
-  ['arcade', arcade],
-  ['ggbench', async () => (await import('./ggbench/games/index.js')).ggbenchGames],
-]);
-
-const inPython = (name: string) => async (settings: EngineSettings) =>
-  (await import('../replay/process-engine.js')).pythonEngine(name, settings);
-
-const BUILT_IN = new Map<string, (settings: EngineSettings) => Promise<Engine>>([
-  ['arcade', async () => replayerOf(await arcade())],
-  ['ggbench', async (settings) => (await import('./ggbench/engine.js')).ggbenchEngine(settings)],
-  ['minigames', inPython('minigames')],
-  ['gymnasium', inPython('gymnasium')],
-]);
+/** Each format brings its own. */
+const BUILT_IN = new Map(FORMATS.flatMap(({ engines }) => Object.entries(engines)));
 
 /** `own` is an engine of the caller's, which goes before a built-in one of its name. @throws UsageError */
 export async function liveEngine(name: string, own?: LiveEngine): Promise<LiveEngine> {
-  const live = own?.name === name ? own : await LIVE_ENGINES.get(name)?.();
+  const live = own?.name === name ? own : await BUILT_IN.get(name)?.live?.();
   if (live) return live;
-  const known = [...LIVE_ENGINES.keys(), ...(own ? [own.name] : [])].join(' and ');
+  const playable = [...BUILT_IN].filter(([, engine]) => engine.live).map(([each]) => each);
+  const known = [...playable, ...(own ? [own.name] : [])].join(' and ');
   throw new UsageError(`The rubric asks for the ${name} engine, and the recorder has only ${known}.`, {
     code: 'not-found',
     hint: "A TypeScript engine can be given to the library's `record`.",
@@ -43,8 +31,9 @@ async function open(name: string, settings: EngineSettings): Promise<Engine> {
   if (command !== undefined)
     return (await import('../replay/process-engine.js')).commandEngine(name, command, settings);
   const builtIn = BUILT_IN.get(name);
-  if (builtIn) return builtIn(settings);
-  throw new UnscoredError('engine-missing', `There is no engine named ${name}. Give it as --engine ${name}=COMMAND.`);
+  if (builtIn?.open) return builtIn.open(settings);
+  if (builtIn?.live) return replayerOf(await builtIn.live());
+  throw new UnscoredError('engine-missing', `There is no engine named ${name}.`, { hint: SHEET_HINTS.noEngine(name) });
 }
 
 export function openEngines(settings: EngineSettings): Engines {

@@ -1,4 +1,4 @@
-import type { Engine, EngineSettings, LiveEngine } from '../model/engine.js';
+import type { BuiltInEngine, Engine } from '../model/engine.js';
 import type { Files } from '../model/files.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import type { Notes } from '../model/notes.js';
@@ -31,7 +31,7 @@ export interface Format<Expected = unknown> {
   salvage?(context: SalvageContext): Promise<Salvage>;
   bundle(files: Files, run: Run<Expected>): Promise<BundleContents>;
   /** The engines that it brings, by name. */
-  engines: Record<string, { live?(): Promise<LiveEngine>; open?(settings: EngineSettings): Promise<Engine> }>;
+  engines: Record<string, BuiltInEngine>;
   /** Absent where its runs are not sealed. */
   seals?: Seals<Expected>;
   /** Where it cuts an archive into several zips: the part that this zip is, if it is one. */

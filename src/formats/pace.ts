@@ -19,9 +19,10 @@ export function checkInputsFitPace(inputs: readonly Input[], pace: Pace, ticks: 
 }
 
 /** Real time on a clock. In tick mode the game waits, so its own time is the only one that the ticks tell. */
-export function secondsAtPace(pace: Pace): (tick: number) => number {
-  return (tick) => tick / (pace.mode === 'clock' ? pace.n : TICKS_PER_GAME_SECOND);
+export function secondsAtPace(pace: Pace, ticksPerSecond: number): (tick: number) => number {
+  return (tick) => tick / (pace.mode === 'clock' ? pace.n : ticksPerSecond);
 }
 
 /** To the millisecond. */
-export const gameSecondsAt = (tick: number) => Math.round((tick * 1000) / TICKS_PER_GAME_SECOND) / 1000;
+export const gameSecondsAt = (tick: number, ticksPerSecond: number) =>
+  Math.round((tick * 1000) / ticksPerSecond) / 1000;

@@ -125,11 +125,15 @@ export interface LiveEngine {
   start(game: string, seed: string, limitTicks: number, version?: string): Session;
 }
 
+/** Only a built-in engine states its rate: a user's is verified through the engine protocol. */
+export type RatedLiveEngine = LiveEngine & { ticksPerSecond?: number };
+
 /** An engine that comes with tickproof. Each part is loaded on first use. */
 export interface BuiltInEngine {
-  open(settings: EngineSettings): Promise<Engine>;
   /** Its games in TypeScript, which can be recorded too. */
-  live?(): Promise<LiveEngine>;
+  live?(): Promise<RatedLiveEngine>;
+  /** How it replays, where that is not by `live` alone. */
+  open?(settings: EngineSettings): Promise<Engine>;
 }
 
 /** A game at a version, or at its current one where there is no such version. */

@@ -1,4 +1,5 @@
 import type { LogName } from '../formats/native/layout.js';
+import { FRAMES } from '../formats/native/layout.js';
 import type { EpisodeWriter } from '../formats/native/write/episode-writer.js';
 
 const CHECKPOINT_MS = 2000;
@@ -13,7 +14,7 @@ export function openJournal(episode: EpisodeWriter): (lines: Lines) => void {
     const grown = (Object.entries(lines) as [LogName, string][]).filter(([, text]) => text !== '');
     for (const [log, text] of grown) episode.append(log, text);
     // Only just after the player has acted, when no response is being timed.
-    const hasActed = grown.some(([log]) => log !== 'frames.txt');
+    const hasActed = grown.some(([log]) => log !== FRAMES);
     if (!hasActed || performance.now() - sealedAt < CHECKPOINT_MS) return;
     episode.checkpoint();
     sealedAt = performance.now();

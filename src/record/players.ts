@@ -1,4 +1,5 @@
 import { liveEngine } from '../formats/engines.js';
+import { REQUESTS } from '../formats/native/layout.js';
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
@@ -103,7 +104,7 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
       env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.specs.map(({ seed }) => seed) });
       const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
       const journal = openJournal(episode.writer);
-      const requests = openRequestLog((lines) => episode.writer.append('requests.jsonl', lines));
+      const requests = openRequestLog((lines) => episode.writer.append(REQUESTS, lines));
       const launch = { command, env, requestLog: requests.path, startSeconds };
       const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
       try {

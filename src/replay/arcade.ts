@@ -1,7 +1,8 @@
 import { Play } from '../games/play.js';
+import { TICKS_PER_SECOND } from '../games/screen.js';
 import { VERSIONS } from '../games/versions.js';
 import { parseSeed } from '../model/cell.js';
-import { findGame, type GameInfo, type LiveEngine } from '../model/engine.js';
+import { findGame, type GameInfo, type RatedLiveEngine } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { canvasDigester } from './canvas-digest.js';
 
@@ -18,10 +19,11 @@ class DigestedPlay extends Play<unknown> {
 const describe = ({ version, title, brief, tags }: GameInfo): GameInfo => ({ version, title, brief, tags });
 
 /** The built-in engine: 640 by 480 pixels, 60 ticks a second, played with the keyboard and the pointer. */
-export const arcade: LiveEngine = {
+export const arcade: RatedLiveEngine = {
   name: 'arcade',
   frameDigest: 'flat',
   playsInPage: true,
+  ticksPerSecond: TICKS_PER_SECOND,
   games: Object.fromEntries(Object.entries(VERSIONS.games).map(([name, game]) => [name, describe(game)])),
   earlierGames: VERSIONS.earlierGames,
   start(name, seed, limitTicks, version) {

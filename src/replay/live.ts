@@ -4,6 +4,7 @@ import {
   type FrameDigest,
   findGame,
   type LiveEngine,
+  type RatedLiveEngine,
   type ReplayRequest,
   type ReplayResult,
   type ReplayWants,
@@ -62,10 +63,10 @@ async function replay(live: LiveEngine, request: ReplayRequest, wants: ReplayWan
 }
 
 /** Replays a TypeScript engine in this process. */
-export function replayerOf(live: LiveEngine, ticksPerSecond = DEFAULT_TICKS_PER_SECOND): Engine {
+export function replayerOf(live: RatedLiveEngine): Engine {
   const digestInPage = live.playsInPage ? live.frameDigest : undefined;
   return {
-    ticksPerSecond,
+    ticksPerSecond: live.ticksPerSecond ?? DEFAULT_TICKS_PER_SECOND,
     digestInPage,
     replay: (request, wants) => replay(live, request, wants),
     close: async () => {},

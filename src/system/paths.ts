@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { UsageError } from '../model/errors.js';
+import { UsageError, type Wording } from '../model/errors.js';
 
 /** The absolute path with links followed, as far as it exists. */
 export function realPath(path: string): string {
@@ -17,8 +17,8 @@ export function isWithin(path: string, folder: string): boolean {
 export function checkOutside(
   out: string,
   runs: readonly { shown: string; folder: string | null }[],
-  advice = 'Give a path outside it.',
+  hint: Wording = 'Give a path outside it.',
 ): void {
   const inside = runs.find(({ shown, folder }) => isWithin(out, folder ?? shown));
-  if (inside) throw new UsageError(`${out} would be written into the evidence (${inside.shown}). ${advice}`);
+  if (inside) throw new UsageError(`${out} would be written into the evidence (${inside.shown}).`, { hint });
 }

@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import { openEngines } from '../formats/engines.js';
 import type { EngineSettings } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
-import { packagePath } from '../system/home.js';
 import { makeScratch } from '../system/scratch.js';
+import { startThreads } from '../system/threads.js';
 import type { ThreadData } from './episode.worker.js';
 import { type JobRunner, lostJob, runJob } from './job.js';
 
@@ -18,16 +18,9 @@ function inThisThread(settings: EngineSettings): JobRunner {
 
 /** Runs jobs on that many other threads. */
 export async function threadRunner(threads: number, engines: EngineSettings): Promise<JobRunner> {
-  const { Piscina } = await import('piscina');
   // Signals reach only this thread, so it is the one to clear up after the others.
   const scratch = makeScratch();
-  const pool = new Piscina({
-    filename: packagePath('dist', 'episode.worker.js'),
-    minThreads: threads,
-    maxThreads: threads,
-    // A thread that blocks between jobs would not hear from its engines' processes.
-    atomics: 'disabled',
-    recordTiming: false,
+  const pool = await startThreads('episode', threads, {
     resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     workerData: { engines, scratch: scratch.path } satisfies ThreadData,
   });

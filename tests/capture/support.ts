@@ -7,6 +7,7 @@ import { type CaptureOptions, capture } from '../../src/record/capture/capture.j
 import { freezeRubric } from '../../src/rubric/freeze.js';
 import { openSeal } from '../../src/sign/seal.js';
 import { tempDir } from '../support/cli.js';
+import { asPrinted } from '../support/errors.js';
 import { KEY, readJson, sheetOf } from '../support/runs.js';
 
 /** Runs the system's ffmpeg, to make or read a test's own files. */
@@ -62,7 +63,7 @@ export async function bench({ budget = 600, games = ['quest'], heldOut = false }
   const at = (name: string) => join(out, 'quest', name);
   const reach = (level: number, more = {}) =>
     writeFileSync(join(saves, 'slot.json'), JSON.stringify({ level, ...more }));
-  const run = (options: Partial<CaptureOptions> = {}) => capture({ ...base, ...options });
+  const run = (options: Partial<CaptureOptions> = {}) => asPrinted(capture({ ...base, ...options }));
   reach(0);
   return {
     folder,

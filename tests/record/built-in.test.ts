@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { record } from '../../src/record/record.js';
 import { tickproof } from '../support/cli.js';
+import { asPrinted } from '../support/errors.js';
 import { filesIn, KEY } from '../support/runs.js';
 import { agent, newPath, played, shortRubric } from './support.js';
 
@@ -89,7 +90,9 @@ describe('a wrong call', () => {
     [{ name: 'x'.repeat(301) }, /--name/],
   ])('%o is refused before anything is written', async (wrong, message) => {
     const out = newPath();
-    await expect(record({ agent: 'builtin:idle', pace: 'clock:60', key: KEY, out, ...wrong })).rejects.toThrow(message);
+    await expect(
+      asPrinted(record({ agent: 'builtin:idle', pace: 'clock:60', key: KEY, out, ...wrong })),
+    ).rejects.toThrow(message);
     expect(existsSync(out)).toBe(false);
   });
 

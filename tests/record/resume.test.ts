@@ -8,6 +8,7 @@ import { digestOf } from '../../src/model/digest.js';
 import { record } from '../../src/record/record.js';
 import { generateKey } from '../../src/sign/keys.js';
 import { BIN, start, tickproof, until } from '../support/cli.js';
+import { asPrinted } from '../support/errors.js';
 import { copyOf, editText, OTHER_KEY, problemsOf } from '../support/runs.js';
 import { agent, jsonLines, newPath, played, sheetOf, shortRubric } from './support.js';
 
@@ -93,7 +94,7 @@ describe('a run that was killed in the middle of an episode', async () => {
     [{ key: OTHER_KEY }, /another key/],
     [{ resume: false, pace: 'ticks:6' }, /--resume/],
   ])('is refused with %o', async (change, message) => {
-    await expect(resume(copyOf(out), change)).rejects.toThrow(message);
+    await expect(asPrinted(resume(copyOf(out), change))).rejects.toThrow(message);
   });
 
   test('is refused once the open episode, or its decisions, have gone', async () => {

@@ -31,6 +31,7 @@ export function readDecisions(files: Files, folder: string): Decision[] | null {
 export function readRequest({ files, episode, rules }: EpisodeContext, claim: ReplayClaim): ReplayRequest {
   return {
     game: episode.game,
+    version: claim.version,
     seed: episode.seed,
     limitTicks: claim.limitTicks,
     options: (isReplayed(rules) && rules.options) || {},

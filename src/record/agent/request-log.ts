@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkLine } from '../../formats/native/json-lines.js';
+import { REQUESTS } from '../../formats/native/layout.js';
 import { messageOf } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { makeScratch } from '../../system/scratch.js';
@@ -21,7 +22,7 @@ export interface RequestLog {
 /** A file outside the run to which an agent appends its requests. */
 export function openRequestLog(keep: (lines: string) => void): RequestLog {
   const scratch = makeScratch();
-  const path = join(scratch.path, 'requests.jsonl');
+  const path = join(scratch.path, REQUESTS);
   // Opened before the agent starts and never by name again, or a link put in its place could get any file sealed.
   const descriptor = openSync(path, 'wx+');
   const piece = Buffer.allocUnsafe(64 * 1024);
@@ -33,7 +34,7 @@ export function openRequestLog(keep: (lines: string) => void): RequestLog {
 
   function checked(line: Buffer): string {
     try {
-      return checkLine('requests.jsonl', line, 'The request ledger', ++number) ? `${line.toString().trim()}\n` : '';
+      return checkLine(REQUESTS, line, 'The request ledger', ++number) ? `${line.toString().trim()}\n` : '';
     } catch (error) {
       trouble ??= messageOf(error);
       return UNKNOWN_REQUEST;

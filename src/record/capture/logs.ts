@@ -1,6 +1,7 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkLine, type JsonLog } from '../../formats/native/json-lines.js';
+import { INPUT_EVENTS, REQUESTS } from '../../formats/native/layout.js';
 import { digestOf, digestOfStream } from '../../model/digest.js';
 import { EvidenceError, errnoOf, UsageError } from '../../model/errors.js';
 import { decodeText } from '../../model/json.js';
@@ -39,8 +40,8 @@ export const optionFor = (name: string) => name.replace('.jsonl', '');
 
 export function givenLogs({ inputs, requests }: CaptureOptions): UserLog[] {
   const given: [JsonLog, string | undefined][] = [
-    ['inputs.jsonl', inputs],
-    ['requests.jsonl', requests],
+    [INPUT_EVENTS, inputs],
+    [REQUESTS, requests],
   ];
   return given.flatMap(([name, path]) => (path === undefined ? [] : [{ name, path }]));
 }

@@ -1,14 +1,10 @@
-import { KEYS } from '../../../games/actions.js';
+import { isKey, KEYS, readAction } from '../../../model/actions.js';
 import type { Input } from '../../../model/engine.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Pace } from '../../../model/pace.js';
 
 /** What tick mode records, in the order in which it does so within a tick. */
 const CONTROLS: readonly string[] = ['pointer', ...KEYS, 'left button', 'right button'];
-
-// A drag can leave the window, so a position may be off the screen. The engine clamps it.
-const POINTER = /^(?:move|(press|release)( right)?) (-?(?:0|[1-9]\d{0,8}) -?(?:0|[1-9]\d{0,8}))$/;
-const KEY = new RegExp(`^(down|up) (${KEYS.join('|')})$`);
 
 interface Change {
   control: string;
@@ -18,11 +14,14 @@ interface Change {
 
 /** The engine takes more than this, but no display produces it and the runner never writes it. */
 function changeOf({ tick, action }: Input, file: string): Change {
-  const [, verb, right, position] = POINTER.exec(action) ?? [];
-  if (position && !verb) return { control: 'pointer', position };
-  if (position) return { control: right ? 'right button' : 'left button', goesDown: verb === 'press', position };
-  const [, way, key] = KEY.exec(action) ?? [];
-  if (key) return { control: key, goesDown: way === 'down' };
+  const read = readAction(action);
+  if (read && 'x' in read) {
+    // A drag can leave the window, so a position may be off the screen. The engine clamps it.
+    const position = `${read.x} ${read.y}`;
+    if (read.verb === 'move') return { control: 'pointer', position };
+    return { control: `${read.button} button`, goesDown: read.verb === 'press', position };
+  }
+  if (read && isKey(read.key)) return { control: read.key, goesDown: read.verb === 'down' };
   const message = `${file} has ${JSON.stringify(action.slice(0, 60))} at tick ${tick}, which the runner never writes. It writes only move, press, release, down and up, with whole numbers and keys in capitals.`;
   throw new EvidenceError('bad-input', message, { file, tick });
 }

@@ -1,6 +1,7 @@
 import { describeInputs } from '../../../grade/activity.js';
 import { digestOf } from '../../../model/digest.js';
 import type { ReplayResult } from '../../../model/engine.js';
+import { DEFAULT_TICKS_PER_SECOND } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { Findings } from '../../../model/findings.js';
 import { LIMITS } from '../../../model/limits.js';
@@ -139,8 +140,8 @@ export async function* checklist(context: EpisodeContext<MinigamesExpected>): Ch
 
   const { outcome, ticks, seconds, stopped } = result;
   yield { ticks, outcome, origin: 'imported', ended: { how: stopped ?? 'game-over' } };
-  yield { gameSeconds: gameSecondsAt(ticks), wallSeconds: seconds };
-  yield describeInputs(game.log.inputs, ticks, secondsAtPace(expected.pace));
+  yield { gameSeconds: gameSecondsAt(ticks, DEFAULT_TICKS_PER_SECOND), wallSeconds: seconds };
+  yield describeInputs(game.log.inputs, ticks, secondsAtPace(expected.pace, DEFAULT_TICKS_PER_SECOND));
   const limits = { played: LIMIT_TICKS, asked: rules?.limitTicks };
   yield {
     score: await scoreUnderLimit(limits, Number(outcome === 'won'), (limitTicks) => rescore(result, limitTicks)),

@@ -105,7 +105,8 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
 
   const recorded = frameDigest && readFrames(files, folder, ticks);
   const wants = frameDigest ? { digests: frameDigest } : {};
-  await confirmedReplay(await sealed.engine(claim.engine), request, wants, (each) => compare(context, recorded, each));
+  const engine = await sealed.engine(claim.engine);
+  await confirmedReplay(engine, request, wants, (each) => compare(context, recorded, each));
   yield { checks: recorded ? ['frames', 'outcome'] : ['outcome'] };
 
   // After the replay, which names the first tick that differs where the evidence was edited.
@@ -114,8 +115,8 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
   yield checkTiming(context, decisions);
   yield* checkChunks(context);
   if (record.video) yield passed('video', await checkVideo(context, record.video));
-  yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks) };
-  yield describeInputs(request.inputs, ticks, secondsAtPace(pace));
+  yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks, engine.ticksPerSecond) };
+  yield describeInputs(request.inputs, ticks, secondsAtPace(pace, engine.ticksPerSecond));
 
   // An agent that hung from the start gets nothing, whatever the game gives an idle player.
   if (outcome === 'unfinished' || decisions?.every(({ reply }) => !reply)) return yield { score: 0 };

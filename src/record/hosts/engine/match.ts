@@ -1,5 +1,6 @@
 import { formatInputs } from '../../../formats/input-log.js';
 import { type Decision, formatDecision } from '../../../formats/native/decision-log.js';
+import { DECISIONS, FRAMES, INPUTS } from '../../../formats/native/layout.js';
 import { formatFrames } from '../../../formats/native/logs.js';
 import { KEYS } from '../../../model/actions.js';
 import {
@@ -30,10 +31,10 @@ export interface EngineSpec {
 }
 
 /** The logs of a match, in the order in which they are written: each can be rebuilt from those before it. */
-export const MATCH_LOGS = ['decisions.jsonl', 'inputs.txt', 'frames.txt'] as const;
+export const MATCH_LOGS = [DECISIONS, INPUTS, FRAMES] as const;
 export type MatchLines = Record<(typeof MATCH_LOGS)[number], string>;
 
-const noLines = (): MatchLines => ({ 'decisions.jsonl': '', 'inputs.txt': '', 'frames.txt': '' });
+const noLines = (): MatchLines => ({ [DECISIONS]: '', [INPUTS]: '', [FRAMES]: '' });
 
 /** A game in play, which notes the lines of its logs as it goes. */
 export class Match implements HostedGame {
@@ -99,7 +100,7 @@ export class Match implements HostedGame {
   }
 
   note(decision: Decision): void {
-    this.lines['decisions.jsonl'] += formatDecision(decision);
+    this.lines[DECISIONS] += formatDecision(decision);
   }
 
   /** Updates the game up to a tick, or to its end. */
@@ -108,7 +109,7 @@ export class Match implements HostedGame {
       const next = this.tick + 1;
       this.session.step();
       if (this.tick !== next) throw this.brokenEngine('add 1 to `tick` at each step');
-      this.lines['inputs.txt'] += this.heldInputs;
+      this.lines[INPUTS] += this.heldInputs;
       this.heldInputs = '';
       this.actionsThisTick = 0;
       this.noteFrame();
@@ -130,7 +131,7 @@ export class Match implements HostedGame {
 
   private noteFrame(): void {
     const digest = digestOfSession(this.live, this.session, this.spec.frameDigest);
-    this.lines['frames.txt'] += formatFrames([digest], this.tick, this.digest);
+    this.lines[FRAMES] += formatFrames([digest], this.tick, this.digest);
     this.digest = digest;
     this.outcome = this.session.outcome;
     this.score = this.session.score;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parseInputs } from '../../../formats/input-log.js';
 import { tickAt } from '../../../formats/native/clock.js';
 import { type Decision, parseDecisions } from '../../../formats/native/decision-log.js';
+import { DECISIONS, FRAMES, INPUTS } from '../../../formats/native/layout.js';
 import type { EpisodeWriter } from '../../../formats/native/write/episode-writer.js';
 import type { Input } from '../../../model/engine.js';
 import { UsageError } from '../../../model/errors.js';
@@ -27,15 +28,15 @@ function readLog({ folder }: EpisodeFolder, log: keyof MatchLines): Buffer {
 }
 
 export function readDecisions(episode: EpisodeFolder): Decision[] {
-  return parseDecisions(readLog(episode, 'decisions.jsonl'), `${episode.id}/decisions.jsonl`);
+  return parseDecisions(readLog(episode, DECISIONS), `${episode.id}/${DECISIONS}`);
 }
 
 export function readInputs(episode: EpisodeFolder): Input[] {
-  return parseInputs(readLog(episode, 'inputs.txt'), `${episode.id}/inputs.txt`);
+  return parseInputs(readLog(episode, INPUTS), `${episode.id}/${INPUTS}`);
 }
 
 export function readPast(episode: EpisodeFolder, timing: Timing): Past {
-  const lastFrames = readLog(episode, 'frames.txt').subarray(-100).toString();
+  const lastFrames = readLog(episode, FRAMES).subarray(-100).toString();
   return {
     decisions: readDecisions(episode),
     inputs: timing === 'responses' ? [] : readInputs(episode),
@@ -75,6 +76,6 @@ export function catchUp(writer: EpisodeWriter, lines: MatchLines): void {
     throw new UsageError(message, { code: 'conflict' });
   }
   for (const { log, logged } of logs) {
-    if (log !== 'decisions.jsonl' || lines[log] !== '') writer.append(log, lines[log].slice(logged.length));
+    if (log !== DECISIONS || lines[log] !== '') writer.append(log, lines[log].slice(logged.length));
   }
 }
