@@ -54,8 +54,8 @@ export { generateKey, type KeySource, keyFromSeed, loadKey } from './sign/keys.j
 export type { SigningKey } from './sign/seal.js';
 export { addTrustedKey, type PublicKeySource, type Role, type TrustSource } from './sign/trust.js';
 export { VERSION } from './system/home.js';
-export type { Unreadable } from './verify/locate.js';
 export type { EngineOptions, VerifyOptions } from './verify/options.js';
 export type { ReviewSource } from './verify/read-reviews.js';
+export type { Unreadable } from './verify/runs-in.js';
 export { type Verified, verify, verifyEach } from './verify/verify.js';
 export { type RunningWorker, startWorker, type WorkerOptions } from './verify/worker.js';

@@ -7,8 +7,8 @@ import type { Files } from '../model/files.js';
 import type { Predicate } from '../model/generated/statement.js';
 import { makeSeal, type SigningKey } from '../sign/seal.js';
 import { writeWholeWith } from '../system/write-whole.js';
-import { BUNDLE_COMMENT } from '../verify/locate.js';
 import { SUBMISSION_SEAL } from '../verify/read-run.js';
+import { BUNDLE_COMMENT } from '../verify/runs-in.js';
 
 const ALREADY_PACKED = /\.(mkv|mp4|ts|webm|png|dat|gz|zip)$/;
 

@@ -1,6 +1,6 @@
 import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../model/cell.js';
 import { groupBy } from '../model/collections.js';
-import { type Findings, publicFindings } from '../model/findings.js';
+import { type Findings, noFindings, publicFindings } from '../model/findings.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { type Problem, verdictOf, withHintInMessage } from '../model/problems.js';
@@ -30,7 +30,7 @@ export function listProblems(problems: readonly Problem[]): Problem[] {
   ];
 }
 
-function playedRow({ entry, findings }: Checked, counts: boolean, prices: Prices | null): SheetEpisode {
+function sheetRow({ entry, findings }: Checked, counts: boolean, prices: Prices | null): SheetEpisode {
   const { checks, problems, score, ticks, otherRules } = findings;
   const all = [...entry.problems, ...problems];
   if (all.length === 0 && score === null) all.push({ code: 'verifier-fault', message: 'The checks gave no score.' });
@@ -51,18 +51,9 @@ function playedRow({ entry, findings }: Checked, counts: boolean, prices: Prices
   };
 }
 
-function unplayedRow(cell: Cell): SheetEpisode {
-  return {
-    id: episodeId(cell),
-    game: cell.game,
-    seed: cell.seed,
-    verdict: 'unscored',
-    score: null,
-    ticks: null,
-    checks: [],
-    problems: [{ code: 'not-played', message: 'This cell was not played.' }],
-    counts: true,
-  };
+function unplayed(cell: Cell): Checked {
+  const problems: Problem[] = [{ code: 'not-played', message: 'This cell was not played.' }];
+  return { entry: { ...cell, id: episodeId(cell), folder: '', problems, expected: null }, findings: noFindings() };
 }
 
 /** A row for each cell of the rubric, in its order, and then for each episode outside it. */
@@ -75,9 +66,9 @@ export function sheetEpisodes(
   const counted = (rubric ? cellsOf(rubric) : []).flatMap((cell) => {
     const played = byCell.get(cellKey(cell));
     byCell.delete(cellKey(cell));
-    return played ? played.map((each) => playedRow(each, true, prices)) : [unplayedRow(cell)];
+    return (played ?? [unplayed(cell)]).map((each) => sheetRow(each, true, prices));
   });
-  const outside = [...byCell.values()].flat().map((each) => playedRow(each, false, prices));
+  const outside = [...byCell.values()].flat().map((each) => sheetRow(each, false, prices));
   outside.sort((a, b) => compareText(a.game, b.game) || compareSeeds(a.seed, b.seed) || compareText(a.id, b.id));
   return [...counted, ...outside];
 }

@@ -12,9 +12,10 @@ import { secretsOf } from '../rubric/secrets.js';
 import { foldersAbove } from '../store/source.js';
 import { checkRun } from './check-run.js';
 import { contextFor, runJob } from './job.js';
-import { type Located, openLocator } from './locate.js';
+import { openLocator } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { jobFor, type PlannedRun, planRun } from './plan.js';
+import type { Located } from './runs-in.js';
 
 /** One episode, checked and still open for a closer look. Held-out games are shown. */
 export interface OpenEpisode {

@@ -6,8 +6,8 @@ import { rubricNamedBy } from '../rubric/find.js';
 import { screenshotsOf } from '../rubric/source.js';
 import { entriesUnder } from '../store/source.js';
 import type { EpisodeJob } from './job.js';
-import type { Located } from './locate.js';
 import { type OpenRun, readRun, SUBMISSION_SEAL } from './read-run.js';
+import type { Located } from './runs-in.js';
 
 /** A run that has been read, with the rubric under which it will be graded. */
 export interface PlannedRun extends OpenRun {

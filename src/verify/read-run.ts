@@ -9,7 +9,7 @@ import type { Seal } from '../sign/seal.js';
 import { missingFile, readSeal, type Subjects, unlistedFile } from '../sign/sealed-files.js';
 import { filesOf } from '../store/files.js';
 import type { Source } from '../store/source.js';
-import type { Located } from './locate.js';
+import type { Located } from './runs-in.js';
 
 export const SUBMISSION_SEAL = 'submission.seal.json';
 

@@ -10,9 +10,10 @@ import { secretsOf } from '../rubric/secrets.js';
 import { jobCount } from '../system/jobs.js';
 import { checkRun, listJobs } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
-import { type Located, openLocator, type Unreadable } from './locate.js';
+import { openLocator } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { type PlannedRun, planRun } from './plan.js';
+import type { Located, Unreadable } from './runs-in.js';
 import { localRunner } from './threads.js';
 
 /** How many runs are open at once for a queue, whose workers may be many. */

@@ -68,7 +68,9 @@ describe('the source', () => {
       .flatMap(({ text }) => [...text.matchAll(/([a-z-]+)'?: (?:text|needed|list|number|toggle)\(/g)])
       .map(([, name]) => name);
     const named = new RegExp(`(?<![\\w(-])--(${flags.join('|')})(?![\\w:-])`);
-    const others = sources.filter(({ file }) => !file.startsWith('cli/') && file !== 'model/hints.ts');
+    // The second reads the flags of another benchmark's runner.
+    const exempt = ['model/hints.ts', 'formats/minigames/command.ts'];
+    const others = sources.filter(({ file }) => !file.startsWith('cli/') && !exempt.includes(file));
     expect(flags).toContain('resume');
     expect(others.filter(({ text }) => named.test(text)).map(({ file }) => file)).toEqual([]);
   });
@@ -77,6 +79,14 @@ describe('the source', () => {
     const isInFormat = (path) => /^formats\/(ggbench|minigames|gymnasium)\//.test(path ?? '');
     const outside = imports.filter(({ file, target }) => isInFormat(target) && !isInFormat(file));
     expect([...new Set(outside.map(({ file }) => file))]).toEqual(['formats/table.ts', 'index.ts']);
+  });
+
+  test("no format imports another's folder, and only the recorders import the native one", () => {
+    const formatOf = (path) => /^formats\/(\w+)\//.exec(path ?? '')?.[1];
+    const foreign = imports.filter(({ file, target }) => formatOf(target) && formatOf(target) !== formatOf(file));
+    const recorders = ({ file, target }) => file.startsWith('record/') && formatOf(target) === 'native';
+    const files = foreign.filter((each) => !recorders(each)).map(({ file }) => file);
+    expect([...new Set(files)]).toEqual(['formats/table.ts', 'index.ts']);
   });
 
   test('grade and games touch no file, process or network', () => {

@@ -4,10 +4,11 @@ import { validate as isRequest, type LedgerRequest } from '../../model/generated
 import { parseJson, type Validator } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
 import { splitLines } from '../../system/lines.js';
+import { INPUT_EVENTS, REQUESTS } from './layout.js';
 
 interface Entries {
-  'requests.jsonl': LedgerRequest;
-  'inputs.jsonl': InputEvent;
+  [REQUESTS]: LedgerRequest;
+  [INPUT_EVENTS]: InputEvent;
 }
 
 /** The logs that a harness writes, with one JSON object a line. */
@@ -15,8 +16,8 @@ export type JsonLog = keyof Entries;
 export type LogEntry<Log extends JsonLog> = Entries[Log];
 
 const SCHEMAS: { [Log in JsonLog]: Validator<Entries[Log]> } = {
-  'requests.jsonl': isRequest,
-  'inputs.jsonl': isInputEvent,
+  [REQUESTS]: isRequest,
+  [INPUT_EVENTS]: isInputEvent,
 };
 
 /** Spares a sound line the walk over its nesting, where it is too short to pass that limit. */

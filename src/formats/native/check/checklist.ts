@@ -1,3 +1,4 @@
+import { capturedKindOf } from '../../../evidence/table.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { Found } from '../../../model/findings.js';
 import type { EpisodeRecord } from '../../../model/generated/episode.js';
@@ -7,11 +8,12 @@ import type { EpisodeEntry } from '../../../model/run.js';
 import { sealedFiles } from '../../../sign/sealed-files.js';
 import { type Checklist, passed } from '../../checklist.js';
 import type { EpisodeContext } from '../../format.js';
+import { asCaptured } from '../captured.js';
 import { readRecord } from '../episode.js';
 import type { EpisodeSeal } from '../episode-seal.js';
 import { EPISODE } from '../layout.js';
 import { checkSeal, expectedOf, type NativeExpected } from '../read.js';
-import { gradeCapture } from './capture.js';
+import type { SealedEpisode } from './context.js';
 import { describeInputEvents, totalRequests } from './harness-logs.js';
 import { checkReplay } from './replay.js';
 
@@ -43,6 +45,20 @@ function checkStarted({ ended }: EpisodeRecord): void {
   if (ended.how !== 'setup-failed' && ended.how !== 'agent-never-started') return;
   const what = ended.how === 'setup-failed' ? 'The game could not be set up' : 'The agent never started';
   throw new UnscoredError('setup-failed', ended.cause ? `${what}: ${ended.cause}` : `${what}.`);
+}
+
+/** Grades an episode from its recording or its saves, whichever the rubric asks for. */
+async function* gradeCapture(context: SealedEpisode): Checklist {
+  const { files, episode, record, rules, screenshots } = context;
+  if (rules === null) throw new UnscoredError('rules-differ', 'The rubric has no rules for this game.');
+  if (!isCaptured(rules))
+    throw new UnscoredError(
+      'evidence-missing',
+      'The rubric asks for a replay, and this episode has no inputs and frames.',
+    );
+  if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
+  const kind = capturedKindOf(rules);
+  yield passed(kind.check, await kind.grade(asCaptured(files, episode, record), rules, screenshots));
 }
 
 export async function* checklist(context: EpisodeContext<NativeExpected | null>): Checklist {

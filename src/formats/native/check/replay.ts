@@ -14,7 +14,6 @@ import { checkInputsFitPace, gameSecondsAt, secondsAtPace } from '../../pace.js'
 import { scoreUnderLimit } from '../../rules.js';
 import { readDecisions, readFrames, readRequest } from '../episode.js';
 import { EPISODE, FRAMES, INPUTS } from '../layout.js';
-import { checkChunks } from './capture.js';
 import type { ReplayEpisode, SealedEpisode } from './context.js';
 import { checkDecisions } from './decisions.js';
 import { checkTiming } from './timing.js';
@@ -113,7 +112,7 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
   const decisions = readDecisions(files, folder);
   if (decisions) yield passed('decisions', checkDecisions(context, decisions));
   yield checkTiming(context, decisions);
-  yield* checkChunks(context);
+  if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
   if (record.video) yield passed('video', await checkVideo(context, record.video));
   yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks, engine.ticksPerSecond) };
   yield describeInputs(request.inputs, ticks, secondsAtPace(pace, engine.ticksPerSecond));

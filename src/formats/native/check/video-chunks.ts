@@ -2,23 +2,22 @@ import { EvidenceError } from '../../../model/errors.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
 import { chunkName, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../../../video/chunks.js';
 import { openTimeline } from '../../../video/timeline.js';
+import { EPISODE } from '../layout.js';
 import type { SealedEpisode } from './context.js';
 
 /**
  * Checks the chunks, their order, their times and the movie's hash. No frame is decoded.
  * @throws EvidenceError, or UnscoredError when ffmpeg is absent.
  */
-export async function checkRecording(checking: SealedEpisode): Promise<void> {
-  const { files, episode, record } = checking;
+export async function checkRecording(context: SealedEpisode): Promise<void> {
+  const { files, episode, record } = context;
   const table = record.video;
   if (!table) return;
   checkTable(table, episode.folder);
-  await checkFiles(checking, table);
+  await checkFiles(context, table);
   if (movieDigest(table.chunks) !== table.movie) {
-    throw damaged(
-      "The movie's hash is not that of its chunks: one was added, removed, moved or given another time.",
-      episode.folder,
-    );
+    const message = "The movie's hash is not that of its chunks: one was added, removed, moved or given another time.";
+    throw damaged(message, episode.folder);
   }
   const [first] = await openTimeline(files, episode.folder, table);
   if (first && (first.width !== table.width || first.height !== table.height)) {
@@ -28,7 +27,7 @@ export async function checkRecording(checking: SealedEpisode): Promise<void> {
 }
 
 function damaged(message: string, folder: string): EvidenceError {
-  return new EvidenceError('video-damaged', message, { file: `${folder}episode.json` });
+  return new EvidenceError('video-damaged', message, { file: folder + EPISODE });
 }
 
 function checkTable({ chunks }: VideoTable, folder: string): void {
@@ -37,7 +36,7 @@ function checkTable({ chunks }: VideoTable, folder: string): void {
     chunks.some(({ start, seconds }) => start + seconds > LIMITS.videoSeconds)
   ) {
     const message = `A recording may have ${LIMITS.videoChunks} chunks and last ${LIMITS.videoSeconds} seconds at most.`;
-    throw new EvidenceError('too-large', message, { file: `${folder}episode.json` });
+    throw new EvidenceError('too-large', message, { file: folder + EPISODE });
   }
   let end = 0;
   chunks.forEach((chunk, n) => {
@@ -62,11 +61,8 @@ async function checkFiles({ files, episode: { folder } }: SealedEpisode, { chunk
       throw new EvidenceError('too-large', `${file} is larger than ${describeBytes(LIMITS.chunkBytes)}.`, { file });
     }
     if ((await files.digest(file)) !== chunk.digest) {
-      throw new EvidenceError(
-        'video-damaged',
-        `${file} is not the chunk that the table lists: it was changed or moved.`,
-        { file },
-      );
+      const message = `${file} is not the chunk that the table lists: it was changed or moved.`;
+      throw new EvidenceError('video-damaged', message, { file });
     }
   }
   const listed = new Set(chunks.map(({ file }) => folder + file));
