@@ -2,8 +2,6 @@ import type { Input } from '../model/engine.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Pace } from '../model/pace.js';
 
-export const TICKS_PER_GAME_SECOND = 60;
-
 /** @throws EvidenceError for an input at or after the end, or between two of the turns of tick mode. */
 export function checkInputsFitPace(inputs: readonly Input[], pace: Pace, ticks: number, file: string): void {
   for (const { tick } of inputs) {

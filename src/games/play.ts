@@ -6,9 +6,8 @@ import { lookAhead, SHORT_TURN_TICKS } from './foresight.js';
 import type { Ending, Game } from './game.js';
 import { drawCursor, drawEnding, drawTopBar, ribbonOf } from './overlay.js';
 import { paintPixels } from './pixels.js';
-import type { Random } from './random.js';
 import { HEIGHT, WIDTH } from './screen.js';
-import { randomFrom as seeded } from './seeding.js';
+import { randomFrom } from './seeding.js';
 import type { Shape } from './shapes.js';
 
 /** One episode of a game. It draws only when it is asked for a picture. */
@@ -26,7 +25,6 @@ export class Play<State> implements Session {
     private readonly game: Game<State>,
     private readonly seed: string,
     private readonly limitTicks: number,
-    private readonly randomFrom: (name: string) => Random = seeded,
   ) {
     this.state = game.start(randomFrom(`${game.title} ${seed}`));
   }
@@ -73,7 +71,7 @@ export class Play<State> implements Session {
     const { game, state } = this;
     this.drawn ??= {
       canvas: new Canvas(),
-      ribbon: ribbonOf(this.randomFrom(`${game.title} ${this.seed} ribbon`)),
+      ribbon: ribbonOf(randomFrom(`${game.title} ${this.seed} ribbon`)),
       title: game.title.toUpperCase(),
       tick: -1,
     };

@@ -3,7 +3,7 @@ import type { Problem, ProblemCode, ProblemDetails, RejectedCode, UnscoredCode }
 /** What kind of failure it is, so that a server can choose its status without reading the words. */
 export type ErrorCode = 'invalid' | 'not-found' | 'conflict' | 'too-large' | 'unavailable' | 'io';
 
-/** Names a library option, such as `idleTimeout`, as one interface does. The command line gives `--idle-timeout`. */
+/** Names a library option, such as `idleTimeout`, as one interface does. The command line gives its flag. */
 export type OptionNamer = (option: string) => string;
 
 /** Words for the user. As a function they can name options, which each interface spells its own way. */

@@ -155,6 +155,8 @@ export class Referee implements PlaySession {
   }
 
   watch(listener: (frame: Frame, tick: number) => void): () => void {
+    // A player could otherwise think over a picture before its response's time had started.
+    this.requireOfResponses(false);
     this.watchers.add(listener);
     listener(this.game.frame(), this.game.tick);
     return () => this.watchers.delete(listener);
@@ -212,8 +214,8 @@ export class Referee implements PlaySession {
   private moveTo(tick: number, us: number): void {
     if (tick <= this.game.tick) return;
     this.game.advanceTo(tick);
-    for (const listener of this.watchers) listener(this.game.frame(), this.game.tick);
     if (this.game.over) this.end({ how: 'game-over', ...this.silence(us) }, us);
+    for (const listener of this.watchers) listener(this.game.frame(), this.game.tick);
   }
 
   /** What to say of a game that ended while the agent owed a reply. */

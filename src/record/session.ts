@@ -40,7 +40,7 @@ export interface PlaySession {
   act(actions: readonly string[]): void;
   /** Lets a turn pass: N ticks at `ticks:N`, and on a clock the wait for the next tick. */
   advance(): Promise<void>;
-  /** Hears of the picture now and whenever the game has moved, until the returned function is called. */
+  /** Hears of the picture now and after each move, until its result is called. Not where responses are timed. */
   watch(listener: (frame: Frame, tick: number) => void): () => void;
   /** Ends the episode by the player's fault. Where responses are timed, it takes the place of a reply. */
   fail(fault: Ending): void;

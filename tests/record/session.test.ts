@@ -86,6 +86,7 @@ describe('a player whose responses are timed', () => {
 
   test.each([
     ['acts unasked', async (session) => session.act([])],
+    ['watches', async (session) => void session.watch(() => {})],
     ['skips a turn', (session) => session.advance()],
   ])('and that %s leaves the episode open', async (_, play) => {
     const out = newPath();

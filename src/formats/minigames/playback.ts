@@ -1,6 +1,6 @@
+import { DEFAULT_TICKS_PER_SECOND } from '../../model/engine.js';
 import { isReplayed } from '../../model/rubric.js';
 import type { EpisodeContext, SalvageContext } from '../format.js';
-import { TICKS_PER_GAME_SECOND } from '../pace.js';
 import { LOG_UNREADABLE, type Playback, type Salvage } from '../playback.js';
 import { salvageInputs, salvageRecording } from '../salvage.js';
 import { readInputLog, requestFor } from './episode.js';
@@ -10,7 +10,7 @@ export function playback(context: EpisodeContext): Playback {
   return {
     engine: ENGINE,
     request: requestFor(context, readInputLog(context)),
-    ticksPerSecond: TICKS_PER_GAME_SECOND,
+    ticksPerSecond: DEFAULT_TICKS_PER_SECOND,
     decisions: [],
   };
 }

@@ -1,7 +1,7 @@
+import { DEFAULT_TICKS_PER_SECOND } from '../../model/engine.js';
 import { unlessProblem } from '../../model/errors.js';
 import type { ShownDecision } from '../../model/findings.js';
 import type { EpisodeContext } from '../format.js';
-import { TICKS_PER_GAME_SECOND } from '../pace.js';
 import type { Playback } from '../playback.js';
 import type { Decision } from './decision-log.js';
 import { readDecisions, readFrames, readRecord, readRequest } from './episode.js';
@@ -24,7 +24,7 @@ export async function playback(context: EpisodeContext): Promise<Playback | null
   return {
     engine: claim.engine,
     request,
-    ticksPerSecond: TICKS_PER_GAME_SECOND,
+    ticksPerSecond: DEFAULT_TICKS_PER_SECOND,
     decisions: (await unlessProblem(() => readDecisions(files, folder)))?.map(showDecision) ?? [],
     ...(kind && values && { digests: { kind, values } }),
   };

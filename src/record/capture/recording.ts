@@ -46,7 +46,7 @@ function watchClock(capture: OpenCapture, clock: () => number, budget: number): 
 async function sealChunks(capture: OpenCapture, grab: Grab, from: number, budget: number): Promise<void> {
   const { episode, state } = capture;
   for await (const path of grab.chunks) {
-    // Ctrl-C also reaches the ffmpeg that lists a chunk, and that must not cost the chunk.
+    // A service manager's signal also reaches the ffmpeg that lists a chunk, and that must not cost the chunk.
     const again = (error: unknown) => (error instanceof UnscoredError ? indexFiles([path]) : Promise.reject(error));
     for (const file of await indexFiles([path]).catch(again)) {
       const start = milliseconds(from) + file.index.origin;
