@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openAudit } from '../../src/audit/audit.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
+import { AUDIT_POINTERS } from '../../src/model/hints.js';
 import { cleared, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
 import { ROOT, tempDir } from '../support/cli.js';
 import { copyOf, editJson, editText, KEY, readJson, reseal } from '../support/runs.js';
@@ -237,4 +238,16 @@ test('whatever is done to a file of an episode, its audit says rejected and make
     expect(audit.report.verdict).toBe('rejected');
   });
   await fc.assert(property, { seed: 7, numRuns: 40 });
+});
+
+test('an audit does not send its reader to an audit, and keeps other advice', async () => {
+  const disputed = await audited(DISPUTED, 'bricks-0');
+  expect(disputed.report.problems[0].message).toContain(AUDIT_POINTERS.divergence);
+  for (const shown of [disputed.text(), readFileSync(await htmlOf(disputed), 'utf8')]) {
+    expect(shown).toContain(`parts from the replay at tick ${PARTING}.`);
+    expect(shown).not.toContain('shows that frame');
+  }
+  const at = (name) => join(ROOT, 'fixtures/format-1', name);
+  const open = await audited(at('interrupted'), 'balloons-0', { rubric: at('balloons.json') });
+  expect(open.text()).toContain('--resume');
 });
