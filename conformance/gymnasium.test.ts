@@ -107,7 +107,7 @@ test.each([
   ['ALE/Tetris-v5', 160, 210],
 ])('an audit of %s gets its frames', async (name, width, height) => {
   const open = await openEpisode(join(runs, name), `${name.replace('/', '_')}-5`, { python });
-  const { engine, request } = await open.playback();
+  const { engine, request } = await open.format.playback(open.context);
   const seen = [];
   const each = (tick, frame) => void seen.push([tick, frame.width, frame.height, new Set(frame.rgb).size > 1]);
   await (await open.context.engine(engine)).replay(request, { frames: { from: 2, to: 3, each } });

@@ -35,7 +35,7 @@ test.each(EXPECTED)('$run/$game verifies, with the outcome and the frames that t
     ticks: expected.last_tick,
     score: Number(outcome === 'won'),
   });
-  const { engine, request } = await open.playback();
+  const { engine, request } = await open.format.playback(open.context);
   const [wanted, drawn] = [[expected.first, expected.middle, expected.last], []];
   const each = (index, { rgb }) => void drawn.push({ index, sha256: hash('sha256', rgb) });
   for (const { index } of wanted)

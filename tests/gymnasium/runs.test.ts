@@ -125,7 +125,7 @@ test("only a rubric's keyword arguments reach the engine, and derive copies none
   const run = walk({ strides: [3], goal: 3, setup: { kwargs } });
   expect((await episodeOf(run)).problems[0].code).toBe('rules-differ');
   const open = await openEpisode(run, EPISODE, { engines });
-  expect((await open.playback()).request.options).toEqual({});
+  expect((await open.format.playback(open.context)).request.options).toEqual({});
   await open.close();
 
   const rubric = await derived(run);

@@ -150,7 +150,7 @@ test('Python imports nothing from the current folder, which may be the evidence'
 
 test('an audit gets the frames that it asks for, up to the last', async () => {
   const open = await openEpisode(minigamesRun(), 'hex', { python });
-  const { engine, request } = await open.playback();
+  const { engine, request } = await open.format.playback(open.context);
   const shades = [];
   const each = (tick, { rgb }) => void shades.push([tick, rgb[0]]);
   await (await open.context.engine(engine)).replay(request, { frames: { from: 26, to: 99, every: 3, each } });

@@ -10,7 +10,7 @@ import { validate as isStep, type LedgerStep } from '../../model/generated/ggben
 import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { LEDGER } from './layout.js';
-import { canonical, integerOf, memberOf, readToSpell, type Spelled, spell } from './python-json.js';
+import { canonical, integerOf, memberOf, type PythonJson, readCounted, spell } from './python-json.js';
 import { EVALUATOR_VERSIONS } from './suites.js';
 
 export const LEGACY_DEADLINE_MS = 100;
@@ -20,7 +20,7 @@ const NO_HASH = '0'.repeat(64);
 export interface Link {
   line: LedgerLine;
   /** Its payload, with numbers as they were written. */
-  spelled: Spelled | undefined;
+  spelled: PythonJson | undefined;
   /** What its `hash` should be. */
   hash: string;
 }
@@ -46,7 +46,7 @@ export interface Ledger extends Summary {
 
 export function readLines(files: Files, file: string): string[] {
   const most = LIMITS.ticks + 2;
-  const lines = readToSpell(files, file, LIMITS.logBytes).split('\n', most + 2);
+  const lines = readCounted(files, file, LIMITS.logBytes).split('\n', most + 2);
   if (lines.at(-1) === '') lines.pop();
   if (lines.length > most) throw new EvidenceError('too-large', `${file} has over ${LIMITS.ticks} steps.`, { file });
   return lines;

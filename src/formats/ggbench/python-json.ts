@@ -7,7 +7,7 @@ import { LIMITS } from '../../model/limits.js';
  * A JSON value with each scalar spelled as Python writes it. It keeps what `JSON.parse` loses and the hash chain
  * covers: whether a number is a float, and every digit of a large integer.
  */
-export type Spelled = string | Spelled[] | Map<string, Spelled>;
+export type PythonJson = string | PythonJson[] | Map<string, PythonJson>;
 
 const SCALAR = /[\w.+-]+/y;
 const PLAIN = /^[ !#-[\]-~]*$/;
@@ -18,7 +18,7 @@ const NOT_PRINTABLE = /[^ -~]/g;
  * before anything is parsed.
  * @throws EvidenceError
  */
-export function readToSpell(files: Files, file: string, limit: number): string {
+export function readCounted(files: Files, file: string, limit: number): string {
   const text = decodeText(files.read(file, limit), file);
   if (!hasMoreValues(text, LIMITS.saveValues)) return text;
   throw new EvidenceError('too-large', `${file} cannot be read: it holds more than ${LIMITS.saveValues} values.`, {
@@ -30,7 +30,7 @@ export function readToSpell(files: Files, file: string, limit: number): string {
  * Reads text that `parseJson` has accepted. `where` names it in messages.
  * @throws EvidenceError for a repeated key, which readers take in different ways, and for an infinite number.
  */
-export function spell(text: string, file: string, where = file): Spelled {
+export function spell(text: string, file: string, where = file): PythonJson {
   const malformed = (cause: string) => new EvidenceError('malformed', `${where} ${cause}.`, { file });
   let at = 0;
 
@@ -54,15 +54,15 @@ export function spell(text: string, file: string, where = file): Spelled {
     return JSON.parse(text.slice(start - 1, ++at));
   }
 
-  function value(first: string): Spelled {
+  function value(first: string): PythonJson {
     if (first === '"') return quote(restOfString());
     if (first === '[') {
-      const items: Spelled[] = [];
+      const items: PythonJson[] = [];
       for (let next = token(); next !== ']'; next = token()) items.push(value(next));
       return items;
     }
     if (first === '{') {
-      const members = new Map<string, Spelled>();
+      const members = new Map<string, PythonJson>();
       while (token() !== '}') {
         const key = restOfString();
         if (members.has(key)) throw malformed(`has the key ${quote(key.slice(0, 100))} twice`);
@@ -79,19 +79,19 @@ export function spell(text: string, file: string, where = file): Spelled {
 }
 
 /** What Python's `json.dumps` gives with sorted keys and no spaces. */
-export function canonical(value: Spelled): string {
+export function canonical(value: PythonJson): string {
   if (typeof value === 'string') return value;
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
   const keys = [...value.keys()].sort(compareCodePoints);
-  return `{${keys.map((key) => `${quote(key)}:${canonical(value.get(key) as Spelled)}`).join(',')}}`;
+  return `{${keys.map((key) => `${quote(key)}:${canonical(value.get(key) as PythonJson)}`).join(',')}}`;
 }
 
-export function memberOf(value: Spelled | undefined, key: string): Spelled | undefined {
+export function memberOf(value: PythonJson | undefined, key: string): PythonJson | undefined {
   return value instanceof Map ? value.get(key) : undefined;
 }
 
 /** Undefined unless it was written as an integer. */
-export function integerOf(value: Spelled | undefined): bigint | undefined {
+export function integerOf(value: PythonJson | undefined): bigint | undefined {
   return typeof value === 'string' && /^-?\d+$/.test(value) ? BigInt(value) : undefined;
 }
 

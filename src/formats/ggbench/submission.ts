@@ -12,7 +12,7 @@ import { shown } from './difference.js';
 import { type Listed, listEpisode, requireTraits, usualTraits } from './episodes.js';
 import { LEDGER, REPORT, SUBMISSION } from './layout.js';
 import { checkVersion, type Summary } from './ledger.js';
-import { canonical, memberOf, readToSpell, spell } from './python-json.js';
+import { canonical, memberOf, readCounted, spell } from './python-json.js';
 import { rankingProblem } from './ranking.js';
 import { SUITE_SEEDS, SUITE_STEPS, SUITES } from './suites.js';
 
@@ -23,7 +23,7 @@ const inconsistent = (message: string, hint?: string) =>
 export async function readSubmission(
   files: Files,
 ): Promise<{ submission: Submission; episodes: Listed[]; problems: Problem[] }> {
-  const text = readToSpell(files, SUBMISSION, LIMITS.jsonBytes);
+  const text = readCounted(files, SUBMISSION, LIMITS.jsonBytes);
   const submission = parseSubmission(text);
   checkSuite(submission, hash('sha256', canonical(memberOf(spell(text, SUBMISSION), 'suite') ?? '')));
 

@@ -7,7 +7,7 @@ import type { EpisodeEntry } from '../../../model/run.js';
 import { differingField } from '../difference.js';
 import { RESULT } from '../layout.js';
 import { isLegacy, isQuickEnough, type Ledger } from '../ledger.js';
-import { readToSpell, spell } from '../python-json.js';
+import { readCounted, spell } from '../python-json.js';
 import { ALL_GAMES, PORTABLE_GAMES } from '../suites.js';
 
 export function checkManifest({ manifest, steps, file }: Ledger, episode: EpisodeEntry): void {
@@ -56,7 +56,7 @@ export function checkResult({ manifest, steps, result, file }: Ledger): void {
 
 export function checkResultFile(files: Files, folder: string, { result }: Ledger): void {
   const file = folder + RESULT;
-  const text = readToSpell(files, file, LIMITS.jsonBytes);
+  const text = readCounted(files, file, LIMITS.jsonBytes);
   const odd = differingField(parseJson(text, isResult, file), result);
   // This refuses a repeated key, behind which another reader could be shown another score.
   spell(text, file);
