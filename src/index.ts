@@ -1,3 +1,30 @@
+// Verifying, and sheets
+
+export type { Prices } from './model/generated/prices.js';
+export type { Sheet, SheetEpisode } from './model/generated/sheet.js';
+export type { Problem, ProblemCode, Verdict } from './model/problems.js';
+export { sheetHtml, sheetMarkdown, sheetTable } from './report/sheet.js';
+export { type SheetFiles, sheetFiles, writeSheet } from './report/write-sheet.js';
+export type { EngineOptions, VerifyOptions } from './verify/options.js';
+export type { ReviewSource } from './verify/read-reviews.js';
+export type { Unreadable } from './verify/runs-in.js';
+export { type Verified, verify, verifyEach } from './verify/verify.js';
+export { type RunningWorker, startWorker, type WorkerOptions } from './verify/worker.js';
+
+// Recording and signing
+
+export { type Signed, type SignOptions, signRun } from './bundle/sign-run.js';
+export type { Cell } from './model/cell.js';
+export { type CaptureOptions, type CaptureResult, capture } from './record/capture/capture.js';
+export type { AgentFunction } from './record/connections/function.js';
+export type { RecordedEpisode } from './record/episode.js';
+export type { RunOptions } from './record/open-run.js';
+export { type Recorded, type RecordOptions, record } from './record/record.js';
+export { type GameLoop, openRecorder, type RecordedGame, type Recorder } from './record/recorder.js';
+export type { Observation } from './record/session.js';
+
+// Audits and reviews
+
 export { type Audit, type AuditOptions, type FilmOptions, openAudit } from './audit/audit.js';
 export {
   type Attachment,
@@ -8,12 +35,42 @@ export {
   writeReview,
 } from './audit/review.js';
 export type { AuditServer } from './audit/serve.js';
-export { type Signed, type SignOptions, signRun } from './bundle/sign-run.js';
+export type { AuditReport } from './model/generated/audit.js';
+
+// Leaderboards
+
+export type { Report } from './model/generated/report.js';
+export type { TerminalStyle } from './report/document/terminal.js';
+export { type FormatOptions, formatReport, type ReportFormat } from './report/formats.js';
+export { buildReport } from './report/leaderboard.js';
+export { type ReadSheet, readSheets, type SheetSource } from './report/read-sheets.js';
+
+// Rubrics
+
 export { type DeriveOptions, deriveRubric } from './derive/derive-rubric.js';
+export type { GameRules, LoadedRubric, Rubric, RubricFile, Screenshots } from './model/rubric.js';
+export { builtInRubrics, loadRubric } from './rubric/find.js';
+export { freezeRubric } from './rubric/freeze.js';
+export type { RubricSource } from './rubric/source.js';
+
+// Keys and trust
+
+export type { TrustedKey, TrustFile } from './model/generated/trust.js';
+export { generateKey, type KeySource, keyFromSeed, loadKey } from './sign/keys.js';
+export type { SigningKey } from './sign/seal.js';
+export { addTrustedKey, type PublicKeySource, type Role, type TrustSource } from './sign/trust.js';
+
+// Engines and games
+
 export { ggbenchGames } from './formats/ggbench/games/index.js';
 export { type Action, formatAction, KEYS, type Key, parseAction } from './games/actions.js';
-export type { Cell } from './model/cell.js';
 export type { Engine, Frame, FrameDigest, GameInfo, Input, LiveEngine, Outcome, Session } from './model/engine.js';
+export { arcade } from './replay/arcade.js';
+export { digestFrame } from './replay/frame-digest.js';
+export { serveEngine } from './replay/serve.js';
+
+// Errors, limits and the version
+
 export {
   type ErrorCode,
   EvidenceError,
@@ -23,39 +80,5 @@ export {
   UnscoredError,
   UsageError,
 } from './model/errors.js';
-export type { AuditReport } from './model/generated/audit.js';
-export type { Prices } from './model/generated/prices.js';
-export type { Report } from './model/generated/report.js';
-export type { Sheet, SheetEpisode } from './model/generated/sheet.js';
-export type { TrustedKey, TrustFile } from './model/generated/trust.js';
 export { LIMITS } from './model/limits.js';
-export type { Problem, ProblemCode, Verdict } from './model/problems.js';
-export type { GameRules, LoadedRubric, Rubric, RubricFile, Screenshots } from './model/rubric.js';
-export { type CaptureOptions, type CaptureResult, capture } from './record/capture/capture.js';
-export type { AgentFunction } from './record/connections/function.js';
-export type { RecordedEpisode } from './record/episode.js';
-export type { RunOptions } from './record/open-run.js';
-export { type Recorded, type RecordOptions, record } from './record/record.js';
-export { type GameLoop, openRecorder, type RecordedGame, type Recorder } from './record/recorder.js';
-export type { Observation } from './record/session.js';
-export { arcade } from './replay/arcade.js';
-export { digestFrame } from './replay/frame-digest.js';
-export { serveEngine } from './replay/serve.js';
-export type { TerminalStyle } from './report/document/terminal.js';
-export { type FormatOptions, formatReport, type ReportFormat } from './report/formats.js';
-export { buildReport } from './report/leaderboard.js';
-export { type ReadSheet, readSheets, type SheetSource } from './report/read-sheets.js';
-export { sheetHtml, sheetMarkdown, sheetTable } from './report/sheet.js';
-export { type SheetFiles, sheetFiles, writeSheet } from './report/write-sheet.js';
-export { builtInRubrics, loadRubric } from './rubric/find.js';
-export { freezeRubric } from './rubric/freeze.js';
-export type { RubricSource } from './rubric/source.js';
-export { generateKey, type KeySource, keyFromSeed, loadKey } from './sign/keys.js';
-export type { SigningKey } from './sign/seal.js';
-export { addTrustedKey, type PublicKeySource, type Role, type TrustSource } from './sign/trust.js';
 export { VERSION } from './system/home.js';
-export type { EngineOptions, VerifyOptions } from './verify/options.js';
-export type { ReviewSource } from './verify/read-reviews.js';
-export type { Unreadable } from './verify/runs-in.js';
-export { type Verified, verify, verifyEach } from './verify/verify.js';
-export { type RunningWorker, startWorker, type WorkerOptions } from './verify/worker.js';

@@ -5,7 +5,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { VIEWER_HINTS } from '../model/hints.js';
 import { openNotes } from '../model/notes.js';
 import { describePosition } from '../model/position.js';
-import { markupOf, PAGE_STYLE, wholePage } from '../report/document/page.js';
+import { PAGE_STYLE, renderBlock, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
 import { packagePath } from '../system/home.js';
 import type { ViewerData } from '../web/viewer/view.js';
@@ -34,8 +34,8 @@ function render(sheet: Sheet, data: AuditData, view: ViewerData, notes: string[]
   const main = html`${headerMarkup(data, view, [...report.notes, ...notes])}
 ${hasPlayer(view) && playerMarkup(view)}
 ${sightingsMarkup(view.axis, report.sightings)}
-${detailBlocks(sheet, report).map((block) => markupOf(block))}
-<h2>Episode</h2>${markupOf(factsBlock(report))}
+${detailBlocks(sheet, report).map((block) => renderBlock(block))}
+<h2>Episode</h2>${renderBlock(factsBlock(report))}
 ${reviewMarkup(view)}
 `;
   return wholePage(`${report.episode.id}: ${report.verdict} · tickproof audit`, style, main, {

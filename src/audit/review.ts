@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { digestOf, hexOf } from '../model/digest.js';
-import { UsageError } from '../model/errors.js';
+import { UsageError, type Wording } from '../model/errors.js';
 import type { Review } from '../model/generated/review.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
@@ -53,10 +53,8 @@ const CANNOT_SETTLE = {
 function checkRung({ id, verdict, ladder = [] }: SheetEpisode, rung: string | null, replacing: boolean): void {
   // Replacing is also how a reviewer takes back the rejection of a verified episode.
   if (verdict !== 'needs-review' && !(replacing && verdict === 'verified')) {
-    throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}.`, {
-      code: 'conflict',
-      hint: (option) => `Only ${option('reject')} applies to it.`,
-    });
+    const hint: Wording = (option) => `Only ${option('reject')} applies to it.`;
+    throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}.`, { code: 'conflict', hint });
   }
   if (rung !== null && !ladder.some(({ name }) => name === rung)) {
     const hint = `Give one of: ${['none', ...ladder.map(({ name }) => name)].join(', ')}.`;

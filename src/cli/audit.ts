@@ -9,7 +9,7 @@ import { progressBar } from './progress.js';
 
 const EXITS = { verified: EXIT.scored, rejected: EXIT.rejected, unscored: EXIT.noScore, 'needs-review': EXIT.noScore };
 
-function secondsOf(at: string | undefined): number | undefined {
+function parseAt(at: string | undefined): number | undefined {
   const milliseconds = at === undefined ? undefined : parseTime(at);
   if (milliseconds === null)
     throw new UsageError(`--at takes a time such as 1:02:03 or 0:00:12.5, and "${at}" is not one.`);
@@ -64,7 +64,7 @@ export const auditCommand = command({
     const files = [png, html, mp4].filter((file) => file !== undefined);
     if (new Set(files.map((file) => resolve(file))).size < files.length)
       throw new UsageError('Give each output a file of its own.');
-    const options = { ...judgeOptions(args), reviews, tick, seconds: secondsOf(args.at), onNotice: notice };
+    const options = { ...judgeOptions(args), reviews, tick, seconds: parseAt(args.at), onNotice: notice };
     const audit = await (await import('../audit/audit.js')).openAudit(args.path, args.episode, options);
     try {
       for (const file of files) audit.checkOutput(file);

@@ -3,7 +3,7 @@ import type { RecordedEpisode } from '../record/episode.js';
 import { command, list, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 
-function paceOf({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
+function readPace({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
   if (clock !== undefined && ticks !== undefined) throw new UsageError('Give --clock or --ticks, not both.');
   return clock !== undefined ? `clock:${clock}` : ticks !== undefined ? `ticks:${ticks}` : undefined;
 }
@@ -55,7 +55,7 @@ export const recordCommand = command({
     });
     const { out, episodes } = await record({
       ...args,
-      pace: paceOf(args),
+      pace: readPace(args),
       idleTimeout: args['idle-timeout'],
       totalTimeout: args['total-timeout'],
       startTimeout: args['start-timeout'],

@@ -5,12 +5,12 @@ import { count } from '../model/wording.js';
 import { command, ENGINE_FLAGS, engineOptions, needed, text } from './flags.js';
 import { notice, print, say } from './output.js';
 
-function sizeOf(rubric: Rubric): string {
+function describeSize(rubric: Rubric): string {
   return `${count(Object.keys(rubric.games).length, 'game')}, ${count(cellsOf(rubric).length, 'cell')}`;
 }
 
 function sayFrozen(file: string, rubric: Rubric): void {
-  say(`Froze ${file}: ${sizeOf(rubric)}, ${rubric.digest}`);
+  say(`Froze ${file}: ${describeSize(rubric)}, ${rubric.digest}`);
 }
 
 const list = command({
@@ -19,7 +19,7 @@ const list = command({
   async run() {
     const { builtInRubrics } = await import('../rubric/find.js');
     for (const { rubric } of builtInRubrics()) {
-      say(`${rubric.name.padEnd(12)}  version ${rubric.version}  ${sizeOf(rubric).padEnd(19)}  ${rubric.digest}`);
+      say(`${rubric.name.padEnd(12)}  version ${rubric.version}  ${describeSize(rubric).padEnd(19)}  ${rubric.digest}`);
     }
   },
 });

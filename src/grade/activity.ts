@@ -5,7 +5,7 @@ import type { Activity } from '../model/generated/sheet.js';
 import { median, roundScore } from './statistics.js';
 
 /** How busy an agent was. `seconds` has the time of each input, in order, and `duration` is the time played. */
-export function activityOf(seconds: readonly number[], duration: number): Activity {
+export function measureActivity(seconds: readonly number[], duration: number): Activity {
   const gaps = seconds
     .slice(1)
     .map((at, index) => at - (seconds[index] as number))
@@ -25,7 +25,7 @@ export function describeInputs(
 ): Required<Pick<Findings, 'activity' | 'inputsDigest'>> {
   const first = inputs[0]?.tick ?? 0;
   return {
-    activity: activityOf(
+    activity: measureActivity(
       inputs.map(({ tick }) => secondsAt(tick)),
       secondsAt(ticks),
     ),

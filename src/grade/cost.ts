@@ -21,7 +21,7 @@ function addTokens(sum: Tokens, more: Tokens): void {
 }
 
 /** Each token under one kind. `whole` is false where a count is absent, or the counts do not add up. */
-export function tokensOf(usage: NonNullable<RequestUsage>): { tokens: Tokens; whole: boolean } {
+export function countTokens(usage: NonNullable<RequestUsage>): { tokens: Tokens; whole: boolean } {
   const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
   const input = usage.prompt_tokens ?? usage.input_tokens;
   const output = usage.completion_tokens ?? usage.output_tokens;
@@ -63,7 +63,7 @@ export function startTally(): { usage: Usage; add(request: LedgerRequest): void 
   }
 
   function add(request: LedgerRequest): void {
-    const counted = request.usage && tokensOf(request.usage);
+    const counted = request.usage && countTokens(request.usage);
     const group = counted && groupFor(request.model, counted.tokens);
     usage.requests++;
     if (!group || !counted.whole) usage.withoutUsage++;

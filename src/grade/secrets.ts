@@ -6,7 +6,7 @@ const LETTER = '[\\p{L}\\p{N}]';
 const SHORTEST_NAME_WITHIN_A_WORD = 6;
 
 /** Matches the words in any case, and however they are joined. */
-function spellingsOf(text: string, withinWords: boolean): string[] {
+function spellingPatterns(text: string, withinWords: boolean): string[] {
   const words = text.match(new RegExp(`${LETTER}+`, 'gu'));
   const pattern = words?.join('[^\\p{L}\\p{N}]{0,3}');
   if (!pattern) return [];
@@ -17,8 +17,8 @@ function spellingsOf(text: string, withinWords: boolean): string[] {
 export function textHider(secrets: readonly Secret[]): (text: string) => string {
   const names = secrets.flatMap(({ game, titles }) => [game, ...titles]);
   const patterns = [
-    ...names.flatMap((name) => spellingsOf(name, name.length >= SHORTEST_NAME_WITHIN_A_WORD)),
-    ...secrets.flatMap(({ words }) => words.flatMap((word) => spellingsOf(word, false))),
+    ...names.flatMap((name) => spellingPatterns(name, name.length >= SHORTEST_NAME_WITHIN_A_WORD)),
+    ...secrets.flatMap(({ words }) => words.flatMap((word) => spellingPatterns(word, false))),
   ];
   if (patterns.length === 0) return (text) => text;
   const any = new RegExp(patterns.sort((a, b) => b.length - a.length).join('|'), 'giu');

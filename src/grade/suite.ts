@@ -56,7 +56,8 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
   const gaps = rows.flatMap(({ game, rules }): Gap[] => {
     const pair = rules.heldOut?.pair;
     if (pair === undefined) return [];
-    const [open, hidden] = [scoreOf(pair), scoreOf(game)];
+    const open = scoreOf(pair);
+    const hidden = scoreOf(game);
     return [
       { public: pair, heldOut: game, gap: open === null || hidden === null ? null : roundScore((open - hidden) * 100) },
     ];

@@ -23,40 +23,37 @@ export interface ReadSheet {
 /** A sheet's file or a folder with sheets under it, a sheet's files with its seal among them, or a sheet alone. */
 export type SheetSource = string | SheetFiles | Sheet;
 
-/** A file, and what messages call it. */
-interface Named {
-  file: string;
-  bytes: Buffer;
-}
+const sealBeside = (file: string) => join(dirname(file), SHEET_SEAL);
 
 function findSheets(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const files = listFolder(path).entries.flatMap((entry) =>
     entry.kind === 'file' && basename(entry.name) === SHEET ? [join(path, entry.path)] : [],
   );
-  if (files.length === 0)
-    throw new UsageError(`There is no ${SHEET} in ${path}.`, {
-      code: 'not-found',
-      hint: '`tickproof verify` writes them.',
-    });
-  return files;
+  if (files.length > 0) return files;
+  const hint = '`tickproof verify` writes them.';
+  throw new UsageError(`There is no ${SHEET} in ${path}.`, { code: 'not-found', hint });
 }
 
 /** @throws EvidenceError where the seal does not hold, or is of other bytes. */
-function checkSeal({ file, bytes }: Named, { file: sealFile, bytes: seal }: Named) {
-  const { subjects, predicate } = openSeal(seal, ['sheet'], sealFile);
+function checkSeal(file: string, bytes: Buffer, seal: string | Uint8Array) {
+  const { subjects, predicate } = openSeal(seal, ['sheet'], sealBeside(file));
   if (subjects.get(SHEET) === digestOf(bytes)) return predicate;
   const cause = bytes.includes('\r\n') ? " Its line ends are now CRLF, which git's autocrlf does." : '';
-  throw new EvidenceError('file-changed', `${file} is refused: it is not the sheet that ${sealFile} sealed.${cause}`, {
-    file,
-  });
+  const message = `${file} is refused: it is not the sheet that ${sealBeside(file)} sealed.${cause}`;
+  throw new EvidenceError('file-changed', message, { file });
 }
 
-function readSheet(given: Named, sealFile: Named | undefined, trust: Trust | null): ReadSheet {
-  const seal = sealFile ? checkSeal(given, sealFile) : null;
+function readSheet(
+  file: string,
+  bytes: Buffer,
+  sealed: string | Uint8Array | undefined,
+  trust: Trust | null,
+): ReadSheet {
+  const seal = sealed === undefined ? null : checkSeal(file, bytes, sealed);
   let sheet: Sheet;
   try {
-    sheet = parseJson(given.bytes, validate, given.file);
+    sheet = parseJson(bytes, validate, file);
   } catch (error) {
     throw new UsageError(`Cannot use a sheet. ${messageOf(error)}`, { cause: error });
   }
@@ -65,19 +62,15 @@ function readSheet(given: Named, sealFile: Named | undefined, trust: Trust | nul
 }
 
 function readFromDisk(file: string, trust: Trust | null): ReadSheet {
-  const named = (path: string) => ({ file: path, bytes: readUserFile(path) });
-  const seal = join(dirname(file), SHEET_SEAL);
-  return readSheet(named(file), existsSync(seal) ? named(seal) : undefined, trust);
+  const seal = sealBeside(file);
+  return readSheet(file, readUserFile(file), existsSync(seal) ? readUserFile(seal) : undefined, trust);
 }
 
 function readFromValue(value: SheetFiles | Sheet, trust: Trust | null): ReadSheet {
   const files: SheetFiles = Symbol.iterator in value ? value : new Map([[SHEET, JSON.stringify(value)]]);
-  const [sheet, seal] = [SHEET, SHEET_SEAL].map((file) => {
-    const data = files.get(file);
-    return data === undefined ? undefined : { file, bytes: Buffer.from(data) };
-  });
-  if (!sheet) throw new UsageError(`There is no ${SHEET} among a sheet's files.`, { code: 'not-found' });
-  return readSheet(sheet, seal, trust);
+  const sheet = files.get(SHEET);
+  if (sheet === undefined) throw new UsageError(`There is no ${SHEET} among a sheet's files.`, { code: 'not-found' });
+  return readSheet(SHEET, Buffer.from(sheet), files.get(SHEET_SEAL), trust);
 }
 
 /**

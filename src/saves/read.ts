@@ -120,7 +120,7 @@ export function readSave(save: ReadonlyMap<string, Buffer>, rules: SaveRules): P
 }
 
 /** A text that changes when a player's rungs or the signs of cheating do, for a recorder. Null for a damaged save. */
-export async function milestonesOf(save: ReadonlyMap<string, Buffer>, rules: SaveRules): Promise<string | null> {
+export async function describeMilestones(save: ReadonlyMap<string, Buffer>, rules: SaveRules): Promise<string | null> {
   const { damaged, shared, players, signs } = await readSave(save, rules);
   const met = [shared, ...players].map(({ player, rungs }) => [player, rungs.map((rung) => rung.met)]);
   return damaged.length > 0 ? null : JSON.stringify([met, signs.map(({ sign }) => sign)]);

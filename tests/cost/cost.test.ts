@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { tokensOf } from '../../src/grade/cost.js';
+import { countTokens } from '../../src/grade/cost.js';
 import { validate } from '../../src/model/generated/sheet.js';
 import { verify } from '../../src/verify/verify.js';
 import { cleared, fromTo, gradeAttempts, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
@@ -51,7 +51,7 @@ describe('each API is counted in its own way', () => {
       [10, 60, 30, 0, 7],
     ],
   ])('%s', (_, usage, [input, cachedInput, cacheWrite, cacheWriteHour, output]) => {
-    expect(tokensOf(usage)).toEqual({
+    expect(countTokens(usage)).toEqual({
       tokens: { input, cachedInput, cacheWrite, cacheWriteHour, output },
       whole: true,
     });

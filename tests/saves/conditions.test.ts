@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkSaveRules } from '../../src/saves/check-rules.js';
 import { fileMatcher } from '../../src/saves/globs.js';
-import { milestonesOf, readSave } from '../../src/saves/read.js';
+import { describeMilestones, readSave } from '../../src/saves/read.js';
 import { refusalOf } from '../support/refusal.js';
 import { bytesOf, cleared, QUEST, rubricWith } from './support.js';
 
@@ -63,7 +63,7 @@ test('a damaged file does not make a "not" hold', async () => {
 });
 
 test('milestones change with a rung or a sign, and with nothing else', async () => {
-  const of = (save) => milestonesOf(inMemory(save), QUEST);
+  const of = (save) => describeMilestones(inMemory(save), QUEST);
   const one = await of(cleared(1));
   expect(await of(cleared(9, 1))).toBe(one);
   expect(await of(cleared(1, 2))).not.toBe(one);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { SaveRules } from '../../model/rubric.js';
-import { milestonesOf } from '../../saves/read.js';
+import { describeMilestones } from '../../saves/read.js';
 import { snapshotSave } from '../../saves/snapshot.js';
 import { addSnapshot, checkpoint, isLastSnapshot, type OpenCapture, type Save } from './open-capture.js';
 
@@ -44,10 +44,10 @@ export function watchSave(
     const seconds = clock();
     if (seconds > budgetSeconds + LATE_SECONDS) return;
     if (isLastSnapshot(capture, files)) {
-      sealed ??= await milestonesOf(files, save.rules);
+      sealed ??= await describeMilestones(files, save.rules);
       return;
     }
-    const milestones = await milestonesOf(files, save.rules);
+    const milestones = await describeMilestones(files, save.rules);
     const due = seconds - (state.saves?.snapshots.at(-1)?.seconds ?? 0) >= INTERVAL_SECONDS;
     if (!last && (milestones === null || (milestones === sealed && !due))) return;
     sealed = milestones;

@@ -1,14 +1,14 @@
 import { markdownText } from '../text.js';
 import type { Block, Cell } from './blocks.js';
 
-function cellOf({ text, picture }: Cell): string {
+function renderCell({ text, picture }: Cell): string {
   const url = picture?.split('/').map((part) => encodeURIComponent(part).replaceAll('(', '%28').replaceAll(')', '%29'));
   return url ? `![${markdownText(text)}](${url.join('/')})` : markdownText(text);
 }
 
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
 
-function linesOf(block: Block): string[] {
+function renderBlock(block: Block): string[] {
   switch (block.kind) {
     case 'heading':
       return [`${'#'.repeat(block.level)} ${markdownText(block.text)}`];
@@ -24,7 +24,7 @@ function linesOf(block: Block): string[] {
       return [
         row(block.columns.map(({ name }) => markdownText(name))),
         row(block.columns.map(({ numeric }) => (numeric ? '---:' : '---'))),
-        ...block.rows.map((cells) => row(cells.map(cellOf))),
+        ...block.rows.map((cells) => row(cells.map(renderCell))),
       ];
     case 'chart':
       return [];
@@ -32,6 +32,6 @@ function linesOf(block: Block): string[] {
 }
 
 export function toMarkdown(blocks: readonly Block[]): string {
-  const parts = blocks.map((block) => linesOf(block).join('\n')).filter((part) => part !== '');
+  const parts = blocks.map((block) => renderBlock(block).join('\n')).filter((part) => part !== '');
   return `${parts.join('\n\n')}\n`;
 }

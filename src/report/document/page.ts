@@ -33,7 +33,7 @@ const POLICY = ["default-src 'none'", "style-src 'unsafe-inline'", 'img-src data
 
 type Pictures = Record<string, string>;
 
-function cellOf({ text, tone, picture, heat }: Cell, column: Column | undefined, pictures: Pictures): Markup {
+function renderCell({ text, tone, picture, heat }: Cell, column: Column | undefined, pictures: Pictures): Markup {
   const base64 = picture === undefined ? undefined : pictures[picture];
   if (base64)
     return html`<td><img alt="${text}" src="data:image/${picture?.endsWith('.png') ? 'png' : 'jpeg'};base64,${base64}"></td>`;
@@ -49,7 +49,7 @@ function withCode(text: string): Markup {
   return html`${text.split(/`(tickproof [^`]*)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
 }
 
-export function markupOf(block: Block, pictures: Pictures = {}): Markup {
+export function renderBlock(block: Block, pictures: Pictures = {}): Markup {
   switch (block.kind) {
     case 'heading':
       return html`<h${block.level}>${block.text}</h${block.level}>`;
@@ -64,7 +64,7 @@ export function markupOf(block: Block, pictures: Pictures = {}): Markup {
     case 'table': {
       const head = block.columns.map(({ name, numeric }) => html`<th${numeric && html` class="numeric"`}>${name}</th>`);
       const body = block.rows.map(
-        (row) => html`<tr>${row.map((cell, at) => cellOf(cell, block.columns[at], pictures))}</tr>\n`,
+        (row) => html`<tr>${row.map((cell, at) => renderCell(cell, block.columns[at], pictures))}</tr>\n`,
       );
       return html`<div class="card"><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>`;
     }
@@ -99,5 +99,5 @@ ${main}</main>${scripts}</body>
 
 /** One file with no script, which asks the network for nothing. */
 export function toPage(title: string, blocks: readonly Block[], pictures: Pictures = {}): string {
-  return wholePage(title, PAGE_STYLE, html`${blocks.map((block) => html`${markupOf(block, pictures)}\n`)}`);
+  return wholePage(title, PAGE_STYLE, html`${blocks.map((block) => html`${renderBlock(block, pictures)}\n`)}`);
 }

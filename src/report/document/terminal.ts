@@ -39,7 +39,7 @@ export function toTerminal(
     return rows.map((row) => row.map(cell).join('  ').trimEnd());
   }
 
-  function linesOf(block: Block): string[] {
+  function renderBlock(block: Block): string[] {
     switch (block.kind) {
       case 'heading':
         return [paint(prose(block.text), 'bold')];
@@ -63,5 +63,5 @@ export function toTerminal(
   const shown = blocks.filter(({ kind }) => kind !== 'chart');
   const gapAfter = (block: Block, at: number) =>
     at === shown.length - 1 || (block.kind === 'heading' && block.level > 1) ? '\n' : '\n\n';
-  return shown.map((block, at) => linesOf(block).join('\n') + gapAfter(block, at)).join('');
+  return shown.map((block, at) => renderBlock(block).join('\n') + gapAfter(block, at)).join('');
 }

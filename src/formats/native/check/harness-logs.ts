@@ -1,4 +1,4 @@
-import { activityOf } from '../../../grade/activity.js';
+import { measureActivity } from '../../../grade/activity.js';
 import { startTally } from '../../../grade/cost.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
@@ -82,5 +82,5 @@ export async function* describeInputEvents(context: SealedEpisode): Checklist {
   });
   times.sort((a, b) => a - b);
   // A part of the inputs over all of the time would be a wrong rate.
-  if (whole) yield { activity: activityOf(times, secondsPlayed(context, times)) };
+  if (whole) yield { activity: measureActivity(times, secondsPlayed(context, times)) };
 }
