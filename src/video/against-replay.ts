@@ -5,7 +5,7 @@ import { AUDIT_POINTERS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
 import { byteReader } from '../system/byte-reader.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
-import { FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
+import { discard, FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
 import { indexFrames } from './frame-index.js';
 import { openPathCache } from './path-cache.js';
 import { type Tiling, tileError, tileFilters, tiler, tilingFor } from './tiles.js';
@@ -48,42 +48,33 @@ function checkTimes(parts: readonly VideoFile[], ticks: number, ticksPerSecond: 
   if (tick <= ticks) throw differs(partAt(parts, tick).file, tick, 'the video ends before the game does');
 }
 
-/** The tiles of every frame of a file, in order and in one buffer. It ends early where the file does not decode. */
-async function* decodeTiles(path: string, { demuxer, times }: VideoFile, tiling: Tiling): AsyncGenerator<Buffer> {
+/**
+ * The tiles of every frame, in order and in one buffer.
+ * @throws EvidenceError for a file that does not decode to the frames that it lists.
+ */
+async function* decodeTiles(pathOf: PathOf, parts: readonly VideoFile[], tiling: Tiling): AsyncGenerator<Buffer> {
   const decoder = ['-threads', '1', '-max_pixels', `${LIMITS.framePixels}`, '-noautorotate'];
   const view = ['-map', '0:V:0', '-filter_threads', '1', '-vf', tileFilters(tiling), '-fps_mode', 'passthrough'];
-  const ffmpeg = await startFfmpeg({
-    inputs: [{ source: fileUrl(path), format: demuxer, options: decoder }],
-    outputs: [{ target: 'pipe:1', options: [...view, '-threads', '1', '-f', 'rawvideo'] }],
-    // It can run no faster than the engine draws.
-    seconds: LIMITS.ffmpegSeconds + Math.ceil(times.length / 10),
-  });
-  const reader = byteReader(ffmpeg.stdout);
   const tiles = Buffer.allocUnsafe(3 * tiling.across * tiling.down);
-  try {
-    while (await reader.fill(tiles)) yield tiles;
-    await ffmpeg.done;
-  } catch (error) {
-    if (!(error instanceof FfmpegError)) throw error;
-  } finally {
-    ffmpeg.kill();
-    await ffmpeg.done.catch(() => {});
-  }
-}
-
-/** @throws EvidenceError for a file that does not decode to the frames that it lists. */
-async function* decodeAllTiles(pathOf: PathOf, parts: readonly VideoFile[], tiling: Tiling): AsyncGenerator<Buffer> {
-  for (const part of parts) {
-    const { file, times } = part;
-    let frames = 0;
-    for await (const tiles of decodeTiles(pathOf(file), part, tiling)) {
-      if (++frames > times.length) break;
-      yield tiles;
-    }
-    if (frames === times.length) continue;
-    throw new EvidenceError('video-damaged', `${file} does not decode to the ${times.length} frames that it lists.`, {
-      file,
+  for (const { file, demuxer, times } of parts) {
+    const ffmpeg = await startFfmpeg({
+      inputs: [{ source: fileUrl(pathOf(file)), format: demuxer, options: decoder }],
+      outputs: [{ target: 'pipe:1', options: [...view, '-threads', '1', '-f', 'rawvideo'] }],
+      // It can run no faster than the engine draws.
+      seconds: LIMITS.ffmpegSeconds + Math.ceil(times.length / 10),
     });
+    const reader = byteReader(ffmpeg.stdout);
+    let frames = 0;
+    try {
+      while ((await reader.fill(tiles)) && ++frames <= times.length) yield tiles;
+      if (frames <= times.length) await ffmpeg.done;
+    } catch (error) {
+      if (!(error instanceof FfmpegError)) throw error;
+    } finally {
+      await discard(ffmpeg);
+    }
+    const message = `${file} does not decode to the ${times.length} frames that it lists.`;
+    if (frames !== times.length) throw new EvidenceError('video-damaged', message, { file });
   }
 }
 
@@ -107,7 +98,7 @@ async function compare(
 ): Promise<number> {
   checkTimes(parts, request.ticks, engine.ticksPerSecond);
   const tiling = tilingFor(parts[0] as VideoFile);
-  const shown = decodeAllTiles(pathOf, parts, tiling);
+  const shown = decodeTiles(pathOf, parts, tiling);
   let tileFrame: ReturnType<typeof tiler> | undefined;
   let compared = 0;
   let worst = 0;

@@ -129,9 +129,15 @@ async function finish<T>(running: RunningFfmpeg, read: (stdout: Readable) => Pro
     const [output, side] = await Promise.all([read(running.stdout), text(running.side), running.done]);
     return { output, side };
   } finally {
-    running.kill();
-    await running.done.catch(() => {});
+    await discard(running);
   }
+}
+
+/** Ends ffmpeg if it still runs, and drops its unread output, which would hold a pipe open. */
+export async function discard({ kill, stdout, done }: RunningFfmpeg): Promise<void> {
+  kill();
+  await done.catch(() => {});
+  stdout.destroy();
 }
 
 function start(tool: Tool, args: string[], seconds: number | null = LIMITS.ffmpegSeconds): RunningFfmpeg {

@@ -213,3 +213,13 @@ test('the X client shows its cookie, and reads the screen that it is asked for',
   });
   fc.assert(property, { seed: 3 });
 });
+
+test('a picture that is asked of a server that has gone fails, and so does an unreadable authority file', async () => {
+  const { display, kill } = await startXvfb();
+  const screen = await openScreen(display, 30_000);
+  await kill();
+  await expect(screen.picture()).rejects.toThrow();
+  await expect(screen.picture()).rejects.toThrow();
+  stubEnv('XAUTHORITY', tempDir());
+  await expect(openScreen(display, 30_000)).rejects.toMatchObject({ code: 'EISDIR' });
+});

@@ -2,6 +2,7 @@ import type { Target } from '../known.js';
 import type { RegionReader } from './reader.js';
 import { textReader } from './text.js';
 
+/** One for each kind of thing that a region can be expected to show. */
 const READERS: RegionReader[] = [textReader];
 
 export function readerOf(target: Target): RegionReader {

@@ -6,6 +6,7 @@ import { bestMatch, type Finder, type FrameLayout, type Match } from '../find/ma
 import { inUsualPlaces } from '../find/usual-places.js';
 import type { KnownScreen } from '../known.js';
 
+/** Each way to find a screen. The best match stands. */
 const FINDERS: Finder[] = [inUsualPlaces];
 
 /** The few kilobytes that the scan keeps of a sampled frame. */
