@@ -14,7 +14,7 @@ const QUICK = [
   'saves/{conditions,formats,grading,snapshot}',
   'sign/*',
   'verify/{outputs,rubrics,standing,tampering}',
-  'video/{lanes,reading,unclear-lines}',
+  'video/{decide,lanes,reading,unclear-lines}',
 ];
 
 const project = (name, patterns, timeout) => ({

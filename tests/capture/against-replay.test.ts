@@ -26,6 +26,7 @@ async function recorded(of = request, by = engine) {
 
 /** An engine whose picture at each tick is made by `draw`. */
 const drawing = (draw: (tick: number) => Frame): Engine => ({
+  ticksPerSecond: 60,
   async replay({ ticks }, wants) {
     for (let tick = 0; tick <= ticks; tick++) await wants.frames?.each(tick, draw(tick));
     return { version: '1', outcome: 'won', score: 1, ticks };

@@ -200,6 +200,7 @@ export async function grade(taped: Taped, rubric: Game): Promise<Graded> {
   const { findings } = context;
   await collectProblem(findings.problems, async () => {
     await checkRecording(context);
+    findings.checks.push('chunks');
     Object.assign(findings, await gradeScreens(capturedOf(taped), rubric.rules, rubric.screenshots));
     findings.checks.push('screens');
   });
