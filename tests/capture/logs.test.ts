@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { firstState, planCapture, startEpisode } from '../../src/record/capture/job.js';
+import { planCapture, startCapture } from '../../src/record/capture/job.js';
 import { followLog } from '../../src/record/capture/logs.js';
 import { until } from '../support/cli.js';
 import { KEY } from '../support/runs.js';
@@ -44,8 +44,7 @@ test('however a log is written, begun anew or taken up again, each line is seale
   const property = fc.asyncProperty(fc.array(step, { maxLength: 25 }), async (steps) => {
     const { rubric, out, requests, sealed } = await ledgered();
     const job = planCapture({ rubric, out, game: 'quest', key: KEY });
-    const state = firstState(job);
-    const take = { episode: await startEpisode(job, state), state };
+    const take = await startCapture(job);
     const follow = () => followLog(take, { name: 'requests.jsonl', path: requests });
     let [look, all, unwritten, count] = [follow(), '', '', 0];
     const write = (length: number) => {

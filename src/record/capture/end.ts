@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { EpisodeState } from '../../formats/native/write/run-writer.js';
 import { UsageError, type Wording, worded } from '../../model/errors.js';
 import type { Ending } from '../../model/generated/episode.js';
-import { type CaptureJob, firstState, reopenEpisode, startEpisode } from './job.js';
+import { type CaptureJob, reopenEpisode, startCapture } from './job.js';
 import { checkLog, type FollowedLog, followLog, givenLogs, LogFault, optionFor } from './logs.js';
 import { type CaptureEnd, checkpoint, close, type OpenCapture } from './open-capture.js';
 import { requestStop } from './stop-request.js';
@@ -43,15 +43,6 @@ export async function endCapture(
   return close(capture, how);
 }
 
-async function openToEnd(job: CaptureJob, cell: EpisodeState): Promise<OpenCapture> {
-  if (cell === 'empty') {
-    const state = firstState(job);
-    return { episode: await startEpisode(job, state), state };
-  }
-  await requestStop(job);
-  return reopenEpisode(job);
-}
-
 /**
  * Closes an episode with what it has sealed, first stopping its capture if that is still running. The save is not
  * read again: whatever it gained after the stop was not played on record.
@@ -63,7 +54,8 @@ export async function endEpisode(
 ): Promise<CaptureEnd> {
   for (const log of givenLogs(job.options))
     if (how === 'finished' || existsSync(log.path)) await checkLog(log, 'if-sound');
-  const capture = await openToEnd(job, cell);
+  if (cell !== 'empty') await requestStop(job);
+  const capture = await (cell === 'empty' ? startCapture(job) : reopenEpisode(job));
   try {
     const spent = how === 'finished' && capture.state.seconds >= job.rules.budgetSeconds;
     return await endCapture(job, capture, spent ? 'budget' : how);

@@ -7,7 +7,7 @@ import { makeScratch } from '../../system/scratch.js';
 import { recordingSeconds } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
 import type { WrittenVideo } from '../../video/write/table.js';
-import { type CaptureJob, firstState, saveToSeal, startEpisode } from './job.js';
+import { type CaptureJob, saveToSeal, startCapture } from './job.js';
 import { checkLog, followLog, givenLogs } from './logs.js';
 import { addSnapshot, type CaptureEnd, close, type Save } from './open-capture.js';
 
@@ -52,12 +52,12 @@ export async function importEvidence(job: CaptureJob): Promise<CaptureEnd> {
         `${job.options.file} lasts ${seconds} seconds, and the budget is ${job.rules.budgetSeconds}. A save from after the budget cannot count.`,
       );
     }
-    const state = firstState(job);
-    const capture = { episode: await startEpisode(job, state), state };
+    const capture = await startCapture(job);
     try {
       if (saves) addSnapshot(capture, 'start', saves.start);
       for (const { file, path } of video?.pieces ?? []) await capture.episode.adopt(file, path);
-      Object.assign(state, { video: video?.table, seconds });
+      capture.state.video = video?.table;
+      capture.state.seconds = seconds;
       if (saves) addSnapshot(capture, 'end', saves.end);
       for (const log of logs) await followLog(capture, log)('if-sound');
       return await close(capture, 'finished');

@@ -1,9 +1,8 @@
 import { capturedKindOf } from '../../evidence/table.js';
-import type { EpisodeWriter } from '../../formats/native/write/episode-writer.js';
 import { type EpisodeState, type RunPlan, RunWriter } from '../../formats/native/write/run-writer.js';
 import { type Cell, episodeId } from '../../model/cell.js';
 import { type OptionNamer, UsageError, type Wording, worded } from '../../model/errors.js';
-import { type CaptureState, validate } from '../../model/generated/capture-state.js';
+import { validate } from '../../model/generated/capture-state.js';
 import type { RunManifest } from '../../model/generated/run.js';
 import { conform } from '../../model/json.js';
 import { type CapturedRules, cellsOf, isCaptured, type Rubric, rulesOf, shownName } from '../../model/rubric.js';
@@ -99,18 +98,14 @@ export async function checkCell(job: CaptureJob): Promise<EpisodeState> {
   return state;
 }
 
-/** What an episode holds before anything is captured. */
-export function firstState(job: CaptureJob): CaptureState {
-  const { display, end } = job.options;
-  const save = end ? undefined : saveToSeal(job);
-  return { display, seconds: 0, logs: {}, saves: save && { globs: globsOf(save.rules), snapshots: [] } };
-}
-
 /** Starts the cell, or its next attempt. */
-export async function startEpisode(job: CaptureJob, state: CaptureState): Promise<EpisodeWriter> {
+export async function startCapture(job: CaptureJob): Promise<OpenCapture> {
+  const { display, end, supersede } = job.options;
+  const save = end ? undefined : saveToSeal(job);
+  const state = { display, seconds: 0, logs: {}, saves: save && { globs: globsOf(save.rules), snapshots: [] } };
   const run = await joinRun(job);
-  const { supersede } = job.options;
-  return supersede === undefined ? run.begin(job.cell, { ...state }) : run.supersede(job.cell, supersede, { ...state });
+  const start = supersede === undefined ? run.begin(job.cell, state) : run.supersede(job.cell, supersede, state);
+  return { episode: await start, state: { ...state } };
 }
 
 /** Takes up an open episode where its last checkpoint left it. */

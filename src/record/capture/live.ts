@@ -3,7 +3,7 @@ import { type OptionNamer, TickproofError, UsageError } from '../../model/errors
 import { globsOf } from '../../saves/globs.js';
 import { checkDisplay, type Display } from '../../video/write/display.js';
 import { endCapture } from './end.js';
-import { type CaptureJob, firstState, reopenEpisode, saveToSeal, startEpisode } from './job.js';
+import { type CaptureJob, reopenEpisode, saveToSeal, startCapture } from './job.js';
 import { checkLog, followLog, givenLogs, optionFor } from './logs.js';
 import { addSnapshot, type CaptureEnd, checkpoint, type OpenCapture, type Save } from './open-capture.js';
 import { recordDisplay, SPENT_SECONDS } from './recording.js';
@@ -50,8 +50,7 @@ async function play(job: CaptureJob, capture: OpenCapture, display: Display): Pr
 /** Records a display into an empty cell, or as its next attempt. */
 export async function startLive(job: CaptureJob, name: string): Promise<CaptureEnd> {
   const { display, save } = await prepare(job, name);
-  const state = firstState(job);
-  const capture = { episode: await startEpisode(job, state), state };
+  const capture = await startCapture(job);
   try {
     if (save) addSnapshot(capture, 'start', save);
     return await play(job, capture, display);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,6 +7,7 @@ import { digestOf, hexOf } from '../../../model/digest.js';
 import { errnoOf, UsageError } from '../../../model/errors.js';
 import { WORK_FOLDER } from '../../../store/source.js';
 import { cannotWrite } from '../../../system/write-whole.js';
+import { RUN_SEAL } from '../layout.js';
 
 /** The sole right to write one part of a run. It lapses when its process dies. */
 export interface Lock {
@@ -72,5 +73,28 @@ export async function lock(run: string, what: string, patienceMs: number): Promi
       });
     }
     await sleep(2 + Math.random() * 20);
+  }
+}
+
+const RUN_PATIENCE_MS = 120_000;
+
+/** A file or folder that is whole, and about to take its place. If a crash comes first, the next writer moves it. */
+export const readyPath = (run: string, name: string) => join(run, WORK_FOLDER, `ready.${name}`);
+
+export function moveReady(run: string): void {
+  for (const ready of readdirSync(join(run, WORK_FOLDER)).filter((name) => name.startsWith('ready.'))) {
+    const name = ready.slice('ready.'.length);
+    if (existsSync(join(run, name))) rmSync(readyPath(run, name), { recursive: true });
+    else renameSync(readyPath(run, name), join(run, name));
+  }
+}
+
+/** Does one step that changes the run as a whole, while no other writer does. */
+export async function holdingRun<T>(folder: string, work: (scratch: string) => T): Promise<T> {
+  const held = await lock(folder, RUN_SEAL, RUN_PATIENCE_MS);
+  try {
+    return work(held.scratch);
+  } finally {
+    held.release();
   }
 }

@@ -19,8 +19,7 @@ import { checkEpisodeFiles, type EpisodeSeal, readEpisodeSeal } from '../episode
 import { EPISODE_SEAL, isEpisodeFile, LOGS, MANIFEST, RUN_SEAL } from '../layout.js';
 import { parseManifest, readSealedManifest } from '../manifest.js';
 import { type EpisodeHome, EpisodeWriter, type Progress, progressSeal } from './episode-writer.js';
-import { type Lock, lock } from './lock.js';
-import { holdingRun, moveReady, readyPath } from './run-lock.js';
+import { holdingRun, type Lock, lock, moveReady, readyPath } from './lock.js';
 
 /** `id` is random unless it is given. */
 export type RunPlan = Omit<RunManifest, 'format' | 'id'> & { id?: string };
