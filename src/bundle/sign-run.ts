@@ -66,23 +66,16 @@ export async function signRun(path: string, out: string, options: SignOptions): 
     refuseFor(await checkSubjects(files, open.submitted ?? [], SUBMISSION_SEAL));
     await checkSeals(located.format, open, witnessed);
     const renames = [name, model, harness, hardware].some((label) => label !== undefined);
-    if (
-      renames &&
-      run.signers.some((each) => each.sealed === 'run' && each.witnessed && each.publicKey !== key.publicKey)
-    ) {
+    const others = run.signers.filter(({ publicKey }) => publicKey !== key.publicKey);
+    if (renames && others.some((each) => each.sealed === 'run' && each.witnessed)) {
       throw new UsageError(`${path} was witnessed by another key, so what played cannot be changed.`, {
         code: 'conflict',
       });
     }
 
     const contents = await located.format.bundle(files, run);
-    await writeBundle(
-      out,
-      files,
-      contents,
-      { witnessed, ...(renames && { agent: { name, model, harness, hardware } }) },
-      key,
-    );
+    const statement = { witnessed, ...(renames && { agent: { name, model, harness, hardware } }) };
+    await writeBundle(out, files, contents, statement, key);
     const kept = new Set(contents.names);
     const left = [...files.sizes.keys()].filter((file) => !kept.has(file));
     if (left.length > 0) onNotice?.(`Left out, since they are not evidence: ${firstFew(left)}.`);

@@ -26,29 +26,22 @@ export async function writeBundle(
     const replaced = contents.replaced?.get(name);
     subjects.set(name, replaced ? digestOf(replaced) : await files.digest(name));
   }
-  const made = new Map(contents.replaced).set(
-    SUBMISSION_SEAL,
-    Buffer.from(makeSeal('submission', subjects, statement, key)),
-  );
+  const seal = Buffer.from(makeSeal('submission', subjects, statement, key));
+  const made = new Map(contents.replaced).set(SUBMISSION_SEAL, seal);
 
   await writeWholeWith(out, async (partial) => {
     const zip = new ZipFile();
     const output = createWriteStream(partial);
-    zip.on('error', (error: Error) => output.destroy(error));
+    const fail = (error: Error) => output.destroy(error);
+    const open = (name: string) => files.stream(name).on('error', fail);
+    zip.on('error', fail);
     // A zip's own dates are in local time, so this one is the same in every time zone.
     const fixed = { mtime: new Date(2000, 0, 1, 12), mode: 0o100644, forceDosTimestamp: true };
     for (const name of [SUBMISSION_SEAL, ...names]) {
       const options = { ...fixed, compress: !ALREADY_PACKED.test(name) };
       const bytes = made.get(name);
       if (bytes) zip.addBuffer(bytes, name, options);
-      else {
-        zip.addReadStreamLazy(name, { ...options, size: files.sizes.get(name) }, (give) => {
-          give(
-            null,
-            files.stream(name).on('error', (error) => output.destroy(error)),
-          );
-        });
-      }
+      else zip.addReadStreamLazy(name, { ...options, size: files.sizes.get(name) }, (give) => give(null, open(name)));
     }
     zip.end({ comment: BUNDLE_COMMENT, forceZip64Format: false });
     await pipeline(zip.outputStream, output);

@@ -17,7 +17,7 @@ export interface Format<Expected = unknown> {
   name: string;
   /** Files at a run's root, any of which tells that a folder beside it may be one of its episodes. */
   markers: string[];
-  /** The roots of this format's runs among the files: each ends in a slash, or is empty. */
+  /** The roots of this format's runs among the files: each ends in a slash, or is empty. They may repeat. */
   find(files: Files): string[];
   /**
    * Reads what the run says about itself, and leaves each episode's own files to its job. Whatever can be put as

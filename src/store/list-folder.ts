@@ -27,12 +27,8 @@ export function listFolder(shown: string): Listing {
     if (isLitter(child.name)) {
       if (child.name !== WORK_FOLDER) skipped.push(name);
     } else if (child.isDirectory() && depth === LIMITS.folderDepth) {
-      entries.push({
-        name,
-        size: 0,
-        kind: 'unreadable',
-        cause: `folders nest more than ${LIMITS.folderDepth} deep there`,
-      });
+      const cause = `folders nest more than ${LIMITS.folderDepth} deep there`;
+      entries.push({ name, size: 0, kind: 'unreadable', cause });
     } else if (child.isDirectory()) walk(`${path}/`, depth + 1);
     else if (held !== undefined)
       entries.push({ name, size: Buffer.byteLength(held, 'base64'), kind: 'held', base64: held });

@@ -1,6 +1,7 @@
 import { compareText } from '../model/cell.js';
 import { countBefore } from '../model/collections.js';
 import { type ErrorCode, UsageError } from '../model/errors.js';
+import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
 
 /** Where a file's bytes lie within a zip. */
@@ -75,4 +76,16 @@ export function foldersAbove(path: string): string[] {
   const folders = [''];
   for (let cut = path.indexOf('/'); cut >= 0; cut = path.indexOf('/', cut + 1)) folders.push(path.slice(0, cut + 1));
   return folders;
+}
+
+/** The folder that holds a file or a folder. */
+export const parentOf = (path: string) => path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1);
+
+/** The folders that hold a file at one of these paths. */
+export function foldersWith(files: Files, ...paths: string[]): string[] {
+  const names = [...files.sizes.keys()];
+  const folders = paths.flatMap((path) =>
+    names.filter((name) => name === path || name.endsWith(`/${path}`)).map((name) => name.slice(0, -path.length)),
+  );
+  return [...new Set(folders)];
 }

@@ -25,14 +25,8 @@ export async function planRun(located: Located, given: LoadedRubric | null): Pro
   // Without its rubric nobody can tell which games are held out, so nothing that could name one is shown.
   const runFiles = [...(located.format.seals?.runFiles ?? []), SUBMISSION_SEAL];
   const problems = run.problems.filter(({ file }) => file && runFiles.includes(file));
-  if (verdictOf(problems) === 'rejected')
-    return {
-      ...open,
-      run: { ...run, played: {}, notes: [], episodes: [], problems },
-      submitted: null,
-      located,
-      rubric,
-    };
+  const hidden = { ...run, played: {}, notes: [], episodes: [], problems };
+  if (verdictOf(problems) === 'rejected') return { ...open, run: hidden, submitted: null, located, rubric };
   const named = [run.rubric.name, run.rubric.digest].filter(Boolean).join(', ');
   throw new UsageError(`${located.shown} was made under a rubric that is not built in (${named}).`, {
     code: 'not-found',

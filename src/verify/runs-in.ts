@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ArchivePart, Format, FoundRun } from '../formats/format.js';
 import { FORMATS } from '../formats/table.js';
+import { compareText } from '../model/cell.js';
 import { TickproofError } from '../model/errors.js';
 import type { Problem } from '../model/problems.js';
 import { filesOf } from '../store/files.js';
@@ -39,7 +40,7 @@ export interface Search {
 export function runsIn(listing: Listing, shown: string, isZip: boolean, isBundle = false): Located[] {
   const files = filesOf(listing);
   const candidates = FORMATS.flatMap((format) => format.find(files).map((root) => ({ format, root })));
-  candidates.sort((a, b) => (a.root < b.root ? -1 : a.root > b.root ? 1 : 0));
+  candidates.sort((a, b) => compareText(a.root, b.root));
   const runs: Located[] = [];
   let outer: string | undefined;
   for (const { format, root } of candidates) {

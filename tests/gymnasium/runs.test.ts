@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { signRun } from '../../src/bundle/sign-run.js';
 import { deriveRubric } from '../../src/derive/derive-rubric.js';
-import { registeredAnchors, scaleReturn } from '../../src/formats/gymnasium/check/score.js';
+import { registeredAnchors, scaleReturn } from '../../src/formats/gymnasium/check/checklist.js';
 import { parseSteps } from '../../src/formats/gymnasium/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';
 import { formatJson } from '../../src/model/json.js';

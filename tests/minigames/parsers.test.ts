@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkRecordingShape } from '../../src/formats/minigames/check/recording.js';
+import { checkRecordingShape } from '../../src/formats/minigames/check/checklist.js';
 import { readCommand } from '../../src/formats/minigames/command.js';
 import { parseInputLog } from '../../src/formats/minigames/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';

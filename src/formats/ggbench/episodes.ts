@@ -72,11 +72,8 @@ export function usualTraits(episodes: Listed[]): Traits {
 export function requireTraits(episodes: Listed[], traits: Traits): void {
   for (const episode of episodes) {
     const own = episodeTraits(episode);
-    const odd = differingField(
-      own,
-      traits,
-      Object.keys(own).filter((name) => traits[name] !== undefined),
-    );
+    const shared = Object.keys(own).filter((name) => traits[name] !== undefined);
+    const odd = differingField(own, traits, shared);
     if (!odd) continue;
     const file = episode.entry.folder + LEDGER;
     const message = `${file} gives ${odd.field} as ${odd.stated}, but its run has ${odd.due}.`;

@@ -1,15 +1,15 @@
 import type { Files } from '../../model/files.js';
+import { parentOf } from '../../store/source.js';
 import type { Format } from '../format.js';
-import { cellNamed, ENGINE, episodeFolders, isCalled, parentOf, SUBMISSION } from './layout.js';
+import { cellNamed, ENGINE, episodeFolders, SUBMISSION } from './layout.js';
 
 /** A run has no index: it is any folder with episodes named `<game>-<seed>`. Any other episode stands alone. */
 function find(files: Files): string[] {
-  const roots = episodeFolders(files).map((folder) => {
+  return episodeFolders(files).map((folder) => {
     if (!cellNamed(folder)) return folder;
     const run = parentOf(folder);
-    return isCalled(run, 'episodes/') && files.sizes.has(parentOf(run) + SUBMISSION) ? parentOf(run) : run;
+    return run === `${parentOf(run)}episodes/` && files.sizes.has(parentOf(run) + SUBMISSION) ? parentOf(run) : run;
   });
-  return [...new Set(roots)];
 }
 
 /** GeneralGameBench's run folders, single episodes and submissions. */

@@ -1,5 +1,6 @@
-import { isSeed } from '../../model/cell.js';
+import { compareText, isSeed } from '../../model/cell.js';
 import type { Files } from '../../model/files.js';
+import { foldersWith } from '../../store/source.js';
 import { ALL_GAMES } from './suites.js';
 
 export const ENGINE = 'ggbench';
@@ -24,21 +25,9 @@ export function cellNamed(folder: string): { game: string; seed: string } | unde
   return ALL_GAMES.includes(game) && isSeed(seed) ? { game, seed } : undefined;
 }
 
-export const parentOf = (path: string) => path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1);
-export const isCalled = (path: string, name: string) => path === name || path.endsWith(`/${name}`);
-
 /** The folders that hold an episode, or what is left of one. */
 export function episodeFolders(files: Files): string[] {
-  const folders = new Set<string>();
-  for (const path of files.sizes.keys()) {
-    if (isCalled(path, LEDGER)) {
-      const folder = parentOf(path);
-      const hasCompany = files.sizes.has(folder + RESULT) || files.sizes.has(frameFile(folder, 0));
-      if (hasCompany || cellNamed(folder)) folders.add(folder);
-    } else if (isCalled(path, frameFile('', 0))) {
-      const folder = parentOf(parentOf(path));
-      if (cellNamed(folder)) folders.add(folder);
-    }
-  }
-  return [...folders];
+  const hasCompany = (folder: string) => files.sizes.has(folder + RESULT) || files.sizes.has(frameFile(folder, 0));
+  const named = foldersWith(files, LEDGER, frameFile('', 0)).filter(cellNamed);
+  return [...new Set([...named, ...foldersWith(files, LEDGER).filter(hasCompany)])].sort(compareText);
 }

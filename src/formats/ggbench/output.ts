@@ -7,7 +7,7 @@ import { decodeText, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { filesOf } from '../../store/files.js';
-import { rootedAt, type Source } from '../../store/source.js';
+import { foldersWith, rootedAt, type Source } from '../../store/source.js';
 import type { FoundRun, OutputFolder } from '../format.js';
 import { differingField } from './difference.js';
 import { SUBMISSION } from './layout.js';
@@ -20,9 +20,7 @@ const PLACES = ['submission.zip', 'uploads', 'submission'];
 /** The output folders of the `benchmark` command, each of which has its submission in up to three forms. */
 export async function outputFolders(listing: Source, shown: string, runs: FoundRun[]): Promise<OutputFolder[]> {
   const folders: OutputFolder[] = [];
-  for (const { name } of listing.entries) {
-    if (name !== CAMPAIGN && !name.endsWith(`/${CAMPAIGN}`)) continue;
-    const root = name.slice(0, -CAMPAIGN.length);
+  for (const root of foldersWith(filesOf(listing), CAMPAIGN)) {
     const [main, ...copies] = PLACES.flatMap((place) =>
       runs.flatMap((run) => {
         const isHere = (run.shown + sep).startsWith(join(shown, root, place, sep));

@@ -1,9 +1,10 @@
 import { compareSeeds, compareText } from '../../model/cell.js';
 import type { Files } from '../../model/files.js';
 import type { Run } from '../../model/run.js';
+import { parentOf } from '../../store/source.js';
 import type { BundleContents, RunContents } from '../format.js';
 import { type Listed, listEpisode, requireTraits, type Traits, usualTraits } from './episodes.js';
-import { episodeFolders, isEpisodeFile, LEDGER, parentOf, REPORT, SUBMISSION } from './layout.js';
+import { episodeFolders, isEpisodeFile, LEDGER, REPORT, SUBMISSION } from './layout.js';
 import { readSubmission } from './submission.js';
 import { ALL_GAMES, smallestSuite } from './suites.js';
 

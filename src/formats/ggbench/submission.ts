@@ -73,11 +73,8 @@ async function listSubmitted(files: Files, id: string, submission: Submission): 
   const { problems, folder } = episode.entry;
   const file = folder + LEDGER;
   if (problems.length === 0 && hexOf(await files.digest(file)) !== submission.episode_sha256[id]) {
-    problems.push({
-      code: 'file-changed',
-      message: `${file} does not have the hash that ${SUBMISSION} gives it.`,
-      file,
-    });
+    const message = `${file} does not have the hash that ${SUBMISSION} gives it.`;
+    problems.push({ code: 'file-changed', message, file });
   }
   return episode;
 }

@@ -1,14 +1,13 @@
 import type { Files } from '../../model/files.js';
+import { foldersWith, parentOf } from '../../store/source.js';
 import type { Format } from '../format.js';
 import { ENGINE, MANIFEST, SETUP } from './layout.js';
 import type { GymnasiumExpected } from './read.js';
 
 /** A rubric may well be named `gymnasium.json` too, so a run is known by an episode beside that file. */
 function find(files: Files): string[] {
-  const roots = [...files.sizes.keys()]
-    .filter((file) => file.endsWith(`/${SETUP}`))
-    .map((file) => file.replace(/[^/]+\/[^/]+$/, ''));
-  return [...new Set(roots)].filter((root) => files.sizes.has(root + MANIFEST));
+  const episodes = foldersWith(files, SETUP).filter((folder) => folder !== '');
+  return episodes.map(parentOf).filter((root) => files.sizes.has(root + MANIFEST));
 }
 
 /** A folder that `adapters/tickproof_gymnasium.py` wrote. */

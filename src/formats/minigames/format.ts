@@ -1,5 +1,6 @@
 import type { Files } from '../../model/files.js';
 import { LIMITS } from '../../model/limits.js';
+import { foldersWith, parentOf } from '../../store/source.js';
 import type { Format } from '../format.js';
 import { CONFIG, ENGINE, INPUTS, RESULT, SUMMARY } from './layout.js';
 import type { MinigamesExpected } from './read.js';
@@ -14,15 +15,11 @@ function mentionsRunner(files: Files, file: string): boolean {
 
 /** Many programs write a `config.json`. This one has a played game beside it, or the runner's own flag in it. */
 function find(files: Files): string[] {
-  const roots = new Set<string>();
-  for (const file of files.sizes.keys()) {
-    const folder = file.slice(0, file.lastIndexOf('/') + 1);
-    if (file === folder + CONFIG && mentionsRunner(files, file)) roots.add(folder);
-    if (folder === '' || file !== folder + INPUTS || !files.sizes.has(folder + RESULT)) continue;
-    const root = folder.replace(/[^/]+\/$/, '');
-    if (files.sizes.has(root + CONFIG) || files.sizes.has(root + SUMMARY)) roots.add(root);
-  }
-  return [...roots];
+  const played = foldersWith(files, INPUTS).filter((folder) => folder !== '' && files.sizes.has(folder + RESULT));
+  return [
+    ...foldersWith(files, CONFIG).filter((root) => mentionsRunner(files, root + CONFIG)),
+    ...played.map(parentOf).filter((root) => files.sizes.has(root + CONFIG) || files.sizes.has(root + SUMMARY)),
+  ];
 }
 
 /** A folder that the Minigames Benchmark's runner wrote. */

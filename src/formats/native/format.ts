@@ -1,17 +1,8 @@
 import type { Files } from '../../model/files.js';
-import { foldersAbove } from '../../store/source.js';
+import { foldersAbove, foldersWith, parentOf } from '../../store/source.js';
 import type { Format } from '../format.js';
 import { EPISODE, EPISODE_SEAL, MANIFEST, RUN_SEAL } from './layout.js';
 import type { NativeExpected } from './read.js';
-
-function foldersWith(files: Files, ...names: string[]): string[] {
-  const folders = new Set<string>();
-  for (const file of files.sizes.keys()) {
-    const cut = file.lastIndexOf('/') + 1;
-    if (names.includes(file.slice(cut))) folders.add(file.slice(0, cut));
-  }
-  return [...folders];
-}
 
 /**
  * Episodes mark their run too, so that one stripped of its own two files is rejected and not overlooked. They claim
@@ -32,10 +23,8 @@ function find(files: Files): string[] {
     if (above.some((folder) => orphans.has(folder))) continue;
     for (const folder of /\.zip$/i.test(file) ? above : above.slice(0, -1)) mixed.add(folder);
   }
-  const claimed = [...orphans].map(
-    (folder) => [folder.replace(/[^/]+\/$/, ''), folder].find((each) => !mixed.has(each)) ?? folder,
-  );
-  return [...new Set([...roots, ...claimed])];
+  const claimed = [...orphans].map((folder) => [parentOf(folder), folder].find((each) => !mixed.has(each)) ?? folder);
+  return [...roots, ...claimed];
 }
 
 /** What tickproof's own recorders write. */

@@ -46,12 +46,8 @@ export function checkDecisions(ledger: Ledger): void {
       throw faultAt(ledger, tick, 'inconsistent', 'has an error, which ends an episode, yet more steps follow');
     }
     if (answer === undefined) {
-      throw faultAt(
-        ledger,
-        tick,
-        'decisions-differ',
-        'took a reply that is not exactly its nonce and an integer action',
-      );
+      const cause = 'took a reply that is not exactly its nonce and an integer action';
+      throw faultAt(ledger, tick, 'decisions-differ', cause);
     }
     if (answer < 0 || answer >= manifest.actions.length) {
       throw faultAt(ledger, tick, 'bad-input', `took action ${answer}, which the game does not have`);

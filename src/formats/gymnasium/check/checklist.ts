@@ -3,6 +3,7 @@ import { describeInputs } from '../../../grade/activity.js';
 import { digestOf } from '../../../model/digest.js';
 import type { ReplayRequest } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
+import type { Anchors } from '../../../model/generated/gymnasium-options.js';
 import { validate as validResult } from '../../../model/generated/gymnasium-result.js';
 import { parseJson } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
@@ -15,7 +16,22 @@ import { type Recorded, readRecorded, requestFor, rubricOptions } from '../episo
 import { ENGINE, RESULT, SETUP, STEPS } from '../layout.js';
 import type { GymnasiumExpected } from '../read.js';
 import { compareSteps, replayDetails } from './compare.js';
-import { registeredAnchors, scaleReturn } from './score.js';
+
+/** The return that scores a half, where nothing gives a scale. */
+const HALF_RETURN = 100;
+
+/** An environment whose threshold is not above 0 charges for each step, so the worst return is a point a step. */
+export function registeredAnchors(threshold: number | null, limitTicks: number): Anchors | null {
+  if (threshold === null) return null;
+  const low = threshold > 0 ? 0 : -limitTicks;
+  return low < threshold ? { low, high: threshold } : null;
+}
+
+/** From 0 to 1. Without anchors it rises with any positive return and never reaches 1, so it still ranks agents. */
+export function scaleReturn(total: number, anchors: Anchors | null): number {
+  if (!anchors) return total > 0 ? total / (total + HALF_RETURN) : 0;
+  return Math.min(1, Math.max(0, (total - anchors.low) / (anchors.high - anchors.low)));
+}
 
 function checkRules(context: EpisodeContext, { setup }: Recorded, { limitTicks }: ReplayRequest): void {
   const rules = rulesFor(context, ENGINE, setup.version);

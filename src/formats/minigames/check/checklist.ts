@@ -7,6 +7,7 @@ import type { Findings } from '../../../model/findings.js';
 import { LIMITS } from '../../../model/limits.js';
 import { isReplayed } from '../../../model/rubric.js';
 import { confirmedReplay } from '../../../replay/confirm.js';
+import { describeMp4 } from '../../../video/mp4.js';
 import { type Checklist, passed } from '../../checklist.js';
 import type { EpisodeContext } from '../../format.js';
 import { checkInputsFitPace, gameSecondsAt, secondsAtPace } from '../../pace.js';
@@ -16,8 +17,17 @@ import { type InputLog, type Result, readInputLog, readResult, requestFor } from
 import { CONFIG, ENGINE, ERROR, INPUTS, LIMIT_TICKS, RECORDING, RESULT } from '../layout.js';
 import type { MinigamesExpected } from '../read.js';
 import { checkActions } from './actions.js';
-import { checkRecordingShape } from './recording.js';
 import { checkOnTime, checkSeconds } from './timing.js';
+
+/** @throws EvidenceError unless the recording is a whole MP4 with a frame of the game's size for each tick. */
+export function checkRecordingShape(bytes: Buffer, ticks: number, file: string): void {
+  const video = describeMp4(bytes);
+  if (!video) throw new EvidenceError('video-damaged', `${file} is not a whole MP4. It may be cut short.`, { file });
+  const { frames, width, height } = video;
+  if (frames === ticks + 1 && width === 640 && height === 480) return;
+  const message = `${file} has ${frames} frames of ${width} by ${height}, and this game's recording has ${ticks + 1} of 640 by 480.`;
+  throw new EvidenceError('video-differs', message, { file });
+}
 
 /** What the adapter gives for a module that was not installed as a package. */
 const UNKNOWN_VERSION = 'unknown';
@@ -92,11 +102,6 @@ async function* checkOutcome(game: Game): Checklist {
   yield passed('outcome');
 }
 
-function checkRecording({ files, episode, result }: Game): void {
-  const file = episode.folder + RECORDING;
-  checkRecordingShape(files.read(file, LIMITS.logBytes), result.ticks, file);
-}
-
 async function checkVideo(game: Game): Promise<void> {
   const { checkFileAgainstReplay } = await import('../../../video/against-replay.js');
   await checkFileAgainstReplay(
@@ -126,7 +131,8 @@ export async function* checklist(context: EpisodeContext<MinigamesExpected>): Ch
   yield passed('result', checkResult(game));
   yield passed('inputs', checkInputs(game));
   yield passed('timing', checkSeconds(result, expected, folder + RESULT));
-  if (hasRecording) yield passed('recording', checkRecording(game));
+  if (hasRecording)
+    yield passed('recording', checkRecordingShape(files.read(file, LIMITS.logBytes), result.ticks, file));
   yield* checkOutcome(game);
   // Drawing and decoding every frame takes seconds a game, and no score rests on the video, so a rubric has to ask.
   if (hasRecording && rules?.options?.compareRecording === true) yield passed('video', await checkVideo(game));
