@@ -9,7 +9,7 @@ import { work } from './measure.js';
 
 // A capture of three hours takes three hours, so its parts are put together here with the recorder's own code.
 const root = fileURLToPath(new URL('../..', import.meta.url));
-const parts = ['video/chunks', 'video/write/encoding', 'evidence/native/run-writer', 'record/capture/capture'];
+const parts = ['video/chunks', 'video/write/encoding', 'formats/native/write/run-writer', 'record/capture/capture'];
 await build({
   stdin: { contents: parts.map((part) => `export * from './src/${part}.ts';`).join('\n'), resolveDir: root },
   outfile: join(root, 'dist/bench-footage.js'),
