@@ -1,9 +1,8 @@
 import { splitIntoRuns } from '../model/collections.js';
 import type { Files } from '../model/files.js';
-import { place } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
-import { openPathCache, type PathCache } from '../video/path-cache.js';
+import { openPathCache } from '../video/path-cache.js';
 import { type Sampling, type Stretch, sampleStretch } from '../video/sampling.js';
 import { openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
 import { measureLayout } from './find/bars.js';
@@ -12,10 +11,9 @@ import { prepareScreens } from './known.js';
 import { openOcr } from './read/ocr.js';
 import type { ReadingContext } from './read/reader.js';
 import { type DiscardedCandidate, type Finding, isResult, type ScanResult } from './results.js';
-import { decodeClip } from './scan/clip.js';
-import { type Confirmation, confirmScreen } from './scan/confirm.js';
-import { type Candidate, endStretch, followSample } from './scan/follow.js';
+import { type Candidate, confirmCandidates } from './scan/confirm.js';
 import { isBlank, type Sample, sampleView } from './scan/sample.js';
+import { endStretch, followSample } from './scan/track.js';
 
 export interface Recording {
   files: Files;
@@ -117,23 +115,4 @@ async function scanStretches(
     discarded: inOrder.filter((finding) => 'cause' in finding),
     blank: !hasPicture && !inOrder.some((finding) => isResult(finding) || finding.doubt),
   };
-}
-
-async function confirmCandidates(
-  paths: PathCache,
-  context: ReadingContext,
-  stretch: Stretch,
-  sampleMs: number,
-  candidates: Candidate[],
-): Promise<Confirmation[]> {
-  // Every screen's header is kept, since a win is checked for a loss beside it.
-  const regions = candidates.flatMap(({ screen, placement }) =>
-    [...context.screens, ...screen.lines].map(({ region }) => place(region, placement)),
-  );
-  const clip = await decodeClip(paths, stretch, sampleMs, regions);
-  const confirmations = [];
-  for (const { screen, placement } of candidates) {
-    confirmations.push(await confirmScreen(context, clip, screen, placement));
-  }
-  return confirmations;
 }

@@ -60,13 +60,8 @@ export async function decodeExactly<T>(
     for (let first = 0; first < times.length; first += TIMES_AT_ONCE) {
       const some = times.slice(first, first + TIMES_AT_ONCE);
       const segment = { chunk, fromMs: some[0] ?? 0, toMs: some.at(-1) ?? 0, shiftMs: chunk.origin - chunk.startMs };
-      const attempt = (options: string[]) =>
-        decode(
-          { source: fileUrl(pathOf(chunk.file)), format: chunk.demuxer, options },
-          [segment],
-          { times: some },
-          view,
-        );
+      const input = { source: fileUrl(pathOf(chunk.file)), format: chunk.demuxer };
+      const attempt = (options: string[]) => decode({ ...input, options }, [segment], { times: some }, view);
       const seek = seekPointMs(segment);
       const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${seek + segment.shiftMs}ms`];
       let found = seek > chunk.startMs ? await attempt(seeking) : undefined;
@@ -110,13 +105,8 @@ export function decodeJoined<T>(
       // A line break in a path would begin a line of the list.
       if (segments.some(({ chunk }) => /[\r\n]/.test(pathOf(chunk.file)))) return Promise.resolve(new Map());
       const list = ['ffconcat version 1.0', ...segments.flatMap(entry), ''].join('\n');
-      return decode(
-        { source: 'pipe:0', format: 'concat', options: ['-safe', '0', '-auto_convert', '0'] },
-        shifted,
-        choice,
-        view,
-        list,
-      );
+      const input = { source: 'pipe:0', format: 'concat', options: ['-safe', '0', '-auto_convert', '0'] };
+      return decode(input, shifted, choice, view, list);
     },
   );
 }

@@ -1,12 +1,19 @@
 import type { Frame } from '../../model/engine.js';
 import { place, type Region, relativeTo } from '../../model/region.js';
+import type { PathCache } from '../../video/path-cache.js';
+import type { Stretch } from '../../video/sampling.js';
 import { bestMatch, CANDIDATE, matchAt } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
 import type { Judgement, MatchedFrame, ReadingContext } from '../read/reader.js';
 import { readerOf } from '../read/table.js';
 import { isLegible, type Reading } from '../read/votes.js';
 import type { ConfirmingFrame, ScanResult } from '../results.js';
-import type { Clip } from './clip.js';
+import { type Clip, decodeClip } from './clip.js';
+
+export interface Candidate {
+  screen: KnownScreen;
+  placement: Region;
+}
 
 /** What the clip around a sample says about one screen. */
 export interface Confirmation {
@@ -31,13 +38,26 @@ const TENTHS_NEEDED = 4;
 /** A frame whose likeness is this far from the sample's is some other picture, or part of a fade. */
 const LIKENESS_STEP = 0.2;
 
-/** A screen is confirmed if it stayed for half a second, and its header agrees in three frames in a row. */
-export async function confirmScreen(
+export async function confirmCandidates(
+  paths: PathCache,
   context: ReadingContext,
-  clip: Clip,
-  screen: KnownScreen,
-  placement: Region,
-): Promise<Confirmation> {
+  stretch: Stretch,
+  sampleMs: number,
+  candidates: Candidate[],
+): Promise<Confirmation[]> {
+  // Every screen's header is kept, since a win is checked for a loss beside it.
+  const regions = candidates.flatMap(({ screen, placement }) =>
+    [...context.screens, ...screen.lines].map(({ region }) => place(region, placement)),
+  );
+  const clip = await decodeClip(paths, stretch, sampleMs, regions);
+  const confirmations = [];
+  for (const candidate of candidates) confirmations.push(await confirmScreen(context, clip, candidate));
+  return confirmations;
+}
+
+/** A screen is confirmed if it stayed for half a second, and its header agrees in three frames in a row. */
+async function confirmScreen(context: ReadingContext, clip: Clip, candidate: Candidate): Promise<Confirmation> {
+  const { screen, placement } = candidate;
   const all = await matchFrames(clip, screen, relativeTo(placement, clip.window));
   const run = runAround(all, [...clip.frames.keys()].indexOf(clip.sampleMs));
   const appearedMs = run[0]?.timeMs ?? clip.sampleMs;
@@ -45,7 +65,7 @@ export async function confirmScreen(
     clip.tenthsMs.filter((ms) => frames.some(({ timeMs }) => timeMs === ms)).length >= TENTHS_NEEDED;
   const read = async (frames: ClipFrame[]) => ({
     appearedMs,
-    ...(await readFrames(context, screen, placement, frames)),
+    ...(await readFrames(context, candidate, frames)),
   });
 
   if (!lasts(run) && !run.some(({ timeMs }) => timeMs === clip.finalMs)) {
@@ -73,7 +93,7 @@ export function awaitsLine(lines: readonly Reading[]): boolean {
   return lines.length > 0 && !lines.some(isLegible);
 }
 
-async function readFrames(context: ReadingContext, screen: KnownScreen, placement: Region, frames: ClipFrame[]) {
+async function readFrames(context: ReadingContext, { screen, placement }: Candidate, frames: ClipFrame[]) {
   const { verdict, readings } = await readerOf(screen.header).judge(context, screen, frames);
   const regions = [{ region: screen.region, readings }];
   const lines: Confirmation['lines'] = [];

@@ -1,12 +1,20 @@
+// The scan's state machine. Each sample goes through three steps:
+//   1. An appearance that the sample does not continue is ended.
+//   2. Each screen that is a candidate begins or extends its appearance. Where one is new, clearer than before or
+//      still open, the clip around the sample is read (confirm.ts), and that decides its outcome (decide.ts).
+//   3. If no screen with an outcome is up, the sample is play. Enough play lets a screen have a new outcome.
 import { place, type Region } from '../../model/region.js';
+import { encodeJpeg } from '../../system/image.js';
 import { likeness, makePattern, type Pattern } from '../find/likeness.js';
 import { CANDIDATE, type Match, SURE } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
-import type { Finding } from '../results.js';
-import { differs } from './sample.js';
+import { type Finding, isResult } from '../results.js';
+import type { Candidate, Confirmation } from './confirm.js';
+import { type Decision, decide } from './decide.js';
+import { differs, isBlank, type Sample } from './sample.js';
 
 /** What the scan remembers about one screen, from sample to sample. */
-export interface Track {
+interface Track {
   screen: KnownScreen;
   /** Present while the samples look like the screen. */
   appearance?: Appearance;
@@ -21,7 +29,7 @@ export interface Track {
 }
 
 /** An unbroken series of samples that look like a screen. */
-export interface Appearance {
+interface Appearance {
   /**
    * - `new`: no confirmation has been tried.
    * - `open`: the last one left a question, so it is tried again after 1, 2, 4, 8... samples and at the end.
@@ -38,21 +46,129 @@ export interface Appearance {
   baseline: number;
 }
 
+/** The scan of one stretch. Its tracks and findings go on into the next. */
+export interface Follower {
+  tracks: Track[];
+  findings: Set<Finding>;
+  /** The play after which a screen counts again. */
+  playNeededMs: number;
+  stretchStartMs: number;
+  /** Reads the clip around a sample, and gives a confirmation for each candidate in turn. */
+  confirm(sampleMs: number, candidates: Candidate[]): Promise<Confirmation[]>;
+}
+
 const MOST_LOOKALIKES = 12;
 /** A likeness that rises by this much is a new picture, or the end of a fade. */
 const RISE = 0.04;
 /** One that falls by this much is something else, though it may still be a candidate. */
 const FALL = 0.15;
 
-export const isOpen = ({ status }: Appearance) => status === 'open' || status === 'near-miss';
-export const isDismissed = ({ status }: Appearance) => status === 'dismissed' || status === 'near-miss';
+/** `lengthMs` is the time that the sample stands for. */
+export async function followSample(follower: Follower, timeMs: number, lengthMs: number, sample: Sample) {
+  const { tracks, playNeededMs } = follower;
+  const { overview } = sample;
+  const matchOf = ({ screen }: Track) => sample.matches.get(screen) as Match;
+  for (const track of tracks) {
+    if (track.appearance && !continues(track.appearance, matchOf(track))) await endAppearance(follower, track);
+  }
 
-export function continues({ baseline }: Appearance, match: Match): boolean {
+  const candidates = tracks.filter((track) => matchOf(track).likeness >= CANDIDATE);
+  const wanted = candidates.map((track) => addSample(track, { timeMs, match: matchOf(track), overview }));
+  if (wanted.includes('confirm')) await confirmSample(follower, timeMs);
+
+  const up = tracks.filter(isUp);
+  for (const track of up) restartCooldown(track);
+  if (up.length > 0 || !tracks.some(({ cooldown }) => cooldown) || isBlank(overview)) return;
+  for (const track of tracks) addPlay(track, overview, lengthMs, playNeededMs);
+}
+
+/** Play before a break and play after it do not add up, and a screen that was up may be brought back. */
+export async function endStretch(follower: Follower): Promise<void> {
+  for (const track of follower.tracks) {
+    const { appearance, screen } = track;
+    await endAppearance(follower, track);
+    if (!track.cooldown) continue;
+    track.cooldown.playedMs = 0;
+    if (screen.repeats && appearance && !isDismissed(appearance)) track.leftUp = appearance.latest.overview;
+  }
+}
+
+/** An open appearance is tried once more, at its last sample. */
+async function endAppearance(follower: Follower, track: Track): Promise<void> {
+  const { appearance } = track;
+  if (appearance && isOpen(appearance) && appearance.triedMs !== appearance.latest.timeMs) {
+    await confirmSample(follower, appearance.latest.timeMs);
+  }
+  track.appearance = undefined;
+}
+
+/** Tries every screen that is a candidate in the sample, together, since they may contradict one another. */
+async function confirmSample(follower: Follower, sampleMs: number): Promise<void> {
+  const { tracks, findings } = follower;
+  const candidates = tracks.flatMap((track) => {
+    const { screen, appearance } = track;
+    if (appearance?.latest.timeMs !== sampleMs) return [];
+    return { track, screen, appearance, placement: appearance.latest.match.placement };
+  });
+  const confirmations = await follower.confirm(sampleMs, candidates);
+  const agreeing = candidates.filter((_, n) => confirmations[n]?.verdict === 'agrees');
+  const confirmed = agreeing.map(({ screen }) => screen);
+
+  for (const [n, { track, screen, appearance }] of candidates.entries()) {
+    const confirmation = confirmations[n] as Confirmation;
+    const unrecorded = whyUnrecorded(follower, track, appearance, confirmation);
+    const decision = decide(confirmation, { screen, outcome: track.outcome, confirmed, unrecorded });
+    // An appearance is listed once, however often it is tried.
+    if (decision.discard && appearance.triedMs === undefined) {
+      findings.add({ ...sighting(screen, confirmation), cause: decision.discard, doubt: false });
+    }
+    const moment = agreeing.map((other) => other.track.outcome).find(isResult)?.moment ?? confirmation.appearedMs;
+    const outcome = await makeOutcome(track, confirmation, decision, moment);
+    if (outcome) {
+      if (track.outcome) findings.delete(track.outcome);
+      findings.add(outcome);
+      track.outcome = outcome;
+    }
+    const isNearMiss = confirmed.length === 0 && appearance.latest.match.likeness >= SURE;
+    const dismissal = isNearMiss ? 'near-miss' : 'dismissed';
+    noteTried(track, appearance, confirmation.verdict === 'differs' ? dismissal : decision.status);
+    if (isUp(track)) restartCooldown(track);
+  }
+  if (confirmed.length > 0) for (const track of tracks) track.leftUp = undefined;
+}
+
+function whyUnrecorded(follower: Follower, { leftUp }: Track, { latest }: Appearance, { appearedMs }: Confirmation) {
+  if (appearedMs === follower.stretchStartMs) return 'already-up';
+  return leftUp && !differs(leftUp, latest.overview) ? 'brought-back' : undefined;
+}
+
+function sighting({ name }: KnownScreen, { appearedMs, frames }: Confirmation) {
+  return { seconds: appearedMs / 1000, screen: name, frames };
+}
+
+async function makeOutcome(
+  { screen, outcome }: Track,
+  confirmation: Confirmation,
+  { count, doubt }: Decision,
+  moment: number,
+): Promise<Finding | undefined> {
+  if (!confirmation.thumbnail || !(count || doubt)) return undefined;
+  const seen = { ...sighting(screen, confirmation), thumbnail: await encodeJpeg(confirmation.thumbnail) };
+  if (!count) return doubt && { ...seen, cause: doubt, doubt: true };
+  // A result whose lines became clearer keeps the time at which it was first seen.
+  const { seconds } = isResult(outcome) ? outcome : seen;
+  return { ...seen, seconds, result: screen.result, moment, lines: count };
+}
+
+const isOpen = ({ status }: Appearance) => status === 'open' || status === 'near-miss';
+const isDismissed = ({ status }: Appearance) => status === 'dismissed' || status === 'near-miss';
+
+function continues({ baseline }: Appearance, match: Match): boolean {
   return match.likeness >= CANDIDATE && match.likeness > baseline - FALL;
 }
 
 /** Adds a sample in which the screen is a candidate, and says whether a confirmation should be tried there. */
-export function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'skip' {
+function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'skip' {
   track.appearance ??= { status: 'new', samples: 0, latest, baseline: 0 };
   const { appearance } = track;
   appearance.latest = latest;
@@ -72,7 +188,7 @@ function isLookalike({ lookalikes }: Track, match: Match): boolean {
 }
 
 /** Notes what a confirmation at the latest sample came to. */
-export function noteTried(track: Track, appearance: Appearance, status: Appearance['status']): void {
+function noteTried(track: Track, appearance: Appearance, status: Appearance['status']): void {
   const { timeMs, match } = appearance.latest;
   appearance.status = status;
   appearance.triedMs = timeMs;
@@ -84,18 +200,18 @@ export function noteTried(track: Track, appearance: Appearance, status: Appearan
 }
 
 /** Whether a screen that has an outcome is still, or again, on show. */
-export function isUp(track: Track): track is Track & { appearance: Appearance } {
+function isUp(track: Track): track is Track & { appearance: Appearance } {
   return track.outcome !== undefined && track.appearance !== undefined && !isDismissed(track.appearance);
 }
 
-export function restartCooldown(track: Track & { appearance: Appearance }): void {
+function restartCooldown(track: Track & { appearance: Appearance }): void {
   const { match, overview } = track.appearance.latest;
   const words = [track.screen, ...track.screen.lines].map(({ region }) => place(region, match.placement));
   track.cooldown = { playedMs: 0, overview, words };
 }
 
 /** Adds a sample of play. After enough of it, the screen may have a new outcome. */
-export function addPlay(track: Track, overview: Uint8Array, lengthMs: number, neededMs: number): void {
+function addPlay(track: Track, overview: Uint8Array, lengthMs: number, neededMs: number): void {
   const { cooldown } = track;
   // The result screen with only its words gone is not play: they blink, or are covered.
   if (!cooldown || !differs(overview, cooldown.overview, cooldown.words)) return;
