@@ -67,6 +67,14 @@ describe('the manual', () => {
     expect(pages.filter((page) => !linked.includes(page))).toEqual(['README.md']);
   });
 
+  test('every source file that it names is there', () => {
+    const named = pages.flatMap((page) =>
+      [...read(page).matchAll(/`((?:src|tests)\/[\w/.-]+)`/g)].map(([, path]) => path),
+    );
+    expect(named).toContain('src/formats/table.ts');
+    expect(named.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+  });
+
   test('its tables of limits and of problem codes are those of the code', () => {
     const shown = (name, value) =>
       name.endsWith('Bytes')
