@@ -3,7 +3,7 @@ import type { SheetProblem } from '../model/generated/sheet.js';
 import { AUDIT_POINTERS } from '../model/hints.js';
 import { around, locate } from '../model/position.js';
 import { verdictOf, withHintInMessage } from '../model/problems.js';
-import { nameGiven } from '../system/given.js';
+import { nameGiven } from '../system/user-file.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';

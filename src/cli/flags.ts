@@ -58,6 +58,7 @@ export const number = (describe: string) => ({ type: 'number', requiresArg: true
 export const toggle = (describe: string) => ({ type: 'boolean', describe }) as const;
 /** Takes every word up to the next flag. */
 export const list = (describe: string) => ({ ...text(describe), array: true }) as const;
+export const neededList = (describe: string) => ({ ...list(describe), demandOption: true }) as const;
 /** Takes one word each time that it is given. */
 export const repeated = (describe: string) => ({ ...list(describe), nargs: 1 }) as const;
 

@@ -1,11 +1,5 @@
-export interface ProgressBar {
-  update(done: number, total: number): void;
-  /** Takes the bar off the screen, until the next update. */
-  clear(): void;
-}
-
 /** A bar on standard error where that is a terminal, and nothing elsewhere. */
-export async function progressBar(unit: string): Promise<ProgressBar> {
+export async function progressBar(unit: string) {
   if (!process.stderr.isTTY) return { update() {}, clear() {} };
   const { SingleBar, Presets } = (await import('cli-progress')).default;
   const options = {
@@ -16,11 +10,12 @@ export async function progressBar(unit: string): Promise<ProgressBar> {
   };
   const bar = new SingleBar(options, Presets.shades_classic);
   return {
-    update(done, total) {
+    update(done: number, total: number) {
       if (!bar.isActive) return bar.start(total, done);
       bar.setTotal(total);
       bar.update(done);
     },
+    /** Takes the bar off the screen, until the next update. */
     clear: () => bar.stop(),
   };
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
 import { command, list, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
@@ -16,12 +17,9 @@ function describeEpisode({ id, outcome, score, ticks, ended: { how, cause } }: R
 }
 
 function tally(episodes: RecordedEpisode[]): string {
-  const counts = new Map<string, number>();
-  for (const { outcome, score } of episodes) {
-    const kind = score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
-    counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  }
-  return [...counts].map(([kind, count]) => `${count} ${kind}`).join(', ');
+  const kindOf = ({ outcome, score }: RecordedEpisode) =>
+    score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
+  return [...groupBy(episodes, kindOf)].map(([kind, { length }]) => `${length} ${kind}`).join(', ');
 }
 
 export const recordCommand = command({

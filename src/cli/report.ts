@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { EvidenceError, UsageError } from '../model/errors.js';
 import type { ReportFormat } from '../report/formats.js';
-import { command, text } from './flags.js';
+import { command, neededList, text } from './flags.js';
 import { EXIT, exitWith, flagName, notice, print, terminalStyle } from './output.js';
 
 /** What each format is called when `--out` is a folder. */
@@ -27,14 +27,7 @@ function fileFor(out: string, format: ReportFormat): string {
 export const reportCommand = command({
   usage: 'report <sheets..>',
   describe: 'Join sheets into a leaderboard',
-  positionals: {
-    sheets: {
-      type: 'string',
-      array: true,
-      demandOption: true,
-      describe: 'A sheet.json, or a folder with sheets anywhere under it',
-    },
-  },
+  positionals: { sheets: neededList('A sheet.json, or a folder with sheets anywhere under it') },
   flags: {
     format: { ...text('The default follows the ending of --out, and is otherwise table'), choices: FORMATS },
     trust: text('The file that lists your verifiers. Without it, every sheet is provisional'),

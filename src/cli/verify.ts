@@ -3,7 +3,7 @@ import { digestOf, hexOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import { jsonText } from '../report/text.js';
 import type { Verified } from '../verify/verify.js';
-import { command, JUDGE_FLAGS, judgeOptions, number, text, toggle } from './flags.js';
+import { command, JUDGE_FLAGS, judgeOptions, neededList, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';
 import { progressBar } from './progress.js';
 
@@ -19,14 +19,7 @@ function folderFor({ shown, folder, sheet }: Verified): string {
 export const verifyCommand = command({
   usage: 'verify <paths..>',
   describe: 'Check runs, and write a score sheet for each',
-  positionals: {
-    paths: {
-      type: 'string',
-      array: true,
-      demandOption: true,
-      describe: "A run, an episode, a folder of runs, a bundle, or another benchmark's output",
-    },
-  },
+  positionals: { paths: neededList("A run, an episode, a folder of runs, a bundle, or another benchmark's output") },
   flags: {
     ...JUDGE_FLAGS,
     reviews: text('A folder of signed reviews to apply'),

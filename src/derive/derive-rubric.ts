@@ -43,14 +43,7 @@ async function replayRules(
   for (const entry of planned.run.episodes.filter((each) => each.game === game && each.problems.length === 0)) {
     const job = jobFor(planned, entry);
     const playback = await unlessProblem(() => format.playback(contextFor(job, engines)));
-    if (playback)
-      played.push({
-        job,
-        engine: playback.engine,
-        kind: playback.digests?.kind,
-        limitTicks: playback.request.limitTicks,
-        options: playback.playedOptions ?? playback.request.options,
-      });
+    if (playback) played.push({ job, playback, limitTicks: playback.request.limitTicks });
   }
   if (new Set(played.map(({ limitTicks }) => limitTicks)).size > 1)
     throw refuse('its episodes have different time limits.');
@@ -62,12 +55,14 @@ async function replayRules(
       (option) => `Give one that has it as ${option('rubric')}.`,
     );
 
-  const { engine, limitTicks, options, kind } = first;
+  const { playback, limitTicks } = first;
+  const kind = playback.digests?.kind;
+  const options = playback.playedOptions ?? playback.request.options;
   const findings = await runJob(first.job, engines);
   const [problem] = findings.problems;
   if (!findings.engine) throw refuse(problem?.message ?? 'its version is not known.', problem?.hint);
   const extras = { ...(kind && { frameDigest: kind }), ...(Object.keys(options).length > 0 && { options }) };
-  return { evidence: 'replay', engine, version: findings.engine.version, limitTicks, ...extras };
+  return { evidence: 'replay', engine: playback.engine, version: findings.engine.version, limitTicks, ...extras };
 }
 
 async function deriveGames(planned: PlannedRun, engines: Engines): Promise<Record<string, GameRules>> {

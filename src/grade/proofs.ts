@@ -3,14 +3,8 @@ import type { Sheet } from '../model/generated/sheet.js';
 type Facts = Pick<Sheet, 'trust' | 'origins' | 'episodes' | 'problems' | 'latency' | 'cost'>;
 
 /** What a sheet shows and what it does not, in plain words. */
-export function stateProofs({
-  trust,
-  origins,
-  episodes,
-  problems,
-  latency,
-  cost,
-}: Facts): Pick<Sheet, 'proves' | 'doesNotProve'> {
+export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'> {
+  const { trust, origins, episodes, problems, latency, cost } = facts;
   const verified = episodes.filter(({ verdict }) => verdict === 'verified');
   const replayed = verified.some(({ engine }) => engine);
   const watched = verified.some(({ ladder, video }) => ladder && video);

@@ -97,6 +97,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The cause and any hint, for a failure that is told within other text. */
+export function describeError(error: unknown): string {
+  return error instanceof TickproofError ? error.describe() : messageOf(error);
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function errnoOf(error: unknown): string | undefined {
   if (error instanceof TickproofError) return undefined;

@@ -1,4 +1,4 @@
-import { messageOf, TickproofError } from './errors.js';
+import { describeError } from './errors.js';
 
 /** What an audit cannot show, and why. It reads files that failed their checks, so a failure never ends it. */
 export interface Notes {
@@ -14,7 +14,7 @@ export interface Notes {
 export function openNotes(listed: readonly { message: string }[] = []): Notes {
   const lines: string[] = [];
   function addFailure(loss: string, error: unknown): void {
-    const cause = error instanceof TickproofError ? error.describe() : messageOf(error);
+    const cause = describeError(error);
     lines.push(listed.some(({ message }) => message === cause) ? `${loss}.` : `${loss}: ${cause}`);
   }
   return {

@@ -1,5 +1,4 @@
-import type { LogName } from '../formats/native/layout.js';
-import { FRAMES } from '../formats/native/layout.js';
+import { FRAMES, type LogName } from '../formats/native/layout.js';
 import type { EpisodeWriter } from '../formats/native/write/episode-writer.js';
 
 const CHECKPOINT_MS = 2000;

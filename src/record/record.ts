@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
-import { jobCount } from '../system/jobs.js';
+import { jobCount } from '../system/threads.js';
 import { type RecordedEpisode, recordEpisode, settled, shownId } from './episode.js';
 import type { CellSpec } from './hosts/table.js';
 import { type ActiveRun, openRun, type PlayerInfo } from './open-run.js';
@@ -33,9 +33,8 @@ function checkTimeouts({ idleTimeout, totalTimeout, startTimeout }: RecordOption
     if (seconds === undefined || (seconds > 0 && Number.isFinite(seconds))) continue;
     throw new UsageError((option) => `${option(name)} takes a number of seconds above 0.`);
   }
-  return (idleTimeout ?? totalTimeout) === undefined
-    ? undefined
-    : { idleSeconds: idleTimeout, totalSeconds: totalTimeout };
+  if ((idleTimeout ?? totalTimeout) === undefined) return undefined;
+  return { idleSeconds: idleTimeout, totalSeconds: totalTimeout };
 }
 
 async function playAll(

@@ -1,12 +1,12 @@
-// What `record`, `capture` and the library's recorder do alike before anything is played.
 import { planOf } from '../formats/native/manifest.js';
 import type { RunPlan } from '../formats/native/write/run-writer.js';
 import { textHider } from '../grade/secrets.js';
-import { TickproofError, UsageError, type Wording, worded } from '../model/errors.js';
+import { type OptionNamer, TickproofError, UsageError, type Wording, worded } from '../model/errors.js';
 import type { RunManifest } from '../model/generated/run.js';
 import type { Rubric } from '../model/rubric.js';
 import { secretsOfRubric } from '../rubric/secrets.js';
 import type { KeySource } from '../sign/keys.js';
+// What `record`, `capture` and the library's recorder do alike before anything is played.
 
 export interface SetUpOptions {
   /** The run's folder. */
@@ -49,9 +49,7 @@ export async function hidingHeldOut<Options extends SetUpOptions, T>(
   work: (options: Options) => Promise<T>,
 ): Promise<T> {
   const hide = textHider(secretsOfRubric(rubric).map((secret) => ({ ...secret, words: [] })));
-  function hidden(wording: Wording): Wording {
-    return (option) => hide(worded(wording, option));
-  }
+  const hidden = (wording: Wording) => (option: OptionNamer) => hide(worded(wording, option));
   try {
     return await work({ ...options, onNotice: (notice: string) => options.onNotice?.(hide(notice)) });
   } catch (error) {

@@ -2,10 +2,9 @@ import type { Readable, Writable } from 'node:stream';
 import { UnscoredError } from '../model/errors.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
-import { byteReader } from '../system/byte-reader.js';
 import { startChild } from '../system/child.js';
-import { endsLine } from '../system/lines.js';
 import { makeScratch } from '../system/scratch.js';
+import { byteReader, endsLine } from '../system/streams.js';
 import { within } from '../system/within.js';
 
 export interface EngineCommand {

@@ -6,8 +6,7 @@ import { unlessProblem } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { formatJson } from '../model/json.js';
 import type { KeySource } from '../sign/keys.js';
-import { makeSeal } from '../sign/seal.js';
-import { sigstoreBundle } from '../sign/sigstore.js';
+import { makeSeal, sigstoreBundle } from '../sign/seal.js';
 import { writeAllWhole } from '../system/write-whole.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
 

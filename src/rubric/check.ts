@@ -2,6 +2,7 @@ import { kindOf } from '../evidence/table.js';
 import { episodeId } from '../model/cell.js';
 import { firstRepeat } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
+import { digestJson } from '../model/json-digest.js';
 import { LIMITS } from '../model/limits.js';
 import { cellsOf, type GameRules, gamesOf, type RubricFile, rulesOf, seedsOf } from '../model/rubric.js';
 
@@ -33,4 +34,9 @@ function* rubricFaults(rubric: RubricFile): Generator<string> {
 export function checkRubric(rubric: RubricFile, file: string): void {
   const [fault] = rubricFaults(rubric);
   if (fault) throw new UsageError(`${file}: ${fault}.`);
+}
+
+/** Over everything but the digest itself. */
+export function rubricDigest({ digest: _, ...rubric }: RubricFile): string {
+  return digestJson(rubric);
 }

@@ -3,10 +3,9 @@ import { digestOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import type { LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
-import { nameGiven } from '../system/given.js';
 import { packagePath } from '../system/home.js';
-import { checkRubric } from './check.js';
-import { rubricDigest } from './digest.js';
+import { nameGiven } from '../system/user-file.js';
+import { checkRubric, rubricDigest } from './check.js';
 import { inBase64, type RubricSource, readDraft } from './source.js';
 
 function readFrozen(source: RubricSource): Omit<LoadedRubric, 'builtIn'> {

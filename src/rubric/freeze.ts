@@ -3,8 +3,7 @@ import { digestOf } from '../model/digest.js';
 import { formatJson } from '../model/json.js';
 import { gamesOf, type Rubric } from '../model/rubric.js';
 import { rewriteWhole } from '../system/write-whole.js';
-import { checkRubric } from './check.js';
-import { rubricDigest } from './digest.js';
+import { checkRubric, rubricDigest } from './check.js';
 import { inBase64, type RubricDraft, type RubricSource, readDraft } from './source.js';
 
 /** Checks a rubric, pins its screenshots and adds its digest. @throws UsageError with the first fault. */

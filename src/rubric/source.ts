@@ -4,8 +4,7 @@ import { UsageError } from '../model/errors.js';
 import { validate } from '../model/generated/rubric.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { GameRules, RubricFile, Screenshots } from '../model/rubric.js';
-import { readGiven } from '../system/given.js';
-import { readUserFile } from '../system/user-file.js';
+import { readGiven, readUserFile } from '../system/user-file.js';
 
 /** A rubric's file, its value, or its value with the screenshots that it names. */
 export type RubricSource = string | RubricFile | { rubric: RubricFile; screenshots?: Screenshots };

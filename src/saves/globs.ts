@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { SaveFileKind } from '../model/generated/rubric-saves.js';
+import { compareText } from '../model/cell.js';
 import type { SaveRules } from '../model/rubric.js';
 
 /** In a glob, matches as `*` does, and says whose file it is. */
@@ -29,12 +29,9 @@ export interface FileMatch {
 
 /** Tells which kinds a path in a save is of. Most are of none. */
 export function fileMatcher(rules: SaveRules): (path: string) => FileMatch[] {
-  const kinds = Object.keys(rules.files)
-    .sort()
-    .flatMap((kind) => {
-      const { format, globs } = rules.files[kind] as SaveFileKind;
-      return { kind, format, patterns: globs.map(compileGlob) };
-    });
+  const kinds = Object.entries(rules.files)
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([kind, { format, globs }]) => ({ kind, format, patterns: globs.map(compileGlob) }));
   return (path) =>
     kinds.flatMap(({ kind, format, patterns }) => {
       const found = patterns.find((pattern) => pattern.test(path))?.exec(path);

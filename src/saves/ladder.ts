@@ -54,11 +54,8 @@ const meeting = (state: SaveState, n: number) => everyone(state).find(({ rungs }
 const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(', ');
 
 function named({ kind, seconds }: SaveState): string {
-  return kind === 'start'
-    ? 'the starting save'
-    : kind === 'end'
-      ? 'the final save'
-      : `the save at ${clockTime(seconds)}`;
+  if (kind === 'start') return 'the starting save';
+  return kind === 'end' ? 'the final save' : `the save at ${clockTime(seconds)}`;
 }
 
 function cannotRead(where: string, { path, cause }: DamagedFile): string {

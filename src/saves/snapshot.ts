@@ -15,11 +15,6 @@ const TRIES = 6;
 /** How long the files must stay as they are. Games replace one by renaming, and it is gone for a moment. */
 const QUIET_MS = 25;
 
-export interface SnapshotOptions {
-  /** Refuse a folder with none of the files. An import should; a game that has just begun may not have saved yet. */
-  mustFind?: boolean;
-}
-
 interface Listed {
   name: string;
   path: string;
@@ -98,12 +93,13 @@ async function readSettled(root: string, rules: SaveRules): Promise<Map<string, 
 /**
  * The files of a save that the rules name, by their path in it, in name order. While the game is writing one, it
  * tries again for about a second. What is still damaged then is given as it is, for the verifier to judge.
+ * `mustFind` refuses a folder with none of them. An import should; a game that has just begun may not have saved yet.
  * @throws UsageError for a folder that is missing, a link, or a save that is over a limit.
  */
 export async function snapshotSave(
   folder: string,
   rules: SaveRules,
-  { mustFind = false }: SnapshotOptions = {},
+  { mustFind = false } = {},
 ): Promise<Map<string, Buffer>> {
   try {
     const files = await readSettled(await realpath(folder), rules);

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { compareText } from '../model/cell.js';
 import { digestOf, hexOf } from '../model/digest.js';
 import { EvidenceError, messageOf } from '../model/errors.js';
@@ -119,4 +120,13 @@ export function openSeal<Kind extends SealKind>(
   const subjects = new Map(statement.subject.map(({ name, digest }) => [name, `sha256:${digest.sha256}`]));
   if (subjects.size !== statement.subject.length) throw invalid('it lists a file twice');
   return { kind, subjects, predicate: statement.predicate, digest: digestOf(payload) };
+}
+
+/** A seal as the smallest Sigstore bundle that cosign accepts. */
+export function sigstoreBundle(seal: string, publicKey: string): string {
+  return formatJson({
+    mediaType: 'application/vnd.dev.sigstore.bundle.v0.3+json',
+    verificationMaterial: { publicKey: { hint: hash('sha256', Buffer.from(publicKey, 'base64'), 'base64') } },
+    dsseEnvelope: JSON.parse(seal),
+  });
 }

@@ -3,8 +3,7 @@ import { UsageError } from '../model/errors.js';
 import type { Signer } from '../model/generated/sheet.js';
 import { type TrustedKey, type TrustFile, validate } from '../model/generated/trust.js';
 import { conform, decodeText, formatJson } from '../model/json.js';
-import { nameGiven, readGiven } from '../system/given.js';
-import { readUserFile, readUserJson } from '../system/user-file.js';
+import { nameGiven, readGiven, readUserFile, readUserJson } from '../system/user-file.js';
 import { rewriteWhole } from '../system/write-whole.js';
 import { fingerprintOf, parsePublicKey, publicKeyPem } from './public-key.js';
 

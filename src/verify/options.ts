@@ -5,8 +5,8 @@ import { validate as isPrices, type Prices } from '../model/generated/prices.js'
 import { loadRubric } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { readTrust, type TrustSource } from '../sign/trust.js';
-import { readGiven } from '../system/given.js';
 import { VERSION } from '../system/home.js';
+import { readGiven } from '../system/user-file.js';
 import { type ReviewSource, readReviews } from './read-reviews.js';
 
 export interface EngineOptions {

@@ -5,8 +5,7 @@ import { messageOf, UsageError } from '../model/errors.js';
 import { openSeal } from '../sign/seal.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
 import { listFolder } from '../store/list-folder.js';
-import { nameGiven } from '../system/given.js';
-import { readUserFile } from '../system/user-file.js';
+import { nameGiven, readUserFile } from '../system/user-file.js';
 
 /** A review's file, or what that file holds. */
 export type ReviewSource = string | { seal: string | Uint8Array };

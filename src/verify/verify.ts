@@ -7,7 +7,7 @@ import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { count } from '../model/wording.js';
 import { secretsOf } from '../rubric/secrets.js';
-import { jobCount } from '../system/jobs.js';
+import { jobCount } from '../system/threads.js';
 import { checkRun, listJobs } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { openLocator } from './locate.js';

@@ -3,7 +3,7 @@ import { EvidenceError, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { AUDIT_POINTERS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
-import { byteReader } from '../system/byte-reader.js';
+import { byteReader } from '../system/streams.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
 import { discard, FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
 import { indexFrames } from './frame-index.js';

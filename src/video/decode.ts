@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
-import { byteReader } from '../system/byte-reader.js';
+import { byteReader } from '../system/streams.js';
 import { type FfmpegInput, fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
 import type { PathCache } from './path-cache.js';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkLine, readLog } from '../../src/formats/native/json-lines.js';
 import { EvidenceError } from '../../src/model/errors.js';
-import { splitLines } from '../../src/system/lines.js';
+import { splitLines } from '../../src/system/streams.js';
 
 async function split(pieces) {
   const lines = [];

@@ -1,5 +1,6 @@
 import { ladderScore } from '../../grade/ladder.js';
 import { UnscoredError } from '../../model/errors.js';
+import type { Sighting } from '../../model/generated/audit.js';
 import { AUDIT_POINTERS, SHEET_HINTS } from '../../model/hints.js';
 import type { Problem } from '../../model/problems.js';
 import type { Screenshots, VideoRules } from '../../model/rubric.js';
@@ -11,7 +12,6 @@ import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
 import { openTimeline } from '../../video/timeline.js';
 import type { CapturedEpisode, LadderFindings } from '../kind.js';
 import { findBreaks, findGaps } from './gaps.js';
-import { listSightings } from './sightings.js';
 
 const REVIEW_CODES: Partial<Record<DiscardedCandidate['cause'], Problem['code']>> = {
   'both-ways': 'screen-ambiguous',
@@ -114,4 +114,30 @@ function findDoubts(rules: VideoRules, { ladder, unread }: Payment<ScanResult>, 
       cause: `there is a win, but the line that would say "${rung.reads?.text}" cannot be read.`,
     }));
   return [...screens, ...lines].sort((a, b) => a.seconds - b.seconds);
+}
+
+function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
+  return {
+    seconds,
+    screen,
+    frames: frames.map(({ seconds, likeness, regions }) => ({
+      seconds,
+      likeness,
+      regions: regions.map(({ region, reading }) => ({ region: [...region], reading })),
+    })),
+  };
+}
+
+/** A scan in plain JSON, so that an audit need not go through the recording a second time. */
+function listSightings(payment: Payment<ScanResult>, discarded: readonly DiscardedCandidate[]): Sighting[] {
+  const results = payment.results.map(({ result, rung }) => ({
+    ...seen(result),
+    kind: result.result,
+    rung,
+    cause: null,
+  }));
+  const others = discarded.map((each): Sighting => {
+    return { ...seen(each), kind: each.doubt ? 'doubt' : 'discarded', rung: null, cause: CAUSES[each.cause] };
+  });
+  return [...results, ...others].sort((a, b) => a.seconds - b.seconds);
 }

@@ -3,7 +3,7 @@ import { type InputEvent, validate as isInputEvent } from '../../model/generated
 import { validate as isRequest, type LedgerRequest } from '../../model/generated/request.js';
 import { parseJson, type Validator } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { splitLines } from '../../system/lines.js';
+import { splitLines } from '../../system/streams.js';
 import { INPUT_EVENTS, REQUESTS } from './layout.js';
 
 interface Entries {

@@ -7,17 +7,6 @@ import { within } from '../../system/within.js';
 import { playerFault } from '../session.js';
 import type { Launch } from './launch.js';
 
-export interface AgentProcess {
-  input: Writable;
-  output: Readable;
-  /** Settles when it has gone, with the ending that this would be in mid-episode. */
-  exited: Promise<Ending>;
-  /** Why the shell could not run its program, if that is how it ended. */
-  whyNotRun(): string | undefined;
-  /** Closes its input, lets it finish its request log, and kills all that is left. Gives the end of its standard error. */
-  stop(): Promise<string>;
-}
-
 export const GRACE_MS = 2000;
 const KEPT_ERROR_CHARACTERS = 2000;
 const SHELL_CAUSES = new Map<ExitStatus | undefined, string>([
@@ -32,7 +21,7 @@ function describeExit(status: ExitStatus): Ending {
 }
 
 /** Runs an agent's command, for any connection. */
-export function startAgent({ command, env, requestLog }: Launch): AgentProcess {
+export function startAgent({ command, env, requestLog }: Launch) {
   const child = startChild('/bin/sh', ['-c', command], {
     env: { ...env, TICKPROOF_REQUESTS: requestLog },
     stdio: ['pipe', 'pipe', 'pipe'],
@@ -47,9 +36,12 @@ export function startAgent({ command, env, requestLog }: Launch): AgentProcess {
   return {
     input,
     output,
+    /** Settles when it has gone, with the ending that this would be in mid-episode. */
     exited: child.exit.then(describeExit),
+    /** Why the shell could not run its program, if that is how it ended. */
     whyNotRun: () => SHELL_CAUSES.get(child.status),
-    async stop() {
+    /** Closes its input, lets it finish its request log, and kills all that is left. Gives the end of its standard error. */
+    async stop(): Promise<string> {
       input.end();
       await child.stop(GRACE_MS);
       if (!errors.closed) await within(100, new Promise((resolve) => errors.on('close', resolve)));

@@ -11,16 +11,8 @@ const UNKNOWN_REQUEST = `${JSON.stringify({ model: 'unknown', usage: null })}\n`
 /** Leaves room under the limit on a log for the lines of a resume. */
 const MOST_BYTES = LIMITS.logBytes / 4;
 
-export interface RequestLog {
-  path: string;
-  /** Passes on the whole lines that the agent has added. */
-  drain(): void;
-  /** Passes on the rest. Gives what was wrong with the first bad line, if there was one. */
-  close(): string | null;
-}
-
 /** A file outside the run to which an agent appends its requests. */
-export function openRequestLog(keep: (lines: string) => void): RequestLog {
+export function openRequestLog(keep: (lines: string) => void) {
   const scratch = makeScratch();
   const path = join(scratch.path, REQUESTS);
   // Opened before the agent starts and never by name again, or a link put in its place could get any file sealed.
@@ -48,6 +40,7 @@ export function openRequestLog(keep: (lines: string) => void): RequestLog {
 
   const isFull = () => Math.max(read, kept) >= MOST_BYTES;
 
+  /** Passes on the whole lines that the agent has added. */
   function drain(): void {
     while (!isFull()) {
       const length = readSync(descriptor, piece, 0, piece.length, read);
@@ -64,6 +57,7 @@ export function openRequestLog(keep: (lines: string) => void): RequestLog {
     }
   }
 
+  /** Passes on the rest. Gives what was wrong with the first bad line, if there was one. */
   function close(): string | null {
     try {
       drain();

@@ -5,7 +5,7 @@ import { INPUT_EVENTS, REQUESTS } from '../../formats/native/layout.js';
 import { digestOf, digestOfStream } from '../../model/digest.js';
 import { EvidenceError, errnoOf, UsageError } from '../../model/errors.js';
 import { decodeText } from '../../model/json.js';
-import { splitLines } from '../../system/lines.js';
+import { splitLines } from '../../system/streams.js';
 import { causeOf } from '../../system/user-file.js';
 import { checkpoint, type OpenCapture } from './open-capture.js';
 import type { CaptureOptions } from './options.js';

@@ -1,7 +1,6 @@
 import { messageOf } from '../../model/errors.js';
 import { type Observation, playerFault } from '../session.js';
-import { askAndWait, checkChoice } from './ask-and-wait.js';
-import type { Connection } from './connection.js';
+import { askAndWait, type Connection, checkChoice } from './connection.js';
 
 /** An agent in this process. It gives its actions, or an index for a game that lists `actions`. */
 export type AgentFunction = (observation: Observation) => Choice | Promise<Choice>;

@@ -5,14 +5,12 @@ import type { Ending } from '../../model/generated/episode.js';
 import type { ObservationLine } from '../../model/generated/observation.js';
 import { parseJson } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { byteReader } from '../../system/byte-reader.js';
-import { endsLine } from '../../system/lines.js';
+import { byteReader, endsLine } from '../../system/streams.js';
 import { within } from '../../system/within.js';
 import { GRACE_MS, startAgent } from '../agent/process.js';
 import { encodePng } from '../png.js';
 import type { Observation } from '../session.js';
-import { askAndWait, checkChoice, protocolError, type Reply } from './ask-and-wait.js';
-import type { Connection } from './connection.js';
+import { askAndWait, type Connection, checkChoice, protocolError, type Reply } from './connection.js';
 
 /** The line itself is not quoted, since a cause is sealed and a stray print may hold a secret. */
 const STRAY_OUTPUT = 'Standard output is for the protocol alone, so print anything else to standard error.';

@@ -7,20 +7,15 @@ export const QUEUE = `tickproof-${VERSION}`;
 
 const FIRST_CONNECTION_MS = 5000;
 
-export interface Connection {
-  redis: Redis;
-  /** Its address, without the password. */
-  shown: string;
-}
-
 /** Connects, and from then on reconnects for ever. @throws UsageError when Redis does not answer at first. */
-export async function connect(url: string, onNotice: (notice: string) => void = () => {}): Promise<Connection> {
+export async function connect(url: string, onNotice: (notice: string) => void = () => {}) {
   const address = URL.canParse(url) ? new URL(url) : null;
   if (!address || !['redis:', 'rediss:'].includes(address.protocol) || address.host === '') {
     throw new UsageError(
       (option) => `${option('queue')} takes the URL of a Redis server, such as redis://127.0.0.1:6379.`,
     );
   }
+  // Without the password.
   const shown = `${address.protocol}//${address.host}${address.pathname}`;
   let state: 'new' | 'up' | 'down' = 'new';
   let cause = 'it did not answer';

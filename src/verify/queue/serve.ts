@@ -5,7 +5,7 @@ import { UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
 import { QUEUE_HINTS } from '../../model/hints.js';
 import type { Source } from '../../store/source.js';
-import { jobCount } from '../../system/jobs.js';
+import { jobCount } from '../../system/threads.js';
 import { causeOf, readFailureCode } from '../../system/user-file.js';
 import type { EpisodeJob } from '../job.js';
 import { type EngineOptions, engineSettings } from '../options.js';

@@ -1,0 +1,66 @@
+import { LIMITS } from '../model/limits.js';
+
+export const NEWLINE = 0x0a;
+
+/**
+ * The lines of a stream without their `\n`, a batch at a time, in flat memory. The last needs no line end.
+ * Of a line that is over the limit, only enough is kept to show that it is.
+ */
+export async function* splitLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
+  let rest: Buffer = Buffer.alloc(0);
+  const joined = (more: Buffer) =>
+    rest.length === 0 ? more : rest.length > LIMITS.lineBytes ? rest : Buffer.concat([rest, more]);
+  for await (const piece of stream) {
+    const lines: Buffer[] = [];
+    let from = 0;
+    for (let end = piece.indexOf(NEWLINE); end >= 0; end = piece.indexOf(NEWLINE, from)) {
+      lines.push(joined(piece.subarray(from, end)));
+      if (from === 0) rest = Buffer.alloc(0);
+      from = end + 1;
+    }
+    rest = joined(piece.subarray(from));
+    yield lines;
+  }
+  if (rest.length > 0) yield [rest];
+}
+
+export const endsLine = (bytes: Buffer) => bytes.at(-1) === NEWLINE;
+
+/** Reads a stream in lengths of the caller's choosing. Nothing is read from it until it is asked for. */
+export function byteReader(stream: AsyncIterable<Buffer>) {
+  const pieces = stream[Symbol.asyncIterator]();
+  let unread: Buffer = Buffer.alloc(0);
+
+  async function readMore(): Promise<boolean> {
+    const piece = await pieces.next();
+    if (!piece.done) unread = piece.value;
+    return !piece.done;
+  }
+
+  function take(length: number): Buffer {
+    const taken = unread.subarray(0, length);
+    unread = unread.subarray(taken.length);
+    return taken;
+  }
+
+  return {
+    /** Fills the whole of `target`. False if the stream ends first. */
+    async fill(target: Buffer): Promise<boolean> {
+      for (let filled = 0; filled < target.length; filled += take(target.length - filled).copy(target, filled)) {
+        if (unread.length === 0 && !(await readMore())) return false;
+      }
+      return true;
+    },
+    /** The next line, with its line feed. It has none where the stream ends, or passes the limit, first. */
+    async line(limitBytes: number): Promise<Buffer> {
+      const parts: Buffer[] = [];
+      for (let length = 0; length <= limitBytes && (unread.length > 0 || (await readMore())); ) {
+        const part = take(Math.min(unread.indexOf(NEWLINE) + 1 || unread.length, limitBytes + 1 - length));
+        parts.push(part);
+        length += part.length;
+        if (endsLine(part)) break;
+      }
+      return Buffer.concat(parts);
+    },
+  };
+}
