@@ -1,6 +1,7 @@
+import { LOG_UNREADABLE, type Salvage } from '../formats/playback.js';
 import { UsageError } from '../model/errors.js';
 import type { AuditReport } from '../model/generated/audit.js';
-import { openNotes } from '../model/notes.js';
+import { type Notes, openNotes } from '../model/notes.js';
 import { type Axis, describePosition, type PositionSpan, playSpeed, positionAt } from '../model/position.js';
 import { exactTime } from '../model/wording.js';
 import type { TerminalStyle } from '../report/document/terminal.js';
@@ -9,11 +10,12 @@ import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
 import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
-import { buildTimeline } from './gather.js';
+import { capturedTimeline } from './captured.js';
+import { replayedTimeline } from './replayed.js';
 import type { AuditServer } from './serve.js';
 import { decidingPosition, findTrouble, problemsInAudit, reviewCallFor, summarise } from './summary.js';
 import { auditText } from './terminal.js';
-import { frameAt, type Track } from './timeline.js';
+import { type AuditTimeline, frameAt, type Track } from './timeline.js';
 import type { AuditData } from './view.js';
 
 export interface AuditOptions extends Omit<VerifyOptions, 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
@@ -62,6 +64,17 @@ function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions):
   throw new UsageError(
     `${id} has ${range}, and ${seconds === undefined ? tick : exactTime(seconds * 1000)} is not one.`,
   );
+}
+
+/** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
+async function buildTimeline(open: OpenEpisode, notes: Notes): Promise<AuditTimeline> {
+  const { format, context, episode } = open;
+  const salvage: Salvage = format.salvage
+    ? await format.salvage({ ...context, checked: episode, notes })
+    : { ...(await notes.attempt(LOG_UNREADABLE, () => format.playback(context))) };
+  const { capture, recording, claim, chunkStarts } = salvage;
+  const timeline = capture ? capturedTimeline(open, capture, recording, notes) : replayedTimeline(open, salvage, notes);
+  return { ...(await timeline), claim, chunkStarts };
 }
 
 async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<AuditData> {

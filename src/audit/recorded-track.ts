@@ -14,16 +14,12 @@ const BATCH_GAP = 2000;
 
 /** What a track asks of one chunk: for each of its frames that is wanted, by time, the positions that it fills. */
 type WantedFrames = Map<number, { at: number; until: number }>;
+type FoundFrame = [time: number, at: number, until: number];
 
 function recordedTrack(
   { files, folder, table }: ReadableRecording,
   starts: readonly number[],
-  frameFor: (
-    chunk: TimedChunk,
-    row: number,
-    position: number,
-    slack: number,
-  ) => [time: number, at: number, until: number] | undefined,
+  frameFor: (chunk: TimedChunk, row: number, position: number, slack: number) => FoundFrame | undefined,
 ): Track {
   const opened = new Map<number, Promise<TimedChunk | undefined>>();
 

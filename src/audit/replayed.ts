@@ -11,10 +11,10 @@ import { EvidenceError, UnscoredError, unlessProblem } from '../model/errors.js'
 import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
 import type { Notes } from '../model/notes.js';
+import { extend, type PositionSpan } from '../model/position.js';
 import { digestFrame } from '../replay/frame-digest.js';
 import { decodePng, isPng } from '../replay/plain-png.js';
 import type { OpenEpisode } from '../verify/open-episode.js';
-import { compareDigests } from './divergence.js';
 import { tickedTrack } from './recorded-track.js';
 import type { AuditTimeline, Track } from './timeline.js';
 
@@ -107,6 +107,37 @@ async function digestPictures(track: Track, count: number): Promise<string[]> {
 function actionNamesIn({ details }: ReplayResult): string[] | undefined {
   const names = details && typeof details === 'object' && !Array.isArray(details) ? details.actions : undefined;
   return Array.isArray(names) ? names.map(String) : undefined;
+}
+
+/** The tick nearest to `tick` at which the replay shows this frame. */
+function nearestShowing(replayed: readonly string[], digest: string, tick: number): number | null {
+  const ticks = [replayed.lastIndexOf(digest, tick), replayed.indexOf(digest, tick)].filter((each) => each >= 0);
+  return ticks.sort((a, b) => Math.abs(a - tick) - Math.abs(b - tick))[0] ?? null;
+}
+
+/** Compares every frame that both sides have. An empty digest stands for a frame that cannot be read. */
+function compareDigests(
+  recorded: readonly string[],
+  replayed: readonly string[],
+): Pick<AuditTimeline, 'compared' | 'divergence'> {
+  const same: PositionSpan[] = [];
+  const different: PositionSpan[] = [];
+  for (const [tick, digest] of recorded.entries()) {
+    if (digest && replayed[tick]) extend(digest === replayed[tick] ? same : different, tick);
+  }
+  const tick = different[0]?.[0];
+  if (tick === undefined) return { compared: { same, different } };
+  const first = recorded[tick] ?? '';
+  return {
+    compared: { same, different },
+    divergence: {
+      tick,
+      frames: different.reduce((sum, [from, to]) => sum + to - from + 1, 0),
+      recorded: first,
+      replayed: replayed[tick] ?? '',
+      sameAsReplayAt: nearestShowing(replayed, first, tick),
+    },
+  };
 }
 
 /** Plays an episode again, and sets the frames that it recorded beside those of the replay. */

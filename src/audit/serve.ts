@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import pLimit from 'p-limit';
-import { messageOf, UsageError } from '../model/errors.js';
+import { describeError, UsageError } from '../model/errors.js';
 import { type Axis, positionsIn } from '../model/position.js';
 import { causeOf } from '../system/user-file.js';
 import type { AuditTimeline, Track, TrackFrame } from './timeline.js';
@@ -75,7 +75,9 @@ export async function serveAudit(page: string, { tracks, axis }: AuditTimeline, 
   }
 
   const server = createServer(async (request, response) => {
-    const [status, body, headers] = await answer(request).catch((error: unknown): HttpReply => [500, messageOf(error)]);
+    const [status, body, headers] = await answer(request).catch(
+      (error: unknown): HttpReply => [500, describeError(error)],
+    );
     response.writeHead(status, { ...HEADERS, 'content-type': 'text/plain; charset=utf-8', ...headers }).end(body);
   });
   await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {

@@ -46,11 +46,7 @@ function sightings({ report, timeline: { axis } }: AuditData): Block[] {
     { name: 'Seen', of: sightingLabel },
     {
       name: 'Reading',
-      of: ({ frames }) =>
-        frames[0]?.regions
-          .map(({ reading }) => reading)
-          .filter(Boolean)
-          .join(' / ') || null,
+      of: ({ frames }) => frames[0]?.regions.flatMap(({ reading }) => reading || []).join(' / ') || null,
     },
     { name: 'Cause', of: ({ cause }) => cause },
   ]);

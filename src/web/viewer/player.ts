@@ -7,14 +7,7 @@ import { type DrawnFrame, openSource } from './sources.js';
 import { showStills } from './stills.js';
 import type { ViewerData } from './view.js';
 
-export interface Transport {
-  readonly position: number;
-  /** Stops playing, and shows a position. */
-  go(position: number): void;
-  /** One frame on, or with -1 back. */
-  step(direction: number): void;
-  toggle(): void;
-}
+export type Transport = ReturnType<typeof makeTransport>;
 
 /** Shows the episode from `start`. `onMove` hears of each new position, and of whether it is playing. */
 export function makeTransport(
@@ -23,7 +16,7 @@ export function makeTransport(
   start: number,
   speed: () => number,
   onMove: (position: number, playing: boolean) => void,
-): Transport {
+) {
   const { axis } = view;
   const root = byId('player', HTMLElement);
   const sources = view.tracks.map((track) => openSource(view, track, inputs));
@@ -59,12 +52,13 @@ export function makeTransport(
     return drawing;
   }
 
+  /** Stops playing, and shows a position. */
   function go(to: number, way = 0): void {
     playing = undefined;
     move(to, way);
   }
 
-  /** A recording's frames are not evenly spaced, so the one on screen says where its neighbours are. */
+  /** One frame on, or with -1 back. A recording's are not evenly spaced, so the one on screen says where they are. */
   async function step(way: number): Promise<void> {
     if (axis.unit === 'tick') return go(position + way, way);
     await drawing;

@@ -10,14 +10,8 @@ const THUMBNAIL = 192;
 /** A span is drawn up to the position after it, and a moment as a thin line. */
 type Layer = [colour: string, marked: readonly (PositionSpan | number)[]];
 
-function buildLanes({
-  tracks,
-  inputs,
-  decisions,
-  compared,
-  whole,
-  gaps,
-}: ViewerData): [label: string, layers: Layer[]][] {
+function buildLanes(view: ViewerData): [label: string, layers: Layer[]][] {
+  const { tracks, inputs, decisions, compared, whole, gaps } = view;
   const same: Layer = ['--good', compared?.same ?? []];
   const acted = inputs.map(([at]) => at);
   const decided = decisions.map(({ at }) => at);
@@ -52,14 +46,8 @@ export function stripTrack({ tracks }: ViewerData): ViewTrack | undefined {
   return tracks.find(({ source }) => source.kind === 'played') ?? tracks[0];
 }
 
-export interface Scrubber {
-  show(position: number): void;
-  /** Draws the strip of thumbnails, a frame at a time. */
-  fill(source: FrameSource): Promise<void>;
-}
-
 /** The strip of thumbnails and the lanes under it. A press or a drag anywhere on them calls `seek`. */
-export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (position: number) => void): Scrubber {
+export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (position: number) => void) {
   const { axis } = view;
   const last = Math.max(1, axis.last);
   const share = (position: number) => `${(position / last) * 100}%`;
@@ -116,11 +104,12 @@ export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (posit
   slider.addEventListener('pointermove', (event) => slider.hasPointerCapture(event.pointerId) && follow(event));
 
   return {
-    show(position) {
+    show(position: number) {
       playhead.style.left = share(position);
       Object.assign(slider, { ariaValueNow: `${position}`, ariaValueText: describePosition(axis, position) });
     },
-    async fill(source) {
+    /** Draws the strip of thumbnails, a frame at a time. */
+    async fill(source: FrameSource) {
       for (const [n, canvas] of thumbnails.entries()) {
         const shown = await source(Math.round(((n + 0.5) / thumbnails.length) * axis.last));
         if (typeof shown !== 'string') paintSmall(canvas, shown.image, THUMBNAIL);
