@@ -1,5 +1,5 @@
 import { type Cell, cellKey, compareSeeds, compareText, episodeId } from '../model/cell.js';
-import { groupBy } from '../model/collections.js';
+import { distinct, groupBy } from '../model/collections.js';
 import { type Findings, noFindings, publicFindings } from '../model/findings.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
@@ -18,10 +18,8 @@ export interface Checked {
 /** The first few problems, worst first, and a count of the rest. */
 export function listProblems(problems: readonly Problem[]): Problem[] {
   const rank = (problem: Problem) => ['rejected', 'unscored', 'needs-review'].indexOf(verdictOf([problem]));
-  const distinct = [
-    ...new Map(problems.map(withHintInMessage).map((each) => [`${each.code} ${each.message}`, each])).values(),
-  ];
-  const sorted = distinct.sort((a, b) => rank(a) - rank(b));
+  const told = distinct(problems.map(withHintInMessage), ({ code, message }) => `${code} ${message}`);
+  const sorted = told.sort((a, b) => rank(a) - rank(b));
   const next = sorted[MOST_PROBLEMS];
   if (!next) return sorted;
   return [

@@ -38,3 +38,8 @@ export function splitIntoRuns<T>(items: readonly T[], followsOn: (before: T, ite
   }
   return runs;
 }
+
+/** One item for each key: the last, in the place of the first. */
+export function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}

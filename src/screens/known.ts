@@ -1,3 +1,4 @@
+import { distinct } from '../model/collections.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { type Region, type Size, toRegion } from '../model/region.js';
@@ -57,9 +58,4 @@ export async function prepareScreens(rules: VideoRules, screenshots: Screenshots
     });
   }
   return screens;
-}
-
-/** One item for each key: the last, in the place of the first. */
-export function distinct<T>(items: T[], keyOf: (item: T) => string): T[] {
-  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { CheckedReview } from '../grade/reviews.js';
 import { compareText } from '../model/cell.js';
+import { distinct } from '../model/collections.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { openSeal } from '../sign/seal.js';
 import { describeSigner, type Trust } from '../sign/trust.js';
@@ -35,6 +36,5 @@ function listReviews(folder: string): string[] {
 /** The reviews in a list or under a folder, each once, in an order that does not depend on how they came. */
 export function readReviews(given: string | readonly ReviewSource[], trust: Trust | null): CheckedReview[] {
   const reviews = (typeof given === 'string' ? listReviews(given) : given).map((each) => readReview(each, trust));
-  const distinct = new Map(reviews.map((each) => [each.digest, each]));
-  return [...distinct.values()].sort((a, b) => compareText(a.digest, b.digest));
+  return distinct(reviews, ({ digest }) => digest).sort((a, b) => compareText(a.digest, b.digest));
 }

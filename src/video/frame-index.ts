@@ -140,7 +140,9 @@ function toMillisecond(time: number): number {
 
 function toIndex(listing: Listing | undefined, file: string): FrameIndex {
   const [width = 0, height = 0] = listing?.header.dimensions?.split('x').map(Number) ?? [];
-  if (!listing?.times.length || !width || !height) throw unreadable(file);
+  if (!listing?.times.length || !width || !height) {
+    throw new EvidenceError('video-damaged', `${file} holds no video that can be read. It may be cut short.`, { file });
+  }
   const { codec_id: codec = '', extradata, tb } = listing.header;
   if (!CODECS.includes(codec)) {
     const message = `${file} is not in a codec that tickproof reads (${CODECS.join(', ')}).`;
@@ -170,8 +172,4 @@ function toIndex(listing: Listing | undefined, file: string): FrameIndex {
     height,
     coding: [codec, width, height, extradata, tb].join(),
   };
-}
-
-function unreadable(file: string): EvidenceError {
-  return new EvidenceError('video-damaged', `${file} holds no video that can be read. It may be cut short.`, { file });
 }

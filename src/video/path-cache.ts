@@ -1,15 +1,11 @@
 import type { Files } from '../model/files.js';
 
-export interface PathCache {
-  /** Keeps several files on disk for as long as `use` runs. */
-  withPaths<T>(names: readonly string[], use: (pathOf: (name: string) => string) => Promise<T>): Promise<T>;
-  close(): Promise<void>;
-}
+export type PathCache = ReturnType<typeof openPathCache>;
 
 /** A file in a zip is unpacked each time that it is opened, so the last few stay open for their next use. */
 const IDLE_KEPT = 2;
 
-export function openPathCache(files: Files): PathCache {
+export function openPathCache(files: Files) {
   /** The least recently used come first. */
   const entries = new Map<string, { name: string; opened: ReturnType<Files['openPath']>; users: number }>();
 
@@ -30,7 +26,8 @@ export function openPathCache(files: Files): PathCache {
   }
 
   return {
-    async withPaths(names, use) {
+    /** Keeps several files on disk for as long as `use` runs. */
+    async withPaths<T>(names: readonly string[], use: (pathOf: (name: string) => string) => Promise<T>): Promise<T> {
       const held = [...new Set(names)].map(acquire);
       try {
         const named = held.map(async ({ name, opened }) => [name, (await opened).path] as const);

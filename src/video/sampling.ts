@@ -36,11 +36,8 @@ const KEYFRAMES = { skip: 'nokey', apartMs: 240 } as const;
  */
 export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>): AsyncGenerator<[number, T]> {
   const weigh = ({ fromMs, toMs }: Segment) => Math.max((toMs - fromMs) / BATCH_MS, 1 / BATCH_SEGMENTS);
-  const batches = shareOut(
-    stretch.timeline.flatMap((chunk) => splitChunk(chunk, stretch.endMs)),
-    weigh,
-    1,
-  )
+  const all = stretch.timeline.flatMap((chunk) => splitChunk(chunk, stretch.endMs));
+  const batches = shareOut(all, weigh, 1)
     .flatMap((segments) => splitIntoRuns(segments, (a, b) => a.chunk.coding === b.chunk.coding))
     .map((segments) => splitIntoRuns(segments, (a, b) => a.chunk === b.chunk).map(joinSegments));
   const sample = (segments: Segment[]) => sampleBatch(stretch, segments, sampling);
@@ -68,7 +65,6 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
   const add = (more: Map<number, T>) => {
     for (const [time, sample] of more) samples.set(time, sample);
   };
-  const sorted = () => [...samples].sort(([a], [b]) => a - b);
   const missing = () => holes(stretch, segments, Int32Array.from(samples.keys()).sort());
 
   // The chunks stay unpacked from one pass to the next.
@@ -95,7 +91,7 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
     const details = { file, seconds: dead.fromMs / 1000, hint: 'Import a sound copy of the recording.' };
     throw new EvidenceError('video-damaged', `The frames of ${file} do not decode.`, details);
   }
-  return sorted();
+  return [...samples].sort(([a], [b]) => a - b);
 }
 
 function within({ fromMs, toMs }: Segment, times: readonly number[]): number[] {

@@ -6,7 +6,7 @@ import type { Engine, Frame } from '../../src/model/engine.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import { checkVideoAgainstReplay } from '../../src/video/against-replay.js';
-import { writeReplayVideo } from '../../src/video/write/replay-video.js';
+import { writeReplayVideo } from '../../src/video/write/frames.js';
 import { idle } from '../games/players.js';
 import { tempDir } from '../support/cli.js';
 import { checkFile, engine, foreignVideo, framesOf, played } from './replays.js';

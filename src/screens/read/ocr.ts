@@ -9,13 +9,7 @@ import { crop, encodePage } from '../../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
 import { earlyReading, finalReading, type Reading } from './votes.js';
 
-export interface Ocr {
-  /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
-  read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading>;
-  /** Starts the worker now, so that the first reading need not wait for it. */
-  prepare(): void;
-  close(): Promise<void>;
-}
+export type Ocr = ReturnType<typeof openOcr>;
 
 /** Each is a way to lift the letters, the height in pixels to give a line, and how much to narrow it. */
 const WAYS: [Contrast, number, number][] = [
@@ -38,7 +32,7 @@ const MARGIN_PIXELS = 10;
 const MOST_CHARACTERS = 200;
 
 /** Each has a worker of its own, since a worker adapts to what it has read. */
-export function openOcr(): Ocr {
+export function openOcr() {
   let worker: Promise<Worker> | undefined;
   // A still screen gives the same crop in frame after frame.
   const recent = new Map<string, Reading>();
@@ -71,7 +65,8 @@ export function openOcr(): Ocr {
   }
 
   return {
-    async read(frame, region, texts) {
+    /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
+    async read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading> {
       const cropped = crop(frame, region);
       const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, texts]);
       const reading = recent.get(key) ?? (await readCrop(cropped, texts));
@@ -79,16 +74,14 @@ export function openOcr(): Ocr {
       recent.set(key, reading);
       return reading;
     },
+    /** Starts the worker now, so that the first reading need not wait for it. */
     prepare() {
       worker ??= startWorker();
       // A failure is thrown at the first reading, if there is one.
       worker.catch(() => {});
     },
     async close() {
-      await worker?.then(
-        (started) => started.terminate(),
-        () => {},
-      );
+      await (await worker?.catch(() => undefined))?.terminate();
     },
   };
 }

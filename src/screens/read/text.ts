@@ -1,8 +1,11 @@
+import { distinct } from '../../model/collections.js';
 import { overlap, place } from '../../model/region.js';
 import { LIKELY, SURE } from '../find/match.js';
-import { distinct, type KnownScreen, type Target } from '../known.js';
+import type { KnownScreen, Target } from '../known.js';
 import type { Judgement, MatchedFrame, ReadingContext, RegionReader } from './reader.js';
 import { contains, type Reading, textKey } from './votes.js';
+
+const isText = (target: Target) => 'text' in target;
 
 /** Reads a region as one of the rubric's texts. */
 export const textReader: RegionReader = {
@@ -22,10 +25,6 @@ export const textReader: RegionReader = {
     return mayHide(reading, text) ? 'unclear' : 'unmet';
   },
 };
-
-function isText(target: Target): boolean {
-  return 'text' in target;
-}
 
 function distinctTexts(targets: Target[]): string[] {
   const texts = targets.filter(isText).map(({ text }) => text);

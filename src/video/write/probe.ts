@@ -4,13 +4,6 @@ import { type FfmpegInput, runFfprobe } from '../ffmpeg.js';
 import { CODECS } from '../frame-index.js';
 import type { Packet } from './spans.js';
 
-export interface Probed {
-  /** From the first keyframe on. Nothing before it can be decoded. */
-  packets: Packet[];
-  /** Whether those packets, copied into Matroska, are a video that grading sees as a player would. */
-  copyable: boolean;
-}
-
 const FIELDS = [
   'stream=codec_name,width,height,time_base',
   'stream_side_data=displaymatrix',
@@ -25,8 +18,12 @@ function isUpright(listing: string): boolean {
   return a > 0 && d > 0 && b === 0 && c === 0;
 }
 
-/** Lists a recording's first video stream, with nothing decoded. @throws an Error whose message is the cause. */
-export async function probe(input: FfmpegInput): Promise<Probed> {
+/**
+ * Lists a recording's first video stream from its first keyframe on, since nothing before that can be decoded.
+ * `copyable` says whether those packets, copied into Matroska, are a video that grading sees as a player would.
+ * @throws an Error whose message is the cause.
+ */
+export async function probe(input: FfmpegInput): Promise<{ packets: Packet[]; copyable: boolean }> {
   const listing = await runFfprobe(input, ['-select_streams', 'V:0', '-show_entries', FIELDS, '-of', 'csv']);
   const [, codec = '', ...numbers] = /^stream,(\w+),(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
   const [width = 0, height = 0, over = 0, under = 1] = numbers.map(Number);

@@ -68,7 +68,7 @@ export const engineHost: Host<EngineSpec, Past> = {
   async addVideo({ engine, game, version, seed, limitTicks }, writer, { replay }, own) {
     if (!replay) return undefined;
     writer.checkpoint();
-    const { writeReplayVideo } = await import('../../../video/write/replay-video.js');
+    const { writeReplayVideo } = await import('../../../video/write/frames.js');
     const request = { game, version, seed, limitTicks, options: {}, inputs: readInputs(writer), ticks: replay.ticks };
     const { table, pieces } = await writeReplayVideo(
       replayerOf(await liveEngine(engine, own)),
