@@ -1,4 +1,4 @@
-import { errnoOf, messageOf, ProblemError } from '../model/errors.js';
+import { describeError, errnoOf, ProblemError } from '../model/errors.js';
 import { type Findings, type Found, noFindings } from '../model/findings.js';
 import type { CheckName } from '../model/generated/sheet.js';
 import type { Problem } from '../model/problems.js';
@@ -29,7 +29,7 @@ function merge(findings: Findings, found: Found): Findings {
 
 function asProblem(error: unknown): Problem {
   if (error instanceof ProblemError) return error.problem;
-  const cause = errnoOf(error) ? causeOf(error) : messageOf(error);
+  const cause = errnoOf(error) ? causeOf(error) : describeError(error);
   return { code: 'verifier-fault', message: `The check could not be completed: ${cause}` };
 }
 

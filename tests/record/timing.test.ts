@@ -106,6 +106,16 @@ describe('a forgery that is sealed again is rejected', () => {
   });
 });
 
+test('an episode that shares a nonce is rejected, though the other fails a later check', async () => {
+  const [{ nonce }] = jsonLines(log(turns.out, 'lamps-1'));
+  const edit = decisions((lines) => Object.assign(lines[0], { nonce, reply: { tick: 0, actions: [] } }));
+  const { episodes } = await forge(turns, [edit]);
+  expect(episodes.map(({ problems }) => problems.map(({ code }) => code))).toEqual([
+    ['decisions-differ', 'nonce-reused'],
+    ['nonce-reused'],
+  ]);
+});
+
 test("a run that drops one episode's decisions has no response times at all", async () => {
   expect(await forge(turns, [dropLog])).toMatchObject({ score: 0, latency: null });
 });

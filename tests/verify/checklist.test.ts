@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { passed, runChecklist } from '../../src/formats/checklist.js';
 import { sheetEpisodes } from '../../src/grade/episodes.js';
-import { EvidenceError } from '../../src/model/errors.js';
+import { EvidenceError, UsageError } from '../../src/model/errors.js';
 
 test('what was found before a rejection is kept, and no later check runs', async () => {
   function checkOutcome() {
@@ -26,6 +26,15 @@ test("a fault in a check is the verifier's, and not the submitter's", async () =
   expect((await runChecklist(checklist())).problems).toEqual([
     { code: 'verifier-fault', message: 'The check could not be completed: Broken.' },
   ]);
+});
+
+test('such a fault keeps its hint', async () => {
+  async function* checklist() {
+    yield passed('seal');
+    throw new UsageError('It is no picture.', { hint: 'Save it as a PNG.' });
+  }
+  const [{ message }] = (await runChecklist(checklist())).problems;
+  expect(message).toBe('The check could not be completed: It is no picture. Save it as a PNG.');
 });
 
 test('a finding reaches the sheet only if it is listed as public', () => {

@@ -1,7 +1,7 @@
 import { firstRepeat } from '../../../model/collections.js';
 import type { Input } from '../../../model/engine.js';
 import { EvidenceError } from '../../../model/errors.js';
-import type { Found } from '../../../model/findings.js';
+import { type Checklist, passed } from '../../checklist.js';
 import type { Decision } from '../decision-log.js';
 import { DECISIONS } from '../layout.js';
 import type { ReplayEpisode } from './context.js';
@@ -40,12 +40,13 @@ function checkEnding(decisions: readonly Decision[], { record }: ReplayEpisode, 
 }
 
 /** Checks the decisions against the inputs and the ending, and gives their nonces to the checks of the whole run. */
-export function checkDecisions(context: ReplayEpisode, decisions: readonly Decision[]): Found {
+export async function* checkDecisions(context: ReplayEpisode, decisions: readonly Decision[]): Checklist {
   const file = context.episode.folder + DECISIONS;
   const tick = firstRepeat(decisions, ({ nonce }) => nonce)?.tick;
   if (tick !== undefined)
     throw new EvidenceError('nonce-reused', `${file} uses a nonce a second time, at tick ${tick}.`, { file, tick });
+  // Before the rest, so that an episode which shares one is rejected however this one ends.
+  yield { nonces: decisions.map(({ nonce }) => nonce) };
   checkInputs(decisions, context.request.inputs, file);
-  checkEnding(decisions, context, file);
-  return { nonces: decisions.map(({ nonce }) => nonce) };
+  yield passed('decisions', checkEnding(decisions, context, file));
 }

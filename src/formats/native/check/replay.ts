@@ -109,7 +109,7 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
 
   // After the replay, which names the first tick that differs where the evidence was edited.
   const decisions = readDecisions(files, folder);
-  if (decisions) yield passed('decisions', checkDecisions(context, decisions));
+  if (decisions) yield* checkDecisions(context, decisions);
   yield checkTiming(context, decisions);
   if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
   if (record.video) yield passed('video', await checkVideo(context, record.video));
