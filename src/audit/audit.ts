@@ -8,7 +8,7 @@ import type { TerminalStyle } from '../report/document/terminal.js';
 import { encodePng } from '../system/image.js';
 import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
-import { type OpenEpisode, openEpisode } from '../verify/open-episode.js';
+import { type CheckedEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { capturedTimeline } from './captured.js';
 import { replayedTimeline } from './replayed.js';
@@ -67,7 +67,7 @@ function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions):
 }
 
 /** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
-async function buildTimeline(open: OpenEpisode, notes: Notes): Promise<AuditTimeline> {
+async function buildTimeline(open: CheckedEpisode, notes: Notes): Promise<AuditTimeline> {
   const { format, context, episode } = open;
   const salvage: Salvage = format.salvage
     ? await format.salvage({ ...context, checked: episode, notes })
@@ -77,7 +77,7 @@ async function buildTimeline(open: OpenEpisode, notes: Notes): Promise<AuditTime
   return { ...(await timeline), claim, chunkStarts };
 }
 
-async function examine(path: string, open: OpenEpisode, options: AuditOptions): Promise<AuditData> {
+async function examine(path: string, open: CheckedEpisode, options: AuditOptions): Promise<AuditData> {
   const notes = openNotes([...open.episode.problems, ...open.sheet.problems]);
   const timeline = await buildTimeline(open, notes);
   const trouble = findTrouble(open, timeline);

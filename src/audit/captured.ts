@@ -6,7 +6,7 @@ import type { Notes } from '../model/notes.js';
 import type { Axis, PositionSpan } from '../model/position.js';
 import { isCaptured } from '../model/rubric.js';
 import { exactTime } from '../model/wording.js';
-import type { OpenEpisode } from '../verify/open-episode.js';
+import type { CheckedEpisode } from '../verify/open-episode.js';
 import { milliseconds, recordingSeconds } from '../video/chunks.js';
 import { LONGEST_HOLD, timedTrack } from './recorded-track.js';
 import type { AuditTimeline } from './timeline.js';
@@ -20,7 +20,7 @@ function gapsIn({ table: { chunks } }: ReadableRecording): PositionSpan[] {
 
 /** Grades the files as they are, for an episode whose checks stopped before its grading. */
 async function gradeAnyway(
-  open: OpenEpisode,
+  open: CheckedEpisode,
   { episode }: SalvagedCapture,
   recording: ReadableRecording | undefined,
   notes: Notes,
@@ -37,7 +37,7 @@ async function gradeAnyway(
 
 /** A game that kept its own time: its recording, what was seen in it, its saves and its inputs. */
 export async function capturedTimeline(
-  open: OpenEpisode,
+  open: CheckedEpisode,
   capture: SalvagedCapture,
   recording: ReadableRecording | undefined,
   notes: Notes,

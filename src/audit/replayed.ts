@@ -14,7 +14,7 @@ import type { Notes } from '../model/notes.js';
 import { extend, type PositionSpan } from '../model/position.js';
 import { digestFrame } from '../replay/frame-digest.js';
 import { decodePng, isPng } from '../replay/plain-png.js';
-import type { OpenEpisode } from '../verify/open-episode.js';
+import type { CheckedEpisode } from '../verify/open-episode.js';
 import { tickedTrack } from './recorded-track.js';
 import type { AuditTimeline, Track } from './timeline.js';
 
@@ -141,7 +141,7 @@ function compareDigests(
 }
 
 /** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
-export async function replayedTimeline(open: OpenEpisode, salvage: Salvage, notes: Notes): Promise<AuditTimeline> {
+export async function replayedTimeline(open: CheckedEpisode, salvage: Salvage, notes: Notes): Promise<AuditTimeline> {
   const { context, episode } = open;
   const { engine: name, request, pictures, recording, decisions = [] } = salvage;
   const pictured = pictures && picturedTrack(context.files, pictures);

@@ -4,7 +4,7 @@ import { AUDIT_POINTERS } from '../model/hints.js';
 import { around, locate } from '../model/position.js';
 import { verdictOf, withHintInMessage } from '../model/problems.js';
 import { nameGiven } from '../system/user-file.js';
-import type { OpenEpisode } from '../verify/open-episode.js';
+import type { CheckedEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
 import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
 import type { AuditTimeline } from './timeline.js';
@@ -18,14 +18,14 @@ const DECISIONS_AROUND = 3;
 /** The problems that set the evidence against the replay at a tick. */
 const DIVERGENT = ['frame-differs', 'reward-differs', 'outcome-differs', 'video-differs'];
 
-function firstDivergentTick({ episode }: OpenEpisode, { divergence }: AuditTimeline): number | null {
+function firstDivergentTick({ episode }: CheckedEpisode, { divergence }: AuditTimeline): number | null {
   const found = episode.problems.flatMap(({ code, tick }) => (DIVERGENT.includes(code) ? (tick ?? []) : []));
   const ticks = divergence ? [divergence.tick, ...found] : found;
   return ticks.length > 0 ? Math.min(...ticks) : null;
 }
 
 /** Where the evidence first parts from the replay, or else the earliest place that a problem names. */
-export function findTrouble(open: OpenEpisode, timeline: AuditTimeline): number | null {
+export function findTrouble(open: CheckedEpisode, timeline: AuditTimeline): number | null {
   const divergent = firstDivergentTick(open, timeline);
   if (divergent !== null) return Math.min(divergent, timeline.axis.last);
   const { axis, chunkStarts } = timeline;
@@ -46,7 +46,7 @@ export function decidingPosition({ axis, sightings = [], digests, replay }: Audi
 /** How to review this episode under the same rules as the audit. Null where `review` would refuse. */
 export function reviewCallFor(
   path: string,
-  { episode, rubric }: OpenEpisode,
+  { episode, rubric }: CheckedEpisode,
   options: VerifyOptions,
 ): ReviewCall | null {
   if (!rubric || episode.evidence === undefined) return null;
@@ -65,7 +65,7 @@ export function reviewCallFor(
 }
 
 export function summarise(
-  open: OpenEpisode,
+  open: CheckedEpisode,
   timeline: AuditTimeline,
   moment: number,
   review: ReviewCall | null,
@@ -108,7 +108,7 @@ export function summarise(
 }
 
 /** The problems of the episode and its run, less any hint that would only send their reader to where they are. */
-export function problemsInAudit({ checked }: OpenEpisode, { problems }: AuditReport): SheetProblem[] {
+export function problemsInAudit({ checked }: CheckedEpisode, { problems }: AuditReport): SheetProblem[] {
   const pointers: (string | undefined)[] = Object.values(AUDIT_POINTERS);
   const pointing = checked.findings.problems.filter(({ hint }) => pointers.includes(hint));
   const causes = new Map(pointing.map((problem) => [withHintInMessage(problem).message, problem.message]));

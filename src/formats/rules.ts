@@ -1,7 +1,6 @@
 import { UnscoredError } from '../model/errors.js';
 import type { Found } from '../model/findings.js';
-import type { ReplayRules } from '../model/rubric.js';
-import { isReplayed } from '../model/rubric.js';
+import { isReplayed, type ReplayRules } from '../model/rubric.js';
 import type { EpisodeContext } from './format.js';
 
 /**

@@ -4,13 +4,12 @@ import type { Files } from '../model/files.js';
 import { LIMITS } from '../model/limits.js';
 import { isReplayed, type ReplayRules } from '../model/rubric.js';
 import { firstFew } from '../model/wording.js';
+import { NEWLINE } from '../system/streams.js';
 import { type Chunk, measureChunk, recordingSeconds } from '../video/chunks.js';
 import { inLanes } from '../video/lanes.js';
 import type { SalvageContext } from './format.js';
 import { parseInputs } from './input-log.js';
 import type { ReadableRecording, Salvage } from './playback.js';
-
-export const NEWLINE = 0x0a;
 
 /**
  * Parses as many whole lines from the start of a log as its parser takes. Line ends of CRLF, which is how a log is

@@ -12,7 +12,7 @@ import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
 import { chooseCells, planCell, type Selection } from './cells.js';
 import type { CellSpec } from './hosts/table.js';
-import { changedOption, hidingHeldOut, planRun, type SetUpOptions } from './set-up.js';
+import { changedOption, hidingHeldOut, makeRunPlan, type SetUpOptions } from './set-up.js';
 
 export interface RunOptions extends SetUpOptions, Selection {
   /** `clock:N` or `ticks:N`. A resume takes it from the run, and a rubric that allows only one gives it. */
@@ -88,7 +88,7 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
   const pace = choosePace(options, player, rubric);
   const plan = {
     id,
-    ...planRun(options, rubric, { defaultName: player.defaultName, pace, cells: chooseCells(rubric, options) }),
+    ...makeRunPlan(options, rubric, { defaultName: player.defaultName, pace, cells: chooseCells(rubric, options) }),
     recording: { agent: agentDigest(id, player), video },
     timeouts: player.timeouts,
   };

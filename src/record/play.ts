@@ -3,11 +3,11 @@ import type { LiveEngine } from '../model/engine.js';
 import type { Ending } from '../model/generated/episode.js';
 import type { ConnectedAgent } from './connections/connection.js';
 import { type AgentSpec, connect } from './connections/table.js';
-import type { EpisodeJob, HostedEpisode } from './hosts/host.js';
+import type { HostedEpisode, HostJob } from './hosts/host.js';
 import { type CellSpec, HOSTS } from './hosts/table.js';
 import type { Lines } from './journal.js';
 
-export interface PlayJob extends EpisodeJob<CellSpec> {
+export interface PlayJob extends HostJob<CellSpec> {
   agent: AgentSpec;
 }
 

@@ -24,7 +24,7 @@ export interface SetUpOptions {
 const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
 
 /** @throws UsageError for a label that a run cannot hold. */
-export function planRun(
+export function makeRunPlan(
   options: SetUpOptions,
   rubric: Rubric,
   { defaultName, pace, cells }: Pick<RunPlan, 'pace' | 'cells'> & { defaultName: string },

@@ -18,7 +18,7 @@ import { jobFor, type PlannedRun, planRun } from './plan.js';
 import type { Located } from './runs-in.js';
 
 /** One episode, checked and still open for a closer look. Held-out games are shown. */
-export interface OpenEpisode {
+export interface CheckedEpisode {
   /** The run's sheet, as far as this one episode tells it. */
   sheet: Sheet;
   episode: SheetEpisode;
@@ -51,7 +51,7 @@ function entryNamed({ run, rubric, located }: PlannedRun, name: string): Episode
 }
 
 /** Checks one episode of a run in this thread. @throws UsageError where there is no such run or episode. */
-export async function openEpisode(path: string, name: string, options: VerifyOptions = {}): Promise<OpenEpisode> {
+export async function openEpisode(path: string, name: string, options: VerifyOptions = {}): Promise<CheckedEpisode> {
   const policy = readPolicy(options);
   const locator = openLocator(options);
   const engines = openEngines(engineSettings(options));

@@ -9,7 +9,8 @@ import { conform, decodeText, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { isReplayed } from '../../model/rubric.js';
 import type { EpisodeContext } from '../format.js';
-import { SETUP, STEPS } from './layout.js';
+import type { Playback } from '../playback.js';
+import { ENGINE, SETUP, STEPS } from './layout.js';
 
 /** @throws EvidenceError, with a word of its own for an id that would make Gymnasium import a module. */
 export function readSetup(files: Files, file: string): GymnasiumSetup {
@@ -71,5 +72,28 @@ export function requestFor(context: EpisodeContext, { setup, steps }: Recorded):
     options: { ...rubricOptions(context) },
     inputs: steps.map(({ action }, tick) => ({ tick, action: JSON.stringify(action) })),
     ticks: steps.length,
+  };
+}
+
+/** FrozenLake's map, by name or row by row, and the kind of observation in Atari. */
+const WORD_KWARGS = ['map_name', 'desc', 'obs_type'];
+
+/** Whether a keyword argument can name no file and no module. Any other is for the operator to read and copy. */
+function namesNothing(name: string, value: unknown): boolean {
+  if (typeof value === 'string') return WORD_KWARGS.includes(name) && /^\w+$/.test(value);
+  if (Array.isArray(value)) return value.every((each) => namesNothing(name, each));
+  return value === null || typeof value !== 'object';
+}
+
+export function playback(context: EpisodeContext): Playback {
+  const recorded = readRecorded(context);
+  const request = requestFor(context, recorded);
+  const plain = Object.entries(recorded.setup.kwargs).filter(([name, value]) => namesNothing(name, value));
+  return {
+    engine: ENGINE,
+    request,
+    ticksPerSecond: null,
+    decisions: request.inputs.map(({ tick, action }) => ({ tick, reply: action, milliseconds: null })),
+    ...(plain.length > 0 && { playedOptions: { kwargs: Object.fromEntries(plain) } }),
   };
 }

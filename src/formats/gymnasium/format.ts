@@ -17,7 +17,7 @@ export const gymnasium: Format<GymnasiumExpected> = {
   find,
   read: async (files) => (await import('./read.js')).read(files),
   checklist: async (context) => (await import('./check/checklist.js')).checklist(context),
-  playback: async (context) => (await import('./playback.js')).playback(context),
+  playback: async (context) => (await import('./episode.js')).playback(context),
   bundle: async (files) => (await import('./read.js')).bundle(files),
   engines: {
     [ENGINE]: {

@@ -34,7 +34,7 @@ export const native: Format<NativeExpected | null> = {
   find,
   read: async (files) => (await import('./read.js')).read(files),
   checklist: async (context) => (await import('./check/checklist.js')).checklist(context),
-  playback: async (context) => (await import('./playback.js')).playback(context),
+  playback: async (context) => (await import('./episode.js')).playback(context),
   salvage: async (context) => (await import('./salvage.js')).salvage(context),
   bundle: async (files, run) => (await import('./read.js')).bundle(files, run),
   engines: { arcade: { live: async () => (await import('../../replay/arcade.js')).arcade } },

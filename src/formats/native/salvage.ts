@@ -6,17 +6,17 @@ import { openNotes } from '../../model/notes.js';
 import type { PlacedInput } from '../../model/position.js';
 import { isReplayed } from '../../model/rubric.js';
 import { exactTime } from '../../model/wording.js';
+import { NEWLINE } from '../../system/streams.js';
 import { milliseconds } from '../../video/chunks.js';
 import type { SalvageContext } from '../format.js';
 import { LOG_UNREADABLE, type Salvage } from '../playback.js';
-import { NEWLINE, readSoundStart, salvageInputs, salvageRecording } from '../salvage.js';
+import { readSoundStart, salvageInputs, salvageRecording } from '../salvage.js';
 import { asCaptured } from './captured.js';
 import { parseDecisions } from './decision-log.js';
-import { readRecord } from './episode.js';
+import { playback, readRecord, showDecision } from './episode.js';
 import { readLog } from './json-lines.js';
 import { DECISIONS, FRAMES, INPUT_EVENTS, INPUTS } from './layout.js';
 import { parseFrames } from './logs.js';
-import { playback, showDecision } from './playback.js';
 
 /** The log of frames as far as its last line, which is all that is known of an episode whose length is not. */
 function parseDigests(bytes: Buffer, file: string): string[] {

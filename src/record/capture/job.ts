@@ -10,7 +10,7 @@ import { loadRubric } from '../../rubric/find.js';
 import { globsOf } from '../../saves/globs.js';
 import { loadKey } from '../../sign/keys.js';
 import { chooseCells } from '../cells.js';
-import { changedOption, planRun } from '../set-up.js';
+import { changedOption, makeRunPlan } from '../set-up.js';
 import type { OpenCapture } from './open-capture.js';
 import type { CaptureOptions } from './options.js';
 import type { SaveFolder } from './watch-save.js';
@@ -39,7 +39,7 @@ export function planCapture(options: CaptureOptions): CaptureJob {
       hint: 'Use `tickproof record`.',
     });
   }
-  const plan = planRun(options, rubric, {
+  const plan = makeRunPlan(options, rubric, {
     defaultName: options.model ?? 'unnamed',
     pace: null,
     cells: cellsOf(rubric),

@@ -15,7 +15,7 @@ export interface OpenEpisode {
 }
 
 /** One episode to play, as plain data that can be sent to a thread. */
-export interface EpisodeJob<Spec, Past = unknown> extends TimeRules {
+export interface HostJob<Spec, Past = unknown> extends TimeRules {
   spec: Spec;
   /** What `Host.takeUp` gave. */
   past: Past;
@@ -40,7 +40,7 @@ export interface Host<Spec, Past = unknown> {
   /** Reads how far an episode got, brings its logs level and discloses a resume, before the player sees anything. */
   takeUp(spec: Spec, episode: OpenEpisode, rules: TimeRules, own?: LiveEngine): Promise<Past>;
   /** Starts the game, in whichever thread plays it. `emit` gets the lines that come after its past. */
-  open(job: EpisodeJob<Spec, Past>, emit: (lines: Lines) => void, own?: LiveEngine): Promise<HostedEpisode>;
+  open(job: HostJob<Spec, Past>, emit: (lines: Lines) => void, own?: LiveEngine): Promise<HostedEpisode>;
   /** Adds a video, where play itself leaves none. */
   addVideo?(spec: Spec, writer: EpisodeWriter, end: EpisodeEnd, own?: LiveEngine): Promise<EpisodeEnd['video']>;
 }

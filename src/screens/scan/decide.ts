@@ -15,7 +15,7 @@ export interface Circumstances {
 }
 
 /** `count` or `doubt` takes the place of the screen's outcome. With neither, that stands. */
-export interface Decision {
+export interface Ruling {
   /** `open` where a later confirmation of the same appearance might change the outcome. */
   status: 'open' | 'settled';
   /** It is a result, with these lines. */
@@ -28,10 +28,10 @@ export interface Decision {
 
 /** Doubts that no later confirmation can lift. */
 const FINAL: readonly Cause[] = ['both-ways', 'already-up', 'brought-back'];
-const SETTLED: Decision = { status: 'settled' };
+const SETTLED: Ruling = { status: 'settled' };
 const openIf = (isOpen: boolean) => (isOpen ? 'open' : 'settled');
 
-export function decide(confirmation: Confirmation, circumstances: Circumstances): Decision {
+export function decide(confirmation: Confirmation, circumstances: Circumstances): Ruling {
   const { verdict, lines } = confirmation;
   const { screen, outcome, confirmed, unrecorded } = circumstances;
   const isWin = screen.result === 'win';
@@ -47,7 +47,7 @@ export function decide(confirmation: Confirmation, circumstances: Circumstances)
   return { status: openIf(awaitsLine(lines)), count: lines };
 }
 
-function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circumstances: Circumstances): Decision {
+function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circumstances: Circumstances): Ruling {
   const { screen, outcome, confirmed } = circumstances;
   // Beside a confirmed screen, a mere resemblance to another is their shared layout.
   if (confirmed.length > 0 && !isHeaderListed) return SETTLED;
@@ -60,7 +60,7 @@ function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circu
 }
 
 /** A screen that has counted never counts again before more play, but its lines may become clearer. */
-function improveLines(counted: ScanResult['lines'], read: ScanResult['lines']): Decision {
+function improveLines(counted: ScanResult['lines'], read: ScanResult['lines']): Ruling {
   if (!awaitsLine(counted)) return SETTLED;
   const lines = counted.map((before, n) => {
     const now = read[n];

@@ -10,7 +10,7 @@ import { CANDIDATE, type Match, SURE } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
 import { type Finding, isResult } from '../results.js';
 import type { Candidate, Confirmation } from './confirm.js';
-import { type Decision, decide } from './decide.js';
+import { decide, type Ruling } from './decide.js';
 import { differs, isBlank, type Sample } from './sample.js';
 
 /** What the scan remembers about one screen, from sample to sample. */
@@ -117,13 +117,13 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
   for (const [n, { track, screen, appearance }] of candidates.entries()) {
     const confirmation = confirmations[n] as Confirmation;
     const unrecorded = whyUnrecorded(follower, track, appearance, confirmation);
-    const decision = decide(confirmation, { screen, outcome: track.outcome, confirmed, unrecorded });
+    const ruling = decide(confirmation, { screen, outcome: track.outcome, confirmed, unrecorded });
     // An appearance is listed once, however often it is tried.
-    if (decision.discard && appearance.triedMs === undefined) {
-      findings.add({ ...sighting(screen, confirmation), cause: decision.discard, doubt: false });
+    if (ruling.discard && appearance.triedMs === undefined) {
+      findings.add({ ...sighting(screen, confirmation), cause: ruling.discard, doubt: false });
     }
     const moment = agreeing.map((other) => other.track.outcome).find(isResult)?.moment ?? confirmation.appearedMs;
-    const outcome = await makeOutcome(track, confirmation, decision, moment);
+    const outcome = await makeOutcome(track, confirmation, ruling, moment);
     if (outcome) {
       if (track.outcome) findings.delete(track.outcome);
       findings.add(outcome);
@@ -131,7 +131,7 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
     }
     const isNearMiss = confirmed.length === 0 && appearance.latest.match.likeness >= SURE;
     const dismissal = isNearMiss ? 'near-miss' : 'dismissed';
-    noteTried(track, appearance, confirmation.verdict === 'differs' ? dismissal : decision.status);
+    noteTried(track, appearance, confirmation.verdict === 'differs' ? dismissal : ruling.status);
     if (isUp(track)) restartCooldown(track);
   }
   if (confirmed.length > 0) for (const track of tracks) track.leftUp = undefined;
@@ -149,7 +149,7 @@ function sighting({ name }: KnownScreen, { appearedMs, frames }: Confirmation) {
 async function makeOutcome(
   { screen, outcome }: Track,
   confirmation: Confirmation,
-  { count, doubt }: Decision,
+  { count, doubt }: Ruling,
   moment: number,
 ): Promise<Finding | undefined> {
   if (!confirmation.thumbnail || !(count || doubt)) return undefined;

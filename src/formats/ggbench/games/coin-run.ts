@@ -1,5 +1,4 @@
-import { CELLS } from './board.js';
-import { DOWN, firstCoin, type GridGame, LEFT, moved, type Randrange, RIGHT, UP, WAIT } from './grid-game.js';
+import { CELLS, DOWN, firstCoin, type GridGame, LEFT, moved, type Randrange, RIGHT, UP, WAIT } from './board.js';
 
 const STEPS_PER_COIN = 6;
 

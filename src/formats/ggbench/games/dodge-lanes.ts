@@ -1,5 +1,15 @@
-import { CELLS, type Piece, type Point } from './board.js';
-import { firstCoin, type GridGame, LEFT, moved, type Randrange, RIGHT, WAIT } from './grid-game.js';
+import {
+  CELLS,
+  firstCoin,
+  type GridGame,
+  LEFT,
+  moved,
+  type Piece,
+  type Point,
+  type Randrange,
+  RIGHT,
+  WAIT,
+} from './board.js';
 
 const PLAYER_ROW = 8;
 const STEPS_PER_HIT = 10;

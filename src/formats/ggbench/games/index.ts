@@ -1,9 +1,8 @@
 import type { Frame, GameInfo, LiveEngine, Session } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
-import { paintBoard } from './board.js';
+import { ACTIONS, type GridGame, paintBoard, type Randrange, WAIT } from './board.js';
 import { coinRun } from './coin-run.js';
 import { dodgeLanes } from './dodge-lanes.js';
-import { ACTIONS, type GridGame, type Randrange, WAIT } from './grid-game.js';
 import { pythonRandrange } from './python-random.js';
 
 const MAX_SEED = 2 ** 31 - 1;

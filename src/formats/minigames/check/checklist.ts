@@ -1,7 +1,6 @@
 import { describeInputs } from '../../../grade/activity.js';
 import { digestOf } from '../../../model/digest.js';
-import type { ReplayResult } from '../../../model/engine.js';
-import { DEFAULT_TICKS_PER_SECOND } from '../../../model/engine.js';
+import { DEFAULT_TICKS_PER_SECOND, type ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { Findings } from '../../../model/findings.js';
 import { LIMITS } from '../../../model/limits.js';
