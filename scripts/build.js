@@ -11,7 +11,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await compileSchemas('schemas', 'src/model/generated');
 rmSync('dist', { recursive: true, force: true });
 
-// `name.worker.ts` starts a thread or a process, and `name.page.ts` runs in a browser.
+// `name.worker.ts` starts a thread or a process, and `name.page.ts` or `.tsx` runs in a browser.
 // Each becomes `dist/name.worker.js` or `dist/name.page.js`, and a page's style `dist/name.page.css`.
 const entries = (suffix) =>
   readdirSync('src', { recursive: true })
@@ -28,7 +28,7 @@ await build({
   splitting: true,
   plugins: [inlineYargs],
 });
-const pages = [...entries('.page.ts'), ...entries('.page.css')];
+const pages = [...entries('.page.ts'), ...entries('.page.tsx'), ...entries('.page.css')];
 await build({ ...common, entryPoints: pages, format: 'iife', target: 'es2022', minify: true });
 
 if (!process.argv.includes('--quick')) {

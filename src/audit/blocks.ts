@@ -1,9 +1,10 @@
 import type { AuditEnding, AuditReport } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { exactTime, firstFew, rounded } from '../model/wording.js';
-import { type Block, facts, section, table, VERDICT_TONES } from '../report/document/blocks.js';
+import { type Block, facts, section, table } from '../report/document/blocks.js';
 import { shortDigest } from '../report/figures.js';
 import { disclosures, ladders } from '../report/sheet-details.js';
+import { VERDICT_TONES } from '../web/ui/tones.js';
 
 /** A sheet mutes its unscored rows, of which it may have many. In an audit that verdict is the trouble. */
 export const AUDIT_TONES = { ...VERDICT_TONES, unscored: 'warn' } as const;

@@ -1,6 +1,6 @@
 import type { Report } from '../model/generated/report.js';
+import { toHtml } from './document/html.js';
 import { toMarkdown } from './document/markdown.js';
-import { toPage } from './document/page.js';
 import { type TerminalStyle, toTerminal } from './document/terminal.js';
 import { reportBlocks } from './report-blocks.js';
 import { jsonText } from './text.js';
@@ -17,7 +17,7 @@ const FORMATS = {
   md: (report) => toMarkdown(reportBlocks(report)),
   csv: async (report) => (await import('./csv.js')).reportCsv(report),
   json: (report) => jsonText(report, 2).replaceAll('<', '\\u003c'),
-  html: (report) => toPage('Leaderboard', reportBlocks(report)),
+  html: (report) => toHtml('Leaderboard', reportBlocks(report), { contents: true }),
   hf: async (report, { dataset }) => (await import('./hugging-face.js')).reportHuggingFace(report, dataset),
 } satisfies Record<string, (report: Report, options: FormatOptions) => string | Promise<string>>;
 

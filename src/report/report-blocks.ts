@@ -2,10 +2,7 @@ import { groupBy } from '../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import { count, firstFew, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Cell, type ColumnOf, list, section, table } from './document/blocks.js';
-import { barChart, lineChart } from './document/charts.js';
 import { costText, intervalText, shortDigest } from './figures.js';
-
-const MOST_BARS = 25;
 
 const ABOUT: Record<Board['class'], string> = {
   official: 'A listed recorder witnessed these runs, and a listed verifier sealed their sheets.',
@@ -26,7 +23,11 @@ function ranking(runs: readonly ReportRun[], outOf: number): Block[] {
   return table(runs, [
     { name: 'Rank', numeric: true, of: ({ rank }) => rank },
     ...AGENT_COLUMNS,
-    { name: `Score of ${outOf}`, numeric: true, of: ({ score }) => score },
+    {
+      name: `Score of ${outOf}`,
+      numeric: true,
+      of: ({ score, interval }) => ({ text: String(score), bar: { value: score ?? 0, outOf, interval } }),
+    },
     { name: '95% interval', numeric: true, of: ({ interval }) => intervalText(interval) },
     {
       name: 'Weighted',
@@ -78,16 +79,12 @@ function boardBlocks(board: Board): Block[] {
       { name: 'Hardware', of: ({ hardware }) => hardware },
     ],
   );
-  const bars = ranked
-    .slice(0, MOST_BARS)
-    .map(({ agent, score, interval }) => ({ label: agent, value: score ?? 0, interval }));
   const title = [suiteName(board.rubric), board.pace, board.mode].filter(Boolean).join(', ');
   return section(`${title}: ${board.class}`, [
     {
       kind: 'text',
       text: `${ABOUT[board.class]}${board.rubric ? ` Rubric ${shortDigest(board.rubric.digest)}.` : ''}`,
     },
-    ...(bars.length > 0 ? [barChart(bars, board.outOf)] : []),
     ...ranking(ranked, board.outOf),
     ...section('Incomplete, and not ranked', incomplete, 3),
     ...section('By tag, out of 100', breakdown(ranked, 'tags', 'Tag'), 3),
@@ -102,11 +99,16 @@ function paceBlocks({ rubric, class: kind, outOf, paces, agents }: PaceTable): B
       kind: 'text',
       text: `Scores out of ${outOf}. Where an agent has several complete runs at a pace, this is their mean.`,
     },
-    lineChart(
-      paces,
-      agents.map(({ agent, scores }) => ({ label: agent, values: scores })),
-      outOf,
-    ),
+    {
+      kind: 'chart',
+      chart: {
+        label: 'Score at each pace',
+        axis: 'Pace',
+        steps: paces,
+        series: agents.map(({ agent, scores }) => ({ label: agent, values: scores })),
+        outOf,
+      },
+    },
     ...table(agents, [
       { name: 'Agent', of: ({ agent }) => agent },
       ...paces.map((name, at) => ({ name, numeric: true, always: true, of: ({ scores }: Row) => scores[at] })),

@@ -1,6 +1,7 @@
 import type { DisclosedReview, Rung, Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { clockTime, rounded } from '../model/wording.js';
-import { type Block, list, section, type Tone, table } from './document/blocks.js';
+import type { Tone } from '../web/ui/tones.js';
+import { type Block, list, section, table } from './document/blocks.js';
 import { signerText } from './sheet-facts.js';
 
 const EFFECTS: Record<DisclosedReview['effect'], string> = {

@@ -2,9 +2,10 @@ import { groupBy } from '../model/collections.js';
 import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
 import { verdictOf } from '../model/problems.js';
 import { firstFew, rounded } from '../model/wording.js';
-import { type Block, list, section, table, VERDICT_TONES } from './document/blocks.js';
+import { VERDICT_TONES } from '../web/ui/tones.js';
+import { type Block, list, section, table } from './document/blocks.js';
+import { toHtml } from './document/html.js';
 import { toMarkdown } from './document/markdown.js';
-import { toPage } from './document/page.js';
 import { type TerminalStyle, toTerminal } from './document/terminal.js';
 import { costText } from './figures.js';
 import { disclosures, ladders } from './sheet-details.js';
@@ -118,5 +119,5 @@ export function sheetMarkdown(sheet: Sheet): string {
 
 /** One page that opens offline, with the pictures in it. */
 export function sheetHtml(sheet: Sheet, pictures: Record<string, string> = {}): string {
-  return toPage(titleOf(sheet), wholeSheet(sheet), pictures);
+  return toHtml(titleOf(sheet), wholeSheet(sheet), { pictures });
 }

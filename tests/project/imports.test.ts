@@ -31,7 +31,7 @@ const LAYERS = [
 const layerOf = (path) => LAYERS.indexOf(path.split('/')[0]);
 
 const sources = filesIn(join(ROOT, 'src'))
-  .filter((file) => file.endsWith('.ts') && !file.startsWith('model/generated/'))
+  .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('model/generated/'))
   .map((file) => ({ file, text: readFileSync(join(ROOT, 'src', file), 'utf8') }));
 const imports = sources.flatMap(({ file, text }) =>
   [...text.matchAll(/(?:\bfrom |^import |\bimport\()'([^']+)'/gm)].map(([, name]) => ({
@@ -50,7 +50,9 @@ describe('the source', () => {
 
   test('no file imports itself through others', () => {
     const targets = new Map(sources.map(({ file }) => [file, []]));
-    for (const { file, target } of imports) if (target) targets.get(file).push(target.replace(/\.js$/, '.ts'));
+    const sourceOf = (target) =>
+      ['.ts', '.tsx'].map((end) => target.replace(/\.js$/, end)).find((each) => targets.has(each));
+    for (const { file, target } of imports) if (target) targets.get(file).push(sourceOf(target));
     const circles = [];
     const done = new Set();
     function visit(file, path) {

@@ -170,7 +170,7 @@ describe('report', () => {
     const site = tempDir();
     await tickproof(['report', sheets, '--trust', trust, '--format', 'html', '--out', site]);
     for (const [file, charts] of [
-      [join(site, 'index.html'), 7],
+      [join(site, 'index.html'), 1],
       [join(sheets, 'ace/sheet.html'), 0],
     ]) {
       const { page, requests, errors, overflows } = await openPage(file, { viewport });

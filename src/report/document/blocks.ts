@@ -1,5 +1,5 @@
-import type { Verdict } from '../../model/problems.js';
-import type { Markup } from '../html.js';
+import type { LineChartProps, MeterProps } from '../../web/ui/charts.js';
+import type { Tone } from '../../web/ui/tones.js';
 
 /** Sheets and reports are described once, as blocks of plain text. Each renderer escapes them for its own format. */
 export type Block =
@@ -10,16 +10,7 @@ export type Block =
   | { kind: 'list'; items: string[] }
   | { kind: 'table'; columns: Column[]; rows: Cell[][] }
   /** Only a page shows it, so it adds no fact of its own. */
-  | { kind: 'chart'; markup: () => Markup };
-
-export type Tone = 'good' | 'bad' | 'warn' | 'muted';
-
-export const VERDICT_TONES: Record<Verdict, Tone> = {
-  verified: 'good',
-  rejected: 'bad',
-  unscored: 'muted',
-  'needs-review': 'warn',
-};
+  | { kind: 'chart'; chart: LineChartProps };
 
 export interface Column {
   name: string;
@@ -33,6 +24,8 @@ export interface Cell {
   picture?: string;
   /** From 0 to 1, for a page to shade the cell by. */
   heat?: number;
+  /** For a page to draw under the text. */
+  bar?: MeterProps;
 }
 
 export interface ColumnOf<Row> extends Column {

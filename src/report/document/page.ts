@@ -16,16 +16,6 @@ th { border: 0; color: var(--muted); font-size: 13px; font-weight: 600; }
 td.long { white-space: normal; min-width: 240px; overflow-wrap: anywhere; } .numeric { text-align: right; }
 td img { display: block; width: 200px; border-radius: 4px; }
 ul { padding-left: 20px; margin: 6px 0; }
-.bars { display: grid; grid-template-columns: fit-content(35%) 1fr max-content; gap: 8px 12px; align-items: center; padding: 14px; }
-.bars > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.track { position: relative; height: 18px; background: var(--track); border-radius: 3px; }
-.track b { position: absolute; inset: 0 auto 0 0; background: var(--accent); border-radius: 3px; }
-.track i { position: absolute; top: 4px; height: 10px; border: solid var(--ink); border-width: 0 2px;
-  background: linear-gradient(var(--ink), var(--ink)) center / 100% 2px no-repeat; }
-.lines { padding: 14px; } .lines svg { display: block; width: 100%; max-width: 640px; font-size: 13px; }
-.lines text { fill: var(--muted); } .lines .rule { stroke: var(--line); }
-.legend { display: flex; flex-wrap: wrap; gap: 2px 16px; overflow-wrap: anywhere; }
-.legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 50%; }
 @media (max-width: 560px) { dl { grid-template-columns: 1fr; gap: 0; } dd { margin-bottom: 6px; } th, td { padding: 6px; font-size: 13px; } }
 `;
 
@@ -69,7 +59,7 @@ export function renderBlock(block: Block, pictures: Pictures = {}): Markup {
       return html`<div class="card"><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>`;
     }
     case 'chart':
-      return block.markup();
+      return html``;
   }
 }
 
@@ -95,9 +85,4 @@ ${head}<title>${title}</title>
 ${main}</main>${scripts}</body>
 </html>
 `.text;
-}
-
-/** One file with no script, which asks the network for nothing. */
-export function toPage(title: string, blocks: readonly Block[], pictures: Pictures = {}): string {
-  return wholePage(title, PAGE_STYLE, html`${blocks.map((block) => html`${renderBlock(block, pictures)}\n`)}`);
 }

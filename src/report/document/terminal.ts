@@ -1,5 +1,6 @@
 import { plainText } from '../../model/wording.js';
-import type { Block, Cell, Column, Tone } from './blocks.js';
+import type { Tone } from '../../web/ui/tones.js';
+import type { Block, Cell, Column } from './blocks.js';
 import widthOf from './width.js';
 
 export interface TerminalStyle {
