@@ -58,6 +58,10 @@ export const LIMITS = {
   episodeSaveBytes: 4 * GiB,
   /** Models that are totalled in one episode's request ledgers. */
   models: 1000,
+  /** Kinds of fee in one request. */
+  fees: 16,
+  /** Characters in the name of a model, a tier or a fee. */
+  billedName: 300,
   /** Bad lines after which a request ledger or an input log is read no further. */
   badLines: 10_000,
   /** How long an engine in another process has for each line or frame. */

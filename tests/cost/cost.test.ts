@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { countTokens } from '../../src/grade/cost.js';
+import { countTokens } from '../../src/grade/usage/tokens.js';
 import { validate } from '../../src/model/generated/sheet.js';
 import { verify } from '../../src/verify/verify.js';
 import { cleared, fromTo, gradeAttempts, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';

@@ -1,5 +1,5 @@
 import { measureActivity } from '../../../grade/activity.js';
-import { startTally } from '../../../grade/cost.js';
+import { startTally } from '../../../grade/usage/tally.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import { LIMITS } from '../../../model/limits.js';
@@ -54,11 +54,13 @@ export async function* totalRequests({ files, episode }: EpisodeContext, seal: E
     const growing = attempt === '' && seal.kind === 'progress';
     const length = growing ? seal.predicate.logs?.[REQUESTS] : undefined;
     const source = { folder: episode.folder + attempt, log: REQUESTS, length } as const;
-    const before = usage.requests;
+    const { requests, incompleteLedgers } = usage;
     const { badLines, whole } = yield* readLeniently(files, source, add);
     usage.badLines += badLines;
     // An empty log is what a harness that failed to log leaves, and must not pass for a cost of exactly nothing.
-    if (growing || !whole || usage.requests === before) usage.incompleteLedgers++;
+    const isIncomplete =
+      growing || !whole || usage.requests === requests || usage.incompleteLedgers > incompleteLedgers;
+    usage.incompleteLedgers = incompleteLedgers + Number(isIncomplete);
   }
   yield { usage };
 }

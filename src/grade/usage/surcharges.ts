@@ -1,0 +1,92 @@
+// What a request is billed for besides its tokens at the standard rate.
+import type { LedgerRequest } from '../../model/generated/request.js';
+import { countOf, type Fields, fieldsOf, isFields, listOf } from './fields.js';
+import { TOKEN_FIELDS } from './tokens.js';
+
+/** How many of each, by name. */
+export type Fees = Map<string, number>;
+
+const STANDARD_TIERS = new Set([
+  ...['', 'standard', 'default', 'auto', 'unspecified', 'traffic_type_unspecified', 'on_demand'],
+  ...['global', 'not_available'],
+]);
+const DEARER_TIERS = new Set(['priority', 'fast', 'optimized', 'us']);
+
+/** Whether a tier is known never to cost less than the standard one. */
+export const isDearer = (tier: string) => tier.split('+').every((name) => DEARER_TIERS.has(name));
+
+/** The tier of service, such as `flex`, or `fast+us` for two at once. Empty for the standard one. */
+export function tierOf(line: LedgerRequest, usage: Fields): string {
+  const details = fieldsOf(usage.input_token_details);
+  const named = [
+    usage.service_tier ?? usage.serviceTier ?? usage.trafficType ?? usage.traffic_type,
+    line.service_tier ?? fieldsOf(line.serviceTier).type,
+    usage.speed ?? fieldsOf(line.performanceConfig).latency,
+    usage.inference_geo,
+    // LangChain makes the tier the name of a count.
+    'flex' in details ? 'flex' : 'priority' in details && 'priority',
+  ];
+  let tiers: Set<string> | undefined;
+  for (const name of named) {
+    if (typeof name !== 'string' || STANDARD_TIERS.has(name.toLowerCase())) continue;
+    tiers = (tiers ?? new Set()).add(name.toLowerCase().replace(/^on_demand_/, ''));
+  }
+  return tiers ? [...tiers].sort().join('+') : '';
+}
+
+/** A count under a name that no reader knows is taken to be billed, if it sounds like something that is. */
+const SOUNDS_BILLED = /token|search|quer(y|ies)|source|_requests$|_calls$|image|audio|video/i;
+const SOUNDS_MEASURED = /per_?sec|time|cost|^max|tool_calls/i;
+const isUnknownFee = (name: string) =>
+  !TOKEN_FIELDS.has(name) && SOUNDS_BILLED.test(name) && !SOUNDS_MEASURED.test(name);
+
+/** Gemini's count of the tokens of one modality. */
+function ofModality(list: unknown, wanted: string): unknown {
+  const entry = listOf(list).find(({ modality }) => typeof modality === 'string' && modality.toLowerCase() === wanted);
+  return entry && (entry.tokenCount ?? entry.token_count ?? entry.tokens);
+}
+
+/** Audio, and images that a model makes, are counted among the tokens, and cost more than text does. */
+function eachDearerToken(usage: Fields, add: (name: string, count: unknown) => void): void {
+  const input =
+    usage.prompt_tokens_details ??
+    usage.input_tokens_details ??
+    usage.input_token_details ??
+    usage.promptTokensDetails ??
+    usage.input_tokens_by_modality;
+  const output =
+    usage.completion_tokens_details ??
+    usage.output_tokens_details ??
+    usage.output_token_details ??
+    usage.candidatesTokensDetails ??
+    usage.candidates_tokens_details ??
+    usage.output_tokens_by_modality;
+  if (isFields(input)) add('audio_input', input.audio_tokens ?? input.audio ?? ofModality(input, 'audio'));
+  if (!isFields(output)) return;
+  add('audio_output', output.audio_tokens ?? output.audio ?? ofModality(output, 'audio'));
+  add('image_output', output.image_tokens ?? output.image ?? ofModality(output, 'image'));
+}
+
+/** What is billed by the piece. `stated` is the line's own `fees`. A count is NaN where it cannot be read. */
+export function feesOf(usage: Fields, stated: unknown): Fees | undefined {
+  let fees: Fees | undefined;
+  function add(name: string, value: unknown): void {
+    const count = countOf(value);
+    if (count === 0) return;
+    fees ??= new Map();
+    fees.set(name, Math.max(count, fees.get(name) ?? 0));
+  }
+  for (const name in usage) {
+    if (name === 'webSearchRequests') add('web_search', usage[name]);
+    else if (typeof usage[name] === 'number' && isUnknownFee(name)) add(name, usage[name]);
+  }
+  const tools = fieldsOf(usage.server_tool_use);
+  // Anthropic bills a fetch only by its tokens.
+  for (const name in tools) if (name !== 'web_fetch_requests') add(name.replace(/_requests$/, ''), tools[name]);
+  for (const { type, count } of listOf(usage.grounding_tool_count)) {
+    add(typeof type === 'string' ? type : 'grounding', count);
+  }
+  eachDearerToken(usage, add);
+  if (isFields(stated)) for (const name in stated) add(name, stated[name]);
+  return fees;
+}
