@@ -105,7 +105,7 @@ describe('the figure is a floor, and the score is untouched, with', () => {
   test.each([
     ['no usage', { model: 'open' }, { requests: 2, withoutUsage: 1 }, '1 request has no usage'],
     ['null usage', { model: 'open', usage: null }, { withoutUsage: 1 }, 'no usage'],
-    ["another API's usage", { model: 'open', usage: { promptTokenCount: 5 } }, { withoutUsage: 1 }, 'no usage'],
+    ["another API's usage", { model: 'open', usage: { characters: 5 } }, { withoutUsage: 1 }, 'no usage'],
     ['half of a usage', { model: 'open', usage: { output_tokens: 1e6 } }, { amount: 10 }, 'only a part'],
     ['more cached than sent', { model: 'open', usage: miscounted }, { amount: 3 }, 'only a part'],
     [

@@ -1,9 +1,8 @@
-import type { LedgerRequest } from '../../model/generated/request.js';
 import type { Tokens } from '../../model/generated/usage.js';
 import { LIMITS } from '../../model/limits.js';
 import { countOf, type Fields, fieldsOf, isFields, listOf } from './fields.js';
 import { type Fees, feesOf, tierOf } from './surcharges.js';
-import { addTokens, noTokens, tokensOf, totalOf } from './tokens.js';
+import { addTokens, countTokens, noTokens, totalOf } from './tokens.js';
 
 /** What is billed at one model's prices, on one tier. */
 export interface Charge {
@@ -28,7 +27,7 @@ const isName = (name: unknown): name is string =>
  * `usage.iterations` has them all, each with its model.
  */
 function withIterations(top: Charge, iterations: Fields[]): Omit<Bill, 'requests'> {
-  const steps = iterations.map((step) => ({ type: step.type, model: step.model, ...tokensOf(step) }));
+  const steps = iterations.map((step) => ({ type: step.type, model: step.model, ...countTokens(step) }));
   const fellBack = steps.some(({ type }) => type === 'fallback_message');
   const turns = steps.filter(({ type }) => type === 'message');
   // Claude Code's total of many requests keeps the iterations of only one, so the larger account is the true one.
@@ -52,7 +51,7 @@ function withIterations(top: Charge, iterations: Fields[]): Omit<Bill, 'requests
 function billOf(model: unknown, usage: unknown, tier: string, statedFees?: unknown, requests = 1): Bill {
   if (!isName(model) || tier.length > LIMITS.billedName) return { requests, charges: [], whole: false };
   const fields = fieldsOf(usage);
-  const { tokens, whole } = tokensOf(fields);
+  const { tokens, whole } = countTokens(fields);
   const fees = feesOf(fields, statedFees);
   const feesAreRead = !fees || (fees.size <= LIMITS.fees && [...fees].every(([name, n]) => isName(name) && n > 0));
   const top = { model, tier, tokens, fees: feesAreRead ? fees : undefined };
@@ -62,7 +61,7 @@ function billOf(model: unknown, usage: unknown, tier: string, statedFees?: unkno
 }
 
 /** Claude Code and Gemini CLI end with a total for each model. Claude Code's `usage` leaves out its subagents. */
-function billsOfHarness(line: LedgerRequest, totals: Fields): Bill[] {
+function billsOfHarness(line: Fields, totals: Fields): Bill[] {
   const tier = tierOf(line, fieldsOf(line.usage));
   const bills = Object.entries(totals).map(([model, total]) => {
     const { tokens = total, api } = fieldsOf(total);
@@ -72,7 +71,7 @@ function billsOfHarness(line: LedgerRequest, totals: Fields): Bill[] {
 }
 
 /** What one line of a ledger was billed for. */
-export function billsOf(line: LedgerRequest): Bill[] {
+export function billsOf(line: Fields): Bill[] {
   const totals = line.modelUsage ?? fieldsOf(line.stats).models;
   if (isFields(totals) && !Array.isArray(totals)) return billsOfHarness(line, totals);
   const usage = line.usage ?? line.usageMetadata ?? line.usage_metadata;

@@ -1,5 +1,4 @@
 // What a request is billed for besides its tokens at the standard rate.
-import type { LedgerRequest } from '../../model/generated/request.js';
 import { countOf, type Fields, fieldsOf, isFields, listOf } from './fields.js';
 import { TOKEN_FIELDS } from './tokens.js';
 
@@ -16,7 +15,7 @@ const DEARER_TIERS = new Set(['priority', 'fast', 'optimized', 'us']);
 export const isDearer = (tier: string) => tier.split('+').every((name) => DEARER_TIERS.has(name));
 
 /** The tier of service, such as `flex`, or `fast+us` for two at once. Empty for the standard one. */
-export function tierOf(line: LedgerRequest, usage: Fields): string {
+export function tierOf(line: Fields, usage: Fields): string {
   const details = fieldsOf(usage.input_token_details);
   const named = [
     usage.service_tier ?? usage.serviceTier ?? usage.trafficType ?? usage.traffic_type,

@@ -151,7 +151,7 @@ function mentionsCache(fields: Fields, nested = false): boolean {
 }
 
 /** Each token under one kind. `whole` is false where a count is absent or unread, or the counts do not add up. */
-export function tokensOf(usage: Fields): { tokens: Tokens; whole: boolean } {
+export function countTokens(usage: Fields): { tokens: Tokens; whole: boolean } {
   const counts = countsOf(usage);
   const { read, written = 0, writtenHour = 0, toolResults = 0, thoughts = 0, reasoning = 0 } = counts;
   const fresh = countOf(counts.input) - (counts.inclusive ? read + written : 0);

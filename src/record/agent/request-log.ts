@@ -9,7 +9,7 @@ import { makeScratch } from '../../system/scratch.js';
 /** Stands in for a line that cannot be read, so that the sheet still shows a request of unknown cost. */
 const UNKNOWN_REQUEST = `${JSON.stringify({ model: 'unknown', usage: null })}\n`;
 /** Leaves room under the limit on a log for the lines of a resume. */
-const MOST_BYTES = LIMITS.logBytes / 4;
+export const MOST_LEDGER_BYTES = LIMITS.logBytes / 4;
 
 /** A file outside the run to which an agent appends its requests. */
 export function openRequestLog(keep: (lines: string) => void) {
@@ -38,7 +38,7 @@ export function openRequestLog(keep: (lines: string) => void) {
     if (lines !== '') keep(lines);
   }
 
-  const isFull = () => Math.max(read, kept) >= MOST_BYTES;
+  const isFull = () => Math.max(read, kept) >= MOST_LEDGER_BYTES;
 
   /** Passes on the whole lines that the agent has added. */
   function drain(): void {

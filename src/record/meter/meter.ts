@@ -1,0 +1,95 @@
+import { validate } from '../../model/generated/request.js';
+import { LIMITS } from '../../model/limits.js';
+import { MOST_LEDGER_BYTES } from '../agent/request-log.js';
+import { startProxy } from './proxy.js';
+import { describeFailure, type Exchange } from './relay.js';
+import { holdsKey, meteredEnvironment, type Upstream } from './upstream.js';
+
+/** One episode's meter. */
+export interface Meter {
+  /** An agent's environment, changed so that its SDK goes through this meter. */
+  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** Hears the lines of the agent's own ledger. They are only counted, since they would repeat the meter's. */
+  compare(lines: string): void;
+  /** Waits for the answers that are under way, and ends the ledger. @throws what `keep` threw. */
+  close(): Promise<void>;
+}
+
+export interface MeterOutput {
+  /** Adds lines to the episode's request ledger. */
+  keep(lines: string): void;
+  tell(notice: string): void;
+}
+
+/** Statuses by which an API turns a request away before a model sees it. After any other, it may have been billed. */
+const isRefusal = (status: number) =>
+  (status >= 300 && status < 500 && status !== 408 && status !== 499) || status === 503 || status === 529;
+
+function entryOf(model: string, { reached, status, billing: { usage, ...billing } = {}, failure }: Exchange) {
+  const isFree = !usage && (status === undefined ? !reached : isRefusal(status));
+  if (isFree) return { model, status, billed: false };
+  const { service_tier, fees, pending } = billing;
+  const partial = usage && (pending || failure) ? true : undefined;
+  return { model, status, usage: usage ?? null, service_tier, fees, partial };
+}
+
+function adviceFor({ reached, status = 0, billing, failure }: Exchange, { url, name }: Upstream): string | undefined {
+  if (failure) return reached ? undefined : `The meter cannot reach ${url.host}: ${describeFailure(failure)}.`;
+  if (status === 401) return `${url.host} refused the meter's key.`;
+  if (status >= 300 || billing?.usage) return undefined;
+  const cure = name === 'openai' ? ' A streamed chat has usage only if it sets stream_options.include_usage.' : '';
+  return `An answer came with no usage, so the cost will be a floor.${cure}`;
+}
+
+/** `resumed` says that the episode was interrupted, perhaps in mid-request. */
+export async function startMeter(upstream: Upstream, resumed: boolean, { keep, tell }: MeterOutput): Promise<Meter> {
+  const told = new Set<string>();
+  const failures: unknown[] = [];
+  let metered = 0;
+  let logged = 0;
+  let bytes = 0;
+
+  /** Makes the cost a floor, without adding a request. */
+  const markGap = (gap: string) => keep(`${JSON.stringify({ gap })}\n`);
+
+  function write(model = 'unknown', exchange: Exchange): void {
+    metered++;
+    const entry = entryOf(model, exchange);
+    const text = JSON.stringify(entry);
+    const isFit = validate(entry) && text.length < LIMITS.lineBytes && !holdsKey(upstream, text);
+    const line = `${isFit ? text : JSON.stringify({ model: 'unknown', usage: null })}\n`;
+    bytes += line.length;
+    if (bytes <= MOST_LEDGER_BYTES) keep(line);
+    const advice = adviceFor(exchange, upstream);
+    if (!advice || told.has(advice)) return;
+    told.add(advice);
+    tell(advice);
+  }
+
+  if (resumed) markGap('The episode was interrupted.');
+  const proxy = await startProxy(upstream, (model, exchange) => {
+    try {
+      write(model, exchange);
+    } catch (error) {
+      failures[0] ??= error;
+    }
+  });
+  return {
+    environment: (env) => meteredEnvironment(env, upstream, proxy),
+    compare(lines) {
+      logged += lines.split('\n').length - 1;
+    },
+    async close() {
+      await proxy.close();
+      if (failures.length > 0) throw failures[0];
+      if (bytes > MOST_LEDGER_BYTES) markGap('The ledger is full.');
+      if (logged > metered) {
+        markGap('The agent logged more requests than came through the meter.');
+        tell(`The agent logged ${logged} requests and the meter saw ${metered}, so the cost will be a floor.`);
+      } else if (metered === 0 && !resumed) {
+        markGap('No request came through the meter.');
+        tell(`No request came through the meter. The agent must use ${upstream.provider.urlVariables[0]}.`);
+      }
+    },
+  };
+}
