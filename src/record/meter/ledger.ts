@@ -1,0 +1,39 @@
+import { REQUESTS } from '../../formats/native/layout.js';
+import { openRequestLog, type RequestLog } from '../agent/request-log.js';
+import type { OpenEpisode } from '../hosts/host.js';
+import type { Upstream } from './upstream.js';
+
+/** An episode's request ledger, as it is being written. */
+export interface Ledger extends Pick<RequestLog, 'path' | 'drain'> {
+  /** The environment in which the agent's requests reach this ledger. */
+  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  close(): Promise<void>;
+}
+
+/** With an upstream, a meter writes the ledger. Without one, it is what the agent logs. */
+export async function openLedger(
+  { writer, resumed }: OpenEpisode,
+  upstream: Upstream | undefined,
+  tell: (notice: string) => void,
+): Promise<Ledger> {
+  const keep = (lines: string) => writer.append(REQUESTS, lines);
+  const meter = upstream && (await (await import('./meter.js')).startMeter(upstream, resumed, { keep, tell }));
+  try {
+    const own = openRequestLog(meter?.compare ?? keep);
+    return {
+      ...own,
+      environment: (env) => meter?.environment(env) ?? env,
+      async close() {
+        try {
+          const trouble = own.close();
+          if (trouble && !meter) tell(`${trouble} The sheet will show a request of unknown cost.`);
+        } finally {
+          await meter?.close();
+        }
+      },
+    };
+  } catch (error) {
+    await meter?.close();
+    throw error;
+  }
+}
