@@ -35,6 +35,7 @@ export const recordCommand = command({
     tags: list('Play only the games that have one of these tags'),
     seeds: list("Play these seeds, in place of the rubric's"),
     video: toggle('Add a video of each episode (needs ffmpeg)'),
+    meter: text("Count the agent's requests through a proxy: openai, anthropic or gemini, with =URL for another host"),
     jobs: number('How many episodes to play at once (default: 1, or one for each core with a built-in agent)'),
     resume: toggle('Go on with an interrupted run'),
     'idle-timeout': number('The most seconds that one answer may take'),

@@ -35,6 +35,8 @@ export interface PlayerInfo {
   identity: string;
   defaultName: string;
   timeouts?: RunManifest['timeouts'];
+  /** The provider whose requests are metered. */
+  meter?: string;
   /** Throws if this player cannot play a cell. It is called before anything is written. */
   check?(spec: CellSpec): Promise<void>;
 }
@@ -89,7 +91,7 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
   const plan = {
     id,
     ...makeRunPlan(options, rubric, { defaultName: player.defaultName, pace, cells: chooseCells(rubric, options) }),
-    recording: { agent: agentDigest(id, player), video },
+    recording: { agent: agentDigest(id, player), video, meter: player.meter },
     timeouts: player.timeouts,
   };
   const specs = await planCells(rubric, plan, player, engine);
@@ -112,6 +114,9 @@ function describeChange(manifest: RunManifest, options: RunOptions, player: Play
   if (differs(player.timeouts?.totalSeconds, manifest.timeouts?.totalSeconds)) return another('totalTimeout');
   if (shared === 'witnessed') return toggled(shared, manifest.witnessed);
   if (differs(options.video, manifest.recording.video)) return toggled('video', manifest.recording.video);
+  const { meter } = manifest.recording;
+  if (player.meter !== meter)
+    return (option: OptionNamer) => (meter ? `${option('meter')} ${meter}` : `no ${option('meter')}`);
   if (differs(options.id, manifest.id)) return 'another id';
   return shared && another(shared);
 }

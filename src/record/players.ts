@@ -1,11 +1,9 @@
 import { liveEngine } from '../formats/engines.js';
-import { REQUESTS } from '../formats/native/layout.js';
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
 import { isWithin } from '../system/paths.js';
 import { agentEnvironment, nameOfCommand } from './agent/launch.js';
-import { openRequestLog } from './agent/request-log.js';
 import { type AgentFunction, inProcess } from './connections/function.js';
 import { CONNECTIONS, type Via } from './connections/table.js';
 import { isHeldOut, shownId } from './episode.js';
@@ -14,6 +12,8 @@ import { catchUp, readPast } from './hosts/engine/past.js';
 import type { OpenEpisode } from './hosts/host.js';
 import { type CellSpec, HOSTS } from './hosts/table.js';
 import { openJournal } from './journal.js';
+import { openLedger } from './meter/ledger.js';
+import { upstreamFor } from './meter/upstream.js';
 import type { ActiveRun, PlayerInfo, RunOptions } from './open-run.js';
 import type { Runner } from './runner.js';
 import type { Timing } from './session.js';
@@ -28,6 +28,8 @@ export interface PlayerOptions extends RunOptions {
   via?: Via;
   /** The most seconds that a command may take to say that it is ready. The default is 30. */
   startTimeout?: number;
+  /** Count a command's requests to a model: `openai`, `anthropic` or `gemini`, with `=URL` for another host. */
+  meter?: string;
 }
 
 interface PlayContext {
@@ -94,19 +96,21 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
       (option) => `The agent starts in the current folder, so ${option('out')} must be another one.`,
     );
   }
+  const upstream = upstreamFor(command, options.meter);
   let env: NodeJS.ProcessEnv | undefined;
   return {
     kind: 'command',
     identity: via === 'stdio' ? command : `${via}\0${command}`,
     defaultName: nameOfCommand(command),
+    meter: upstream?.name,
     async play(spec, episode, { run, runner, onNotice }) {
       const keyFile = typeof key === 'string' ? key : null;
       env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.specs.map(({ seed }) => seed) });
       const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
       const journal = openJournal(episode.writer);
-      const requests = openRequestLog((lines) => episode.writer.append(REQUESTS, lines));
-      const launch = { command, env, requestLog: requests.path, startSeconds };
       const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
+      const requests = await openLedger(episode, upstream, tell);
+      const launch = { command, env: { ...env, ...requests.shared?.env }, requestLog: requests.path, startSeconds };
       try {
         const { end, said } = await runner.play({ ...job, agent: { via, launch } }, (lines) => {
           requests.drain();
@@ -116,8 +120,7 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
         for (const line of shown.slice(-SHOWN_ERROR_LINES)) tell(`the agent said: ${line}`);
         return end;
       } finally {
-        const trouble = requests.close();
-        if (trouble) tell(`${trouble} The sheet will show a request of unknown cost.`);
+        await requests.close();
       }
     },
   };
@@ -126,8 +129,11 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
 /** @throws UsageError for an agent that cannot play with these options. */
 export function choosePlayer(options: PlayerOptions): Player {
   const { agent } = options;
+  if (typeof agent === 'string' && !agent.startsWith('builtin:')) return commandPlayer(agent.trim(), options);
+  if (options.meter !== undefined) {
+    throw new UsageError((option) => `${option('meter')} is for an agent that a command starts.`);
+  }
   if (typeof agent === 'function') return functionPlayer(agent);
-  if (!agent.startsWith('builtin:')) return commandPlayer(agent.trim(), options);
   const builtIn = BUILT_IN_AGENTS.find((name) => agent === `builtin:${name}`);
   if (builtIn) return builtInPlayer(builtIn, options);
   const hint = `Use ${BUILT_IN_AGENTS.map((name) => `builtin:${name}`).join(', ')}.`;

@@ -13,7 +13,7 @@ import { answerReader } from '../../src/record/meter/answer.js';
 import { keyMask } from '../../src/record/meter/mask.js';
 import { startMeter } from '../../src/record/meter/meter.js';
 import { startProxy } from '../../src/record/meter/proxy.js';
-import { chooseUpstream, meteredEnvironment } from '../../src/record/meter/upstream.js';
+import { chooseUpstream, meterVariables } from '../../src/record/meter/upstream.js';
 import { until } from '../support/cli.js';
 import {
   answer,
@@ -42,7 +42,7 @@ async function metered(provider, respond?) {
   const notices = [];
   const meter = await startMeter(upstream, false, { keep: (line) => kept.push(line), tell: (n) => notices.push(n) });
   onTestFinished(() => meter.close());
-  const env = meter.environment({});
+  const env = meter.shared.env;
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const [url, token] = [env[upstream.provider.urlVariables[0]], env[upstream.tokenVariables[0]]];
   const headers = { authorization: `Bearer ${token}` };
@@ -250,7 +250,7 @@ describe('when the episode ends', () => {
       throw new Error('The disk is full.');
     };
     const meter = await startMeter(chooseUpstream(`openai=${api.url}`, KEYS), false, { keep, tell() {} });
-    const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = meter.environment({});
+    const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = meter.shared.env;
     await new OpenAI({ baseURL, apiKey }).chat.completions.create(asked);
     await expect(meter.close()).rejects.toThrow('The disk is full.');
   });
@@ -327,9 +327,9 @@ describe('the key', () => {
   test("is in none of the agent's variables", () => {
     const env = { ANTHROPIC_AUTH_TOKEN: KEY, MY_KEY: KEY, HEADERS: `x-api-key: ${KEY}`, HOME: '/h', NO_PROXY: 'lan' };
     const [url, token, direct] = ['http://127.0.0.1:1', 'token', 'lan,127.0.0.1'];
-    expect(meteredEnvironment(env, chooseUpstream('anthropic', env), { url, token })).toEqual({
+    expect(meterVariables(env, chooseUpstream('anthropic', env), { url, token })).toStrictEqual({
       ...{ ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: token, MY_KEY: token },
-      ...{ HOME: '/h', NO_PROXY: direct, no_proxy: direct },
+      ...{ HEADERS: undefined, NO_PROXY: direct, no_proxy: direct },
     });
   });
 

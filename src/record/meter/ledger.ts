@@ -1,12 +1,13 @@
 import { REQUESTS } from '../../formats/native/layout.js';
 import { openRequestLog, type RequestLog } from '../agent/request-log.js';
 import type { OpenEpisode } from '../hosts/host.js';
+import type { Meter } from './meter.js';
 import type { Upstream } from './upstream.js';
 
 /** An episode's request ledger, as it is being written. */
 export interface Ledger extends Pick<RequestLog, 'path' | 'drain'> {
-  /** The environment in which the agent's requests reach this ledger. */
-  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** What the agent needs to reach the meter, if there is one. */
+  shared?: Meter['shared'];
   close(): Promise<void>;
 }
 
@@ -22,7 +23,7 @@ export async function openLedger(
     const own = openRequestLog(meter?.compare ?? keep);
     return {
       ...own,
-      environment: (env) => meter?.environment(env) ?? env,
+      shared: meter?.shared,
       async close() {
         try {
           const trouble = own.close();

@@ -3,12 +3,12 @@ import { LIMITS } from '../../model/limits.js';
 import { MOST_LEDGER_BYTES } from '../agent/request-log.js';
 import { startProxy } from './proxy.js';
 import { describeFailure, type Exchange } from './relay.js';
-import { holdsKey, meteredEnvironment, type Upstream } from './upstream.js';
+import { holdsKey, meterVariables, type Upstream } from './upstream.js';
 
 /** One episode's meter. */
 export interface Meter {
-  /** An agent's environment, changed so that its SDK goes through this meter. */
-  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** The variables that send an agent's SDK through this meter, and the port that it must reach. */
+  shared: { env: NodeJS.ProcessEnv; ports: number[] };
   /** Hears the lines of the agent's own ledger. They are only counted, since they would repeat the meter's. */
   compare(lines: string): void;
   /** Waits for the answers that are under way, and ends the ledger. @throws what `keep` threw. */
@@ -75,7 +75,7 @@ export async function startMeter(upstream: Upstream, resumed: boolean, { keep, t
     }
   });
   return {
-    environment: (env) => meteredEnvironment(env, upstream, proxy),
+    shared: { env: meterVariables(process.env, upstream, proxy), ports: [proxy.port] },
     compare(lines) {
       logged += lines.split('\n').length - 1;
     },

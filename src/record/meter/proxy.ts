@@ -21,6 +21,7 @@ const IDLE_MS = 30_000;
 export interface Proxy {
   /** The base URL for the agent's SDK. */
   url: string;
+  port: number;
   /** What the agent uses as its key. It opens this proxy and nothing else. */
   token: string;
   /** Takes no more requests, and settles once each one that was taken has been reported. */
@@ -81,6 +82,7 @@ export async function startProxy(upstream: Upstream, onRequest: OnRequest): Prom
   const port = await listen(server);
   return {
     url: `http://${HOST}:${port}${upstream.basePath}`,
+    port,
     token,
     async close(waitMs = LAST_ANSWER_MS) {
       closing = true;

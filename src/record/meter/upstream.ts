@@ -66,19 +66,31 @@ export function chooseUpstream(choice: string, env: NodeJS.ProcessEnv): Upstream
 
 export const holdsKey = ({ secrets }: Upstream, text: string) => secrets.some((secret) => text.includes(secret));
 
-/** An agent's environment with the meter's URL and token, and with the real key under no name. */
-export function meteredEnvironment(
+/** What changes in `env` for an agent to use a meter, and to find the real key under no name. Undefined removes. */
+export function meterVariables(
   env: NodeJS.ProcessEnv,
   upstream: Upstream,
   { url, token }: { url: string; token: string },
 ): NodeJS.ProcessEnv {
-  const metered = Object.fromEntries(Object.entries(env).filter(([, value = '']) => !holdsKey(upstream, value)));
+  const changes: NodeJS.ProcessEnv = {};
   // A harness may read the key under a name of its own, and then finds the token there.
-  for (const [name, value = ''] of Object.entries(env)) if (upstream.secrets.includes(value)) metered[name] = token;
-  for (const name of upstream.tokenVariables) metered[name] = token;
-  for (const name of upstream.provider.urlVariables) metered[name] = url;
+  for (const [name, value = ''] of Object.entries(env)) {
+    if (holdsKey(upstream, value)) changes[name] = upstream.secrets.includes(value) ? token : undefined;
+  }
+  for (const name of upstream.tokenVariables) changes[name] = token;
+  for (const name of upstream.provider.urlVariables) changes[name] = url;
   // Python's SDKs would send even a loopback request to the user's HTTP proxy.
-  const exempt = metered.no_proxy ?? metered.NO_PROXY;
+  const exempt = env.no_proxy ?? env.NO_PROXY;
   const direct = exempt === '*' ? exempt : [exempt, new URL(url).hostname].filter(Boolean).join(',');
-  return { ...metered, no_proxy: direct, NO_PROXY: direct };
+  return { ...changes, no_proxy: direct, NO_PROXY: direct };
+}
+
+/** The upstream for an agent's command, if it is to be metered. @throws UsageError */
+export function upstreamFor(command: string, choice: string | undefined): Upstream | undefined {
+  if (choice === undefined) return undefined;
+  const upstream = chooseUpstream(choice, process.env);
+  if (!holdsKey(upstream, command)) return upstream;
+  throw new UsageError("The agent's command holds the real API key, which the meter keeps from it.", {
+    hint: `Put the command in single quotes, so that the agent's own shell expands $${upstream.tokenVariables[0]}.`,
+  });
 }
