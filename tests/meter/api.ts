@@ -1,8 +1,12 @@
 // A stand-in for the three providers' APIs, in the forms that their SDKs declare.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { quote } from 'shell-quote';
 import { onTestFinished } from 'vitest';
+import { ROOT } from '../support/cli.js';
 
 export const KEY = 'sk-the-real-key-0123456789';
 export const SAID = 'Press the left key, é.';
@@ -80,10 +84,11 @@ export function answer({ url, body }, response) {
   else response.writeHead(reply ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(reply ?? {}));
 }
 
-/** Serves on loopback until the test ends. `seen` has each request. */
-export async function startApi(respond = answer) {
+/** Serves on loopback until the test ends, over TLS if it is given a key and a certificate. `seen` has each request. */
+export async function startApi(respond = answer, tls?) {
   const seen = [];
-  const server = createServer(async (request, response) => {
+  const server = tls ? createSecureServer(tls) : createServer();
+  server.on('request', async (request, response) => {
     const { method, url, headers } = request;
     const asked = { method, url, headers, body: await text(request).catch(() => '{}') };
     seen.push(asked);
@@ -92,5 +97,9 @@ export async function startApi(respond = answer) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const stop = () => server.close().closeAllConnections();
   onTestFinished(stop);
-  return { url: `http://127.0.0.1:${server.address().port}`, seen, stop };
+  return { url: `http${tls ? 's' : ''}://127.0.0.1:${server.address().port}`, seen, stop };
 }
+
+/** The command of an agent that uses OpenAI's SDK, with a plan. */
+export const agent = (plan = {}) =>
+  quote([process.execPath, join(ROOT, 'tests/meter/agent.mjs'), JSON.stringify(plan)]);

@@ -186,6 +186,11 @@ describe('the cost is a floor after', () => {
     ],
     ['a stream that ends early', (response) => response.writeHead(200, EVENTS).end(start), 0.002],
     ['a connection that is dropped', (response) => response.destroy(), 0],
+    [
+      'an answer in another protocol',
+      (response) => response.writeHead(101, { connection: 'upgrade', upgrade: 'x' }).end(),
+      0,
+    ],
     ["a gateway's timeout", (response) => response.writeHead(504).end('<html>'), 0],
     ['an endpoint that bills later', (response) => response.end('{"id": "batch"}'), 0],
     ['a count that is no count', (response) => response.end('{"usage": {"input_tokens": -1}}'), 0],

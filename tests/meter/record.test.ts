@@ -1,14 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quote } from 'shell-quote';
 import { expect, test } from 'vitest';
 import { jsonLines, newPath, sheetOf, shortRubric } from '../record/support.js';
-import { BIN, ROOT, start, tickproof, until } from '../support/cli.js';
+import { BIN, start, tickproof, until } from '../support/cli.js';
 import { filesIn } from '../support/runs.js';
-import { answer, CHAT_USAGE, KEY, PRICE, PRICES, startApi } from './api.js';
+import { agent, answer, CHAT_USAGE, KEY, PRICE, PRICES, startApi } from './api.js';
 
 const env = { OPENAI_API_KEY: KEY, SAME_KEY: KEY };
-const agent = (plan = {}) => quote([process.execPath, join(ROOT, 'tests/meter/agent.mjs'), JSON.stringify(plan)]);
 /** What the agent put in its prompt. */
 const told = ({ body }) => JSON.parse(JSON.parse(body).messages[0].content);
 const rubric = await shortRubric({ prices: PRICES });

@@ -1,11 +1,15 @@
 import { REQUESTS } from '../../formats/native/layout.js';
-import { openRequestLog, type RequestLog } from '../agent/request-log.js';
+import { openRequestLog } from '../agent/request-log.js';
 import type { OpenEpisode } from '../hosts/host.js';
 import type { Meter } from './meter.js';
 import type { Upstream } from './upstream.js';
 
 /** An episode's request ledger, as it is being written. */
-export interface Ledger extends Pick<RequestLog, 'path' | 'drain'> {
+export interface Ledger {
+  /** The file to which the agent may append its own lines. */
+  path: string;
+  /** Takes in those that it has added. */
+  drain(): void;
   /** What the agent needs to reach the meter, if there is one. */
   shared?: Meter['shared'];
   close(): Promise<void>;

@@ -89,15 +89,16 @@ export function relay(
       answered = true;
       resolve(passAnswer(answer, response, upstream));
     });
-    outgoing.on('error', (failure) => {
+    function fail(failure: Error): void {
       if (answered) return;
-      request.resume();
-      refuse(response, {
-        status: 502,
-        message: `No answer came from ${upstream.url.host}: ${describeFailure(failure)}.`,
-      });
+      answered = true;
+      request.unpipe().resume();
+      const message = `No answer came from ${upstream.url.host}: ${describeFailure(failure)}.`;
+      refuse(response, { status: 502, message });
       resolve({ reached, failure });
-    });
+    }
+    // An answer that switches protocols closes the request with no error.
+    outgoing.on('error', fail).on('close', () => answered || fail(new Error('it closed the connection')));
     request.pipe(outgoing);
   });
 }
