@@ -2,7 +2,7 @@ import type { LedgerRequest } from '../../model/generated/request.js';
 import type { Usage, UsageGroup } from '../../model/generated/usage.js';
 import { LIMITS } from '../../model/limits.js';
 import { billsOf, type Charge } from './charges.js';
-import { addTokens, KINDS, noTokens, totalOf } from './tokens.js';
+import { addTokens, kindsUsed, noTokens, totalOf } from './tokens.js';
 
 /** Totals requests in flat memory. `usage` is up to date after each `add`. */
 export function startTally(): { usage: Usage; add(request: LedgerRequest): void } {
@@ -10,13 +10,16 @@ export function startTally(): { usage: Usage; add(request: LedgerRequest): void 
   const plain = new Map<string, UsageGroup[]>();
   const surcharged = new Map<string, UsageGroup[]>();
 
+  function groupsIn(known: Map<string, UsageGroup[]>, key: string): UsageGroup[] | undefined {
+    return known.get(key) ?? (plain.size + surcharged.size < LIMITS.models ? known.set(key, []).get(key) : undefined);
+  }
+
   /** Requests that need the same prices are grouped, so that those with no price can still be counted. */
   function groupFor({ model, tier, tokens, fees }: Charge): UsageGroup | undefined {
     const feeNames = fees && [...fees.keys()].sort();
-    const [known, key] = tier || fees ? [surcharged, JSON.stringify([model, tier, feeNames])] : [plain, model];
-    if (!known.has(key) && plain.size + surcharged.size < LIMITS.models) known.set(key, []);
-    const groups = known.get(key);
-    const used = KINDS.reduce((bits, kind) => bits * 2 + Math.sign(tokens[kind]), 0);
+    const groups =
+      tier || fees ? groupsIn(surcharged, JSON.stringify([model, tier, feeNames])) : groupsIn(plain, model);
+    const used = kindsUsed(tokens);
     if (groups && !groups[used]) {
       groups[used] = {
         model,

@@ -8,6 +8,10 @@ export const noTokens = (): Tokens => ({ input: 0, cachedInput: 0, cacheWrite: 0
 export const totalOf = (tokens: Tokens) =>
   tokens.input + tokens.cachedInput + tokens.cacheWrite + tokens.cacheWriteHour + tokens.output;
 
+/** A bit for each kind of which there are any. */
+export const kindsUsed = ({ input, cachedInput, cacheWrite, cacheWriteHour, output }: Tokens) =>
+  (input && 1) | (cachedInput && 2) | (cacheWrite && 4) | (cacheWriteHour && 8) | (output && 16);
+
 export function addTokens(sum: Tokens, more: Tokens): void {
   sum.input += more.input;
   sum.cachedInput += more.cachedInput;
