@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
 import { buildReport, formatReport, readSheets, verify, writeReview, writeSheet } from '../../src/index.js';
 import { validate } from '../../src/model/generated/report.js';
-import { DESKTOP, openPage, PHONE } from '../support/browser.js';
+import { DESKTOP, openPage, PHONE, seriousFaults } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import {
   copyOf,
@@ -180,6 +180,7 @@ describe('report', () => {
         false,
         charts,
       ]);
+      expect(await seriousFaults(page)).toEqual([]);
     }
   });
 });

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { afterAll, onTestFinished } from 'vitest';
@@ -34,4 +36,15 @@ export async function openPage(target: string, { viewport = DESKTOP, hash = '' }
   /** Whether the page is wider than its window. */
   const overflows = () => page.evaluate(() => document.documentElement.scrollWidth > window.innerWidth);
   return { page, requests, errors, overflows };
+}
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** The serious and critical faults that axe-core finds in an open page, of Playwright's or of Puppeteer's. */
+export async function seriousFaults(page) {
+  await page.evaluate(AXE);
+  const { violations, passes } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+  if (passes.length === 0) throw new Error('axe-core checked nothing.');
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
