@@ -67,9 +67,11 @@ async function replayRules(
 
 async function deriveGames(planned: PlannedRun, engines: Engines): Promise<Record<string, GameRules>> {
   const cells = groupBy([...planned.run.planned, ...planned.run.episodes], ({ game }) => game);
+  const drawn = groupBy(planned.run.drawn ?? [], ({ game }) => game);
   const games = new Map<string, GameRules>();
   for (const [game, own] of cells) {
-    const seeds = [...new Set(own.flatMap(({ seed }) => seed ?? []))].sort(compareSeeds);
+    const listed = [...new Set(own.flatMap(({ seed }) => seed ?? []))].sort(compareSeeds);
+    const seeds = drawn.get(game)?.length === listed.length ? { draw: listed.length } : listed;
     const base = planned.rubric ? rulesOf(planned.rubric.rubric, game) : undefined;
     const rules = isCaptured(base) ? { ...base } : { ...(await replayRules(planned, game, base, engines)), seeds };
     if (rules.heldOut?.pair !== undefined && !cells.has(rules.heldOut.pair))

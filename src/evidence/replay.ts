@@ -7,7 +7,7 @@ import type { EvidenceKind } from './kind.js';
 export const replay: EvidenceKind<ReplayRules> = {
   *faults(game, rules, rubric) {
     if (rules.limitTicks > LIMITS.ticks) yield `the limitTicks of ${game} is over the limit of ${LIMITS.ticks}`;
-    if (!seedsOf(rubric, rules).every((seed) => seed !== null && isSeed(seed)))
+    if (!seedsOf(rubric, rules).every((seed) => seed === null || isSeed(seed)))
       yield `a seed of ${game} does not fit in 64 bits`;
   },
 };

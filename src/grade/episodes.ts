@@ -4,7 +4,7 @@ import { type Findings, noFindings, publicFindings } from '../model/findings.js'
 import type { Prices } from '../model/generated/prices.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import { type Problem, verdictOf, withHintInMessage } from '../model/problems.js';
-import { cellsOf, type Rubric } from '../model/rubric.js';
+import { cellsOf, isUndrawn, type Rubric } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { costOf } from './cost.js';
 
@@ -59,12 +59,17 @@ export function sheetEpisodes(
   checked: readonly Checked[],
   rubric: Rubric | null,
   prices: Prices | null,
+  drawn: readonly Cell[] = [],
 ): SheetEpisode[] {
   const byCell = groupBy(checked, ({ entry }) => cellKey(entry));
-  const counted = (rubric ? cellsOf(rubric) : []).flatMap((cell) => {
-    const played = byCell.get(cellKey(cell));
-    byCell.delete(cellKey(cell));
-    return (played ?? [unplayed(cell)]).map((each) => sheetRow(each, true, prices));
+  const secret = new Set(drawn.map(({ seed }) => seed));
+  const counted = (rubric ? cellsOf(rubric, drawn) : []).flatMap((cell) => {
+    const played = rubric && isUndrawn(rubric, cell) ? undefined : byCell.get(cellKey(cell));
+    if (played) byCell.delete(cellKey(cell));
+    // A drawn seed stays secret until it has been played.
+    return (played ?? [unplayed(secret.has(cell.seed) ? { ...cell, seed: null } : cell)]).map((each) =>
+      sheetRow(each, true, prices),
+    );
   });
   const outside = [...byCell.values()].flat().map((each) => sheetRow(each, false, prices));
   outside.sort((a, b) => compareText(a.game, b.game) || compareSeeds(a.seed, b.seed) || compareText(a.id, b.id));

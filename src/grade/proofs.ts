@@ -1,10 +1,10 @@
 import type { Sheet } from '../model/generated/sheet.js';
 
-type Facts = Pick<Sheet, 'trust' | 'origins' | 'episodes' | 'problems' | 'latency' | 'cost'>;
+type Facts = Pick<Sheet, 'trust' | 'isolation' | 'origins' | 'episodes' | 'problems' | 'latency' | 'cost'>;
 
 /** What a sheet shows and what it does not, in plain words. */
 export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'> {
-  const { trust, origins, episodes, problems, latency, cost } = facts;
+  const { trust, isolation, origins, episodes, problems, latency, cost } = facts;
   const verified = episodes.filter(({ verdict }) => verdict === 'verified');
   const replayed = verified.some(({ engine }) => engine);
   const watched = verified.some(({ ladder, video }) => ladder && video);
@@ -25,6 +25,7 @@ export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'
     attested
       ? "That the recorder's statement is true. Who played, how fast and after how many tries rest on it."
       : 'Who made the inputs, how fast, or after how many tries.',
+    attested && !isolation && 'That the agent was isolated: tickproof did not start it, or did not isolate it.',
     origins.includes('simulated') &&
       'That anything was played in real time: a built-in agent ran in simulated time, and could see the state of the game.',
     (watched || saved) && 'That a recording or a save came from honest play: either can be edited before it is sealed.',

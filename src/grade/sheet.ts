@@ -10,6 +10,7 @@ import { describeSigner, type Trust } from '../sign/trust.js';
 import { poolActivity } from './activity.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
+import { fairPlayNotes, isolationOf, seedKind, unfairBecause } from './fair-play.js';
 import { stateProofs } from './proofs.js';
 import { applyReviews, type CheckedReview } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
@@ -46,7 +47,7 @@ function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Pro
       message: `The run's pace is ${run.pace}, and the rubric allows only ${paces.join(', ')}.`,
     });
   }
-  const cells = new Set(policy.rubric ? cellsOf(policy.rubric.rubric).map(cellKey) : []);
+  const cells = new Set(policy.rubric ? cellsOf(policy.rubric.rubric, run.drawn).map(cellKey) : []);
   for (const { entry, findings } of checked) {
     if (findings.otherRules && cells.has(cellKey(entry)))
       problems.push({ code: 'rules-differ', message: findings.otherRules });
@@ -59,6 +60,7 @@ function writeNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedR
   const isOtherSuite = episodes.some(({ counts, problems }) => !counts || problems[0]?.code === 'not-played');
   return [
     ...run.notes,
+    ...fairPlayNotes(run, episodes, loaded),
     episodes.some(({ origin }) => origin === 'simulated') &&
       'A built-in agent played this run in simulated time, so it has no response times.',
     loaded?.rubric.custom === true && 'The suite is custom: its games, seeds or time limit were taken from a run.',
@@ -85,7 +87,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
   const { rubric: loaded, trust } = policy;
   const rubric = loaded?.rubric ?? null;
   const prices = policy.prices ?? rubric?.prices ?? null;
-  const episodes = sheetEpisodes(checked, rubric, prices).map((each) =>
+  const episodes = sheetEpisodes(checked, rubric, prices, run.drawn).map((each) =>
     rubric ? applyReviews(each, rubric.digest, policy.reviews) : each,
   );
   const problems = listProblems(runProblems(run, checked, policy));
@@ -104,7 +106,10 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
   const latency = times.includes(undefined) ? null : summariseLatency(times.flatMap((each) => each ?? []));
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
   const level = trustLevel(run, trust, origins, [...problems, ...episodes.flatMap((each) => each.problems)]);
-  const reasons = provisionalBecause({ score, trust: level }, episodes, loaded, trust);
+  const reasons = [
+    ...provisionalBecause({ score, trust: level }, episodes, loaded, trust),
+    ...unfairBecause(run, { trust: level }, episodes, loaded, trust),
+  ];
   const paid = new Set(counted.map(({ id }) => id));
   const usages = checked.filter(({ entry }) => paid.has(entry.id)).map(({ findings }) => findings.usage);
   const cost = costOf(usages, prices);
@@ -120,6 +125,8 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     mode: run.mode,
     rubric: loaded && describeRubric(loaded, run),
     trust: level,
+    seeds: seedKind(rubric),
+    isolation: isolationOf(run),
     standing: reasons.length === 0 ? 'official' : 'provisional',
     provisionalBecause: reasons,
     score,
@@ -138,7 +145,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     games: suite.games,
     gaps: suite.gaps,
     ...(secrets.length > 0 && { secrets }),
-    ...stateProofs({ trust: level, origins, episodes, problems, latency, cost }),
+    ...stateProofs({ trust: level, isolation: isolationOf(run), origins, episodes, problems, latency, cost }),
     notes: [...writeNotes(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
     problems,
     episodes,

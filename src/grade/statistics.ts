@@ -62,18 +62,18 @@ export function suiteMean(grid: number[][]): number {
 }
 
 /**
- * The 95% bootstrap interval of the mean, out of 100. Seeds are resampled for all games at once, so it is null for
- * one seed, and where the games have different numbers of seeds.
+ * The 95% bootstrap interval of the mean, out of 100. Listed seeds are resampled for all games at once, and drawn ones
+ * for each game `apart`, since no two games share one. It is null for one seed, and where games differ in their number.
  */
-export function seedInterval(grid: number[][]): [number, number] | null {
+export function seedInterval(grid: number[][], apart = false): [number, number] | null {
   const seeds = grid[0]?.length ?? 0;
   if (seeds < 2 || !isRectangular(grid)) return null;
   const draw = indexDrawer(seeds);
   const sample = new Float64Array(seeds * grid.length);
   const means = Array.from({ length: RESAMPLES }, () => {
     for (let at = 0; at < sample.length; ) {
-      const seed = draw();
-      for (const scores of grid) sample[at++] = scores[seed] as number;
+      const shared = apart ? undefined : draw();
+      for (const scores of grid) sample[at++] = scores[shared ?? draw()] as number;
     }
     return mean(sample) * 100;
   });

@@ -1,6 +1,7 @@
 import { groupBy } from '../model/collections.js';
 import type { GameScore, Gap, Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { gamesOf, type Rubric, seedsOf } from '../model/rubric.js';
+import { seedKind } from './fair-play.js';
 import { mean, roundScore, seedInterval, suiteMean } from './statistics.js';
 
 type Suite = Pick<Sheet, 'score' | 'outOf' | 'interval' | 'games' | 'gaps'>;
@@ -14,7 +15,7 @@ interface Row {
 interface Aggregate {
   /** From what each game is worth over all of its seeds. */
   outOf(worths: number[]): number;
-  score(rows: Row[]): Pick<Sheet, 'score' | 'interval'>;
+  score(rows: Row[], isDrawn: boolean): Pick<Sheet, 'score' | 'interval'>;
 }
 
 const total = (values: number[]) => roundScore(values.reduce((sum, value) => sum + value, 0));
@@ -22,17 +23,17 @@ const total = (values: number[]) => roundScore(values.reduce((sum, value) => sum
 const AGGREGATES: Record<Rubric['aggregate'], Aggregate> = {
   mean: {
     outOf: () => 100,
-    score(rows) {
+    score(rows, isDrawn) {
       const grid = rows.map(({ scores }) => scores);
-      return { score: suiteMean(grid), interval: seedInterval(grid) };
+      return { score: suiteMean(grid), interval: seedInterval(grid, isDrawn) };
     },
   },
   sum: {
     outOf: total,
-    score(rows) {
+    score(rows, isDrawn) {
       const grid = rows.map(({ scores, points }) => scores.map((score) => score * points));
       const cells = grid.flat();
-      const interval = seedInterval(grid)?.map((end) => roundScore((end * cells.length) / 100)) ?? null;
+      const interval = seedInterval(grid, isDrawn)?.map((end) => roundScore((end * cells.length) / 100)) ?? null;
       return { score: total(cells), interval };
     },
   },
@@ -67,7 +68,9 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
   const outOf = aggregate.outOf(rows.map(({ rules, points }) => points * seedsOf(rubric, rules).length));
   const known = rows.flatMap(({ scores, points }) => (scores ? [{ scores, points }] : []));
   return {
-    ...(known.length < rows.length ? { score: null, interval: null } : aggregate.score(known)),
+    ...(known.length < rows.length
+      ? { score: null, interval: null }
+      : aggregate.score(known, seedKind(rubric) === 'drawn')),
     outOf,
     games,
     gaps,

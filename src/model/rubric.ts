@@ -1,4 +1,5 @@
 import { type Cell, compareSeeds, compareText } from './cell.js';
+import { groupBy } from './collections.js';
 import type { RubricFile } from './generated/rubric.js';
 import type { ReplayRules } from './generated/rubric-replay.js';
 import type { SaveRules } from './generated/rubric-saves.js';
@@ -46,10 +47,31 @@ export function gamesOf(rubric: RubricFile): [game: string, rules: GameRules][] 
   return Object.entries(rubric.games).sort(([a], [b]) => place(a) - place(b) || compareText(a, b));
 }
 
-export function seedsOf(rubric: RubricFile, rules: GameRules): (string | null)[] {
-  return isReplayed(rules) ? (rules.seeds ?? rubric.seeds ?? ['0']).toSorted(compareSeeds) : [null];
+const seedRule = (rubric: RubricFile, rules: ReplayRules) => rules.seeds ?? rubric.seeds ?? ['0'];
+
+/** How many seeds each run draws for a game. It is 0 where they are listed, or the game has none. */
+export function drawsOf(rubric: RubricFile, rules: GameRules | undefined): number {
+  const seeds = isReplayed(rules) ? seedRule(rubric, rules) : [];
+  return 'draw' in seeds ? seeds.draw : 0;
 }
 
-export function cellsOf(rubric: RubricFile): Cell[] {
-  return gamesOf(rubric).flatMap(([game, rules]) => seedsOf(rubric, rules).map((seed) => ({ game, seed })));
+/** Where they are drawn, they are the first that a run `drew`, and null for each that it lacks. */
+export function seedsOf(rubric: RubricFile, rules: GameRules, drew: readonly Cell[] = []): (string | null)[] {
+  if (!isReplayed(rules)) return [null];
+  const seeds = seedRule(rubric, rules);
+  if ('draw' in seeds) return Array.from({ length: seeds.draw }, (_, at) => drew[at]?.seed ?? null);
+  return seeds.toSorted(compareSeeds);
+}
+
+/** The cells that make up a score, given those whose seeds a run `drew`. */
+export function cellsOf(rubric: RubricFile, drew: readonly Cell[] = []): Cell[] {
+  const byGame = groupBy(drew, ({ game }) => game);
+  return gamesOf(rubric).flatMap(([game, rules]) =>
+    seedsOf(rubric, rules, byGame.get(game)).map((seed) => ({ game, seed })),
+  );
+}
+
+/** Whether a cell of the rubric still waits for its seed to be drawn. */
+export function isUndrawn(rubric: RubricFile, { game, seed }: Cell): boolean {
+  return seed === null && drawsOf(rubric, rulesOf(rubric, game)) > 0;
 }

@@ -1,5 +1,5 @@
 import type { Cell } from './cell.js';
-import type { Played } from './generated/sheet.js';
+import type { Isolation, Played } from './generated/sheet.js';
 import type { Problem } from './problems.js';
 
 export type Origin = 'live' | 'simulated' | 'imported';
@@ -10,6 +10,8 @@ export interface RunSigner {
   /** The base64 of its SPKI form. */
   publicKey: string;
   witnessed: boolean;
+  /** What it says that it ran the agent in. */
+  isolation?: Isolation;
 }
 
 /** An episode as its run lists it, before any of its files is read. */
@@ -39,6 +41,8 @@ export interface Run<Expected = unknown> {
   heldOut?: Record<string, string>;
   /** The cells that it set out to play. */
   planned: Cell[];
+  /** Those of them whose seeds its recorder drew. */
+  drawn?: Cell[];
   signers: RunSigner[];
   episodes: EpisodeEntry<Expected>[];
   /** Problems of the run as a whole. Any of them leaves it without a score. */

@@ -40,7 +40,7 @@ function chosenGames(rubric: Rubric, { games, tags }: Selection): Entry[] {
     .filter((entry) => tags?.some((tag) => tagsOf(entry).includes(tag)) ?? true);
 }
 
-/** @throws UsageError for a game, a tag or a seed that the rubric cannot give. */
+/** A seed that is still to be drawn is null. @throws UsageError for a game, a tag or a seed that the rubric cannot give. */
 export function chooseCells(rubric: Rubric, selection: Selection): Cell[] {
   if (selection.seeds?.some((seed) => typeof seed === 'number' && seed > Number.MAX_SAFE_INTEGER)) {
     throw new UsageError('Give a seed above 2^53 as a string or a bigint, since a number would round it.');

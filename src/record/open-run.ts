@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { RunWriter } from '../formats/native/write/run-writer.js';
+import { seedKind } from '../grade/fair-play.js';
 import { digestOf } from '../model/digest.js';
+import { drawSeeds } from '../model/draw.js';
 import type { LiveEngine } from '../model/engine.js';
 import { type OptionNamer, UsageError, worded } from '../model/errors.js';
 import type { RunManifest } from '../model/generated/run.js';
 import { type Pace, parsePace } from '../model/pace.js';
-import type { Rubric } from '../model/rubric.js';
+import { isUndrawn, type Rubric } from '../model/rubric.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
@@ -95,6 +97,11 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
     timeouts: player.timeouts,
   };
   const specs = await planCells(rubric, plan, player, engine);
+  if (options.seeds && seedKind(rubric) === 'drawn') {
+    options.onNotice?.(
+      `The rubric ${rubric.name} draws its seeds, so chosen ones are practice, and fill none of its cells.`,
+    );
+  }
   const writer = await RunWriter.create(out, plan, loadKey(options.key, options.onNotice));
   return { writer, rubric, pace: parsePace(pace), specs, engine };
 }
@@ -109,7 +116,8 @@ function describeChange(manifest: RunManifest, options: RunOptions, player: Play
   if (agentDigest(manifest.id, player) !== manifest.recording?.agent) return 'another agent';
   if (differs(options.pace, manifest.pace)) return `another pace, ${manifest.pace}`;
   if (shared === 'rubric') return `another rubric, ${manifest.rubric.name} (${manifest.rubric.digest})`;
-  if (differs(selects && chooseCells(rubric, options), manifest.cells)) return 'other games or seeds';
+  const chosen = selects && drawSeeds(chooseCells(rubric, options), (cell) => isUndrawn(rubric, cell), manifest.draw);
+  if (differs(chosen?.cells, manifest.cells)) return 'other games or seeds';
   if (differs(player.timeouts?.idleSeconds, manifest.timeouts?.idleSeconds)) return another('idleTimeout');
   if (differs(player.timeouts?.totalSeconds, manifest.timeouts?.totalSeconds)) return another('totalTimeout');
   if (shared === 'witnessed') return toggled(shared, manifest.witnessed);

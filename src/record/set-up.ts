@@ -1,9 +1,10 @@
 import { planOf } from '../formats/native/manifest.js';
 import type { RunPlan } from '../formats/native/write/run-writer.js';
 import { textHider } from '../grade/secrets.js';
+import { drawSeeds } from '../model/draw.js';
 import { type OptionNamer, TickproofError, UsageError, type Wording, worded } from '../model/errors.js';
 import type { RunManifest } from '../model/generated/run.js';
-import type { Rubric } from '../model/rubric.js';
+import { isUndrawn, type Rubric } from '../model/rubric.js';
 import { secretsOfRubric } from '../rubric/secrets.js';
 import type { KeySource } from '../sign/keys.js';
 // What `record`, `capture` and the library's recorder do alike before anything is played.
@@ -23,7 +24,7 @@ export interface SetUpOptions {
 
 const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
 
-/** @throws UsageError for a label that a run cannot hold. */
+/** Draws the seeds that the cells wait for. @throws UsageError for a label that a run cannot hold. */
 export function makeRunPlan(
   options: SetUpOptions,
   rubric: Rubric,
@@ -32,7 +33,8 @@ export function makeRunPlan(
   const unfit = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
   if (unfit) throw new UsageError((option) => `${option(unfit)} takes 1 to 300 characters.`);
   const { name = defaultName, model, harness, hardware, witnessed = false } = options;
-  return { agent: { name, model, harness, hardware }, pace, ...planOf(rubric), cells, witnessed };
+  const drawn = drawSeeds(cells, (cell) => isUndrawn(rubric, cell));
+  return { agent: { name, model, harness, hardware }, pace, ...planOf(rubric), ...drawn, witnessed };
 }
 
 /** The first of the shared options that is given again, and is not what the run began with. */

@@ -27,15 +27,20 @@ function reviewLines({ id, reviews = [], automatic }: SheetEpisode): string[] {
   });
 }
 
+const PAUSES = {
+  'model-unreachable': 'when the agent said that its model could not be reached',
+  'machine-fault': "when the recorder's machine failed the agent",
+};
+
 function disclosureLines({ id, ended, interruptions = [], attempts = [], video }: SheetEpisode): string[] {
   const isFault =
     ended && !['game-over', 'budget', 'finished', 'setup-failed', 'agent-never-started'].includes(ended.how);
   const lines = [
     ...(isFault ? [`ended by ${ended.how}${ended.cause ? `: ${ended.cause}` : '.'}`] : []),
     ...(ended?.how === 'game-over' && ended.cause ? [`ran to its end. ${ended.cause}`] : []),
-    ...interruptions.map(({ tick, seconds, resumedAt }) => {
+    ...interruptions.map(({ tick, seconds, cause, resumedAt }) => {
       const at = tick === undefined ? clockTime(seconds ?? 0) : `tick ${tick}`;
-      return `interrupted at ${at}, and resumed at ${resumedAt}.`;
+      return `interrupted at ${at}${cause ? `, ${PAUSES[cause]}` : ''}, and resumed at ${resumedAt}.`;
     }),
     ...attempts.map(({ number, reason }) => `attempt ${number} was superseded. Reason: "${reason}"`),
     ...(video?.gaps ?? []).map(

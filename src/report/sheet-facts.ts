@@ -45,7 +45,12 @@ export function mainFacts(sheet: Sheet): Block {
     ['Weighted score', sheet.weightedScore !== null && `${rounded(sheet.weightedScore)} (70% score, 30% speed)`],
     ['Standing', sheet.standing === 'official' ? 'official' : `provisional. ${sheet.provisionalBecause.join(' ')}`],
     ['Trust', sheet.trust ?? 'none: no seal holds'],
+    [
+      'Isolation',
+      sheet.isolation ?? (sheet.trust === 'attested' && "not by tickproof: it rests on the witness's word"),
+    ],
     ['Rubric', rubricText(sheet)],
+    ['Seeds', sheet.seeds],
     [
       'Recorded under',
       rubric?.recordedUnder && `${rubric.recordedUnder.name} (${shortDigest(rubric.recordedUnder.digest)})`,

@@ -4,7 +4,16 @@ import { firstRepeat } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import { digestJson } from '../model/json-digest.js';
 import { LIMITS } from '../model/limits.js';
-import { cellsOf, type GameRules, gamesOf, type RubricFile, rulesOf, seedsOf } from '../model/rubric.js';
+import {
+  cellsOf,
+  drawsOf,
+  type GameRules,
+  gamesOf,
+  isUndrawn,
+  type RubricFile,
+  rulesOf,
+  seedsOf,
+} from '../model/rubric.js';
 
 function* gameFaults(rubric: RubricFile, game: string, rules: GameRules): Generator<string> {
   if (game !== game.normalize('NFC')) yield `the name ${game} must be in Unicode's composed form, NFC`;
@@ -18,7 +27,7 @@ function* gameFaults(rubric: RubricFile, game: string, rules: GameRules): Genera
 
 function* rubricFaults(rubric: RubricFile): Generator<string> {
   const games = gamesOf(rubric);
-  const count = games.reduce((sum, [, rules]) => sum + seedsOf(rubric, rules).length, 0);
+  const count = games.reduce((sum, [, rules]) => sum + (drawsOf(rubric, rules) || seedsOf(rubric, rules).length), 0);
   if (count > LIMITS.cells) yield `it has ${count} cells, over the limit of ${LIMITS.cells}`;
   const { order } = rubric;
   if (order && (order.length !== games.length || order.some((game) => !rulesOf(rubric, game))))
@@ -26,7 +35,11 @@ function* rubricFaults(rubric: RubricFile): Generator<string> {
   for (const [game, rules] of games) yield* gameFaults(rubric, game, rules);
   const name = firstRepeat(games.flatMap(([game, { heldOut }]) => (heldOut ? [game, heldOut.alias] : [game])));
   if (name) yield `${name} is the name or alias of two games`;
-  const id = firstRepeat(cellsOf(rubric).map(episodeId));
+  const id = firstRepeat(
+    cellsOf(rubric)
+      .filter((cell) => !isUndrawn(rubric, cell))
+      .map(episodeId),
+  );
   if (id) yield `two of its episodes would both be named ${id}`;
 }
 

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import type { Checked } from '../grade/episodes.js';
+import { withholdOpenSeeds } from '../grade/fair-play.js';
 import { hideHeldOut } from '../grade/held-out.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
@@ -57,7 +58,7 @@ function publish(
     shown: planned.located.shown,
     folder: planned.located.folder,
     // Through JSON, so that the library's sheet is exactly the file's.
-    sheet: JSON.parse(JSON.stringify(reveal ? graded : hideHeldOut(graded))),
+    sheet: JSON.parse(JSON.stringify(reveal ? graded : hideHeldOut(withholdOpenSeeds(graded, run)))),
     pictures: Object.fromEntries(shown.flatMap(({ findings }) => Object.entries(findings.pictures ?? {}))),
   };
 }

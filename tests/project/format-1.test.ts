@@ -26,9 +26,13 @@ const gist = ({ score, trust, standing, evidence, rubric, latency, cost, gaps, e
 });
 
 describe('format 1', () => {
-  test('a replayed run with times and video gives the sheet that it gave', async () => {
+  test('a replayed run with times and video gives the sheet that it gave, but for its standing', async () => {
     const sheet = await sheetOf(at('replayed'), { rubric: at('balloons.json'), trust });
-    expect(gist(sheet)).toEqual(gist(readJson(at('sheets/replayed/sheet.json'))));
+    expect(gist(sheet)).toEqual({ ...gist(readJson(at('sheets/replayed/sheet.json'))), standing: 'provisional' });
+    expect(sheet.provisionalBecause).toEqual([
+      expect.stringContaining('not drawn'),
+      expect.stringContaining('isolated'),
+    ]);
   });
 
   test('so does a bundle of recordings and saves, with its review and prices', async () => {

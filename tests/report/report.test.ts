@@ -28,7 +28,7 @@ async function addSheet(name, run, key = OTHER_KEY, folder = sheets) {
 }
 
 beforeAll(async () => {
-  rubric = await smallRubric(['lamps', 'pairs'], {}, { limitTicks: 300 });
+  rubric = await smallRubric(['lamps', 'pairs'], { seeds: { draw: 1 } }, { limitTicks: 300 });
   trust = trustFile(
     [
       [KEY, 'recorder'],
@@ -36,7 +36,8 @@ beforeAll(async () => {
     ],
     [readJson(rubric).digest],
   );
-  const live = (name, more = {}) => liveRun({ rubric, agent: { name, hardware: 'a laptop' }, ...more });
+  const live = (name, more = {}) =>
+    liveRun({ rubric, draw: '0'.repeat(64), agent: { name, hardware: 'a laptop' }, ...more });
   await addSheet('ace', await live('ace'));
   await addSheet('ace-unfinished', await live('ace', { skips: ['lamps'] }));
   await addSheet('copycat', await live('copycat', { delay: 30 }));
@@ -89,7 +90,7 @@ describe('report', () => {
       'official ticks:3: 1 outsider',
       'provisional ticks:3: null outsider',
     ]);
-    await writeReview(run, 'lamps-0', {
+    await writeReview(run, 'lamps', {
       rubric,
       decision: 'reject',
       reason: 'Copied.',

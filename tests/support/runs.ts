@@ -4,8 +4,9 @@ import { formatInputs } from '../../src/formats/input-log.js';
 import { formatFrames } from '../../src/formats/native/logs.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { digestOf } from '../../src/model/digest.js';
+import { drawSeeds } from '../../src/model/draw.js';
 import { formatJson } from '../../src/model/json.js';
-import { cellsOf } from '../../src/model/rubric.js';
+import { cellsOf, isUndrawn } from '../../src/model/rubric.js';
 import { record } from '../../src/record/record.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { loadRubric } from '../../src/rubric/find.js';
@@ -103,16 +104,20 @@ export async function liveRun({
   loses = [],
   skips = [],
   delay = 0,
+  draw = undefined,
+  isolation = witnessed ? 'bubblewrap' : null,
 } = {}) {
   const out = join(tempDir(), 'run');
   const { rubric: rules } = loadRubric(rubric);
-  const cells = cellsOf(rules);
+  const drawn = drawSeeds(cellsOf(rules), (cell) => isUndrawn(rules, cell), draw);
+  const { cells } = drawn;
   const plan = {
     agent: { name: 'outsider', ...agent },
     pace: 'ticks:3',
     rubric: { name: rules.name, digest: rules.digest },
-    cells,
+    ...drawn,
     witnessed,
+    ...(isolation && { isolation }),
   };
   const writer = await RunWriter.create(out, plan, key);
   for (const cell of cells.filter(({ game }) => !skips.includes(game))) {

@@ -24,7 +24,7 @@ let trust: string;
 const digest = () => readJson(rubric).digest;
 
 beforeAll(async () => {
-  rubric = await smallRubric();
+  rubric = await smallRubric(undefined, { seeds: { draw: 1 } });
   run = await liveRun({ rubric });
   trust = trustFile([[KEY, 'recorder']], [digest()]);
 });
@@ -48,8 +48,9 @@ describe('a sheet is official', () => {
     });
   });
 
-  test('under a built-in rubric, which needs no listing', async () => {
-    expect((await sheetOf(await liveRun(), { trust: trustFile([[KEY, 'recorder']]) })).standing).toBe('official');
+  test('but not under the practice rubric, though it is built in and needs no listing', async () => {
+    const sheet = await sheetOf(await liveRun(), { trust: trustFile([[KEY, 'recorder']]) });
+    expect(sheet).toMatchObject({ ...provisional('seeds were not drawn'), score: 12, trust: 'attested' });
   });
 
   test('but not without a score', async () => {

@@ -1,4 +1,5 @@
 import { type Cell, episodeId } from '../../model/cell.js';
+import { drawnAmong } from '../../model/draw.js';
 import { ProblemError, unlessProblem } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import type { RunManifest } from '../../model/generated/run.js';
@@ -26,8 +27,8 @@ export function expectedOf({ id, expected }: NativeEntry): NativeExpected {
   throw new Error(`The run of ${id} has no seal that holds.`);
 }
 
-function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, cells }: RunManifest) {
-  return { agent: name, played, pace, rubric, heldOut, planned: cells };
+function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, cells, draw }: RunManifest) {
+  return { agent: name, played, pace, rubric, heldOut, planned: cells, drawn: drawnAmong({ cells, draw }) };
 }
 
 function listEpisode(cell: Cell, expected: NativeExpected | null, problems: Problem[] = []): NativeEntry {
@@ -57,7 +58,7 @@ export async function read(files: Files): Promise<NativeRun> {
     throw error;
   }
   const { manifest, digest, seal, started } = sealed;
-  const { pace, timeouts, witnessed } = manifest;
+  const { pace, timeouts, witnessed, isolation } = manifest;
   const { signer } = seal.predicate;
 
   // A recorder writes an episode's first checkpoint, and then lists the episode in the run's seal.
@@ -72,7 +73,8 @@ export async function read(files: Files): Promise<NativeRun> {
   const inStartedEpisode = (file: string) => started.has(file.slice(0, Math.max(0, file.indexOf('/'))));
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
-  return { ...describeRun(manifest), episodes, problems, signers: [{ sealed: 'run', publicKey: signer, witnessed }] };
+  const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation }];
+  return { ...describeRun(manifest), episodes, problems, signers };
 }
 
 const readBoundSeal = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));
