@@ -30,6 +30,7 @@ export const verifyCommand = command({
     key: text('Seal each sheet with this key'),
     jobs: number('How many episodes to check at once (default: one for each core)'),
     queue: text('The URL of a Redis server, to have `tickproof worker` processes check the episodes'),
+    'queue-key': text('The file of the secret that the workers share (default: your own queue.key)'),
   },
   examples: [['$0 verify runs/clock60', 'Replay a run and score it']],
   async run(args) {
@@ -56,6 +57,7 @@ export const verifyCommand = command({
       reveal: args.reveal,
       jobs: args.jobs,
       queue: args.queue,
+      queueKey: args['queue-key'],
       onNotice: notice,
       onProgress: bar.update,
       onFound(runs, unreadable) {

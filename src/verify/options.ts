@@ -7,6 +7,7 @@ import type { RubricSource } from '../rubric/source.js';
 import { readTrust, type TrustSource } from '../sign/trust.js';
 import { VERSION } from '../system/home.js';
 import { readGiven } from '../system/user-file.js';
+import type { QueueKeySource } from './queue/key.js';
 import { type ReviewSource, readReviews } from './read-reviews.js';
 
 export interface EngineOptions {
@@ -34,6 +35,8 @@ export interface VerifyOptions extends EngineOptions {
   jobs?: number;
   /** The URL of a Redis server. Workers then check the episodes, with their own engines. */
   queue?: string;
+  /** The secret that the workers share. The default is the user's own, which is made on first use. */
+  queueKey?: QueueKeySource;
   onNotice?(notice: string): void;
   /** Counts episodes. `total` may grow as more runs are read. */
   onProgress?(done: number, total: number): void;

@@ -72,7 +72,7 @@ async function* verifyLocated(
   const most = jobCount(options.jobs);
   let runner: Promise<JobRunner> | undefined;
   if (options.queue !== undefined) {
-    runner = (await import('./queue/runner.js')).queueRunner(options.queue, options.onNotice);
+    runner = (await import('./queue/runner.js')).queueRunner({ ...options, queue: options.queue });
     await runner;
   }
   let done = 0;

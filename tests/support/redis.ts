@@ -12,7 +12,7 @@ export function freePort() {
 }
 
 /** A Redis of our own on loopback, which keeps nothing on disk. */
-export async function startRedis(port = undefined) {
+export async function startRedis(port = undefined, settings = []) {
   port ??= await freePort();
   const { child, out, done } = start('redis-server', [
     '--bind',
@@ -23,6 +23,7 @@ export async function startRedis(port = undefined) {
     '',
     '--dir',
     tempDir(),
+    ...settings,
   ]);
   await until(() => out.stdout.includes('Ready to accept connections'), 'Redis');
   async function kill() {

@@ -1,25 +1,22 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { Worker } from 'bullmq';
-import { UsageError } from '../../model/errors.js';
+import { type Job, Worker } from 'bullmq';
+import { messageOf, UsageError } from '../../model/errors.js';
 import type { Findings } from '../../model/findings.js';
 import { QUEUE_HINTS } from '../../model/hints.js';
 import type { Source } from '../../store/source.js';
 import { jobCount } from '../../system/threads.js';
 import { causeOf, readFailureCode } from '../../system/user-file.js';
-import type { EpisodeJob } from '../job.js';
+import { type EpisodeJob, lostJob } from '../job.js';
 import { type EngineOptions, engineSettings } from '../options.js';
 import { threadRunner } from '../threads.js';
-import { connect, QUEUE } from './connect.js';
+import { connect, isRefusal, LEASE_MS, type QueueOptions } from './connect.js';
 
-export interface WorkerOptions extends EngineOptions {
-  /** The URL of the Redis server. */
-  queue: string;
+export interface WorkerOptions extends EngineOptions, QueueOptions {
   /** How many episodes to check at once. The default is one for each core. */
   jobs?: number;
   /** Refuse evidence outside this folder. */
   root?: string;
-  onNotice?(notice: string): void;
 }
 
 export interface RunningWorker {
@@ -29,6 +26,8 @@ export interface RunningWorker {
 
 // A killed worker's episodes go to another within about ten seconds. One that kills five workers is given up.
 const TAKEOVER = { lockDuration: 6000, stalledInterval: 2000, maxStalledCount: 4, runRetryDelay: 1000, drainDelay: 2 };
+/** How long, in seconds, the id of a finished job stays listed when no `verify` takes it. */
+const UNCLAIMED = { age: 3600 };
 
 function checkReach({ path, entries }: Source, root: string | undefined): void {
   let real: string;
@@ -52,27 +51,58 @@ function realFolder(root: string): string {
   }
 }
 
-/** Checks episodes from a queue, with this machine's own engines. @throws UsageError when Redis does not answer. */
+/** BullMQ asks again at once, and in silence, when Redis refuses it, as a primary does that has become a replica. */
+function restWhenRefused(worker: Worker, onRefusal: (cause: string) => void): void {
+  let last = '';
+  worker.on('error', (error) => {
+    if (!isRefusal(error) || worker.isPaused()) return;
+    // The rest names the script that was refused, which varies.
+    const cause = error.message.replace(/\.? script: .*|\.$/s, '');
+    if (cause !== last) onRefusal(cause);
+    last = cause;
+    void worker.pause(true);
+    setTimeout(() => void (worker.closing ?? worker.resume()), TAKEOVER.runRetryDelay).unref();
+  });
+}
+
+/** Checks episodes from a queue, with this machine's own engines. @throws UsageError unless Redis can hold one. */
 export async function serveQueue(options: WorkerOptions): Promise<RunningWorker> {
+  const { onNotice } = options;
   const concurrency = jobCount(options.jobs);
   const root = options.root === undefined ? undefined : realFolder(options.root);
-  const { redis, shown } = await connect(options.queue, options.onNotice);
+  const { redis, shown, sealer, name, bullOptions } = await connect(options);
   // Always on other threads, so that a long replay does not keep this one from renewing its locks.
   const runner = await threadRunner(concurrency, engineSettings(options));
   let closing = false;
 
-  async function check({ data }: { data: EpisodeJob }): Promise<Findings> {
-    checkReach(data.source, root);
-    const findings = await runner.run(data);
-    // A check that was cut short says nothing about the episode, so it is never answered.
-    return closing ? new Promise(() => {}) : findings;
+  async function check(job: EpisodeJob): Promise<Findings> {
+    try {
+      checkReach(job.source, root);
+      return await runner.run(job);
+    } catch (error) {
+      onNotice?.(`An episode was not checked: ${messageOf(error)}.`);
+      return lostJob(messageOf(error));
+    }
   }
 
-  const worker = new Worker<EpisodeJob, Findings>(QUEUE, check, { connection: redis, concurrency, ...TAKEOVER });
-  worker.on('error', () => {});
-  worker.on('failed', (_, error) => options.onNotice?.(`An episode was not checked: ${error.message}.`));
+  async function answer({ id = '', data }: Job<unknown>): Promise<string | null> {
+    const job = sealer.open('job', id, data);
+    if (!job) {
+      // Taking a job that has lapsed makes its key again.
+      await redis.pexpire(worker.toKey(id), LEASE_MS);
+      onNotice?.('Dropped a job that has lapsed, or that the queue key did not seal.');
+      return null;
+    }
+    const findings = await check(job);
+    // A check that was cut short says nothing about the episode, so it is never answered.
+    return closing ? new Promise(() => {}) : sealer.seal('findings', id, findings);
+  }
+
+  const kept = { removeOnComplete: UNCLAIMED, removeOnFail: UNCLAIMED };
+  const worker = new Worker(name, answer, { ...bullOptions, concurrency, ...TAKEOVER, ...kept });
+  restWhenRefused(worker, (cause) => onNotice?.(`Redis at ${shown}: ${cause}. Trying again.`));
   await worker.waitUntilReady();
-  options.onNotice?.(`Taking episodes from ${shown}, ${concurrency} at a time.`);
+  onNotice?.(`Taking episodes from ${shown}, ${concurrency} at a time, with the queue key ${sealer.keyId}.`);
   return {
     async close() {
       closing = true;
