@@ -11,6 +11,7 @@ import hashlib
 import itertools
 import json
 import platform
+import random
 import sys
 import uuid
 from collections.abc import Mapping
@@ -25,6 +26,8 @@ ARRAYS = (spaces.Box, spaces.MultiBinary, spaces.MultiDiscrete)
 MADE_WRAPPERS = {"PassiveEnvChecker", "OrderEnforcing", "TimeLimit", "HumanRendering", "RenderCollection"}
 #: The library that does the arithmetic of each family of Gymnasium's own environments.
 SIMULATORS = {"mujoco": "mujoco", "box2d": "Box2D", "phys2d": "jax", "tabular": "jax"}
+#: The step limit of a replay where the environment has none.
+MOST_STEPS = 2_000_000
 
 
 def encode(space, action):
@@ -145,17 +148,44 @@ def _as_in_a_rubric(kwargs):
     return json.loads(json.dumps(kwargs, default=repr), parse_int=number, parse_float=number, parse_constant=str)
 
 
-def _opening(name, kwargs):
-    """The digests and rewards of a few random steps."""
-    with gymnasium.make(name, disable_env_checker=True, **kwargs) as env:
+@contextlib.contextmanager
+def _global_generators_kept():
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def _opening(name, kwargs, agent_seed=0):
+    """The digests and rewards of a few random steps. An agent may use the global generators, so this one does."""
+    with _global_generators_kept(), gymnasium.make(name, disable_env_checker=True, **kwargs) as env:
+
+        def think():
+            random.seed(agent_seed)
+            np.random.seed(agent_seed)
+
+        think()
         seen = [digest_of(env.reset(seed=0)[0])]
         env.action_space.seed(0)
-        for _ in range(20):
-            (_, reward, terminated, truncated, _), digest = play(env, env.action_space.sample())
-            seen += [digest, float(reward)]
-            if terminated or truncated:
-                break
+        # Some environments raise on a move that is not legal now, which only ends the trial.
+        with contextlib.suppress(Exception):
+            for _ in range(20):
+                think()
+                (_, reward, terminated, truncated, _), digest = play(env, env.action_space.sample())
+                seen += [digest, float(reward)]
+                if terminated or truncated:
+                    break
         return seen
+
+
+def _check_repeats(name, kwargs):
+    if _opening(name, kwargs) != _opening(name, kwargs, agent_seed=1):
+        raise ValueError(
+            f"{name} plays differently on the same seed and actions, so no episode of it could be verified. "
+            "It must draw from self.np_random alone, and keep no state in its class or module"
+        )
 
 
 def _changed_kwargs(env):
@@ -190,11 +220,17 @@ class RecordRun(gymnasium.Wrapper):
 
     `reset` without a seed takes the next one that the folder does not have, from 0. An episode is written from its
     first step on, and never over another.
+
+    Each `reset` makes the environment anew, as a replay does: some, such as Box2D's, keep state through a seeded reset.
     """
 
     def __init__(self, env, folder, agent="unnamed"):
         super().__init__(env)
         self._kwargs = _changed_kwargs(env)
+        self._made, self._limit = env.unwrapped.spec, min(_step_limits(env), default=None)
+        _check_repeats(self._made.id, self._kwargs)
+        # The agent may have seeded these, so they outlast each environment.
+        self.action_space, self.observation_space = env.action_space, env.observation_space
         self._folder, self._next_seed, self._setup, self._log = Path(folder).absolute(), 0, None, None
         self._episode = None
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -212,13 +248,14 @@ class RecordRun(gymnasium.Wrapper):
             raise ValueError("A recorded episode takes no reset options, and a seed from 0 to 2**64 - 1")
         self._finish()
         seed = self._claim_free_seed() if seed is None else int(seed)
+        self._make_anew()
         observation, info = self.env.reset(seed=seed)
         self._next_seed, self._steps, self._return = seed + 1, 0, 0.0
         self._setup = {
             "env": self.env.spec.id,
             "seed": str(seed),
             "kwargs": self._kwargs,
-            "maxEpisodeSteps": min(_step_limits(self.env), default=None),
+            "maxEpisodeSteps": self._limit,
             "version": version_of(self.env),
             "platform": platform_name(self.env),
             "digest": digest_of(observation),
@@ -247,6 +284,12 @@ class RecordRun(gymnasium.Wrapper):
         self._finish()
         atexit.unregister(self._finish)
         super().close()
+
+    def _make_anew(self):
+        shown = {} if self.env.render_mode is None else {"render_mode": self.env.render_mode}
+        kwargs = {**self._made.kwargs, **shown, "max_episode_steps": self._limit or MOST_STEPS}
+        self.env.close()
+        self.env = gymnasium.make(self._made.id, disable_env_checker=True, **kwargs)
 
     def _claim(self, seed):
         """Makes the episode's folder, which only one recorder can."""

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { deriveRubric } from '../src/derive/derive-rubric.js';
 import { openEpisode } from '../src/verify/open-episode.js';
 import { ROOT, tempDir } from '../tests/support/cli.js';
@@ -91,6 +91,16 @@ test("the platform names the version of an environment's own simulator, and of n
   expect(recorded.platforms[0]).toBe(`${recorded.platforms[1]} mujoco-3.1.0`);
 });
 
+test("eight episodes of BipedalWalker-v3, whose world outlasts a reset, verify when recorded by the manual's program", async () => {
+  const [python, cwd] = [join(condaBin('gymnasium>=1', 'box2d-py', 'pygame'), 'python'), tempDir()];
+  const [, example] = /```python\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/gymnasium.md'), 'utf8'));
+  const program = example.replace('CartPole-v1', 'BipedalWalker-v3').replace('range(5)', 'range(8)');
+  execFileSync(python, ['-B', '-c', program], { cwd, env: { ...process.env, PYTHONPATH: join(ROOT, 'adapters') } });
+  vi.stubEnv('TICKPROOF_GYMNASIUM_MODULES', '');
+  const { episodes } = await sheetOf(join(cwd, 'runs/mine'), { python }).finally(vi.unstubAllEnvs);
+  expect(episodes).toMatchObject(Array(8).fill({ game: 'BipedalWalker-v3', verdict: 'verified' }));
+});
+
 test('an agent that leaves in mid-episode is a verified 0', async () => {
   expect((await sheetOf(join(runs, 'left'), { python })).episodes).toMatchObject([
     { seed: '18446744073709551615', verdict: 'verified', outcome: 'unfinished', ticks: 3, score: 0 },
@@ -99,6 +109,7 @@ test('an agent that leaves in mid-episode is a verified 0', async () => {
 
 test('the recorder refuses what could not be verified, and never writes over an episode', () => {
   const causes = ['TransformReward outside it', 'recorded already', 'not in the action space', 'as JSON', 'float()'];
+  causes.push('Shared-v0 plays differently', 'Global-v0 plays differently');
   expect(recorded.refusals).toEqual(causes.map((cause) => expect.stringContaining(cause)));
 });
 

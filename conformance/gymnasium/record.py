@@ -1,6 +1,7 @@
 """Records random play as a user would, into a folder for each case, and prints each episode's return."""
 
 import json
+import random
 import sys
 from types import SimpleNamespace
 
@@ -54,7 +55,27 @@ class Still(gymnasium.Env):
         return self.place, 0, True, False, {}
 
 
-gymnasium.register("Still-v0", Still, disable_env_checker=True)
+class Shared(Still):
+    """Every instance adds to the same wear."""
+
+    def step(self, action):
+        Shared.wear = getattr(Shared, "wear", 0) + 1
+        return Shared.wear, 0, True, False, {}
+
+
+class Global(Still):
+    """It seeds the generator that an agent may draw from too."""
+
+    def reset(self, *, seed=None, options=None):
+        random.seed(seed)
+        return 0, {}
+
+    def step(self, action):
+        return random.random(), 0, True, False, {}
+
+
+for kind in (Still, Shared, Global):
+    gymnasium.register(f"{kind.__name__}-v0", kind, disable_env_checker=True)
 
 for name in ("CartPole-v1", "FrozenLake-v1", "ALE/Tetris-v5", "Pendulum-v1", "Blackjack-v1", "Echo-v0"):
     record(name, name)
@@ -81,6 +102,8 @@ refusals = [
     refusal(outside_the_space),
     refusal(lambda: record("refused", "MountainCar-v0", goal_velocity=float("inf"))),
     refusal(lambda: record("refused", "Still-v0", place=1.0)),
+    refusal(lambda: record("refused", "Shared-v0", place=1)),
+    refusal(lambda: record("refused", "Global-v0", place=1)),
 ]
 
 sys.modules["mujoco"] = SimpleNamespace(__version__="3.1.0")
