@@ -8,8 +8,16 @@ import { compile } from 'json-schema-to-typescript';
 export async function compileSchemas(from, to) {
   const names = readdirSync(from).filter((name) => name.endsWith('.schema.json'));
   const load = (name) => JSON.parse(readFileSync(join(from, name), 'utf8'));
-  const ajv = new Ajv({ code: { source: true, esm: true }, discriminator: true, allowUnionTypes: true });
-  for (const name of names) ajv.addSchema(load(name), name);
+  const [strict, dropping] = [false, true].map((removeAdditional) => {
+    const ajv = new Ajv({
+      code: { source: true, esm: true },
+      discriminator: true,
+      allowUnionTypes: true,
+      removeAdditional,
+    });
+    for (const name of names) ajv.addSchema(load(name), name);
+    return ajv;
+  });
 
   rmSync(to, { recursive: true, force: true });
   mkdirSync(to, { recursive: true });
@@ -17,6 +25,8 @@ export async function compileSchemas(from, to) {
     const schema = load(name);
     const options = { cwd: from, format: false, bannerComment: '', ignoreMinAndMaxItems: true };
     const types = await compile(schema, schema.title, options);
+    // in-toto has readers ignore unknown fields. They are dropped, so that none is copied onto a sheet.
+    const ajv = name === 'statement.schema.json' ? dropping : strict;
     const validator = standalone(ajv, ajv.getSchema(name))
       .replace(/export default \w+;/, '')
       .replace('export const validate =', `export const validate: Validator<${schema.title}> =`);

@@ -29,6 +29,22 @@ describe('a seal', () => {
     expect(opened).toEqual(openSeal(seal, ['run'], 'x'));
   });
 
+  test('is read without the fields of its statement that are unknown, which its signature still covers', () => {
+    const plain = makeSeal('submission', [['a', digestOf('a')]], { agent: { name: 'me' } }, KEY);
+    const envelope = JSON.parse(plain);
+    const statement = JSON.parse(atob(envelope.payload));
+    const [subject] = statement.subject;
+    for (const part of [statement, subject, subject.digest, statement.predicate, statement.predicate.agent])
+      part.later = 'x';
+    const payload = JSON.stringify(statement);
+    envelope.payload = btoa(payload);
+    const open = () => openSeal(JSON.stringify(envelope), ['submission'], 'x');
+    expect(open).toThrow('signature is wrong');
+    const signed = Buffer.from(`DSSEv1 28 ${envelope.payloadType} ${payload.length} ${payload}`);
+    envelope.signatures[0].sig = Buffer.from(KEY.sign(signed)).toString('base64');
+    expect(open()).toEqual({ ...openSeal(plain, ['submission'], 'x'), digest: digestOf(payload) });
+  });
+
   test('of one kind cannot stand in for another', () => {
     expect(() => openSeal(seal, ['sheet'], 'x')).toThrow('not a seal of the kind "sheet"');
   });
