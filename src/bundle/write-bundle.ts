@@ -1,6 +1,6 @@
 import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { ZipFile } from 'yazl';
+import { Readable, Writable } from 'node:stream';
+import { Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js';
 import type { BundleContents } from '../formats/format.js';
 import { digestOf } from '../model/digest.js';
 import type { Files } from '../model/files.js';
@@ -11,6 +11,16 @@ import { SUBMISSION_SEAL } from '../verify/read-run.js';
 import { BUNDLE_COMMENT } from '../verify/runs-in.js';
 
 const ALREADY_PACKED = /\.(mkv|mp4|ts|webm|png|dat|gz|zip)$/;
+
+const REPEATABLE = {
+  // A zip's own dates are in local time, so this one is the same in every time zone.
+  lastModDate: new Date(2000, 0, 1, 12),
+  extendedTimestamp: false,
+  unixMode: 0o100644,
+  // Node's zlib packs differently from one release to the next. The library's own is pinned with it in package.json.
+  useCompressionStream: false,
+  useWebWorkers: false,
+};
 
 /** Zips the files under a submission's seal. No time, owner or path of this machine goes in, so the bytes repeat. */
 export async function writeBundle(
@@ -30,20 +40,19 @@ export async function writeBundle(
   const made = new Map(contents.replaced).set(SUBMISSION_SEAL, seal);
 
   await writeWholeWith(out, async (partial) => {
-    const zip = new ZipFile();
     const output = createWriteStream(partial);
-    const fail = (error: Error) => output.destroy(error);
-    const open = (name: string) => files.stream(name).on('error', fail);
-    zip.on('error', fail);
-    // A zip's own dates are in local time, so this one is the same in every time zone.
-    const fixed = { mtime: new Date(2000, 0, 1, 12), mode: 0o100644, forceDosTimestamp: true };
-    for (const name of [SUBMISSION_SEAL, ...names]) {
-      const options = { ...fixed, compress: !ALREADY_PACKED.test(name) };
-      const bytes = made.get(name);
-      if (bytes) zip.addBuffer(bytes, name, options);
-      else zip.addReadStreamLazy(name, { ...options, size: files.sizes.get(name) }, (give) => give(null, open(name)));
+    const zip = new ZipWriter(Writable.toWeb(output), REPEATABLE);
+    try {
+      for (const name of [SUBMISSION_SEAL, ...names]) {
+        const bytes = made.get(name);
+        const reader = bytes
+          ? new Uint8ArrayReader(bytes)
+          : { readable: Readable.toWeb(files.stream(name)) as ReadableStream, size: files.sizes.get(name) };
+        await zip.add(name, reader, { level: ALREADY_PACKED.test(name) ? 0 : 6 });
+      }
+      await zip.close(Buffer.from(BUNDLE_COMMENT));
+    } finally {
+      output.destroy();
     }
-    zip.end({ comment: BUNDLE_COMMENT, forceZip64Format: false });
-    await pipeline(zip.outputStream, output);
   });
 }
