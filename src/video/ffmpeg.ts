@@ -54,7 +54,7 @@ export class FfmpegError extends TickproofError {
 }
 
 const BROKEN_BUILD =
-  /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared/i;
+  /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared|hardware accelerated \w+ decoding/i;
 const MACHINE_FAULT =
   /^$|Cannot allocate memory|Too many open files|temporarily unavailable|Permission denied|No such file/;
 
@@ -63,7 +63,9 @@ export function unlessFileIsAtFault(error: unknown): void {
   if (!(error instanceof FfmpegError)) throw error;
   if (BROKEN_BUILD.test(error.log)) {
     const message = 'This ffmpeg is broken, too old, or built without what the recording needs.';
-    throw new UnscoredError('tool-missing', message, { hint: 'Install a full build of ffmpeg 5.1 or later.' });
+    throw new UnscoredError('tool-missing', message, {
+      hint: 'Install a full build of ffmpeg 5.1 or later. For AV1 it needs libdav1d or libaom.',
+    });
   }
   if (MACHINE_FAULT.test(error.log)) throw fault('ffmpeg could not read the recording here');
 }
@@ -151,7 +153,9 @@ function start(tool: Tool, args: string[], seconds: number | null = LIMITS.ffmpe
 
   let log = '';
   stderr.setEncoding('utf8').on('data', (piece: string) => {
-    log = (log + piece).slice(-LOG_CHARACTERS);
+    // A decoder gives its cause once, at the start, and then complains of every frame.
+    log += piece;
+    if (log.length > 2 * LOG_CHARACTERS) log = log.slice(0, LOG_CHARACTERS) + log.slice(-LOG_CHARACTERS);
   });
   const logged = new Promise((closed) => stderr.once('close', closed));
   const done = child.exit.then(async (status) => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
@@ -129,6 +130,17 @@ describe('a recording is unscored', () => {
     writeFileSync(join(sources, 'starved'), '#!/bin/sh\necho Too many open files >&2\nexit 1\n', { mode: 0o755 });
     vi.stubEnv('FFMPEG_PATH', join(sources, 'starved'));
     expect((await grade(taped, once)).codes).toEqual(['verifier-fault']);
+  });
+
+  test('when ffmpeg can decode AV1 only in hardware', async () => {
+    const source =
+      '-v error -f lavfi -i testsrc=s=64x64:d=10 -pix_fmt yuv420p -c:v libaom-av1 -usage realtime -cpu-used 8';
+    const taped = await tapeWith([async (path) => execFileSync('ffmpeg', [...source.split(' '), path])]);
+    // The decoder named av1 is the one that is left in a build without libdav1d and libaom.
+    const script = '#!/bin/sh\ncase "$*" in *rawvideo*) exec ffmpeg -c:v av1 "$@";; esac\nexec ffmpeg "$@"\n';
+    writeFileSync(join(sources, 'no-dav1d'), script, { mode: 0o755 });
+    vi.stubEnv('FFMPEG_PATH', join(sources, 'no-dav1d'));
+    expect(await grade(taped, once)).toMatchObject({ verdict: 'unscored', codes: ['tool-missing'] });
   });
 
   test('when ffmpeg is absent, with the way to get it', async () => {
