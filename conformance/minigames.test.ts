@@ -9,7 +9,7 @@ import { openEpisode } from '../src/verify/open-episode.js';
 import { comparingRubric, playedIn, python } from '../tests/minigames/support.js';
 import { tempDir, verifyJson } from '../tests/support/cli.js';
 import { KEY, readJson, sheetOf } from '../tests/support/runs.js';
-import { sample } from './support.js';
+import { faultFile, sample } from './support.js';
 
 process.env.PYTHONPATH = sample('minigames/tape');
 const runOf = (name) => sample('minigames/runs', name);
@@ -64,4 +64,12 @@ test("the runner's recordings show their replays", async () => {
   const played = playedIn(await sheetOf(runOf('ticks3'), { python, rubric: await comparingRubric() }));
   for (const game of ['circles', 'lights', 'volley'])
     expect(played[game]).toMatchObject({ problems: [], checks: expect.arrayContaining(['video']) });
+});
+
+test('a run with --total-timeout inf gives the results of the same run with none', async () => {
+  const resultsOf = async (run) => {
+    const sheet = await sheetOf(run, { python });
+    return [sheet.problems, sheet.episodes.map(({ id, verdict, score }) => [id, verdict, score])];
+  };
+  expect(await resultsOf(faultFile('minigames-inf-timeout/run'))).toEqual(await resultsOf(runOf('ticks3')));
 });

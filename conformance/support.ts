@@ -11,6 +11,9 @@ export function sample(...parts) {
   return path;
 }
 
+/** A path among the files that showed a fault, which lie beside the samples. */
+export const faultFile = (...parts) => sample('../faults/files', ...parts);
+
 /** The `bin` folder of an environment with these conda-forge packages, which is made on first use and kept. */
 export function condaBin(...packages) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tickproof-conformance');

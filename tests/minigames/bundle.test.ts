@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { signRun } from '../../src/bundle/sign-run.js';
-import { maskArguments, maskText } from '../../src/formats/minigames/credentials.js';
+import { launchInDigest, maskArguments, maskLaunch, maskText } from '../../src/formats/minigames/credentials.js';
 import { filesOf } from '../../src/store/files.js';
 import { listZip } from '../../src/store/list-zip.js';
 import { tempDir } from '../support/cli.js';
-import { editJson, KEY, sheetOf } from '../support/runs.js';
+import { editJson, editText, KEY, sheetOf } from '../support/runs.js';
 import { minigamesRun, playedIn, python, writeRecording } from './support.js';
 
 const SECRET = 'hunter2';
@@ -40,6 +40,31 @@ test('a bundle has no logs and no credentials, and gives the same episodes as it
   expect(JSON.stringify(folder)).not.toContain(SECRET);
 });
 
+const TAGGED = { image: `ghcr.io/me/token:${'3f'.repeat(20)}`, agent: 'play --key-delay 20 --key abc {task}' };
+
+test("an image's tag and a setting are shown, and the evidence keeps the digest that 0.1.0 gave it", async () => {
+  const [run, zip] = [minigamesRun(TAGGED), join(tempDir(), 'run.zip')];
+  await signRun(run, zip, { key: KEY });
+  for (const path of [run, zip]) {
+    const sheet = await sheetOf(path, { python });
+    expect(sheet.agent).toBe(`${TAGGED.image}: play --key-delay 20 --key [masked] {task}`);
+    expect(playedIn(sheet).maze.evidence).toBe(
+      'sha256:5f749a5d118cbc421257895a66a523326b0a122cd22fad0d6913c211a71baa47',
+    );
+  }
+});
+
+test.each(['Infinity', 'NaN'])('a timeout of %s is none, in a folder and in its bundle', async (word) => {
+  const flags = ['--total-timeout', word.slice(0, 3), '--idle-timeout', word];
+  const [run, zip] = [minigamesRun({ flags, agent: `play --key ${SECRET}` }), join(tempDir(), 'run.zip')];
+  editText(join(run, 'config.json'), (text) => text.replaceAll('_timeout": null', `_timeout": ${word}`));
+  await signRun(run, zip, { key: KEY });
+  for (const path of [run, zip]) {
+    const sheet = await sheetOf(path, { python });
+    expect([sheet.problems, playedIn(sheet).maze.verdict]).toEqual([[], 'verified']);
+  }
+});
+
 test('a problem that quotes the command line has it masked', async () => {
   const run = minigamesRun({ agent: `play --password ${SECRET} {task}` });
   editJson(join(run, 'config.json'), (config) => Object.assign(config, { agent: `other --key=${SECRET} {task}` }));
@@ -66,6 +91,8 @@ test.each([
   ['curl -H X-Auth-Token:@ x', 'abc123'],
   ['API_KEYS=@ play', 'abc123,def456'],
   ['DBPASS=@ play', 'abc123'],
+  ['API_KEY_PROD=@ play', '123456'],
+  ['play --key-file @', 'f3'.repeat(16)],
   ['PASSWORD=@ play', 'two\\ words'],
   ['PASSWORD="@" play', 'a\\"b c'],
   ["PASSWORD='@' play", `it'"'"'s mine`],
@@ -97,6 +124,8 @@ test.each([
   'API_KEY=$OPENAI_API_KEY play "{task}"',
   'registry.example:5000/monkey:latest',
   `player:1.2@sha256:${'a1'.repeat(32)}`,
+  'play --key-delay 20 --token-limit=4096 --api-key-env OPENAI_API_KEY',
+  'KEY_HOLD_MS="50" PASSWORD_FILE=/run/secrets/db play',
   'play http://localhost:8000/v1 --keyboard us --passes 3',
 ])('%j is left alone', (line) => {
   expect(maskText(line)).toBe(line);
@@ -111,12 +140,15 @@ test('a game named like a secret is left alone', () => {
   expect(maskArguments(words)).toEqual(words);
 });
 
-test('masking twice is the same as masking once', () => {
+test('masking twice is the same as masking once, and leaves the digest alone', () => {
   const parts = ['key', '--token', '=', ' ', ':', '"', "'", '\\', '@', '://', 'a1', 'Bearer ', '-u ', '{task}', 'sk-'];
-  parts.push('Cookie:', 'api_key', ',', '$', '/');
+  parts.push('Cookie:', 'api_key', ',', '$', '/', '-delay', '--key-file');
   const line = fc.array(fc.constantFrom(...parts), { maxLength: 30, size: 'max' }).map((each) => each.join(''));
   const property = fc.property(fc.array(line, { maxLength: 4 }), (words) => {
     expect(maskArguments(maskArguments(words))).toEqual(maskArguments(words));
+    const launch = { command: words, image: words[1] ?? '', agent: words[2] ?? '' };
+    const masked = maskLaunch(launch);
+    expect([maskLaunch(masked), launchInDigest(masked)]).toEqual([masked, launchInDigest(launch)]);
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
 });

@@ -3,11 +3,11 @@ import { isSeed } from '../../model/cell.js';
 import { EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
 import { type MinigamesConfig, validate } from '../../model/generated/minigames-config.js';
-import { parseJson } from '../../model/json.js';
+import { decodeText, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { readCommand } from './command.js';
-import { maskArguments, maskText } from './credentials.js';
+import { maskLaunch } from './credentials.js';
 import { CONFIG } from './layout.js';
 
 export interface Settings {
@@ -20,6 +20,9 @@ export interface Settings {
 }
 
 const COMPARED = ['image', 'agent', 'engine', 'pace', 'games', 'idle_timeout', 'total_timeout', 'record'] as const;
+
+/** Python takes `inf` and `nan` as timeouts that never pass, and writes them as words that JSON does not have. */
+const ENDLESS = /("(?:idle|total)_timeout"\s*:\s*)(?:Infinity|NaN)/g;
 
 function* contradictions(config: MinigamesConfig): Generator<string> {
   const asked = readCommand(config.command);
@@ -34,9 +37,9 @@ function* contradictions(config: MinigamesConfig): Generator<string> {
 
 /** @throws EvidenceError where `config.json` cannot be read, or does not tell the seed. */
 export function readSettings(files: Files): Settings {
-  const typed = parseJson(files.read(CONFIG, LIMITS.lineBytes), validate, CONFIG);
-  const masked = { command: maskArguments(typed.command), image: maskText(typed.image), agent: maskText(typed.agent) };
-  const config = { ...typed, ...masked };
+  const text = decodeText(files.read(CONFIG, LIMITS.lineBytes), CONFIG);
+  const typed = parseJson(text.replace(ENDLESS, '$1null'), validate, CONFIG);
+  const config = { ...typed, ...maskLaunch(typed) };
   const { seed } = readCommand(config.command);
   if (seed === null || !isSeed(seed)) {
     const message = `${CONFIG}: the --seed in its command is not a whole number from 0 to 2^64 - 1.`;

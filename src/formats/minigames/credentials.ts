@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 export const MASK = '[masked]';
 
 // Every repeat before a match is bounded, so that no text can make these slow.
@@ -23,6 +25,19 @@ const BARE = String.raw`["']{0,9}[^\s"'](?:(?:\S|(?<=\\) )*[^\s"'])?`;
 const LABELLED = new RegExp(`((?:${LABELS.join('|')})${SCHEME})(?:${QUOTED}|(${BARE}))`, 'gi');
 const SECRET_FLAG = new RegExp(`^${FLAG}$`, 'i');
 
+/** A name such as `--key-delay` or `TOKEN_FILE` is of a setting, whose plain value is no secret. */
+const SETTING =
+  /[_-](?:delay|interval|timeout|duration|seconds|ms|hold|repeat|rate|limit|budget|count|size|length|layout|map|mode|type|file|path|dir|env)\W*$/i;
+const PLAIN_VALUE = /^[\w./~-]+$/;
+/** An image's name, tag and digest, with no password before them. */
+const IMAGE = /^[a-z\d][\w.-]*(?::\d+(?=\/))?(?:\/[\w.-]+)*(?::[\w.-]{1,128})?(?:@sha256:[\da-f]{64})?$/;
+
+/** Whether the value after a label is to be left as it is. */
+type Spare = (label: string, value: string) => boolean;
+
+const isSetting: Spare = (label, value) => SETTING.test(label) && PLAIN_VALUE.test(value);
+const never: Spare = () => false;
+
 /** Secrets that are known by their own shape. */
 const SHAPES = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}KEY-----|$)/g,
@@ -46,19 +61,20 @@ function isPlaceholder(value: string): boolean {
   return /^(\{task\}|\$\{?[A-Z_]+\}?)$/.test(value);
 }
 
-function maskOnce(text: string): string {
+function maskOnce(text: string, spare: Spare): string {
   return SHAPES.reduce((masked, shape) => masked.replace(shape, MASK), text)
-    .replace(LABELLED, (whole, label: string, quote: string = '', quoted?: string, bare?: string) =>
-      isPlaceholder(quoted ?? bare ?? '') ? whole : label + quote + MASK + quote,
-    )
+    .replace(LABELLED, (whole, label: string, quote: string = '', quoted?: string, bare?: string) => {
+      const value = quoted ?? bare ?? '';
+      return isPlaceholder(value) || spare(label, value) ? whole : label + quote + MASK + quote;
+    })
     .replace(/[\w+-]{24,}/g, maskRandom);
 }
 
 /** Masks whatever looks like a credential in a line of shell. Masking it again changes nothing. */
-export function maskText(text: string): string {
+export function maskText(text: string, spare = isSetting): string {
   let masked = text;
   for (let passes = 0; passes < 5; passes++) {
-    const next = maskOnce(masked);
+    const next = maskOnce(masked, spare);
     if (next === masked) return masked;
     masked = next;
   }
@@ -66,8 +82,37 @@ export function maskText(text: string): string {
 }
 
 /** The same for a list of arguments, where a flag's value is the next one. */
-export function maskArguments(words: readonly string[]): string[] {
-  return words.map((word, index) =>
-    SECRET_FLAG.test(words[index - 1] ?? '') && !word.startsWith('--') ? MASK : maskText(word),
-  );
+export function maskArguments(words: readonly string[], spare = isSetting): string[] {
+  return words.map((word, index) => {
+    const flag = words[index - 1] ?? '';
+    return SECRET_FLAG.test(flag) && !word.startsWith('--') && !spare(flag, word) ? MASK : maskText(word, spare);
+  });
+}
+
+/** How an agent was launched. */
+export interface Launch {
+  command: string[];
+  image: string;
+  agent: string;
+}
+
+/**
+ * A launch as evidence digests cover it, with nothing spared. Reviews name those digests, so what this gives may never
+ * change: show more through `Spare`.
+ */
+export function launchInDigest({ command, image, agent }: Launch): Launch {
+  return { command: maskArguments(command, never), image: maskText(image, never), agent: maskText(agent, never) };
+}
+
+/** What may be shown of a launch. It gives the same `launchInDigest` as the original. */
+export function maskLaunch(launch: Launch): Launch {
+  const { command, image, agent } = launch;
+  const isPlain = IMAGE.test(image);
+  const shown = {
+    command: maskArguments(command).map((word, index) => (isPlain && command[index] === image ? image : word)),
+    image: isPlain ? image : maskText(image),
+    agent: maskText(agent),
+  };
+  const inDigest = launchInDigest(launch);
+  return isDeepStrictEqual(launchInDigest(shown), inDigest) ? shown : inDigest;
 }

@@ -8,7 +8,7 @@ import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry, Run } from '../../model/run.js';
 import type { BundleContents, RunContents } from '../format.js';
 import { readSettings, type Settings } from './config.js';
-import { MASK } from './credentials.js';
+import { type Launch, launchInDigest, MASK } from './credentials.js';
 import { CONFIG, ERROR, INPUTS, RECORDING, RESULT, SUMMARY } from './layout.js';
 import { CLOCK_SLACK_SECONDS, checkSummary, checkTimes, readSummary, secondsBetween } from './summary.js';
 
@@ -54,6 +54,8 @@ function describeRun({ config }: Settings, hasSummary: boolean): string[] {
   ].filter((note) => note !== false);
 }
 
+const labelOf = ({ image, agent }: Launch) => `${image}: ${agent}`.slice(0, 300);
+
 export async function read(files: Files): Promise<RunContents<MinigamesExpected>> {
   const settings = readSettings(files);
   const { config, seed, problems } = settings;
@@ -63,8 +65,9 @@ export async function read(files: Files): Promise<RunContents<MinigamesExpected>
   problems.push(...wrongTimes, ...(summary ? await checkSummary(files, config.games, summary) : []));
 
   const { version, started, command, record } = config;
+  const inDigest = launchInDigest(config);
   const expected: MinigamesExpected = {
-    run: digestOf(JSON.stringify([version, started, command])),
+    run: digestOf(JSON.stringify([version, started, inDigest.command])),
     version,
     pace: parsePace(config.pace),
     record,
@@ -86,7 +89,7 @@ export async function read(files: Files): Promise<RunContents<MinigamesExpected>
     message: `It has a result, and ${CONFIG} does not list it. The list was shortened, or another run left it here.`,
   };
   return {
-    agent: `${config.image}: ${config.agent}`.slice(0, 300),
+    agent: labelOf(config),
     played: { command },
     pace: config.pace,
     rubric: { name: 'minigames' },
