@@ -1,6 +1,7 @@
 """Replays GeneralGameBench's games through the user's own `generalgamebench` module."""
 
 import io
+import re
 import sys
 from contextlib import closing
 
@@ -12,6 +13,8 @@ INSTALL = (
 )
 # A Doom ledger does not say which ViZDoom drew it. This is the one that the benchmark asks for.
 VIZDOOM = "1.3.1"
+#: How the benchmark says that a game's runtime, image or assets are absent. These words hold no local path.
+NO_RUNTIME = re.compile(r"(Install|Build the|Docker is required|Game image does not match) [\w -]{1,100}(?=[;.]|$)")
 
 
 def start(name, seed, horizon):
@@ -20,7 +23,10 @@ def start(name, seed, horizon):
         return games.make_game(name, seed, horizon)
     except ModuleNotFoundError as error:
         raise Refusal("engine-missing", f"{name} needs Python's {error.name} module. Install it.") from None
-    except ValueError as error:
+    except (RuntimeError, ValueError) as error:
+        if said := NO_RUNTIME.match(str(error)):
+            advice = "See environments/README.md in its checkout. GGBENCH_ENV_ROOT names the folder of its runtimes."
+            raise Refusal("engine-missing", f"The benchmark cannot start {name}: {said[0]}. {advice}") from None
         if not str(error).startswith("Unknown game"):
             raise
         raise Refusal("engine-version", f"The installed generalgamebench has no game named {name}. Update it.") from None

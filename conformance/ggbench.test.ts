@@ -10,7 +10,7 @@ import { seedInterval, suiteMean } from '../src/grade/statistics.js';
 import { playedIn } from '../tests/ggbench/sheets.js';
 import { ROOT, tempDir, tickproof, verifyJson } from '../tests/support/cli.js';
 import { readJson } from '../tests/support/runs.js';
-import { sample } from './support.js';
+import { faultFile, sample } from './support.js';
 
 const at = (path: string) => sample('ggbench', path);
 
@@ -29,6 +29,16 @@ test.each(readdirSync(at('edge')))('the edge case %s verifies with the score tha
   const { code, sheet } = await verifyJson([at(`edge/${name}`)]);
   expect(playedIn(sheet)).toMatchObject([{ verdict: 'verified', score, rawScore: raw_score, ticks: steps }]);
   expect(code).toBe(3);
+});
+
+test.each([
+  ['late-http-reply', 'verified'],
+  ['deep-reply', 'verified'],
+  ['long-agent-name', 'verified'],
+  ['not-honest-transparent-frame', 'rejected'],
+])('%s is %s, as it is by the benchmark', async (name, verdict) => {
+  const { sheet } = await verifyJson([faultFile('ggbench', name)]);
+  expect([sheet.problems, playedIn(sheet)]).toMatchObject([[], [{ verdict }]]);
 });
 
 test.each(readJson(at('expected/rank.json')).rankings)("$agent's run has the benchmark's figures", async (row) => {

@@ -62,6 +62,8 @@ export interface Engine {
   ticksPerSecond: number;
   /** Only for the engine whose games a page can play for itself: the digest by which it checks what it draws. */
   digestInPage?: FrameDigest;
+  /** The action that does nothing, where every step takes one. It is not counted as an input. */
+  idleAction?: string;
   /**
    * Plays a whole episode again.
    * @throws EvidenceError for an input that the game does not take, and UnscoredError for any fault of the engine.

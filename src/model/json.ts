@@ -33,7 +33,13 @@ export function decodeText(bytes: Uint8Array, file: string): string {
  * Parses JSON and checks it against its schema. `line` places it within a file of JSON lines.
  * @throws EvidenceError, naming the file and the cause.
  */
-export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>, file: string, line?: number): T {
+export function parseJson<T>(
+  source: Uint8Array | string,
+  validate: Validator<T>,
+  file: string,
+  line?: number,
+  nesting?: number,
+): T {
   const text = typeof source === 'string' ? source : decodeText(source, file);
   if (hasMoreValues(text, LIMITS.jsonValues)) {
     throw new EvidenceError('too-large', `${where(file, line)} has more than ${LIMITS.jsonValues} values.`, { file });
@@ -45,13 +51,19 @@ export function parseJson<T>(source: Uint8Array | string, validate: Validator<T>
     const cause = text.trim() === '' ? 'it is empty' : syntaxCause(text, line !== undefined);
     throw new EvidenceError('malformed', `${where(file, line)} is not valid JSON: ${cause}.`, { file });
   }
-  return conform(value, validate, file, line);
+  return conform(value, validate, file, line, nesting);
 }
 
 /** @throws EvidenceError when the value does not fit its schema. */
-export function conform<T>(value: unknown, validate: Validator<T>, file: string, line?: number): T {
-  if (nestsDeeper(value, LIMITS.nesting)) {
-    throw new EvidenceError('too-large', `${where(file, line)} nests more than ${LIMITS.nesting} levels deep.`, {
+export function conform<T>(
+  value: unknown,
+  validate: Validator<T>,
+  file: string,
+  line?: number,
+  nesting: number = LIMITS.nesting,
+): T {
+  if (nestsDeeper(value, nesting)) {
+    throw new EvidenceError('too-large', `${where(file, line)} nests more than ${nesting} levels deep.`, {
       file,
     });
   }

@@ -89,12 +89,17 @@ function importPath(inherited = ''): string {
   return [packagePath('adapters'), ...kept].join(delimiter);
 }
 
-/** Runs `adapters/<name>_engine.py` with the operator's Python, away from the current folder. */
-export function pythonEngine(name: string, { python, timeoutSeconds }: EngineSettings): Engine {
+/**
+ * Runs `adapters/<name>_engine.py` with the operator's Python, away from the current folder. So the variables in
+ * `pathVariables`, by which its module finds files, are made absolute.
+ */
+export function pythonEngine(name: string, settings: EngineSettings, pathVariables: string[] = []): Engine {
+  const { python, timeoutSeconds } = settings;
+  const paths = pathVariables.flatMap((each) => (process.env[each] ? [[each, resolve(process.env[each])]] : []));
   const program = python.includes('/') ? resolve(python) : python;
   const command = {
     shell: ['exec "$@"', 'tickproof', program, '-B', packagePath('adapters', `${name}_engine.py`)],
-    env: { ...process.env, PYTHONPATH: importPath(process.env.PYTHONPATH) },
+    env: { ...process.env, ...Object.fromEntries(paths), PYTHONPATH: importPath(process.env.PYTHONPATH) },
     inScratch: true,
     ifAbsent: { message: 'Python could not be run.', hint: SHEET_HINTS.noPython(name) },
   };

@@ -88,3 +88,9 @@ export async function decodeImage(bytes: Uint8Array, { asStored = false } = {}):
     return undefined;
   }
 }
+
+/** Whether a picture that `decodeImage` can read has no pixel that is transparent, even in part. */
+export async function isOpaque(bytes: Uint8Array): Promise<boolean> {
+  const image = (await loadSharp())(bytes, { limitInputPixels: LIMITS.framePixels });
+  return !(await image.metadata()).hasAlpha || (await image.stats()).isOpaque;
+}

@@ -39,6 +39,10 @@ const frame = (make: (png: Buffer) => Buffer | Promise<Buffer>): Edit => ({
   ledger: async ({ frames }) => frames.splice(3, 1, await make(frames[3])),
 });
 const reply = (fields: object): Edit => ({ ledger: ({ steps }) => Object.assign(steps[3].reply as object, fields) });
+const nestedReply = (levels: number): Edit => ({
+  play: { failAt: 3 },
+  text: ['"reply":null', `"reply":${'['.repeat(levels)}${']'.repeat(levels)}`],
+});
 
 const FLOOD = `[${'{},'.repeat(2_000_000)}{}]`;
 
@@ -78,7 +82,10 @@ describe('an honest episode', () => {
     ['from version 0.1.0', { play: { version: '0.1.0' } }],
     ['from 0.4.0, with late replies that became waits', { play: { version: '0.4.0', latency: (at) => 95 + at } }],
     ['from 0.4.0, as a slow exhibition', { play: { version: '0.4.0', mode: 'exhibition', latency: () => 9000 } }],
-    ['with a reply just past the timeout', { play: { latency: () => 60_001 } }],
+    ['with a reply long past the timeout', { play: { latency: () => 90_000 } }],
+    ['with the deepest reply that the benchmark reads', nestedReply(2047)],
+    ['with a long name for its agent', { play: { agent: 'a'.repeat(5000) } }],
+    ['with no name for its agent', { play: { agent: '' } }],
     ['with clock readings past 2^53', { text: [/_ns":/g, '_ns":91234'] }],
     ['with a frame from another compressor', frame((png) => sharp(png).png({ compressionLevel: 1 }).toBuffer())],
     ['with an interlaced frame', frame((png) => sharp(png).png({ progressive: true }).toBuffer())],
@@ -118,7 +125,9 @@ test.each<[string, string, Edit, number?]>([
   ['action list replaced', 'inconsistent', { ledger: ({ manifest }) => manifest.actions.reverse() }],
   ['extra field', 'malformed', step(3, { note: 'official' })],
   ['all latencies zero', 'timing-impossible', { play: { latency: () => 0 } }, 0],
-  ['latency above timeout', 'timing-impossible', { play: { latency: (at) => (at === 3 ? 61_000 : 1) } }, 3],
+  ['a reply deeper than any that is read', 'too-large', nestedReply(2049)],
+  ['a frame made transparent', 'frame-differs', frame((png) => sharp(png).ensureAlpha(0).png().toBuffer()), 3],
+  ['a frame made faint', 'frame-differs', frame((png) => sharp(png).ensureAlpha(0.99).png().toBuffer()), 3],
   ['latency edited', 'timing-impossible', step(3, { latency_ms: 0.5 }), 3],
   ['steps that overlap', 'timing-impossible', step(3, { capture_started_ns: 0, accepted_ns: 1e6, latency_ms: 1 }), 3],
   ['nonce one letter', 'malformed', step(3, { nonce: 'a', reply: { nonce: 'a', action: 0 } })],

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { LiveEngine, Session } from '../../src/model/engine.js';
 import { ROOT, tempDir } from '../support/cli.js';
@@ -89,4 +89,21 @@ test.each([
     { game: 'coin-run', verdict: 'verified' },
     { verdict: 'unscored', problems: [{ code: 'engine-missing', message: expect.stringContaining(advice) }] },
   ]);
+});
+
+test.each([
+  ['says Install the research runtime; see environments/README.md', 'engine-missing', 'Install the research runtime.'],
+  ['says Docker is required for this engine; see environments/README.md', 'engine-missing', 'Docker is required'],
+  ['says Build the docker-stk image; see environments/docker-stk', 'engine-missing', 'Build the docker-stk image.'],
+  ['says Game image does not match the pinned engine revision', 'engine-missing', 'pinned engine revision.'],
+  ['rebuilt', 'engine-version', 'only on the Docker image that recorded it'],
+])('a benchmark that is not set up (%s) gives advice', async (fault, code, advice) => {
+  expect(playedIn(await withModule([played({ game: 'crafter' })], fault))).toMatchObject([
+    { verdict: 'unscored', problems: [{ code, message: expect.stringContaining(advice) }] },
+  ]);
+});
+
+test('a relative GGBENCH_ENV_ROOT is from the current folder', async () => {
+  vi.stubEnv('GGBENCH_ENV_ROOT', relative('.', join(ROOT, 'tests/ggbench')));
+  expect(playedIn(await withModule([played({ game: 'crafter' })], 'relocated'))[0].verdict).toBe('verified');
 });

@@ -1,5 +1,6 @@
 import type { Engine, EngineSettings } from '../../model/engine.js';
 import { replayerOf } from '../../replay/live.js';
+import { WAIT } from './games/board.js';
 import { ggbenchGames } from './games/index.js';
 
 /** Replays coin-run and dodge-lanes in this process, and every other game through the operator's Python. */
@@ -8,9 +9,12 @@ export function ggbenchEngine(settings: EngineSettings): Engine {
   let python: Promise<Engine> | undefined;
   return {
     ticksPerSecond: builtIn.ticksPerSecond,
+    idleAction: String(WAIT),
     async replay(request, wants) {
       if (Object.hasOwn(ggbenchGames.games, request.game)) return builtIn.replay(request, wants);
-      python ??= import('../../replay/process-engine.js').then(({ pythonEngine }) => pythonEngine('ggbench', settings));
+      python ??= import('../../replay/process-engine.js').then(({ pythonEngine }) =>
+        pythonEngine('ggbench', settings, ['GGBENCH_ENV_ROOT']),
+      );
       return (await python).replay(request, wants);
     },
     close: async () => (await python)?.close(),

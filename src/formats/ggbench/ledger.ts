@@ -15,6 +15,8 @@ import { EVALUATOR_VERSIONS } from './suites.js';
 
 export const LEGACY_DEADLINE_MS = 100;
 const NO_HASH = '0'.repeat(64);
+/** The benchmark reads this much of a reply, and writes whatever JSON it was into the step that it fails. */
+const REPLY_BYTES = 4096;
 
 /** One line of a ledger. */
 export interface Link {
@@ -52,9 +54,14 @@ export function readLines(files: Files, file: string): string[] {
   return lines;
 }
 
+/** A failed step is the last one, and its reply may be nothing but brackets, within the line and its payload. */
+function nestingOf(text: string, isLastStep: boolean): number {
+  return isLastStep && text.length < 8 * REPLY_BYTES ? REPLY_BYTES / 2 + 2 : LIMITS.nesting;
+}
+
 export function parseLinks(lines: string[], file: string): Link[] {
   return lines.map((text, index) => {
-    const line = parseJson(text, isLine, file, index + 1);
+    const line = parseJson(text, isLine, file, index + 1, nestingOf(text, index === lines.length - 2));
     const spelled = memberOf(spell(text, file, `${file}, line ${index + 1},`), 'payload');
     const previous = JSON.stringify(line.previous);
     const hashed = `{"payload":${canonical(spelled ?? '')},"previous":${previous},"sequence":${line.sequence}}`;
@@ -100,7 +107,8 @@ export function checkVersion(version: string, file: string): void {
 }
 
 function parseStep({ line, spelled }: Link, file: string, lineNumber: number): Step {
-  const step = conform(line.payload, isStep, file, lineNumber);
+  // Its line has been held to a depth already.
+  const step = conform(line.payload, isStep, file, lineNumber, Infinity);
   const startedNs = integerOf(memberOf(spelled, 'capture_started_ns'));
   const acceptedNs = integerOf(memberOf(spelled, 'accepted_ns'));
   if (startedNs === undefined || acceptedNs === undefined) {

@@ -1,6 +1,7 @@
 import { compareSeeds, compareText } from '../../model/cell.js';
 import type { Files } from '../../model/files.js';
 import type { Run } from '../../model/run.js';
+import { clip } from '../../model/wording.js';
 import { parentOf } from '../../store/source.js';
 import type { BundleContents, RunContents } from '../format.js';
 import { type Listed, listEpisode, requireTraits, type Traits, usualTraits } from './episodes.js';
@@ -9,7 +10,8 @@ import { readSubmission } from './submission.js';
 import { ALL_GAMES, smallestSuite } from './suites.js';
 
 function describeRun(episodes: Listed[], traits: Traits): RunContents<null> {
-  const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
+  // The benchmark takes labels of any length.
+  const text = (value: unknown) => (typeof value === 'string' && value !== '' ? clip(value, 299) : undefined);
   const { agent, mode, model, hardware, version } = {
     ...episodes.find((each) => each.manifest)?.manifest,
     ...traits,

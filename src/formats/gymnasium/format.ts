@@ -21,7 +21,8 @@ export const gymnasium: Format<GymnasiumExpected> = {
   bundle: async (files) => (await import('./read.js')).bundle(files),
   engines: {
     [ENGINE]: {
-      open: async (settings) => (await import('../../replay/process-engine.js')).pythonEngine(ENGINE, settings),
+      open: async (settings) =>
+        (await import('../../replay/process-engine.js')).pythonEngine(ENGINE, settings, ['ALE_ROMS_DIR']),
     },
   },
 };

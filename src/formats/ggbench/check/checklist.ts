@@ -52,7 +52,10 @@ function describeSteps(ledger: Ledger): Found {
   const origin = steps[0]?.startedNs ?? 0n;
   const secondsAt = (tick: number) => Number(((steps[tick] ?? steps.at(-1))?.acceptedNs ?? origin) - origin) / 1e9;
   const moves = requestFor(ledger).inputs.filter(({ action }) => action !== '0');
+  const timeoutMs = (ledger.manifest.response_timeout_seconds ?? Infinity) * 1000;
+  const isLate = steps.some((step) => step.error === null && step.latency_ms > timeoutMs);
   return {
+    ...(isLate && { notes: ['The benchmark took a reply after its own timeout. Its whole time is in the latency.'] }),
     ticks: steps.length,
     origin: 'imported',
     ended: error === null ? { how: 'game-over' } : { how: ENDINGS.get(error) ?? 'agent-crashed', cause: error },

@@ -3,7 +3,8 @@ import type { Frame } from '../../../model/engine.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
 import { LIMITS } from '../../../model/limits.js';
-import { decodePng, isPng } from '../../../replay/plain-png.js';
+import { decodePlainPng, decodePng, isPng } from '../../../replay/plain-png.js';
+import { isOpaque } from '../../../system/image.js';
 import { frameFile, LEDGER, RESULT } from '../layout.js';
 import type { Ledger } from '../ledger.js';
 
@@ -46,7 +47,10 @@ export function checkFrameFiles(files: Files, folder: string, { steps }: Ledger)
 /** The pixels of any PNG, as stored: no colour profile is applied. */
 export async function decodePicture(pictures: Pictures, tick: number): Promise<Frame> {
   const { file, png } = pictures(tick);
+  const plain = decodePlainPng(png);
+  if (plain) return plain;
   const frame = await decodePng(png);
   if (!frame) throw new EvidenceError('malformed', `${file} is a damaged or oversized PNG.`, { file, tick });
-  return frame;
+  if (await isOpaque(png)) return frame;
+  throw new EvidenceError('frame-differs', `${file} has transparent pixels, which no game shows.`, { file, tick });
 }

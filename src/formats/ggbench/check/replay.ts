@@ -59,6 +59,12 @@ function replayDetails({ details }: ReplayResult): GameDetails {
 
 function compareGame({ manifest, file }: Ledger, replay: ReplayResult): void {
   const details = replayDetails(replay);
+  const image = differingField(manifest.game_metadata ?? {}, details.metadata, ['container_image']);
+  if (image) {
+    const message = `${manifest.game} replays only on the Docker image that recorded it, ${image.stated}.`;
+    const hint = 'Copy that image here with `docker save` and `docker load`. One that is built again has another id.';
+    throw new UnscoredError('engine-version', message, { file, hint });
+  }
   const release = differingField(manifest.game_metadata ?? {}, details.metadata);
   if (release) {
     const message = `${manifest.game} was recorded with ${release.field} as ${release.stated}, and the installed game differs.`;

@@ -5,8 +5,6 @@ import { isLegacy, LEGACY_DEADLINE_MS, type Ledger, type Step } from '../ledger.
 
 /** The clock covers encoding a PNG and handing it to the agent, which no machine does in less. */
 const LEAST_MS = 0.01;
-/** The clock also covers making the frame and checking the reply, which the timeout need not. */
-const TIMEOUT_GRACE_MS = 250;
 const ROUNDING_MS = 1e-6;
 
 function faultAt({ file }: Ledger, tick: number, code: RejectedCode, cause: string): EvidenceError {
@@ -18,10 +16,10 @@ export function checkNonces(ledger: Ledger): void {
   if (step) throw faultAt(ledger, ledger.steps.indexOf(step), 'nonce-reused', 'has the nonce of an earlier step');
 }
 
+/** The benchmark leaves the timeout to each kind of agent, and over HTTP a slow reply can outlast it and be taken. */
 export function checkTimings(ledger: Ledger): void {
-  const { steps, manifest } = ledger;
-  const timeout = manifest.response_timeout_seconds;
-  steps.forEach(({ startedNs, acceptedNs, latency_ms, error }, tick) => {
+  const { steps } = ledger;
+  steps.forEach(({ startedNs, acceptedNs, latency_ms }, tick) => {
     const impossible = (cause: string) => faultAt(ledger, tick, 'timing-impossible', cause);
     const elapsed = Number(acceptedNs - startedNs) / 1e6;
     if (Math.abs(elapsed - latency_ms) > ROUNDING_MS) {
@@ -29,9 +27,6 @@ export function checkTimings(ledger: Ledger): void {
     }
     if (elapsed < LEAST_MS) throw impossible(`took ${elapsed} ms, which is too short to send a frame and get a reply`);
     if (startedNs < (steps[tick - 1]?.acceptedNs ?? startedNs)) throw impossible('began before the last one ended');
-    if (error === null && timeout !== undefined && elapsed > timeout * 1000 + TIMEOUT_GRACE_MS) {
-      throw impossible(`took a reply after ${elapsed} ms, though the timeout is ${timeout} s`);
-    }
   });
 }
 

@@ -19,7 +19,8 @@ const GAMES: Record<string, GameInfo & { create(randrange: Randrange): GridGame 
   'dodge-lanes': {
     version: '1',
     title: 'Dodge lanes',
-    brief: 'You are the cyan square. Move left or right to dodge the red blocks, which fall one row a step.',
+    brief:
+      'You are the cyan square. Move left or right to dodge the red blocks, which fall one row a step. Up and down do nothing.',
     tags: ['2d'],
     actions: ACTIONS,
     create: dodgeLanes,

@@ -114,7 +114,8 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
   if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
   if (record.video) yield passed('video', await checkVideo(context, record.video));
   yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks, engine.ticksPerSecond) };
-  yield describeInputs(request.inputs, ticks, secondsAtPace(pace, engine.ticksPerSecond));
+  const moves = request.inputs.filter(({ action }) => action !== engine.idleAction);
+  yield describeInputs(moves, ticks, secondsAtPace(pace, engine.ticksPerSecond));
 
   // An agent that hung from the start gets nothing, whatever the game gives an idle player.
   if (outcome === 'unfinished' || decisions?.every(({ reply }) => !reply)) return yield { score: 0 };

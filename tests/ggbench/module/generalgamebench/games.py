@@ -13,6 +13,8 @@ class Climb:
         self.seed, self.horizon, self.total, self.steps = seed, horizon, 0, 0
         if name == "crafter":
             self.metadata = {"task_version": "3", "engine_version": "2.0" if FAULT == "upgraded" else "1.0"}
+            if FAULT == "rebuilt":
+                self.metadata["container_image"] = "sha256:new"
 
     @property
     def done(self):
@@ -39,4 +41,8 @@ def make_game(name, seed, horizon):
         raise ModuleNotFoundError(name="vizdoom")
     if FAULT == "old":
         raise ValueError(f"Unknown game {name!r}")
+    if FAULT.startswith("says "):
+        raise (ValueError if "image does" in FAULT else RuntimeError)(FAULT.removeprefix("says "))
+    if FAULT == "relocated" and not os.path.isdir(os.environ["GGBENCH_ENV_ROOT"]):
+        raise RuntimeError("Install the research runtime; see environments/README.md")
     return Climb(name, seed, horizon)
