@@ -61,6 +61,14 @@ test('a derived rubric scores CartPole against its registered threshold', async 
   expect((await sheetOf(run, { python, rubric })).score).toBeCloseTo((100 * (first + second)) / 2 / 475, 2);
 });
 
+test('a derived rubric ranks the episodes of Pendulum, whose returns are all negative', async () => {
+  const [run, rubric] = [join(runs, 'Pendulum-v1'), join(tempDir(), 'rubric.json')];
+  await deriveRubric(run, rubric, { python });
+  const [first, second] = (await sheetOf(run, { python, rubric })).episodes;
+  expect(Math.min(first.score, second.score)).toBeGreaterThan(0);
+  expect(Math.sign(first.score - second.score)).toBe(Math.sign(first.rawScore - second.rawScore));
+});
+
 test('a lake that is not slippery needs a rubric that says so, and cannot pass as the registered one', async () => {
   const [run, rubric] = [copyOf(join(runs, 'dry')), join(tempDir(), 'rubric.json')];
   const verdict = async (options = {}) => (await sheetOf(run, { python, ...options })).episodes[0].verdict;

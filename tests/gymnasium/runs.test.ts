@@ -169,6 +169,16 @@ test.each([
   expect(scaleReturn(total, registeredAnchors(threshold, limit))).toBe(score);
 });
 
+test('negative returns keep their order where the rubric says so and nothing gives a scale', () => {
+  expect([-900, -100, 0, 300].map((total) => scaleReturn(total, null, true).toFixed(3))).toEqual([
+    '0.050',
+    '0.250',
+    '0.500',
+    '0.875',
+  ]);
+  expect(scaleReturn(-5, { low: -10, high: 10 }, true)).toBe(0.25);
+});
+
 test('any log of steps is read or rejected', () => {
   const step = { step: 1, action: 0, reward: 0, terminated: false, truncated: false, digest: '0'.repeat(64) };
   const field = fc.constantFrom(...Object.keys(step));

@@ -52,6 +52,8 @@ export function readRecorded({ files, episode: { folder } }: EpisodeContext): Re
   return { folder, setup: readSetup(files, folder + SETUP), steps };
 }
 
+export const returnOf = ({ steps }: Recorded) => steps.reduce((sum, { reward }) => sum + reward, 0);
+
 export function rubricOptions({ rules, episode }: EpisodeContext): GymnasiumOptions {
   const where = `The options of ${episode.game} in the rubric`;
   try {
@@ -89,11 +91,15 @@ export function playback(context: EpisodeContext): Playback {
   const recorded = readRecorded(context);
   const request = requestFor(context, recorded);
   const plain = Object.entries(recorded.setup.kwargs).filter(([name, value]) => namesNothing(name, value));
+  const options: GymnasiumOptions = {
+    ...(plain.length > 0 && { kwargs: Object.fromEntries(plain) }),
+    ...(returnOf(recorded) < 0 && { negativeReturns: true }),
+  };
   return {
     engine: ENGINE,
     request,
     ticksPerSecond: null,
     decisions: request.inputs.map(({ tick, action }) => ({ tick, reply: action, milliseconds: null })),
-    ...(plain.length > 0 && { playedOptions: { kwargs: Object.fromEntries(plain) } }),
+    ...(Object.keys(options).length > 0 && { playedOptions: { ...options } }),
   };
 }

@@ -12,7 +12,7 @@ import { type Checklist, passed } from '../../checklist.js';
 import type { EpisodeContext } from '../../format.js';
 import { requireLimit, rulesFor } from '../../rules.js';
 import { digestOfTexts } from '../../text-digest.js';
-import { type Recorded, readRecorded, requestFor, rubricOptions } from '../episode.js';
+import { type Recorded, readRecorded, requestFor, returnOf, rubricOptions } from '../episode.js';
 import { ENGINE, RESULT, SETUP, STEPS } from '../layout.js';
 import type { GymnasiumExpected } from '../read.js';
 import { compareSteps, replayDetails } from './compare.js';
@@ -27,8 +27,9 @@ export function registeredAnchors(threshold: number | null, limitTicks: number):
   return low < threshold ? { low, high: threshold } : null;
 }
 
-/** From 0 to 1. Without anchors it rises with any positive return and never reaches 1, so it still ranks agents. */
-export function scaleReturn(total: number, anchors: Anchors | null): number {
+/** From 0 to 1. Without anchors it rises with the return and never reaches 1, so it still ranks agents. */
+export function scaleReturn(total: number, anchors: Anchors | null, negativeReturns = false): number {
+  if (!anchors && negativeReturns) return (1 + total / (Math.abs(total) + HALF_RETURN)) / 2;
   if (!anchors) return total > 0 ? total / (total + HALF_RETURN) : 0;
   return Math.min(1, Math.max(0, (total - anchors.low) / (anchors.high - anchors.low)));
 }
@@ -46,10 +47,11 @@ function checkRules(context: EpisodeContext, { setup }: Recorded, { limitTicks }
 }
 
 /** Gives the return. */
-function checkResult({ files }: EpisodeContext, { folder, steps }: Recorded): number {
+function checkResult({ files }: EpisodeContext, recorded: Recorded): number {
+  const { folder, steps } = recorded;
   const file = folder + RESULT;
   const claim = parseJson(files.read(file, LIMITS.lineBytes), validResult, file);
-  const total = steps.reduce((sum, { reward }) => sum + reward, 0);
+  const total = returnOf(recorded);
   // Another recorder may add in another order.
   const isClose = Math.abs(claim.return - total) <= 1e-9 * Math.max(1, Math.abs(claim.return));
   if (claim.steps === steps.length && isClose) return total;
@@ -83,7 +85,7 @@ export async function* checklist(context: EpisodeContext<GymnasiumExpected>): Ch
   // Steps have no times, so the activity has a count and no rates.
   yield describeInputs(request.inputs, ticks, () => 0);
   // Where each step costs, giving up early would otherwise be the best play.
-  const anchors =
-    rubricOptions(context).returns ?? registeredAnchors(replayDetails(result).threshold, request.limitTicks);
-  yield { score: gaveUp ? 0 : scaleReturn(total, anchors) };
+  const { returns, negativeReturns } = rubricOptions(context);
+  const anchors = returns ?? registeredAnchors(replayDetails(result).threshold, request.limitTicks);
+  yield { score: gaveUp ? 0 : scaleReturn(total, anchors, negativeReturns) };
 }
