@@ -4,7 +4,8 @@ export type { Prices } from './model/generated/prices.js';
 export type { Sheet, SheetEpisode } from './model/generated/sheet.js';
 export type { Problem, ProblemCode, Verdict } from './model/problems.js';
 export { sheetHtml, sheetMarkdown, sheetTable } from './report/sheet.js';
-export { type SheetFiles, sheetFiles, writeSheet } from './report/write-sheet.js';
+export type { SheetFiles } from './report/sheet-folder.js';
+export { sheetFiles, writeSheet } from './report/write-sheet.js';
 export type { EngineOptions, VerifyOptions } from './verify/options.js';
 export type { ReviewSource } from './verify/read-reviews.js';
 export type { Unreadable } from './verify/runs-in.js';
@@ -42,8 +43,14 @@ export type { AuditReport } from './model/generated/audit.js';
 export type { Report } from './model/generated/report.js';
 export type { TerminalStyle } from './report/document/terminal.js';
 export { type FormatOptions, formatReport, type ReportFormat } from './report/formats.js';
-export { buildReport } from './report/leaderboard.js';
-export { type ReadSheet, readSheets, type SheetSource } from './report/read-sheets.js';
+export { buildReport, type JoinedSheets, joinSheets } from './report/leaderboard.js';
+export {
+  eachSheet,
+  type ReadSheet,
+  type ReadSheetsOptions,
+  readSheets,
+  type SheetSource,
+} from './report/read-sheets.js';
 
 // Rubrics
 
@@ -56,9 +63,10 @@ export type { RubricSource } from './rubric/source.js';
 // Keys and trust
 
 export type { TrustedKey, TrustFile } from './model/generated/trust.js';
+export { retireTrustedKey } from './report/retire-key.js';
 export { generateKey, type KeySource, keyFromSeed, loadKey } from './sign/keys.js';
 export type { SigningKey } from './sign/seal.js';
-export { addTrustedKey, type PublicKeySource, type Role, type TrustSource } from './sign/trust.js';
+export { addTrustedKey, type PublicKeySource, type Role, removeTrustedKey, type TrustSource } from './sign/trust.js';
 
 // Engines and games
 

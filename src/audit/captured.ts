@@ -1,6 +1,7 @@
 import type { LadderFindings } from '../evidence/kind.js';
 import { capturedKindOf, showTables } from '../evidence/table.js';
 import type { ReadableRecording, SalvagedCapture } from '../formats/playback.js';
+import { paidUnder } from '../grade/reviews.js';
 import { LIMITS } from '../model/limits.js';
 import type { Notes } from '../model/notes.js';
 import type { Axis, PositionSpan } from '../model/position.js';
@@ -72,7 +73,7 @@ export async function capturedTimeline(
     inputs,
     decisions: [],
     ladder: open.episode.ladder ?? graded.ladder,
-    sightings: graded.sightings,
+    sightings: graded.sightings && paidUnder(open.episode.ladder ?? [], graded.sightings),
     snapshots,
     gaps: recording ? gapsIn(recording) : [],
   };

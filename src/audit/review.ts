@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { tellingInputs } from '../grade/activity.js';
 import { digestOf, hexOf } from '../model/digest.js';
 import { UsageError, type Wording } from '../model/errors.js';
 import type { Review } from '../model/generated/review.js';
@@ -17,9 +18,14 @@ import { type ReviewSource, readReview } from '../verify/read-reviews.js';
 /** A file, or a file's name and bytes. */
 export type Attachment = string | { name: string; bytes: Uint8Array };
 
+interface RungDecision {
+  rung: string | null;
+  correct?: boolean;
+}
+
 export interface SignReviewOptions extends Omit<VerifyOptions, 'reviews' | 'reveal' | 'jobs' | 'queue' | 'onProgress'> {
-  /** The highest rung earned, null for none, or a rejection. */
-  decision: { rung: string | null } | 'reject';
+  /** The highest rung earned, null for none, or a rejection. With `correct`, the rung overrules a verified one. */
+  decision: RungDecision | 'reject';
   reason: string;
   /** The default is the user's own, made on first use. */
   key?: KeySource;
@@ -49,10 +55,16 @@ const CANNOT_SETTLE = {
   unscored: 'is unscored, and a review never stands in for missing evidence',
 };
 
-function checkRung({ id, verdict, ladder = [] }: SheetEpisode, rung: string | null, replacing: boolean): void {
-  // Replacing is also how a reviewer takes back the rejection of a verified episode.
-  if (verdict !== 'needs-review' && !(replacing && verdict === 'verified')) {
-    const hint: Wording = (option) => `Only ${option('reject')} applies to it.`;
+function checkRung(episode: SheetEpisode, { rung, correct }: RungDecision, replacing: boolean): void {
+  const { id, verdict, ladder = [] } = episode;
+  const onlyReject: Wording = (option) => `Only ${option('reject')} applies to it.`;
+  const canCorrect = verdict === 'verified' && ladder.length > 0;
+  if (correct && verdict === 'verified' && !canCorrect)
+    throw new UsageError(`${id} is a replay, whose score is never overruled.`, { code: 'conflict', hint: onlyReject });
+  // Replacing is also how a reviewer takes back a rejection, after which the automatic verdict stands.
+  const takesBack = replacing && !correct && (rung === null || verdict === 'verified');
+  if (verdict !== 'needs-review' && !takesBack && !(correct && canCorrect)) {
+    const hint: Wording = canCorrect ? (option) => `Add ${option('correct')} to overrule its rung.` : onlyReject;
     throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}.`, { code: 'conflict', hint });
   }
   if (rung !== null && !ladder.some(({ name }) => name === rung)) {
@@ -63,9 +75,9 @@ function checkRung({ id, verdict, ladder = [] }: SheetEpisode, rung: string | nu
 
 function replacedDigest(source: ReviewSource, evidence: string, rubric: string): string {
   const { digest, review } = readReview(source, null);
-  if (review.evidence === evidence && review.rubric === rubric) return digest;
+  if (review.evidence === evidence && (review.rubric === rubric || review.decision === 'reject')) return digest;
   throw new UsageError(
-    `${nameGiven(source, 'One of those to replace')} is a review of other evidence, or under another rubric, so this one cannot replace it.`,
+    `${nameGiven(source, 'One of those to replace')} is a review of other evidence, or a rung under another rubric, so this one cannot replace it.`,
     { code: 'conflict' },
   );
 }
@@ -97,13 +109,15 @@ async function decide(path: string, episodeName: string, options: SignReviewOpti
     throw new UsageError(`${episode.id} has no evidence to review: ${episode.problems[0]?.message}`, {
       code: 'not-found',
     });
-  if (decision !== 'reject') checkRung(episode, decision.rung, replaces.length > 0);
+  if (decision !== 'reject') checkRung(episode, decision, replaces.length > 0);
 
   const review: Review = {
     format: 'tickproof-review/1',
     evidence,
     rubric: rubric.rubric.digest,
-    ...(decision === 'reject' ? { decision, rung: null } : { decision: 'rung', rung: decision.rung }),
+    ...(decision === 'reject'
+      ? { decision, rung: null, inputs: tellingInputs(episode) }
+      : { decision: 'rung', rung: decision.rung, corrects: decision.correct || undefined }),
     reason,
     replaces: replaces.map((each) => replacedDigest(each, evidence, rubric.rubric.digest)),
     attachments: [...attached].map(([name, bytes]) => ({ name, digest: digestOf(bytes) })),

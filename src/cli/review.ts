@@ -8,6 +8,7 @@ export const reviewCommand = command({
   positionals: { path: needed('A run or a bundle'), episode: needed("The episode's id") },
   flags: {
     rung: text('Settle it: the highest rung earned, or "none"'),
+    correct: toggle('With --rung: overrule the rung of a verified recording or save, up or down'),
     reject: toggle('Reject it'),
     reason: needed('Why. The sheet shows this'),
     out: needed('The folder of reviews'),
@@ -17,10 +18,11 @@ export const reviewCommand = command({
     ...JUDGE_FLAGS,
   },
   async run(args) {
-    const { rung, reason, out, attach, replaces, key } = args;
+    const { rung, correct, reason, out, attach, replaces, key } = args;
     if ((rung === undefined) === !args.reject) throw new UsageError('Give either --rung NAME or --reject.');
+    if (correct && rung === undefined) throw new UsageError('--correct needs --rung NAME.');
     const { writeReview } = await import('../audit/review.js');
-    const decision = rung === undefined ? 'reject' : { rung: rung === 'none' ? null : rung };
+    const decision = rung === undefined ? 'reject' : { rung: rung === 'none' ? null : rung, correct };
     const options = { decision, reason, out, attach, replaces, key, onNotice: notice } as const;
     print(`${await writeReview(args.path, args.episode, { ...judgeOptions(args), ...options })}\n`);
   },

@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { CommandModule } from 'yargs';
-import { command, needed, repeated } from './flags.js';
-import { say } from './output.js';
+import { UsageError } from '../model/errors.js';
+import { count } from '../model/wording.js';
+import { command, list, needed, repeated } from './flags.js';
+import { fail, say } from './output.js';
 
 const add = command({
   usage: 'add <key>',
@@ -22,9 +25,57 @@ const add = command({
   },
 });
 
+const TRUST_FLAG = { trust: needed('The trust file') } as const;
+const LISTED_KEY = { key: needed("The key's name, fingerprint or .pub file") } as const;
+
+const show = command({
+  usage: 'list',
+  describe: 'Show the keys and rubrics of a trust file',
+  flags: TRUST_FLAG,
+  async run({ trust }) {
+    const { keys, rubrics } = (await import('../sign/trust.js')).readTrust(trust);
+    for (const { fingerprint, name, roles, retired } of keys) {
+      const state = retired ? `; retired ${retired.at}, keeping ${count(retired.keeps.size, 'signature')}` : '';
+      say(`${fingerprint}  ${name} (${roles.join(', ')}${state})`);
+    }
+    for (const digest of rubrics) say(`${digest}  a rubric`);
+    if (keys.length + rubrics.length === 0) say(`${trust} lists nothing.`);
+  },
+});
+
+const retire = command({
+  usage: 'retire <key>',
+  describe: 'Trust a key no further. What was verified before stays good',
+  positionals: LISTED_KEY,
+  flags: { ...TRUST_FLAG, sheets: list('The sheets that stay good (default: sheets)') },
+  async run({ key, trust, sheets }) {
+    const { retireTrustedKey } = await import('../report/retire-key.js');
+    if (!sheets && !existsSync('sheets')) {
+      const hint = 'Give their folder as --sheets, or use `trust remove` to keep none.';
+      throw new UsageError('Retiring a key lists the sheets that stay good, and there is no sheets/ here.', { hint });
+    }
+    const { name, retired } = retireTrustedKey(trust, key, sheets ?? ['sheets'], { onSetAside: fail });
+    say(
+      `${trust} lists ${name} as retired, keeping ${count(retired.keeps.size, 'signature')} on runs, reviews and sheets.`,
+    );
+  },
+});
+
+const remove = command({
+  usage: 'remove <key>',
+  describe: 'Take a key out of a trust file. Nothing that it signed stays good',
+  positionals: LISTED_KEY,
+  flags: TRUST_FLAG,
+  async run({ key, trust }) {
+    const { name } = (await import('../sign/trust.js')).removeTrustedKey(trust, key);
+    say(`${trust} no longer lists ${name}. Publish your reports again.`);
+  },
+});
+
 export const trustCommand: CommandModule = {
   command: 'trust',
   describe: 'Keep a file of trusted keys',
-  builder: (parser) => parser.command(add).demandCommand(1, 'Give a command: trust add.'),
+  builder: (parser) =>
+    parser.command([add, show, retire, remove]).demandCommand(1, 'Give a command: trust add, list, retire or remove.'),
   handler() {},
 };

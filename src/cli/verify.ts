@@ -1,20 +1,10 @@
-import { basename, join, resolve } from 'node:path';
-import { digestOf, hexOf } from '../model/digest.js';
+import { join } from 'node:path';
 import { UsageError } from '../model/errors.js';
+import { folderName } from '../report/sheet-folder.js';
 import { jsonText } from '../report/text.js';
-import type { Verified } from '../verify/verify.js';
 import { command, JUDGE_FLAGS, judgeOptions, neededList, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';
 import { progressBar } from './progress.js';
-
-/** The run's own name, and a mark of its path and evidence, so that no other run shares the folder. */
-function folderFor({ shown, folder, sheet }: Verified): string {
-  const name = basename(folder ?? shown)
-    .replace(/\.zip$/i, '')
-    .replace(/[^\p{L}\p{N}_-]+/gu, '_')
-    .slice(0, 60);
-  return `${name}-${hexOf(digestOf(`${resolve(shown)} ${sheet.evidence}`)).slice(0, 10)}`;
-}
 
 export const verifyCommand = command({
   usage: 'verify <paths..>',
@@ -25,7 +15,7 @@ export const verifyCommand = command({
     reviews: text('A folder of signed reviews to apply'),
     prices: text("A price table for the request ledgers, in place of the rubric's"),
     reveal: toggle('Show held-out games'),
-    out: text("The folder for the sheet (default: the run's own, under sheets/)"),
+    out: text("The folder for the sheet (default: the run's own, under sheets/, or with --reveal private-sheets/)"),
     json: toggle('Print each sheet on one line, and write files only with --out'),
     key: text('Seal each sheet with this key'),
     jobs: number('How many episodes to check at once (default: one for each core)'),
@@ -41,7 +31,7 @@ export const verifyCommand = command({
       import('../system/paths.js'),
     ]);
     const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
-    const out = args.out ?? (args.json ? undefined : 'sheets');
+    const out = args.out ?? (args.json ? undefined : args.reveal ? 'private-sheets' : 'sheets');
     if (key && out === undefined) notice('With --json, seals are written only if --out is given.');
     if (args.queue !== undefined && (args.python ?? args.engine ?? args['engine-timeout']) !== undefined) {
       throw new UsageError('No command travels through the queue. Give --python and --engine to each worker.');
@@ -81,9 +71,9 @@ export const verifyCommand = command({
         }
         first = false;
         if (out === undefined) continue;
-        const folder = args.out === undefined || several ? join(out, folderFor(result)) : out;
-        await writeSheet(folder, sheet, result.pictures, key);
-        notice(`Wrote the sheet to ${folder}`);
+        const folder =
+          args.out === undefined || several ? join(out, folderName(result.folder ?? result.shown, sheet)) : out;
+        await writeSheet(folder, sheet, result.pictures, key).then(() => notice(`Wrote the sheet to ${folder}`), fail);
       }
     } finally {
       bar.clear();

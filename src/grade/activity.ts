@@ -42,3 +42,11 @@ export function poolActivity(activities: readonly Activity[]): Activity | null {
   const middle = (values: number[]) => (values.length > 0 ? roundScore(median(values)) : null);
   return { inputs, perMinute: middle(rates), secondsBetween: middle(gaps) };
 }
+
+/** Fewer inputs than this can be the same by chance. */
+const FEWEST_TELLING_INPUTS = 3;
+
+/** The digest of an episode's inputs, where there are enough of them for a match to mean something. */
+export function tellingInputs({ activity, inputsDigest }: Pick<Findings, 'activity' | 'inputsDigest'>) {
+  return (activity?.inputs ?? 0) >= FEWEST_TELLING_INPUTS ? inputsDigest : undefined;
+}

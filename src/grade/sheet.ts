@@ -4,17 +4,17 @@ import type { Prices } from '../model/generated/prices.js';
 import type { Secret, Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { breaksSeal, type Problem } from '../model/problems.js';
-import { cellsOf, type LoadedRubric } from '../model/rubric.js';
+import { cellsOf, isCaptured, type LoadedRubric, type Rubric, rulesOf } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
-import { describeSigner, type Trust } from '../sign/trust.js';
+import { describeSigner, type Trust, trustOver } from '../sign/trust.js';
 import { poolActivity } from './activity.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
 import { fairPlayNotes, isolationOf, seedKind, unfairBecause } from './fair-play.js';
 import { stateProofs } from './proofs.js';
-import { applyReviews, type CheckedReview } from './reviews.js';
+import { applyReviews, type CheckedReview, resealedNotes } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
-import { roundScore, summariseLatency, weightedScore } from './statistics.js';
+import { roundScore, SPEED_WEIGHT, summariseLatency, weightedScore } from './statistics.js';
 import { scoreSuite } from './suite.js';
 
 /** What the operator brings to the grading. */
@@ -30,12 +30,12 @@ export interface Policy {
 }
 
 function describeRubric({ rubric, builtIn }: LoadedRubric, run: Run): SheetRubric {
-  const { name, version, digest, aggregate, custom = false } = rubric;
+  const { name, version, digest, aggregate, speedWeight, custom = false } = rubric;
   const recorded = run.rubric?.digest;
   const overridden = run.rubric &&
     recorded &&
     recorded !== digest && { recordedUnder: { name: run.rubric.name, digest: recorded } };
-  return { name, version, digest, aggregate, builtIn, custom, ...overridden };
+  return { name, version, digest, aggregate, builtIn, custom, speedWeight, ...overridden };
 }
 
 function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Problem[] {
@@ -55,16 +55,39 @@ function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Pro
   return problems;
 }
 
+/** The way on for a run that does not fill its rubric. One that planned a cell need only play it. */
+function adviseOnCells(run: Run, episodes: readonly SheetEpisode[], rubric: Rubric | null): (string | false)[] {
+  const { derive, recordTheRest, captureTheRest, playTheRest } = SHEET_HINTS;
+  if (!rubric) return [episodes.length > 0 && `The run names no rubric. ${derive}`];
+  const planned = new Set(run.planned.map(cellKey));
+  const played = new Set(run.episodes.map(cellKey));
+  const unplayed = episodes.filter((each) => !played.has(cellKey(each)));
+  const waiting = unplayed.filter((each) => planned.has(cellKey(each)));
+  const toCapture = waiting.filter(({ game }) => isCaptured(rulesOf(rubric, game)));
+  const hasOthers = episodes.some(({ counts }) => !counts);
+  return [
+    toCapture.length < waiting.length && recordTheRest,
+    toCapture.length > 0 && captureTheRest,
+    hasOthers && `The run's cells are not the rubric's. ${derive}`,
+    !hasOthers && waiting.length < unplayed.length && `${playTheRest} ${derive}`,
+  ];
+}
+
+function weigh(rubric: Rubric, { score, outOf, latency }: Pick<Sheet, 'score' | 'outOf' | 'latency'>): number | null {
+  const isMean = rubric.aggregate === 'mean';
+  const { speedWeight = isMean ? SPEED_WEIGHT : 0 } = rubric;
+  if (score === null || !latency || speedWeight === 0 || outOf === 0) return null;
+  return weightedScore(isMean ? score : roundScore((score * 100) / outOf), latency.p95, speedWeight);
+}
+
 function writeNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
-  const { derive } = SHEET_HINTS;
-  const isOtherSuite = episodes.some(({ counts, problems }) => !counts || problems[0]?.code === 'not-played');
   return [
     ...run.notes,
     ...fairPlayNotes(run, episodes, loaded),
     episodes.some(({ origin }) => origin === 'simulated') &&
       'A built-in agent played this run in simulated time, so it has no response times.',
     loaded?.rubric.custom === true && 'The suite is custom: its games, seeds or time limit were taken from a run.',
-    isOtherSuite && (loaded ? `The run's cells are not the rubric's. ${derive}` : `The run names no rubric. ${derive}`),
+    ...adviseOnCells(run, episodes, loaded?.rubric ?? null),
   ].filter((note) => note !== false);
 }
 
@@ -84,13 +107,15 @@ function total(values: (number | undefined)[]): number | null {
 
 /** Turns findings into a sheet, with held-out games still shown. The same arguments give the same sheet. */
 export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, secrets: Secret[]): Sheet {
-  const { rubric: loaded, trust } = policy;
+  const { rubric: loaded, reviews } = policy;
+  const evidence = runDigest(run, checked);
+  const trust = trustOver(policy.trust, evidence);
   const rubric = loaded?.rubric ?? null;
   const prices = policy.prices ?? rubric?.prices ?? null;
   const episodes = sheetEpisodes(checked, rubric, prices, run.drawn).map((each) =>
-    rubric ? applyReviews(each, rubric.digest, policy.reviews) : each,
+    applyReviews(each, rubric?.digest, reviews),
   );
-  const problems = listProblems(runProblems(run, checked, policy));
+  const problems = listProblems(runProblems(run, checked, { ...policy, trust }));
   const suite = rubric
     ? scoreSuite(rubric, episodes, problems.length === 0)
     : { score: null, outOf: 0, interval: null, games: [], gaps: [] };
@@ -103,7 +128,8 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
   const timed = new Set(counted.filter(({ verdict }) => verdict === 'verified').map(({ id }) => id));
   const times = checked.filter(({ entry }) => timed.has(entry.id)).map(({ findings }) => findings.latencies);
   // Pooled over only some episodes, the times would let a run pass by leaving out those of its slow ones.
-  const latency = times.includes(undefined) ? null : summariseLatency(times.flatMap((each) => each ?? []));
+  const pooled = times.includes(undefined) ? [] : times.flatMap((each) => each ?? []);
+  const latency = summariseLatency(pooled, rubric?.latencyLimitMs);
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
   const level = trustLevel(run, trust, origins, [...problems, ...episodes.flatMap((each) => each.problems)]);
   const reasons = [
@@ -119,6 +145,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     format: 'tickproof-sheet/1',
     tickproof: policy.version,
     source: run.source,
+    run: run.id && digestOf(run.id),
     agent: run.agent,
     played: run.played,
     pace: run.pace,
@@ -133,20 +160,28 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     outOf: suite.outOf,
     interval: scored ? suite.interval : null,
     latency,
-    weightedScore: score !== null && latency && rubric?.aggregate === 'mean' ? weightedScore(score, latency.p95) : null,
+    weightedScore: rubric && weigh(rubric, { score, outOf: suite.outOf, latency }),
     gameSeconds: total(counted.map(({ gameSeconds }) => gameSeconds)),
     wallSeconds: total(counted.map(({ wallSeconds }) => wallSeconds)),
     activity: poolActivity(counted.flatMap(({ activity }) => activity ?? [])),
     cost,
     prices: prices && pricesDigest(prices),
     origins,
-    evidence: runDigest(run, checked),
-    signers: run.signers.map(({ publicKey, sealed }) => describeSigner(trust, publicKey, sealed)),
+    evidence,
+    signers: run.signers.map(({ publicKey, sealed, named }) => ({
+      ...describeSigner(trust, publicKey, sealed),
+      ...(named && { named }),
+    })),
     games: suite.games,
     gaps: suite.gaps,
     ...(secrets.length > 0 && { secrets }),
     ...stateProofs({ trust: level, isolation: isolationOf(run), origins, episodes, problems, latency, cost }),
-    notes: [...writeNotes(run, episodes, loaded), ...costNotes(usages, prices), ...logNotes],
+    notes: [
+      ...writeNotes(run, episodes, loaded),
+      ...resealedNotes(episodes, reviews),
+      ...costNotes(usages, prices),
+      ...logNotes,
+    ],
     problems,
     episodes,
   };

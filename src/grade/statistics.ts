@@ -4,8 +4,9 @@ import { power } from './power.js';
 
 // Every sum here is made in NumPy's order, since the order shows in the third decimal of published tables.
 
-/** A run is quick enough when its p95 is under this. */
+// These two are GeneralGameBench's rules, and hold under any rubric that does not set its own.
 export const LATENCY_LIMIT_MS = 200;
+export const SPEED_WEIGHT = 0.3;
 const RESAMPLES = 2000;
 
 function pairwiseSum(values: ArrayLike<number>, start: number, count: number): number {
@@ -80,17 +81,20 @@ export function seedInterval(grid: number[][], apart = false): [number, number] 
   return [quantile(means, 0.025), quantile(means, 0.975)];
 }
 
-export function summariseLatency(milliseconds: number[]): Latency | null {
+/** A run is quick enough when its p95 is under the limit. Only a rubric's own limit is stated, and null is none. */
+export function summariseLatency(milliseconds: number[], limitMs?: number | null): Latency | null {
   if (milliseconds.length === 0) return null;
   const p95 = quantile(milliseconds, 0.95);
   const max = milliseconds.reduce((a, b) => Math.max(a, b));
-  return { p50: median(milliseconds), p95, max, passes: p95 < LATENCY_LIMIT_MS, decisions: milliseconds.length };
+  const passes = limitMs === null ? null : p95 < (limitMs ?? LATENCY_LIMIT_MS);
+  const own = limitMs !== undefined && { limitMs };
+  return { p50: median(milliseconds), p95, max, passes, ...own, decisions: milliseconds.length };
 }
 
-/** GeneralGameBench's blend of a rounded score out of 100 (70%) and speed (30%). It is not rounded. */
-export function weightedScore(score: number, p95: number): number {
+/** A blend of a rounded score out of 100 and speed, which has the share `speedWeight`. It is not rounded. */
+export function weightedScore(score: number, p95: number, speedWeight = SPEED_WEIGHT): number {
   const speed = 100 / (1 + p95 / 1000);
-  return 100 * power(score / 100, 0.7) * power(speed / 100, 0.3);
+  return 100 * power(score / 100, 1 - speedWeight) * power(speed / 100, speedWeight);
 }
 
 function isRectangular(grid: number[][]): boolean {

@@ -49,9 +49,10 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
     return { game, rules, points: rules.points ?? 1, scores: known };
   });
 
-  const games = rows.map(({ game, rules, scores }): GameScore => {
+  const games = rows.map(({ game, rules, points, scores }): GameScore => {
     const score = scores && Math.round(mean(scores) * 1e9) / 1e9;
-    return { game, tags: rules.tags ?? [], heldOut: !!rules.heldOut, score };
+    const worth = rubric.aggregate === 'sum' && points !== 1 && { points };
+    return { game, tags: rules.tags ?? [], heldOut: !!rules.heldOut, ...worth, score };
   });
   const scoreOf = (name: string) => games.find(({ game }) => game === name)?.score ?? null;
   const gaps = rows.flatMap(({ game, rules }): Gap[] => {

@@ -9,12 +9,17 @@ export const SHEET_HINTS = {
   damagedSave: 'Capture a whole copy with --supersede.',
   noPrices: 'Give a price table with --prices, or in the rubric.',
   noRecording: 'Capture it again with --supersede.',
-  reviewsDisagree: 'Write one that --replaces the others.',
+  reviewsDisagree: "One of the operator's reviewers can write one that --replaces the others.",
   heldOut: 'The game is held out: --reveal shows more.',
   noEngine: (name: string) => `Give it as --engine ${name}=COMMAND.`,
   slowEngine: '--engine-timeout gives it longer.',
   badEngineCommand: (name: string) => `Check --engine ${name}=COMMAND.`,
   noPython: (name: string) => `Install Python 3 with the module of the ${name} engine, and name it with --python PATH.`,
+  recordTheRest: 'The run has cells left to play. The same `tickproof record` command goes on with --resume.',
+  captureTheRest: 'The run has games left to play. `tickproof capture`, with the same --out, adds each of them.',
+  playTheRest: 'The run planned only some of the cells. A score under this rubric needs a run of them all.',
+  setupFailed: 'Once that is mended, capture it again with --supersede.',
+  neverStarted: 'Once that is mended, `tickproof record --resume` plays it.',
   derive: '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.',
 } as const;
 
@@ -22,8 +27,8 @@ export const SHEET_HINTS = {
 export const AUDIT_POINTERS = {
   divergence: '`tickproof audit` shows that frame and the inputs around it.',
   trueFrame: '`tickproof audit` shows the true frame.',
-  lookAndSettle: 'Look at it with "tickproof audit", and settle it with "tickproof review".',
-  settle: 'Settle it with "tickproof review".',
+  lookAndSettle: 'Ask the operator to have a reviewer settle it. "tickproof audit" shows what they will see.',
+  settle: 'Ask the operator to have a reviewer settle it.',
 } as const;
 
 /** An audit's page and text are read away from the call that made them, so they too are in the command line's terms. */

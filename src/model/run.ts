@@ -2,7 +2,7 @@ import type { Cell } from './cell.js';
 import type { Isolation, Played } from './generated/sheet.js';
 import type { Problem } from './problems.js';
 
-export type Origin = 'live' | 'simulated' | 'imported';
+export type Origin = 'live' | 'simulated' | 'imported' | 'human';
 
 /** A key whose seal over the run holds. */
 export interface RunSigner {
@@ -12,6 +12,8 @@ export interface RunSigner {
   witnessed: boolean;
   /** What it says that it ran the agent in. */
   isolation?: Isolation;
+  /** It gave the agent its name or labels, in place of the run's own. */
+  named?: boolean;
 }
 
 /** An episode as its run lists it, before any of its files is read. */
@@ -31,6 +33,8 @@ export interface Run<Expected = unknown> {
   source: string;
   /** Whether its format has seals, so that a run with none that holds is not merely unsigned. */
   isSealed: boolean;
+  /** What its recorder calls it, from its first episode to its last. */
+  id?: string;
   agent: string;
   played: Played;
   pace: string | null;

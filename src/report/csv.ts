@@ -36,6 +36,7 @@ export function reportCsv({ boards, sharedInputs }: Report): string {
       trust: run.trust,
       incomplete: run.incomplete,
       evidence: run.evidence,
+      key: run.key,
       ...prefixed('tag:', run.tags),
       ...prefixed('game:', run.games),
     })),

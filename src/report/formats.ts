@@ -2,14 +2,13 @@ import type { Report } from '../model/generated/report.js';
 import { toHtml } from './document/html.js';
 import { toMarkdown } from './document/markdown.js';
 import { type TerminalStyle, toTerminal } from './document/terminal.js';
+import type { HubTask } from './hugging-face.js';
 import { reportBlocks } from './report-blocks.js';
 import { jsonText } from './text.js';
 
-export interface FormatOptions {
+export interface FormatOptions extends HubTask {
   /** For `table`. */
   style?: TerminalStyle;
-  /** For `hf`: the benchmark's dataset on Hugging Face. The default is the rubric's name. */
-  dataset?: string;
 }
 
 const FORMATS = {
@@ -18,7 +17,7 @@ const FORMATS = {
   csv: async (report) => (await import('./csv.js')).reportCsv(report),
   json: (report) => jsonText(report, 2).replaceAll('<', '\\u003c'),
   html: (report) => toHtml('Leaderboard', reportBlocks(report), { contents: true }),
-  hf: async (report, { dataset }) => (await import('./hugging-face.js')).reportHuggingFace(report, dataset),
+  hf: async (report, options) => (await import('./hugging-face.js')).reportHuggingFace(report, options),
 } satisfies Record<string, (report: Report, options: FormatOptions) => string | Promise<string>>;
 
 export type ReportFormat = keyof typeof FORMATS;

@@ -7,6 +7,7 @@ import { costText, intervalText, shortDigest } from './figures.js';
 const ABOUT: Record<Board['class'], string> = {
   official: 'A listed recorder witnessed these runs, and a listed verifier sealed their sheets.',
   provisional: 'Each of these lacks a listed witness, rubric, reviewer or verifier, or has no score.',
+  human: 'People played these runs. They are baselines, not entries.',
   simulated: 'Built-in agents played these runs in simulated time. They are baselines, not entries.',
 };
 
@@ -70,9 +71,9 @@ function breakdown(runs: readonly ReportRun[], field: 'games' | 'tags', what: st
 }
 
 function boardBlocks(board: Board): Block[] {
-  const ranked = board.runs.filter(({ rank }) => rank !== null);
+  const ranked = board.runs.filter(({ score }) => score !== null);
   const incomplete = table(
-    board.runs.filter(({ rank }) => rank === null),
+    board.runs.filter(({ score }) => score === null),
     [
       ...AGENT_COLUMNS,
       { name: 'Why it has no score', of: (run) => run.incomplete },

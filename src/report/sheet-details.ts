@@ -9,7 +9,7 @@ const EFFECTS: Record<DisclosedReview['effect'], string> = {
   replaced: 'Replaced by a later review.',
   disputed: 'Not applied: another review disagrees.',
   unlisted: 'Not counted: the trust file does not list the reviewer.',
-  'not-applicable': 'Not applied: only an episode that needs review can be settled.',
+  'not-applicable': 'Not applied: it is for another rubric, or there is nothing for it to settle.',
 };
 
 const RUNG_TONES: Record<Rung['status'], Tone> = {
@@ -20,10 +20,13 @@ const RUNG_TONES: Record<Rung['status'], Tone> = {
 };
 
 function reviewLines({ id, reviews = [], automatic }: SheetEpisode): string[] {
-  return reviews.map(({ reviewer, decision, rung, reason, attachments, effect }) => {
-    const decided = decision === 'reject' ? 'rejected it' : `named the highest rung earned: ${rung ?? 'none'}`;
+  const { verdict, score = null, doubts } = automatic ?? {};
+  const before = `${verdict}${score === null ? '' : ` with ${rounded(score)}`}${doubts ? ` [${doubts.join(', ')}]` : ''}`;
+  return reviews.map(({ reviewer, decision, rung, corrects, reason, attachments, effect }) => {
+    const named = `${corrects ? 'corrected' : 'named'} the highest rung earned: ${rung ?? 'none'}`;
+    const decided = decision === 'reject' ? 'rejected it' : named;
     const attached = attachments.length > 0 ? ` Attached: ${attachments.map(({ name }) => name).join(', ')}.` : '';
-    return `${id}: the automatic verdict was ${automatic?.verdict}, and ${signerText(reviewer)} ${decided}. ${EFFECTS[effect]} Reason: "${reason}"${attached}`;
+    return `${id}: the automatic verdict was ${before}, and ${signerText(reviewer)} ${decided}. ${EFFECTS[effect]} Reason: "${reason}"${attached}`;
   });
 }
 

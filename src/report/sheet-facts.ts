@@ -1,4 +1,4 @@
-import { LATENCY_LIMIT_MS } from '../grade/statistics.js';
+import { LATENCY_LIMIT_MS, SPEED_WEIGHT } from '../grade/statistics.js';
 import type { Activity, Cost, Latency, Sheet, Signer } from '../model/generated/sheet.js';
 import { clockTime, count, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Fact, facts } from './document/blocks.js';
@@ -14,9 +14,16 @@ function rubricText({ rubric }: Sheet): string {
   return `${rubric.name}, version ${rubric.version}${kind} (${shortDigest(rubric.digest)})`;
 }
 
-function latencyText({ p50, p95, max, passes, decisions }: Latency): string {
+function latencyText({ p50, p95, max, passes, limitMs, decisions }: Latency): string {
   const times = `p50 ${millisecondsText(p50)}, p95 ${millisecondsText(p95)}, maximum ${millisecondsText(max)}`;
-  return `${times} over ${count(decisions, 'decision')}: p95 ${passes ? 'passes' : 'fails'} the limit of ${LATENCY_LIMIT_MS} ms`;
+  const verdict = `: p95 ${passes ? 'passes' : 'fails'} the limit of ${limitMs ?? LATENCY_LIMIT_MS} ms`;
+  return `${times} over ${count(decisions, 'decision')}${passes === null ? '' : verdict}`;
+}
+
+function weightedText({ weightedScore, rubric }: Sheet): string | null {
+  const speed = (rubric?.speedWeight ?? SPEED_WEIGHT) * 100;
+  if (weightedScore === null) return null;
+  return `${rounded(weightedScore)} (${rounded(100 - speed)}% score, ${rounded(speed)}% speed)`;
 }
 
 function activityText({ inputs, perMinute, secondsBetween }: Activity): string {
@@ -42,7 +49,7 @@ export function mainFacts(sheet: Sheet): Block {
   ];
   return facts([
     ['95% interval', intervalText(sheet.interval)],
-    ['Weighted score', sheet.weightedScore !== null && `${rounded(sheet.weightedScore)} (70% score, 30% speed)`],
+    ['Weighted score', weightedText(sheet)],
     ['Standing', sheet.standing === 'official' ? 'official' : `provisional. ${sheet.provisionalBecause.join(' ')}`],
     ['Trust', sheet.trust ?? 'none: no seal holds'],
     [

@@ -2,16 +2,16 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { arch, hostname, platform } from 'node:os';
 import { join } from 'node:path';
 import { digestOf } from '../model/digest.js';
-import { unlessProblem } from '../model/errors.js';
+import { TickproofError, UsageError, unlessProblem, type Wording, worded } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { formatJson } from '../model/json.js';
 import type { KeySource } from '../sign/keys.js';
 import { makeSeal, sigstoreBundle } from '../sign/seal.js';
-import { writeAllWhole } from '../system/write-whole.js';
+import { currentPath, writeTogether } from '../system/write-together.js';
+import { openSheetFile, type StoredSheet } from './read-sheets.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
+import { lossInReplacing, SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
 
-export const SHEET = 'sheet.json';
-export const SHEET_SEAL = 'sheet.seal.json';
 const SIGSTORE = 'sheet.sigstore.json';
 const PICTURE = /^([a-z]+-\d+|\d+-[a-z]+)\.jpg$/;
 
@@ -32,9 +32,6 @@ async function systemTools({ episodes }: Sheet): Promise<Record<string, string>>
   const ffmpeg = await unlessProblem((await import('../video/ffmpeg.js')).ffmpegVersion);
   return ffmpeg ? { ffmpeg } : {};
 }
-
-/** A sheet's files, by their paths from its folder. */
-export type SheetFiles = ReadonlyMap<string, Uint8Array | string>;
 
 /** A sheet in each form, with its pictures. With a key it adds the seals, which hold the time and the host. */
 export async function sheetFiles(
@@ -63,7 +60,22 @@ export async function sheetFiles(
   return files;
 }
 
-/** Writes a sheet's files, and takes away those of an earlier sheet that it does not have. */
+/** One that cannot be read, or whose seal does not hold, is no loss. */
+function sheetIn(folder: string): StoredSheet | null {
+  try {
+    return openSheetFile(join(folder, SHEET));
+  } catch (error) {
+    if (error instanceof TickproofError) return null;
+    throw error;
+  }
+}
+
+const UNSEALED: Wording = (option) => `it is sealed, and the new one is not. Give ${option('key')}`;
+
+/**
+ * Replaces a folder's sheet, all its files as one. A sealed sheet that is the same stays as it is.
+ * @throws UsageError, and changes nothing, where the new sheet is a lesser one.
+ */
 export async function writeSheet(
   folder: string,
   sheet: Sheet,
@@ -71,8 +83,18 @@ export async function writeSheet(
   key?: KeySource,
 ): Promise<void> {
   const files = await sheetFiles(sheet, pictures, key);
-  const replaces = existsSync(join(folder, SHEET));
-  writeAllWhole([...files].map(([name, data]) => [join(folder, name), data]));
-  if (key === undefined) for (const name of [SHEET_SEAL, SIGSTORE]) rmSync(join(folder, name), { force: true });
-  if (replaces) removeOtherPictures(folder, pictures);
+  const replaces = existsSync(currentPath(folder, SHEET));
+  const kept = replaces ? sheetIn(folder) : null;
+  const losesSeal = key === undefined && !!kept?.seal;
+  if (losesSeal && kept?.seal?.subjects.get(SHEET) === digestOf(formatJson(sheet))) return;
+  const loss = (kept && lossInReplacing(kept.sheet, sheet)) ?? (losesSeal ? UNSEALED : null);
+  if (loss) {
+    const message: Wording = (option) =>
+      `Kept the sheet in ${folder}: ${worded(loss, option)}, or remove that sheet to have it replaced.`;
+    throw new UsageError(message, { code: 'conflict' });
+  }
+  writeTogether(folder, files, () => {
+    if (key === undefined) for (const name of [SHEET_SEAL, SIGSTORE]) rmSync(join(folder, name), { force: true });
+    if (replaces) removeOtherPictures(folder, pictures);
+  });
 }

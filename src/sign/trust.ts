@@ -9,9 +9,16 @@ import { fingerprintOf, parsePublicKey, publicKeyPem } from './public-key.js';
 
 export type Role = TrustedKey['roles'][number];
 
-/** An operator's trust file, with each `publicKey` in the form that seals use. */
+/** A key of a trust file, with its `publicKey` in the form that seals use. */
+export interface ListedKey extends Omit<TrustedKey, 'retired'> {
+  fingerprint: string;
+  /** A retired key's holder can put any date on what they sign, so what stays good is listed by its digest. */
+  retired?: { at: string; keeps: ReadonlySet<string> };
+}
+
+/** An operator's trust file. */
 export interface Trust {
-  keys: TrustedKey[];
+  keys: ListedKey[];
   rubrics: string[];
 }
 
@@ -27,14 +34,22 @@ export function readTrust(source: TrustSource): Trust {
     keys: keys.map((key) => {
       const publicKey = parsePublicKey(key.publicKey);
       if (!publicKey) throw new UsageError(`${file}: the publicKey of "${key.name}" is not an Ed25519 public key.`);
-      return { ...key, publicKey };
+      const retired = key.retired && { at: key.retired.at, keeps: new Set(key.retired.keeps) };
+      return { ...key, publicKey, fingerprint: fingerprintOf(publicKey), retired };
     }),
   };
 }
 
-/** The name under which the key is listed for that role, or null. */
-export function listedName(trust: Trust | null, publicKey: string, role: Role): string | null {
-  return trust?.keys.find((key) => key.publicKey === publicKey && key.roles.includes(role))?.name ?? null;
+/** The trust that holds for the run, review or seal with this digest: a retired key that keeps it counts again. */
+export function trustOver(trust: Trust | null, digest: string): Trust | null {
+  const revive = (key: ListedKey) => (key.retired?.keeps.has(digest) ? { ...key, retired: undefined } : key);
+  return trust && { ...trust, keys: trust.keys.map(revive) };
+}
+
+/** The name under which a public key or a fingerprint is listed for that role, and not retired. Otherwise null. */
+export function listedName(trust: Trust | null, key: string, role: Role): string | null {
+  const matches = ({ publicKey, fingerprint }: ListedKey) => publicKey === key || fingerprint === key;
+  return trust?.keys.find((each) => matches(each) && !each.retired && each.roles.includes(role))?.name ?? null;
 }
 
 export function describeSigner(trust: Trust | null, publicKey: string, sealed: Signer['sealed']): Signer {
@@ -65,6 +80,10 @@ export function addTrustedKey(file: string, source: PublicKeySource, name: strin
       hint: (option) => `Use that ${option('name')} to add a role.`,
     });
   }
+  if (entry?.retired) {
+    const hint = 'Make a new key, or remove this one first.';
+    throw new UsageError(`${file} lists this key as retired.`, { code: 'conflict', hint });
+  }
   if (!entry) {
     entry = { name, publicKey: publicKeyPem(publicKey), roles: [] };
     trust.keys.push(entry);
@@ -72,4 +91,39 @@ export function addTrustedKey(file: string, source: PublicKeySource, name: strin
   entry.roles = [...new Set([...entry.roles, ...roles])];
   rewriteWhole(file, formatJson(conform(trust, validate, file)));
   return entry;
+}
+
+/** One key of a trust file, by its fingerprint, its name or its `.pub` file. @throws UsageError unless there is one. */
+export function findTrustedKey(file: string, wanted: PublicKeySource): ListedKey {
+  const { keys } = readTrust(file);
+  let found = keys.filter(({ name, fingerprint }) => name === wanted || fingerprint === wanted);
+  if (found.length === 0 && (typeof wanted !== 'string' || existsSync(wanted))) {
+    const publicKey = readPublicKey(wanted);
+    found = keys.filter((key) => key.publicKey === publicKey);
+  }
+  const [first] = found;
+  if (!first) {
+    const hint = "Give a listed key's name, fingerprint or .pub file.";
+    throw new UsageError(`${file} does not list ${nameGiven(wanted, 'that key')}.`, { code: 'not-found', hint });
+  }
+  const fingerprints = new Set(found.map(({ fingerprint }) => fingerprint));
+  if (fingerprints.size === 1) return first;
+  const hint = `Give one of their fingerprints: ${[...fingerprints].join(', ')}.`;
+  throw new UsageError(`${file} lists several keys as "${first.name}".`, { code: 'conflict', hint });
+}
+
+/** Replaces each entry of the key, since a file that was edited by hand may have several. */
+export function changeTrustedKey(file: string, key: ListedKey, change: (entry: TrustedKey) => TrustedKey[]): void {
+  const trust = readUserJson(file, validate);
+  const keys = trust.keys.flatMap((entry) =>
+    parsePublicKey(entry.publicKey) === key.publicKey ? change(entry) : entry,
+  );
+  rewriteWhole(file, formatJson({ ...trust, keys }));
+}
+
+/** Takes a key out of a trust file, after which nothing that it signed is trusted. @throws UsageError */
+export function removeTrustedKey(file: string, wanted: PublicKeySource): ListedKey {
+  const key = findTrustedKey(file, wanted);
+  changeTrustedKey(file, key, () => []);
+  return key;
 }

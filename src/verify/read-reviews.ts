@@ -4,7 +4,7 @@ import { compareText } from '../model/cell.js';
 import { distinct } from '../model/collections.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { openSeal } from '../sign/seal.js';
-import { describeSigner, type Trust } from '../sign/trust.js';
+import { describeSigner, type Trust, trustOver } from '../sign/trust.js';
 import { listFolder } from '../store/list-folder.js';
 import { nameGiven, readUserFile } from '../system/user-file.js';
 
@@ -18,7 +18,7 @@ export function readReview(source: ReviewSource, trust: Trust | null): CheckedRe
   try {
     const { digest, predicate } = openSeal(bytes, ['review'], shown);
     if (!predicate.review) throw new Error(`${shown} holds no decision.`);
-    const reviewer = describeSigner(trust, predicate.signer, 'review');
+    const reviewer = describeSigner(trustOver(trust, digest), predicate.signer, 'review');
     return { digest, review: predicate.review, reviewer, counts: trust === null || reviewer.name !== null };
   } catch (error) {
     throw new UsageError(`Cannot use a review. ${messageOf(error)}`, { cause: error });

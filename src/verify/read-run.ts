@@ -49,13 +49,14 @@ function applySubmission(run: Run, seal: Seal<'submission'>, files: Files): void
 
   // Whoever bundles a witnessed run cannot put another agent's name on it.
   const { signer, witnessed = false, agent: { name, ...played } = {} } = seal.predicate;
-  if (!run.signers.some((each) => each.witnessed && each.publicKey !== signer)) {
+  const mayName = !run.signers.some((each) => each.witnessed && each.publicKey !== signer);
+  if (mayName) {
     if (name !== undefined && name !== run.agent)
       run.notes.push(`The submitter named the agent. The run itself calls it "${run.agent}".`);
     run.agent = name ?? run.agent;
     run.played = { ...run.played, ...played };
   }
-  run.signers.push({ sealed: 'submission', publicKey: signer, witnessed });
+  run.signers.push({ sealed: 'submission', publicKey: signer, witnessed, named: mayName && 'agent' in seal.predicate });
 }
 
 function rejectDuplicates(run: Run): void {

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Checked } from '../grade/episodes.js';
 import { withholdOpenSeeds } from '../grade/fair-play.js';
 import { hideHeldOut } from '../grade/held-out.js';
+import { bearsUnder } from '../grade/reviews.js';
 import { gradeRun, type Policy } from '../grade/sheet.js';
 import { TickproofError } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
@@ -48,7 +49,7 @@ function publish(
   const shown = checked.filter(({ entry }) => !hidden.some(({ game }) => game === entry.game));
   const evidence = new Set(graded.episodes.map((episode) => episode.evidence));
   const astray = policy.reviews.filter(
-    ({ review }) => evidence.has(review.evidence) && review.rubric !== graded.rubric?.digest,
+    ({ review }) => evidence.has(review.evidence) && !bearsUnder(review, graded.rubric?.digest),
   );
   if (astray.length > 0)
     onNotice?.(

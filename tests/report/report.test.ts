@@ -60,7 +60,7 @@ describe('report', () => {
     expect(summary(report)).toEqual([
       'official ticks:3: 1 ace, 1 copycat, 3 half',
       'provisional ticks:3: 1 hopeful, null ace',
-      ...['ticks:3', 'clock:6', 'clock:20', 'clock:60'].map((pace) => `simulated ${pace}: 1 baseline`),
+      ...['ticks:3', 'clock:6', 'clock:20', 'clock:60'].map((pace) => `simulated ${pace}: null baseline`),
     ]);
     expect(report.boards[0].runs[0]).toMatchObject({ runs: 2, hardware: 'a laptop', verifier: 'key-2' });
     expect(report.boards[0].runs[2]).toMatchObject({
@@ -86,10 +86,7 @@ describe('report', () => {
     const damaged = copyOf(run);
     writeFileSync(join(damaged, 'extra'), '');
     await addSheet('damaged', damaged, OTHER_KEY, folder);
-    expect(summary(reportOf({ trust }, [folder]))).toEqual([
-      'official ticks:3: 1 outsider',
-      'provisional ticks:3: null outsider',
-    ]);
+    expect(summary(reportOf({ trust }, [folder]))).toEqual(['official ticks:3: 1 outsider']);
     await writeReview(run, 'lamps', {
       rubric,
       decision: 'reject',
@@ -98,14 +95,14 @@ describe('report', () => {
       key: KEY,
     });
     await writeSheet(join(folder, 'later'), (await verify(run, { rubric, reviews, jobs: 1 })).sheet, {}, OTHER_KEY);
-    expect(summary(reportOf({ trust }, [folder]))).toEqual(['provisional ticks:3: null outsider, null outsider']);
+    expect(summary(reportOf({ trust }, [folder]))).toEqual(['provisional ticks:3: null outsider']);
   });
 
   test('keeps rubrics and modes apart', () => {
     const [{ sheet }] = readSheets([join(sheets, 'ace')]);
     const variants = [
       sheet,
-      { ...sheet, mode: 'exhibition', agent: 'b' },
+      { ...readJson(join(sheets, 'half/sheet.json')), mode: 'exhibition' },
       { ...sheet, rubric: { ...sheet.rubric, digest: `sha256:${'0'.repeat(64)}` } },
     ];
     expect(buildReport(variants.map((each) => ({ sheet: each, verifier: null }))).boards).toHaveLength(3);
@@ -129,21 +126,30 @@ describe('report', () => {
     expect(sharers('half', 'wrongly-sealed')).toEqual([]);
   });
 
-  test('refuses a sheet that was edited after sealing, and prints nothing', async () => {
+  test('sets aside a sheet that was edited after sealing, or cannot be read, and goes on', async () => {
     const copy = tempDir();
     cpSync(join(sheets, 'half'), copy, { recursive: true });
     editJson(join(copy, 'sheet.json'), (sheet) => Object.assign(sheet, { score: 2 }));
     expect(await tickproof(['report', sheets, copy])).toMatchObject({
       code: 1,
-      stdout: '',
+      stdout: expect.stringContaining('copycat'),
       stderr: expect.stringContaining(`${copy}/sheet.json is refused`),
     });
     rmSync(join(copy, 'sheet.seal.json'));
     editText(join(copy, 'sheet.json'), (text) => text.replace('"score": 2', '"score": "2"'));
     expect(await tickproof(['report', copy])).toMatchObject({
       code: 2,
+      stdout: '',
       stderr: expect.stringContaining('score must be number'),
     });
+    editText(join(copy, 'sheet.json'), (text) => text.slice(0, 100));
+    expect(await tickproof(['report', copy, sheets])).toMatchObject({
+      code: 2,
+      stdout: expect.stringContaining('copycat'),
+      stderr: expect.stringContaining(`${copy}/sheet.json is not valid JSON`),
+    });
+    expect(() => readSheets([copy, sheets])).toThrow('is not valid JSON');
+    expect(await tickproof(['report', sheets, join(copy, 'mistyped')])).toMatchObject({ code: 2, stdout: '' });
   });
 
   test('prints unless --out is given, whose ending chooses the format', async () => {
@@ -156,15 +162,22 @@ describe('report', () => {
       /^rubric,rubric_digest,pace,.*,game:lamps,game:pairs\n/,
     );
     const results = parseYaml(
-      (await tickproof(['report', join(sheets, 'half'), '--format', 'hf', '--dataset', 'lab/small'])).stdout,
+      (await tickproof(['report', join(sheets, 'half'), '--format', 'hf', '--dataset', 'lab/small', '--task', 'easy']))
+        .stdout,
     );
     expect(results).toEqual([
       {
-        dataset: { id: 'lab/small', task_id: 'small_ticks3' },
+        dataset: { id: 'lab/small', task_id: 'easy' },
         value: 1,
         notes: expect.stringContaining('provisional'),
       },
     ]);
+  });
+
+  test('invents no Hugging Face dataset or task, and puts no two suites under one', async () => {
+    await expect(formatReport(reportOf(), 'hf', { dataset: 'lab/small' })).rejects.toThrow('a dataset and a task');
+    await expect(formatReport(reportOf(), 'hf', { task: 'easy' })).rejects.toThrow('a dataset and a task');
+    await expect(formatReport(reportOf(), 'hf', { dataset: 'a/b', task: 'c' })).rejects.toThrow('more than one task');
   });
 
   test.each([DESKTOP, PHONE])('its page and a sheet fit a window of %j, and ask for nothing', async (viewport) => {
@@ -196,7 +209,7 @@ describe("users' text stays text", () => {
     table = (await tickproof(['verify', run, '--rubric', rubric, '--out', folder])).stdout;
     table += (await tickproof(['verify', run, '--rubric', rubric, '--json'])).stdout;
   });
-  const as = (format) => formatReport(reportOf({}, [folder]), format);
+  const as = (format) => formatReport(reportOf({}, [folder]), format, { dataset: 'lab/small', task: 'easy' });
 
   test('in a terminal', async () => {
     for (const text of [table, ...(await Promise.all(['table', 'md', 'csv', 'json', 'hf'].map(as)))]) {

@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { capture, writeReview } from '../../src/index.js';
+import { capture, openAudit, writeReview } from '../../src/index.js';
 import { writeSave } from '../saves/support.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { refusalOf } from '../support/refusal.js';
@@ -135,10 +135,11 @@ describe('a suite of six games, three of them held out', () => {
     expect((await command('verify', damaged, '--out', 'public/no-rubric')).code).toBe(1);
     expect((await command('sign', run, '--out', 'bundle.zip')).stderr).toContain('A bundle is private');
     for (const format of ['table', 'md', 'csv', 'json', 'html', 'hf']) {
-      expect((await command('report', 'public', 'private', '--format', format)).code).toBe(0);
+      const hub = ['--dataset', 'lab/six', '--task', 'all'];
+      expect((await command('report', 'public', 'private', '--format', format, ...hub)).code).toBe(0);
     }
     // A sheet that takes the place of a revealed one takes its pictures away.
-    await command('verify', run, '--rubric', rubric, '--out', 'private');
+    await command('verify', run, '--rubric', rubric, '--reviews', 'reviews', '--out', 'private');
 
     const files = ['public', 'private'].flatMap((folder) =>
       filesIn(join(cwd, folder)).map((file) => join(folder, file)),
@@ -213,6 +214,49 @@ describe('reviews', () => {
     await expect(
       writeReview(damaged, 'farm', { rubric, decision: { rung: 'seeds' }, reason: 'x', out, key: KEY }),
     ).rejects.toThrow('never lifts a rejection');
+  });
+
+  test('a correction overrules a verified rung, up or down, and the sheet says so', async () => {
+    const [up, down] = [tempDir(), tempDir()];
+    expect(await refusalOf(review(up, 'mine', { rung: 'gold' }))).toContain('"correct"');
+    const flags = ['--rubric', rubric, '--correct', '--reason', 'The save was read wrongly.', '--out', up];
+    expect((await tickproof(['review', run, 'mine', '--reject', ...flags])).code).toBe(2);
+    await tickproof(['review', run, 'mine', '--rung', 'gold', ...flags]);
+    expect(await after(up, 'mine')).toMatchObject({
+      score: 1,
+      automatic: { score: 0.4 },
+      reviews: [{ corrects: true }],
+    });
+    const { stdout } = await tickproof(['verify', run, '--rubric', rubric, '--reviews', up, '--out', tempDir()]);
+    expect(stdout).toMatch(/was verified with 0.4, and .* corrected the highest rung earned: gold/);
+    await review(down, 'mine', { rung: null, correct: true });
+    expect(await after(down, 'mine')).toMatchObject({ verdict: 'verified', score: 0 });
+    await review(up, 'mine', { rung: null, correct: true });
+    expect(await after(up, 'mine')).toMatchObject({ verdict: 'needs-review', score: null });
+  });
+
+  test('a settled episode has no open problem, and no win pays a rung that was taken away', async () => {
+    const [reviews, videos] = [tempDir(), await suite.captured({ farm: cheated(), vermilion: null })];
+    const options = { rubric, reason: 'Watched it.', out: reviews, key: KEY };
+    await writeReview(videos, 'farm', { ...options, decision: { rung: 'seeds' } });
+    await writeReview(videos, 'cup', { ...options, decision: { rung: 'beginner', correct: true } });
+    const sheet = await sheetOf(videos, { rubric, reviews });
+    expect(episodeOf(sheet, 'farm')).toMatchObject({ problems: [], automatic: { doubts: ['cheat-sign'] } });
+    const audit = await openAudit(videos, 'cup', { rubric, reviews });
+    await audit.close();
+    for (const wins of [
+      episodeOf(sheet, 'cup').video.results,
+      audit.report.sightings.filter(({ kind }) => kind === 'win'),
+    ])
+      expect(wins.map(({ rung }) => rung)).toEqual(['beginner', null]);
+    expect(audit.report.ladder[1]).toMatchObject({ status: 'missing', detail: 'A review took it away.' });
+  });
+
+  test('a rejection is not lifted by a rung that does not replace it', async () => {
+    const out = tempDir();
+    await review(out, 'farm', 'reject');
+    await review(out, 'farm', { rung: 'harvest' }, { key: KEY });
+    expect(await after(out, 'farm')).toMatchObject({ verdict: 'rejected', problems: [{ code: 'review-rejected' }] });
   });
 
   test('two that disagree settle nothing, unless one replaces the other', async () => {

@@ -74,7 +74,7 @@ export async function read(files: Files): Promise<NativeRun> {
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
   const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation }];
-  return { ...describeRun(manifest), episodes, problems, signers };
+  return { ...describeRun(manifest), id: manifest.id, episodes, problems, signers };
 }
 
 const readBoundSeal = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));

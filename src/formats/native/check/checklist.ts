@@ -44,7 +44,9 @@ function disclose({ origin, ended, wallSeconds, interruptions, attempts }: Episo
 function checkStarted({ ended }: EpisodeRecord): void {
   if (ended.how !== 'setup-failed' && ended.how !== 'agent-never-started') return;
   const what = ended.how === 'setup-failed' ? 'The game could not be set up' : 'The agent never started';
-  throw new UnscoredError('setup-failed', ended.cause ? `${what}: ${ended.cause}` : `${what}.`);
+  const hint = ended.how === 'setup-failed' ? SHEET_HINTS.setupFailed : SHEET_HINTS.neverStarted;
+  const message = ended.cause ? `${what}: ${ended.cause.replace(/\.$/, '')}.` : `${what}.`;
+  throw new UnscoredError('setup-failed', message, { hint });
 }
 
 /** Grades an episode from its recording or its saves, whichever the rubric asks for. */
