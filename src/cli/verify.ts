@@ -72,7 +72,9 @@ export const verifyCommand = command({
         first = false;
         if (out === undefined) continue;
         const folder =
-          args.out === undefined || several ? join(out, folderName(result.folder ?? result.shown, sheet)) : out;
+          args.out === undefined || several
+            ? join(out, folderName(result.folder ?? result.shown, sheet, args.reveal))
+            : out;
         await writeSheet(folder, sheet, result.pictures, key).then(() => notice(`Wrote the sheet to ${folder}`), fail);
       }
     } finally {

@@ -11,12 +11,12 @@ export const SHEET_SEAL = 'sheet.seal.json';
 export type SheetFiles = ReadonlyMap<string, Uint8Array | string>;
 
 /** The run's own name, and a mark of its path, evidence and rubric, so that no other sheet shares the folder. */
-export function folderName(shown: string, { evidence, rubric, secrets }: Sheet): string {
+export function folderName(shown: string, { evidence, rubric }: Sheet, isRevealed = false): string {
   const name = basename(resolve(shown))
     .replace(/\.zip$/i, '')
     .replace(/[^\p{L}\p{N}_-]+/gu, '_');
   const mark = hexOf(digestOf(`${resolve(shown)} ${evidence} ${rubric?.digest}`)).slice(0, 10);
-  return `${[...name].slice(0, 50).join('')}-${mark}${secrets ? '-revealed' : ''}`;
+  return `${[...name].slice(0, 50).join('')}-${mark}${isRevealed ? '-revealed' : ''}`;
 }
 
 const reviewsOn = ({ episodes }: Sheet) => episodes.flatMap(({ reviews }) => reviews ?? []);

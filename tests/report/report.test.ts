@@ -31,7 +31,7 @@ beforeAll(async () => {
   rubric = await smallRubric(['lamps', 'pairs'], { seeds: { draw: 1 } }, { limitTicks: 300 });
   trust = trustFile(
     [
-      [KEY, 'recorder'],
+      [KEY, 'recorder', 'reviewer'],
       [OTHER_KEY, 'verifier'],
     ],
     [readJson(rubric).digest],

@@ -218,7 +218,7 @@ describe('reviews', () => {
 
   test('a correction overrules a verified rung, up or down, and the sheet says so', async () => {
     const [up, down] = [tempDir(), tempDir()];
-    expect(await refusalOf(review(up, 'mine', { rung: 'gold' }))).toContain('"correct"');
+    expect(await refusalOf(review(up, 'mine', { rung: 'gold' }))).toContain('Add --correct');
     const flags = ['--rubric', rubric, '--correct', '--reason', 'The save was read wrongly.', '--out', up];
     expect((await tickproof(['review', run, 'mine', '--reject', ...flags])).code).toBe(2);
     await tickproof(['review', run, 'mine', '--rung', 'gold', ...flags]);
