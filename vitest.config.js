@@ -11,7 +11,7 @@ const QUICK = [
   'project/{fixtures,imports}',
   'record/{library,time-limit}',
   'report/report',
-  'saves/{conditions,formats,grading,snapshot}',
+  'saves/{conditions,formats,more-formats,grading,snapshot}',
   'sign/*',
   'verify/{outputs,rubrics,standing,tampering}',
   'video/{decide,lanes,reading,unclear-lines}',

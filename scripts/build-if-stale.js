@@ -18,5 +18,5 @@ export default function buildIfStale() {
   const builtAt = changedAt('dist', 'cli.js');
   const inputs = [...['src', 'schemas', 'scripts'].map(lastChangeIn), changedAt('package-lock.json')];
   if (inputs.every((time) => time < builtAt)) return;
-  execFileSync(process.execPath, [join(ROOT, 'scripts/build.js')], { stdio: 'inherit' });
+  execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), '--quick'], { stdio: 'inherit' });
 }

@@ -44,6 +44,17 @@ export function parseJson<T>(
   if (hasMoreValues(text, LIMITS.jsonValues)) {
     throw new EvidenceError('too-large', `${where(file, line)} has more than ${LIMITS.jsonValues} values.`, { file });
   }
+  return parseJsonText(text, validate, file, line, nesting);
+}
+
+/** As `parseJson`, for a caller that has its own limit on the number of values. */
+export function parseJsonText<T>(
+  text: string,
+  validate: Validator<T>,
+  file: string,
+  line?: number,
+  nesting?: number,
+): T {
   let value: unknown;
   try {
     value = JSON.parse(text);

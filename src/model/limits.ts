@@ -46,7 +46,7 @@ export const LIMITS = {
   saveBytes: 64 * MiB,
   /** Files in one snapshot of a save. */
   saveFiles: 10_000,
-  /** One INI save file, which takes far longer to read than the other formats. */
+  /** One INI, YAML or TOML save file, which take far longer to read than the other formats. */
   iniBytes: 4 * MiB,
   /** Values in one save file or GeneralGameBench file. */
   saveValues: 4_000_000,

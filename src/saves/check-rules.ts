@@ -1,10 +1,14 @@
-import { type JSONPathQuery, jsonpath } from 'json-p3';
+import { TextDecoder } from '@exodus/bytes/encoding.js';
+import { jsonpath } from 'json-p3';
 import { type Condition, partsOf } from '../grade/conditions.js';
 import { messageOf, UsageError, withLead } from '../model/errors.js';
 import type { SaveRules } from '../model/rubric.js';
-import { asCondition, compilePath, decideSave, type SaveTest, testsOf } from './conditions.js';
+import { asCondition, decideSave, type SaveTest, testsOf } from './conditions.js';
+import type { Reading } from './formats/format.js';
 import { SAVE_FORMATS } from './formats/table.js';
+import { compilePattern } from './formats/text.js';
 import { PLAYER } from './globs.js';
+import { compilePath, type Path } from './path.js';
 
 function checkGlob(glob: string): void {
   const refuse = (cause: string, hint?: string) => new UsageError(`The glob ${glob} ${cause}.`, { hint });
@@ -23,7 +27,7 @@ function checkGlob(glob: string): void {
 }
 
 /** Whether it names an element straight after another under the root, which never matches where each is a list. */
-function skipsList({ segments }: JSONPathQuery): boolean {
+function skipsList({ segments }: Path): boolean {
   const named = segments.map(({ selectors }) =>
     selectors.every((each) => each instanceof jsonpath.selectors.NameSelector),
   );
@@ -32,7 +36,7 @@ function skipsList({ segments }: JSONPathQuery): boolean {
 }
 
 function checkPath(owner: string, path: string, format: string): void {
-  let query: JSONPathQuery;
+  let query: Path;
   try {
     query = compilePath(path);
   } catch (error) {
@@ -61,8 +65,37 @@ function checkCondition(owner: string, condition: Condition<SaveTest>, rules: Sa
   for (const part of partsOf(condition)) checkCondition(owner, part, rules);
 }
 
+function checkReading(kind: string, { format, encoding, pattern }: Reading): void {
+  const refuse = (cause: string, hint?: string) => new UsageError(`The files "${kind}" ${cause}.`, { hint });
+  if (encoding !== undefined && SAVE_FORMATS.get(format)?.isBinary)
+    throw refuse('are not text, so they take no "encoding"');
+  try {
+    new TextDecoder(encoding);
+  } catch {
+    throw refuse(
+      `have the encoding "${encoding}", which is not known`,
+      'Give a name that browsers know, such as utf-16le, windows-1252 or shift_jis.',
+    );
+  }
+  if ((format === 'text') !== (pattern !== undefined))
+    throw refuse('must have a "pattern" exactly when their format is "text"');
+  if (pattern === undefined) return;
+  let groups: unknown[];
+  try {
+    ({ groups } = compilePattern(pattern));
+  } catch (error) {
+    throw refuse(
+      `have a pattern that cannot be used: ${messageOf(error)}`,
+      'Patterns have no look-around and no back-reference.',
+    );
+  }
+  if (groups.length === 0) throw refuse('have a pattern with no named group', 'Name each field, as in (?<score>\\d+).');
+}
+
 function checkRules(rules: SaveRules): void {
-  for (const [kind, { format, globs, incidental = [] }] of Object.entries(rules.files)) {
+  for (const [kind, file] of Object.entries(rules.files)) {
+    const { format, globs, incidental = [] } = file;
+    checkReading(kind, file);
     for (const path of incidental) checkPath(`The "incidental" of "${kind}"`, path, format);
     for (const glob of globs) checkGlob(glob);
     if (new Set(globs.map((glob) => glob.includes(PLAYER))).size > 1)

@@ -1,11 +1,12 @@
-import { JSONPathEnvironment, type JSONPathQuery } from 'json-p3';
 import { type Answer, type Comparisons, type Condition, decide, passes, testsIn } from '../grade/conditions.js';
 import type { Condition as Written } from '../model/generated/rubric-saves.js';
 import type { Json } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
 import { clip } from '../model/wording.js';
+import { SaveDamage } from './damage.js';
 import { compileGlob } from './globs.js';
+import { compilePath } from './path.js';
 
 /** It holds if a value at that path, in a file of that kind, passes. */
 export interface SaveTest extends Comparisons {
@@ -15,13 +16,7 @@ export interface SaveTest extends Comparisons {
   key?: string;
 }
 
-// Each level of XML is a list and an object.
-const jsonPath = new JSONPathEnvironment({ maxRecursionDepth: 2 * LIMITS.nesting + 10 });
-
-/** @throws unless the path follows RFC 9535. */
-export function compilePath(path: string): JSONPathQuery {
-  return jsonPath.compile(path);
-}
+const MOST_VALUES_SHOWN = 20;
 
 /** The schema makes every field optional, so that freezing can say in plain words which form a condition lacks. */
 export const asCondition = (written: Written) => written as Condition<SaveTest>;
@@ -37,26 +32,70 @@ function describe(file: string, location: (string | number)[], value: Json): str
   return `${file} has ${what || '$'} = ${typeof value === 'string' ? JSON.stringify(clip(value, 80)) : value}`;
 }
 
-/** Makes a test ready to run on files. It answers null where the file has nothing at its path. */
-export function compileTest(test: SaveTest): (document: Json, file: string) => Answer | null {
-  const query = compilePath(test.path ?? '$');
+/** The numbers that a text with commas may stand for. Games write them as the player's system does. */
+function numbersWritten(text: string): number[] {
+  if (text.length > 60 || !text.includes(',')) return [];
+  const withDecimalComma = /^[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+$/.test(text);
+  const withThousands = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(text);
+  return [
+    ...(withDecimalComma ? [Number(text.replaceAll('.', '').replace(',', '.'))] : []),
+    ...(withThousands ? [Number(text.replaceAll(',', ''))] : []),
+  ];
+}
+
+/** @throws SaveDamage where the answer depends on what a comma means, as it may in `1,250`. */
+function valuePasses(value: Json, test: SaveTest): boolean {
+  const compared = [
+    test.equals,
+    test.atLeast,
+    test.atMost,
+    test.above,
+    test.below,
+    ...(test.oneOf ?? []),
+    ...(test.noneOf ?? []),
+  ];
+  const numbers =
+    typeof value === 'string' && compared.some((each) => typeof each === 'number') ? numbersWritten(value) : [];
+  const [answer = passes(value, test), other = answer] = numbers.map((number) => passes(number, test));
+  if (answer !== other)
+    throw new SaveDamage(`its ${value} may mean ${numbers.join(' or ')}, and a condition depends on which`);
+  return answer;
+}
+
+/**
+ * Makes a test ready to run on files. It answers null where the file has nothing at its path, and tells of the first
+ * value that passes, or with `showsAll` of each. @throws SaveDamage, when it runs.
+ */
+export function compileTest(test: SaveTest, showsAll = false): (document: Json, file: string) => Answer | null {
+  const path = compilePath(test.path ?? '$');
   const key = test.key === undefined ? null : compileGlob(test.key);
-  return (document, file) => {
-    let first = '';
-    let count = 0;
-    for (const node of query.lazyQuery(document)) {
-      const name = node.location.findLast((step) => typeof step === 'string') ?? '';
+
+  function* valuesIn(document: Json): Generator<[location: (string | number)[], value: Json]> {
+    for (const { location, value } of path.find(document)) {
+      const name = location.findLast((step) => typeof step === 'string') ?? '';
       if (key && (name.length > LIMITS.savePath || !key.test(name))) continue;
-      const found = node.value as Json;
       // A list stands for its items.
-      for (const [index, value] of (Array.isArray(found) ? found : [found]).entries()) {
-        const holds = passes(value, test);
-        if (!holds && count++ > 0) continue;
-        first = describe(file, value === found ? node.location : [...node.location, index], value);
-        if (holds) return { holds, detail: first };
-      }
+      if (!Array.isArray(value)) yield [location, value as Json];
+      else for (const [index, item] of value.entries()) yield [[...location, index], item as Json];
     }
-    return count === 0 ? null : { holds: false, detail: count > 1 ? `${first}, among others` : first };
+  }
+
+  return (document, file) => {
+    const passing: string[] = [];
+    let passed = 0;
+    let failed = 0;
+    let firstFailing = '';
+    for (const [location, value] of valuesIn(document)) {
+      if (!valuePasses(value, test)) {
+        if (failed++ === 0) firstFailing = describe(file, location, value);
+        continue;
+      }
+      if (passed++ < MOST_VALUES_SHOWN) passing.push(describe(passed === 1 ? file : 'it', location, value));
+      if (!showsAll) break;
+    }
+    const more = passed > passing.length ? `, and ${passed - passing.length} more` : '';
+    if (passed > 0) return { holds: true, detail: passing.join(', ') + more };
+    return failed === 0 ? null : { holds: false, detail: failed > 1 ? `${firstFailing}, among others` : firstFailing };
   };
 }
 

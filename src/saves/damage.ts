@@ -16,3 +16,9 @@ export function checkValues(count: number): void {
 export function checkMarks(text: string, marks: string): void {
   if (hasMoreValues(text, LIMITS.saveValues, marks)) checkValues(Number.POSITIVE_INFINITY);
 }
+
+/** Gives a function to call for each value that is read, which throws once they are too many. */
+export function valueCounter(): () => void {
+  let values = 0;
+  return () => checkValues(++values);
+}

@@ -1,6 +1,8 @@
 import picomatch from 'picomatch';
 import { compareText } from '../model/cell.js';
 import type { SaveRules } from '../model/rubric.js';
+import type { Reading } from './formats/format.js';
+import { SAVE_FORMATS } from './formats/table.js';
 
 /** In a glob, matches as `*` does, and says whose file it is. */
 export const PLAYER = '<player>';
@@ -22,7 +24,9 @@ export function globsOf(rules: SaveRules): string[] {
 /** A file of a save, as one of the kinds that the rules name. */
 export interface FileMatch {
   kind: string;
-  format: string;
+  reading: Reading;
+  /** The path of the file that may hold some of its values. */
+  companion: string | undefined;
   /** Null for a file that all players share. */
   player: string | null;
 }
@@ -31,20 +35,41 @@ export interface FileMatch {
 export function fileMatcher(rules: SaveRules): (path: string) => FileMatch[] {
   const kinds = Object.entries(rules.files)
     .sort(([a], [b]) => compareText(a, b))
-    .map(([kind, { format, globs }]) => ({ kind, format, patterns: globs.map(compileGlob) }));
+    .map(([kind, reading]) => ({ kind, reading, patterns: reading.globs.map(compileGlob) }));
   return (path) =>
-    kinds.flatMap(({ kind, format, patterns }) => {
+    kinds.flatMap(({ kind, reading, patterns }) => {
       const found = patterns.find((pattern) => pattern.test(path))?.exec(path);
-      return found ? [{ kind, format, player: found.groups?.player ?? null }] : [];
+      if (!found) return [];
+      const ending = SAVE_FORMATS.get(reading.format)?.companion;
+      return { kind, reading, companion: ending && path + ending, player: found.groups?.player ?? null };
     });
+}
+
+/** Tells whether a path is to be sealed: a file of some kind, or the companion of one. */
+export function sealedMatcher(rules: SaveRules): (path: string) => boolean {
+  const patterns = Object.values(rules.files).flatMap(({ format, globs }) => {
+    const ending = SAVE_FORMATS.get(format)?.companion;
+    return [...globs, ...(ending ? globs.map((glob) => glob + ending) : [])].map(compileGlob);
+  });
+  return (path) => patterns.some((pattern) => pattern.test(path));
+}
+
+/** Matches the paths that a glob leads through, of those whose last part is `wanted`. */
+function leadingMatcher(rules: SaveRules, wanted: (part: string) => boolean): (path: string) => boolean {
+  const patterns = globsOf(rules).flatMap((glob) => {
+    const parts = glob.split('/');
+    const folders = parts.at(-1) === '**' ? parts : parts.slice(0, -1);
+    return folders.flatMap((part, last) => (wanted(part) ? compileGlob(parts.slice(0, last + 1).join('/')) : []));
+  });
+  return (path) => patterns.some((pattern) => pattern.test(path));
 }
 
 /** Tells whether a folder can hold a named file, so that the bulk of a world is never listed. */
 export function folderMatcher(rules: SaveRules): (path: string) => boolean {
-  const patterns = globsOf(rules).flatMap((glob) => {
-    const parts = glob.split('/');
-    const folders = parts.at(-1) === '**' ? parts : parts.slice(0, -1);
-    return folders.map((_, last) => compileGlob(parts.slice(0, last + 1).join('/')));
-  });
-  return (path) => patterns.some((pattern) => pattern.test(path));
+  return leadingMatcher(rules, () => true);
+}
+
+/** Tells whether a glob leads into a file, as a zip. It must spell the file's ending, so that `*` opens no backup. */
+export function zipMatcher(rules: SaveRules): (path: string) => boolean {
+  return leadingMatcher(rules, (part) => /.\.\w+$/.test(part));
 }

@@ -53,7 +53,9 @@ export function snapshotReader(
 ): SnapshotReader {
   const compared = new Set(interrupted ? testsOf({ ladder: rules.ladder }).map(({ file }) => file) : []);
   const kindsOf = fileMatcher(rules);
-  const tests = testsOf(rules).map((test) => ({ test, run: compileTest(test) }));
+  // A reviewer needs every value behind a sign, and one is enough to earn a rung.
+  const ofSigns = new Set(testsOf({ ladder: [], cheats: rules.cheats }));
+  const tests = testsOf(rules).map((test) => ({ test, run: compileTest(test, ofSigns.has(test)) }));
   const known = new Map<string, FileAnswers>();
   let unpacked = 0;
 
@@ -71,10 +73,15 @@ export function snapshotReader(
     return bytes;
   }
 
-  async function readFile(path: string, file: string, { kind, format }: FileMatch): Promise<FileAnswers> {
+  async function readFile(
+    path: string,
+    file: string,
+    { kind, reading }: FileMatch,
+    companion?: string,
+  ): Promise<FileAnswers> {
     const own = tests.filter(({ test }) => test.file === kind);
     try {
-      const document = await parseSave(format, readUnpacked(file));
+      const document = await parseSave(reading, readUnpacked(file), companion ? readUnpacked(companion) : undefined);
       return {
         answers: new Map(own.map(({ test, run }) => [test, run(document, path) ?? undefined])),
         substance: compared.has(kind) ? digestValues(document, rules.files[kind]?.incidental ?? []) : undefined,
@@ -94,8 +101,10 @@ export function snapshotReader(
     for (const path of Object.keys(held).sort(compareText)) {
       const file = folder + held[path];
       for (const match of kindsOf(path.normalize('NFC'))) {
-        const key = JSON.stringify([match.kind, path, file]);
-        const read = known.get(key) ?? (await readFile(path, file, match));
+        const beside = match.companion && held[match.companion];
+        const companion = beside && folder + beside;
+        const key = JSON.stringify([match.kind, path, file, companion]);
+        const read = known.get(key) ?? (await readFile(path, file, match, companion));
         known.set(key, read);
         kinds.add(match.kind);
         if (read.substance) substance.set(path, (substance.get(path) ?? '') + read.substance);

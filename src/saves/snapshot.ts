@@ -3,32 +3,58 @@ import { lstat, readdir, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compareText } from '../model/cell.js';
-import { errnoOf, UsageError } from '../model/errors.js';
+import { errnoOf, messageOf, ProblemError, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
+import { filesOf } from '../store/files.js';
 import { causeOf, readFailureCode } from '../system/user-file.js';
 import { SaveDamage } from './damage.js';
-import { fileMatcher, folderMatcher, globsOf } from './globs.js';
+import { fileMatcher, folderMatcher, globsOf, sealedMatcher, zipMatcher } from './globs.js';
 import { parseSave, unpack } from './parse.js';
 
+const NO_LINK = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const TRIES = 6;
 /** How long the files must stay as they are. Games replace one by renaming, and it is gone for a moment. */
 const QUIET_MS = 25;
 
 interface Listed {
   name: string;
-  path: string;
+  size: number;
+  read(): Buffer | Promise<Buffer>;
   /** Changes whenever the file does. */
   version: string;
 }
 
 const tooLarge = (cause: string) => new UsageError(cause, { code: 'too-large' });
 
+/** A zip's files, named as if it were a folder. Only those are sealed, so a verifier never opens the zip. */
+async function listZipped(path: string, name: string, version: string): Promise<Listed[]> {
+  const { listZip } = await import('../store/list-zip.js');
+  const listing = await listZip(path, name).catch((error: unknown) => Promise.reject(new SaveDamage(messageOf(error))));
+  const files = filesOf(listing);
+  return [...files.sizes].map(([inner, size]) => ({
+    name: `${name}/${inner}`,
+    size,
+    version,
+    read: () => files.read(inner, size),
+  }));
+}
+
 async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
-  const kindsOf = fileMatcher(rules);
+  const isSealed = sealedMatcher(rules);
+  const isZip = zipMatcher(rules);
   const mayHold = folderMatcher(rules);
   const listed: Listed[] = [];
   let total = 0;
+
+  function add(file: Listed): void {
+    total += file.size;
+    if (file.size > LIMITS.saveBytes)
+      throw tooLarge(`${file.name} is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+    if (total > LIMITS.snapshotBytes)
+      throw tooLarge(`its files are over the limit of ${describeBytes(LIMITS.snapshotBytes)}`);
+    if (listed.push(file) > LIMITS.saveFiles) throw tooLarge(`it has more than ${LIMITS.saveFiles} files to read`);
+  }
 
   async function enter(folder: string, prefix: string, depth: number): Promise<void> {
     if (depth > LIMITS.folderDepth) throw tooLarge(`its folders nest more than ${LIMITS.folderDepth} deep`);
@@ -41,19 +67,16 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
         if (mayHold(name)) await enter(path, `${name}/`, depth + 1);
         continue;
       }
-      const named = kindsOf(name).length > 0;
+      const named = isSealed(name);
       // Passing over a link would hide a file from the grading, and following it could seal any file of the machine.
       if (entry.isSymbolicLink() && (named || mayHold(name)))
         throw new Error(`${name} is a link, which is never followed`);
-      if (!named) continue;
+      if (!named && !isZip(name)) continue;
       if (!entry.isFile()) throw new Error(`${name} is not an ordinary file`);
       const { size, mtimeMs, ino } = await lstat(path);
-      total += size;
-      if (size > LIMITS.saveBytes) throw tooLarge(`${name} is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
-      if (total > LIMITS.snapshotBytes)
-        throw tooLarge(`its files are over the limit of ${describeBytes(LIMITS.snapshotBytes)}`);
-      listed.push({ name, path, version: `${ino} ${size} ${mtimeMs}` });
-      if (listed.length > LIMITS.saveFiles) throw tooLarge(`it has more than ${LIMITS.saveFiles} files to read`);
+      const version = `${ino} ${size} ${mtimeMs}`;
+      if (named) add({ name, size, version, read: () => readFile(path, { flag: NO_LINK }) });
+      else for (const file of await listZipped(path, name, version)) if (isSealed(file.name)) add(file);
     }
   }
 
@@ -64,7 +87,10 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
 async function isWhole(files: Map<string, Buffer>, rules: SaveRules): Promise<boolean> {
   const kindsOf = fileMatcher(rules);
   try {
-    for (const [name, bytes] of files) for (const { format } of kindsOf(name)) await parseSave(format, unpack(bytes));
+    for (const [name, bytes] of files) {
+      for (const { reading, companion } of kindsOf(name))
+        await parseSave(reading, unpack(bytes), companion ? files.get(companion) : undefined);
+    }
     return true;
   } catch (error) {
     if (error instanceof SaveDamage) return false;
@@ -73,18 +99,21 @@ async function isWhole(files: Map<string, Buffer>, rules: SaveRules): Promise<bo
 }
 
 async function readSettled(root: string, rules: SaveRules): Promise<Map<string, Buffer>> {
-  const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
   for (let tries = 1; ; tries++) {
     try {
       const before = await listSave(root, rules);
       const files = new Map<string, Buffer>();
-      for (const { name, path } of before) files.set(name, await readFile(path, { flag }));
+      for (const { name, read } of before) files.set(name, await read());
       if (tries === TRIES) return files;
       await sleep(QUIET_MS);
       const still = JSON.stringify(await listSave(root, rules)) === JSON.stringify(before);
       if (still && (await isWhole(files, rules))) return files;
     } catch (error) {
-      if (tries === TRIES || !['ENOENT', 'EBUSY'].includes(errnoOf(error) ?? '')) throw error;
+      const mayPass =
+        error instanceof SaveDamage ||
+        error instanceof ProblemError ||
+        ['ENOENT', 'EBUSY'].includes(errnoOf(error) ?? '');
+      if (tries === TRIES || !mayPass) throw error;
     }
     await sleep(tries * 2 * QUIET_MS);
   }
@@ -107,7 +136,7 @@ export async function snapshotSave(
     const wanted = rules.heldOut ? '' : ` (${globsOf(rules).join(', ')})`;
     throw new Error(`it has none of the files that the rubric reads${wanted}`);
   } catch (error) {
-    throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error)}.`, {
+    throw new UsageError(`Cannot read the save in ${folder}: ${causeOf(error).replace(/\.$/, '')}.`, {
       code: readFailureCode(error),
       cause: error,
     });

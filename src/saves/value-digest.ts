@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Json } from '../model/json.js';
-import { compilePath } from './conditions.js';
+import { compilePath } from './path.js';
 
 type Place = (string | number)[];
 
@@ -9,7 +9,9 @@ type Place = (string | number)[];
  * compression or the order of keys. Undefined where no value is left, as for a file that is not there.
  */
 export function digestValues(document: Json, incidental: readonly string[]): string | undefined {
-  const skipped = skippedPlaces(incidental.flatMap((path) => compilePath(path).query(document).locations()));
+  const skipped = skippedPlaces(
+    incidental.flatMap((path) => Array.from(compilePath(path).find(document), ({ location }) => location)),
+  );
   const sha = createHash('sha256');
   /** The steps down from the last value hashed. They wait for a value, so that an empty object leaves no trace. */
   const pending: string[] = [];

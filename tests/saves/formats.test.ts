@@ -6,7 +6,7 @@ import { SaveDamage } from '../../src/saves/damage.js';
 import { parseSave, unpack } from '../../src/saves/parse.js';
 import { bytesOf, nbtFile } from './support.js';
 
-const parse = async (format, file) => parseSave(format, unpack(bytesOf(file)));
+const parse = async (format, file, more = {}) => parseSave({ format, ...more }, unpack(bytesOf(file)));
 const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 const SEEDED = { seed: 20, numRuns: 300 };
 
@@ -72,7 +72,7 @@ const LAUGHS = '<!DOCTYPE a [<!ENTITY x "ha"><!ENTITY y "&x;&x;">]><a>&y;</a>';
 test.each([
   ['json', 'it is empty', () => ''],
   ['json', 'it is not valid JSON', () => '{"a": [1,'],
-  ['json', 'it is not UTF-8', () => Buffer.from('\ufeff{}', 'utf16le')],
+  ['json', 'it is UTF-16 text, which needs "encoding": "utf-16le"', () => Buffer.from('\ufeff{}', 'utf16le')],
   ['json', 'more than 200 levels', () => '['.repeat(100_000) + ']'.repeat(100_000)],
   ['json', 'more than 4000000 values', () => `[${'0,'.repeat(4_000_000)}0]`],
   [
@@ -100,7 +100,6 @@ test.each([
   ['xml', 'more than 200 levels', () => '<a>'.repeat(100_000) + '</a>'.repeat(100_000)],
   ['xml', 'over the limit of 1 MiB', () => `<a>${'x'.repeat(2 ** 21)}</a>`],
   ['xml', 'one root', () => '<a/><a/>'],
-  ['xml', '__proto__', () => '<a><__proto__>1</__proto__></a>'],
   ['ini', 'do not nest', () => '[a]\nb=null\n[a.b.c]\nd=1'],
   ['ini', 'over the limit of 4 MiB', () => 'a=1\n'.repeat(2 ** 20 + 1)],
   ['ini', 'NUL bytes', () => Buffer.alloc(64)],

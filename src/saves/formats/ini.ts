@@ -1,28 +1,89 @@
-import { parse as parseIni } from 'ini';
-import { decodeText, type Json } from '../../model/json.js';
-import { describeBytes, LIMITS } from '../../model/limits.js';
-import { SaveDamage } from '../damage.js';
-import { withTypes } from './typed.js';
+import { unsafe as unquote } from 'ini';
+import type { Json } from '../../model/json.js';
+import { LIMITS } from '../../model/limits.js';
+import { checkDepth, SaveDamage } from '../damage.js';
+import type { SaveFile } from './format.js';
+import { parseVariant } from './godot.js';
+import { typedText } from './typed.js';
 
-function parseSections(text: string): Record<string, Record<string, Json>> {
-  try {
-    return parseIni(text.replace(/^[ \t]+/gm, ''));
-  } catch {
-    throw new SaveDamage('its sections and keys do not nest');
+/** A key has every value that it was given, and a section inside another is a Section. */
+type Section = Map<string, Section | { values: Json[]; isList: boolean }>;
+
+const SECTION = /^\[([^\]]*)\]\s*([;#].*)?$/;
+/** A key with no value is one word. Anything else with no `=` is some other format's line. */
+const FLAG = /^[\w.-]+$/;
+const STRUCTURE = /^([[{]|(Packed|Pool)\w+Array\(|(Array|Dictionary)\[)/;
+
+/** Lists and tables are read as JSON and Godot write them. Taken for text, one could hide a sign of cheating. */
+function parseValue(written: string, line: number): Json {
+  if (STRUCTURE.test(written)) {
+    try {
+      return parseVariant(written);
+    } catch (error) {
+      // `[clan] Ann` and `{6B29FC40-CA47}` are only text.
+      if (!(error instanceof SaveDamage) || /^.$|["',=].*[\]}),]$|^\S*[[{(]$/.test(written.slice(0, 1000)))
+        throw new SaveDamage(`line ${line} has a list or a table in a form that is not INI's`);
+    }
   }
+  // The library also gives whatever JSON a single-quoted value holds.
+  const text: Json = unquote(written);
+  return text === 'null' ? null : typeof text === 'string' ? typedText(text) : text;
 }
 
-/** Keys by section. A dot in a section's name nests it. @throws SaveDamage */
-export function parse(bytes: Buffer): Json {
-  const text = decodeText(bytes, 'it');
-  // Any text is some INI file, so this is the one sign of damage.
-  if (text.includes('\0')) throw new SaveDamage('it has NUL bytes, so it is not UTF-8 text');
-  if (Buffer.byteLength(text) > LIMITS.iniBytes)
-    throw new SaveDamage(`it is over the limit of ${describeBytes(LIMITS.iniBytes)}`);
-  // The keys before any section get one of their own, or the library would drop a section that is named as one is.
-  const { '\0': loose = {}, ...sections } = parseSections(`[\0]\n${text}`);
-  if (Object.keys(loose).some((key) => Object.hasOwn(sections, key))) {
-    throw new SaveDamage('it has a section and a key of the same name');
+function enter(root: Section, name: string): Section {
+  const parts = String(unquote(name)).split(/(?<!\\)\./);
+  checkDepth(parts.length);
+  let section = root;
+  for (const part of parts.map((each) => each.replaceAll('\\.', '.'))) {
+    const inner = section.get(part) ?? new Map();
+    if (!(inner instanceof Map)) throw clash(section === root);
+    section.set(part, inner);
+    section = inner;
   }
-  return withTypes({ ...loose, ...sections });
+  return section;
+}
+
+function clash(isAtTop: boolean): SaveDamage {
+  return new SaveDamage(isAtTop ? 'it has a section and a key of the same name' : 'its sections and keys do not nest');
+}
+
+function add(section: Section, key: string, value: Json): void {
+  const name = key.replace(/(?<=.)\[\]$/, '');
+  const entry = section.get(name) ?? { values: [], isList: name !== key };
+  if (entry instanceof Map) throw clash(false);
+  entry.values.push(value);
+  section.set(name, entry);
+}
+
+function plain(section: Section): Json {
+  return Object.fromEntries(
+    [...section].map(([name, entry]) => {
+      if (entry instanceof Map) return [name, plain(entry)];
+      return [name, entry.isList || entry.values.length > 1 ? entry.values : (entry.values[0] ?? null)];
+    }),
+  );
+}
+
+/**
+ * Keys by section. A dot in a section's name nests it, and a repeated key is a list. The `ini` library takes any
+ * text for an INI file and keeps one value of each key, so it only unquotes here. @throws SaveDamage
+ */
+export function parse(file: SaveFile): Json {
+  const root: Section = new Map();
+  let section = root;
+  for (const [index, written] of file
+    .text(LIMITS.iniBytes)
+    .split(/\r\n?|\n/)
+    .entries()) {
+    const line = written.trim();
+    if (/^($|[;#]|\/\/)/.test(line)) continue;
+    const name = SECTION.exec(line)?.[1];
+    const equals = line.indexOf('=');
+    if (name !== undefined) section = enter(root, name);
+    else if (equals > 0)
+      add(section, String(unquote(line.slice(0, equals))), parseValue(line.slice(equals + 1).trim(), index + 1));
+    else if (FLAG.test(line)) add(section, line, true);
+    else throw new SaveDamage(`line ${index + 1} is not a section, a "key=value" or a comment, so it is not INI`);
+  }
+  return plain(root);
 }

@@ -1,8 +1,9 @@
-import { decodeText, type Json, parseJson } from '../../model/json.js';
+import { type Json, parseJsonText } from '../../model/json.js';
 import { checkMarks } from '../damage.js';
+import type { SaveFile } from './format.js';
 
-export function parse(bytes: Buffer): Json {
-  const text = decodeText(bytes, 'it');
+export function parse(file: SaveFile): Json {
+  const text = file.text();
   checkMarks(text, ',[{');
-  return parseJson(text, (_): _ is Json => true, 'it');
+  return parseJsonText(text, (_): _ is Json => true, 'it');
 }

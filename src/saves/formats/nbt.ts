@@ -1,5 +1,7 @@
 import type { Json } from '../../model/json.js';
 import { checkDepth, checkValues, SaveDamage } from '../damage.js';
+import type { SaveFile } from './format.js';
+import { exactInteger } from './typed.js';
 
 const [END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTES, STRING, LIST, COMPOUND, INTS, LONGS] = Array(13).keys();
 
@@ -26,7 +28,7 @@ function javaText(bytes: Buffer): string {
  * against the bytes that are left before anything is allocated, which the NBT libraries do not do.
  * @throws SaveDamage
  */
-export function parse(bytes: Buffer): Json {
+export function parse({ bytes }: SaveFile): Json {
   let at = 0;
   let values = 0;
 
@@ -69,10 +71,8 @@ export function parse(bytes: Buffer): Json {
         return bytes.readInt16BE(take(2));
       case INT:
         return bytes.readInt32BE(take(4));
-      case LONG: {
-        const long = bytes.readBigInt64BE(take(8));
-        return Number.isSafeInteger(Number(long)) ? Number(long) : String(long);
-      }
+      case LONG:
+        return exactInteger(bytes.readBigInt64BE(take(8)));
       case FLOAT:
         return shortest(bytes.readFloatBE(take(4)));
       case DOUBLE:

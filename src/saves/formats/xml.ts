@@ -1,9 +1,10 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/errors.js';
-import { decodeText, type Json } from '../../model/json.js';
+import type { Json } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
 import { checkDepth, checkMarks, SaveDamage } from '../damage.js';
-import { withTypes } from './typed.js';
+import type { SaveFile } from './format.js';
+import { plainValues, typedText } from './typed.js';
 
 const parser = new XMLParser({
   ignoreAttributes: false,
@@ -15,6 +16,8 @@ const parser = new XMLParser({
   htmlEntities: true,
   maxNestedTags: LIMITS.nesting,
   jPath: false,
+  // The library refuses or renames elements such as `constructor`. No name has a space, so one sets them apart.
+  transformTagName: (name) => (name in Object.prototype || name === 'prototype' ? `${name} ` : name),
   // A path must not depend on whether the player has finished one level or two.
   isArray: (_name, _place, _isLeaf, isAttribute) => !isAttribute,
 });
@@ -30,8 +33,8 @@ function checkStretches(text: string): void {
 }
 
 /** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws SaveDamage */
-export function parse(bytes: Buffer): Json {
-  const text = decodeText(bytes, 'it');
+export function parse(file: SaveFile): Json {
+  const text = file.text();
   if (text.includes('<!ENTITY')) throw new SaveDamage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
   checkStretches(text);
@@ -41,11 +44,11 @@ export function parse(bytes: Buffer): Json {
     parsed = parser.parse(text);
   } catch (error) {
     if (/nested/.test(messageOf(error))) checkDepth(Number.POSITIVE_INFINITY);
-    throw new SaveDamage('it has XML that is not read, such as an element named `__proto__`');
+    throw new SaveDamage('it has XML that is not read');
   }
   const [root, ...more] = Object.entries(parsed).flatMap(([name, each]) =>
     [each].flat().map((one) => ({ [name]: one })),
   );
   if (!root || more.length > 0) throw new SaveDamage('it does not have exactly one root element');
-  return withTypes(root, 0);
+  return plainValues(root, { text: typedText, key: (name) => name.trimEnd() }, 0);
 }

@@ -1,0 +1,59 @@
+import initSqlJs, { type Database, type SqlJsStatic } from 'sql.js';
+import type { Json } from '../../model/json.js';
+import { LIMITS } from '../../model/limits.js';
+import { SaveDamage, valueCounter } from '../damage.js';
+import type { SaveFile } from './format.js';
+import { withLogApplied } from './sqlite-log.js';
+import { plainValues } from './typed.js';
+
+// Views, virtual tables and computed columns are programs that the file supplies, so none of them is read.
+const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'";
+const STORED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (0, 3)';
+
+/** SQLite runs as WebAssembly, so a hostile file reaches no memory of this process. */
+let engine: Promise<SqlJsStatic> | undefined;
+
+const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+function readTables(database: Database): Json {
+  const count = valueCounter();
+  let characters = 0;
+
+  function* rows(sql: string, ...parameters: string[]): Generator<Json[]> {
+    const statement = database.prepare(sql, parameters);
+    // The library's types lack this option.
+    const get: (parameters: null, options: { useBigInt: boolean }) => unknown[] = statement.get.bind(statement);
+    while (statement.step()) yield get(null, { useBigInt: true }).map((value) => counted(plainValues(value)));
+    statement.free();
+  }
+
+  /** Rows may share pages, or a long default, so a small file can stand for far more than its size. */
+  function counted(value: Json): Json {
+    count();
+    characters += typeof value === 'string' ? value.length : 0;
+    if (characters > 2 * LIMITS.saveBytes) throw new SaveDamage('its rows hold more text than a save file may');
+    return value;
+  }
+
+  const names = (sql: string, ...parameters: string[]) => Array.from(rows(sql, ...parameters), String);
+  function readTable(table: string): Json {
+    const columns = names(STORED_COLUMNS, table);
+    const all = rows(`SELECT ${columns.map(quoted).join()} FROM ${quoted(table)} NOT INDEXED`);
+    return Array.from(all, (row) => Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null])));
+  }
+  return Object.fromEntries(names(TABLES).map((table) => [table, readTable(table)]));
+}
+
+/** Each table as a list of rows. A blob is read as UTF-8 text. @throws SaveDamage */
+export async function parse({ bytes, companion }: SaveFile): Promise<Json> {
+  engine ??= initSqlJs();
+  const database = new (await engine).Database(withLogApplied(bytes, companion));
+  try {
+    database.run('PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON');
+    return readTables(database);
+  } catch (error) {
+    throw error instanceof SaveDamage ? error : new SaveDamage('it is not an SQLite database, or is damaged');
+  } finally {
+    database.close();
+  }
+}

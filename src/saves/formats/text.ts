@@ -1,0 +1,30 @@
+import { RE2JS } from 're2js';
+import type { Json } from '../../model/json.js';
+import { valueCounter } from '../damage.js';
+import type { SaveFile } from './format.js';
+import { typedText } from './typed.js';
+
+/** The text is a stranger's, so the engine is one whose time is linear. @throws for a pattern that it does not take. */
+export function compilePattern(pattern: string): { matcher: RE2JS['matcher']; groups: [string, number][] } {
+  const compiled = RE2JS.compile(pattern);
+  return { matcher: (line) => compiled.matcher(line), groups: Object.entries(compiled.namedGroups()) };
+}
+
+/** A record for each line in which the pattern is found, with a field for each named group that took part. */
+export function parse(file: SaveFile): Json {
+  const { matcher, groups } = compilePattern(file.pattern ?? '');
+  const count = valueCounter();
+  const records: Json[] = [];
+  for (const [line] of file.text().matchAll(/[^\r\n]+/g)) {
+    count();
+    const match = matcher(line);
+    if (!match.find()) continue;
+    const fields = groups.flatMap(([name, index]) => {
+      count();
+      const text = match.group(index);
+      return text === null ? [] : [[name, typedText(text)]];
+    });
+    records.push(Object.fromEntries(fields));
+  }
+  return records;
+}
