@@ -43,13 +43,13 @@ export const flagName: OptionNamer = (option) =>
   FLAG_NAMES[option] ?? `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 
 /** Reports a failure with no stack trace, unless TICKPROOF_DEBUG asks for one. */
-export function fail(error: unknown): void {
+export function fail(error: unknown, code: ExitCode = EXIT.wrongCall): void {
   const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
   if (error instanceof TickproofError) notice(`tickproof: ${error.describe(flagName)}`);
   else if (errnoOf(error)?.match(/^E[A-Z]+$/)) notice(`tickproof: ${path}${causeOf(error)}.`);
   else notice(`tickproof: unexpected error: ${messageOf(error)} (TICKPROOF_DEBUG=1 shows where)`);
   if (process.env.TICKPROOF_DEBUG) console.error(error);
-  exitWith(EXIT.wrongCall);
+  exitWith(code);
 }
 
 /** When the reader of a pipe goes, the work still ends properly: files are written and the exit code is the verdict's. */

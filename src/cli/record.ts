@@ -2,7 +2,7 @@ import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
 import { command, list, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
-import { EXIT, exitWith, notice, say } from './output.js';
+import { EXIT, exitWith, fail, notice, say } from './output.js';
 
 function readPace({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
   if (clock !== undefined && ticks !== undefined) throw new UsageError('Give --clock or --ticks, not both.');
@@ -42,6 +42,11 @@ export const recordCommand = command({
     'total-timeout': number('With --ticks, the most seconds that one episode may take'),
     'start-timeout': number('The most seconds that the agent may take to be ready (default: 30)'),
     ...SIGNER_FLAGS,
+    witnessed: toggle('Isolate the agent from the key, the run and the rubric, and state that you did'),
+    'allow-read': list('More files and folders that a witnessed agent may read'),
+    image: text('Run the agent in this container image'),
+    'container-engine': text('podman or docker (default: the first that is installed)'),
+    'pass-env': list('The names of the variables that the container gets'),
   },
   examples: [
     ['$0 record --agent builtin:solver --clock 60 --out runs/solver', 'Record the built-in solver'],
@@ -52,16 +57,24 @@ export const recordCommand = command({
     onExit((_, signal) => {
       if (signal) notice('Stopped. The same command with --resume goes on from here.');
     });
-    const { out, episodes } = await record({
+    const recorded = await record({
       ...args,
       pace: readPace(args),
       idleTimeout: args['idle-timeout'],
       totalTimeout: args['total-timeout'],
       startTimeout: args['start-timeout'],
+      allowRead: args['allow-read'],
+      containerEngine: args['container-engine'],
+      passEnv: args['pass-env'],
       onNotice: notice,
       onBegin: args.agent.startsWith('builtin:') ? undefined : (id) => notice(`Playing ${id}.`),
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
+    }).catch(async (error: unknown) => {
+      if (!(error instanceof (await import('../record/episode.js')).EpisodeLeftOpen)) throw error;
+      fail(error, EXIT.noScore);
     });
+    if (!recorded) return;
+    const { out, episodes } = recorded;
     say(`Recorded ${out}: ${tally(episodes)}.`);
     if (episodes.every(({ score }) => score !== null)) return notice('`tickproof verify` gives it a score sheet.');
     notice('Once the agent can start, --resume plays the cells that it missed.');

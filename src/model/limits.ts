@@ -26,6 +26,8 @@ export const LIMITS = {
   logBytes: 256 * MiB,
   /** One line of a log that is streamed, or of the agent protocol. */
   lineBytes: 1 * MiB,
+  /** What an agent prints in one episode, and is kept beside the run. */
+  agentOutputBytes: 64 * MiB,
   /** Ticks or steps in one episode. */
   ticks: 2_000_000,
   /** Inputs in one episode. */

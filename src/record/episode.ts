@@ -3,6 +3,7 @@ import { EPISODE } from '../formats/native/layout.js';
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { type Cell, episodeId } from '../model/cell.js';
 import type { Outcome } from '../model/engine.js';
+import { UsageError } from '../model/errors.js';
 import { type Ending, validate } from '../model/generated/episode.js';
 import { rulesOf, shownName } from '../model/rubric.js';
 import { readUserJson } from '../system/user-file.js';
@@ -20,6 +21,16 @@ export interface RecordedEpisode {
   score: number | null;
   ticks: number;
   ended: Ending;
+}
+
+/** The agent's model or this machine failed it. Its episode is open, and nothing more was begun. */
+export class EpisodeLeftOpen extends UsageError {
+  constructor(id: string, why: string) {
+    super(`${id} is left open. ${why}`, {
+      code: 'unavailable',
+      hint: (option) => `Once that is put right, go on with ${option('resume')}.`,
+    });
+  }
 }
 
 export const isHeldOut = ({ rubric }: ActiveRun, { game }: Cell) => rulesOf(rubric, game)?.heldOut !== undefined;

@@ -6,7 +6,7 @@ import { digestOf } from '../model/digest.js';
 import { drawSeeds } from '../model/draw.js';
 import type { LiveEngine } from '../model/engine.js';
 import { type OptionNamer, UsageError, worded } from '../model/errors.js';
-import type { RunManifest } from '../model/generated/run.js';
+import type { Isolation, RunManifest } from '../model/generated/run.js';
 import { type Pace, parsePace } from '../model/pace.js';
 import { isUndrawn, type Rubric } from '../model/rubric.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
@@ -39,6 +39,11 @@ export interface PlayerInfo {
   timeouts?: RunManifest['timeouts'];
   /** The provider whose requests are metered. */
   meter?: string;
+  /**
+   * Prepares what the player will run in, before anything is written, and says what that is.
+   * @throws UsageError if it `mustIsolate` and cannot.
+   */
+  isolate?(rubric: Rubric, mustIsolate: boolean): Promise<Isolation | undefined>;
   /** Throws if this player cannot play a cell. It is called before anything is written. */
   check?(spec: CellSpec): Promise<void>;
 }
@@ -95,6 +100,7 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
     ...makeRunPlan(options, rubric, { defaultName: player.defaultName, pace, cells: chooseCells(rubric, options) }),
     recording: { agent: agentDigest(id, player), video, meter: player.meter },
     timeouts: player.timeouts,
+    isolation: await player.isolate?.(rubric, options.witnessed === true),
   };
   const specs = await planCells(rubric, plan, player, engine);
   if (options.seeds && seedKind(rubric) === 'drawn') {
@@ -147,6 +153,10 @@ async function resumeRun(options: RunOptions, player: PlayerInfo, given: Rubric 
   if (change) {
     const message = (option: OptionNamer) => `Cannot go on with ${out}: it was started with ${worded(change, option)}.`;
     throw new UsageError(message, { code: 'conflict' });
+  }
+  // The run says whether to isolate, since a resume need not give the option again.
+  if ((await player.isolate?.(rubric, manifest.isolation !== undefined)) !== manifest.isolation) {
+    throw new UsageError(`Cannot go on with ${out}: its agent ran in ${manifest.isolation}.`, { code: 'conflict' });
   }
   const specs = await planCells(rubric, manifest, player, engine);
   return { writer, rubric, pace: parsePace(manifest.pace), specs, engine };

@@ -1,6 +1,7 @@
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import type { LiveEngine } from '../model/engine.js';
 import type { Ending } from '../model/generated/episode.js';
+import type { Pause } from './agent/launch.js';
 import type { ConnectedAgent } from './connections/connection.js';
 import { type AgentSpec, connect } from './connections/table.js';
 import type { HostedEpisode, HostJob } from './hosts/host.js';
@@ -11,33 +12,36 @@ export interface PlayJob extends HostJob<CellSpec> {
   agent: AgentSpec;
 }
 
-export interface Played {
-  end: EpisodeEnd;
-  /** The end of the agent's standard error. It is never sealed. */
-  said?: string;
-}
+/** An episode's end, or why it stays open. `said` is the end of the agent's own output, which is never sealed. */
+export type Played = ({ end: EpisodeEnd } | { pause: Pause }) & { said?: string };
 
-async function playToEnd({ session }: HostedEpisode, agent: ConnectedAgent): Promise<Ending> {
-  const neverStarted = await agent.ready?.();
+async function playToEnd({ session }: HostedEpisode, agent: ConnectedAgent, paused: Promise<Pause>) {
+  // An agent that has seen nothing has nothing to pause.
+  const tooSoon = paused.then(({ why }): Ending => ({ how: 'agent-never-started', cause: why }));
+  const neverStarted = await Promise.race([agent.ready?.(), tooSoon]);
   if (neverStarted) return neverStarted;
   session.start();
-  return Promise.race([session.ended, agent.play(session).then(() => session.ended)]);
+  return Promise.race([session.ended, paused, agent.play(session).then(() => session.ended)]);
 }
 
 /** Plays one episode in real time. This is the one place where a host and a connection meet. */
 export async function playEpisode(job: PlayJob, emit: (lines: Lines) => void, own?: LiveEngine): Promise<Played> {
   const hosted = await HOSTS[job.spec.host].open(job, emit, own);
-  let ended = hosted.session.ending;
+  let onPause!: (pause: Pause) => void;
+  const paused = new Promise<Pause>((resolve) => {
+    onPause = resolve;
+  });
+  let ended: Ending | Pause | undefined = hosted.session.ending;
   let agent: ConnectedAgent | undefined;
   try {
     if (!ended) {
-      agent = await connect(job.agent, hosted.session.briefing);
-      ended = await playToEnd(hosted, agent);
+      agent = await connect(job.agent, hosted.session.briefing, onPause);
+      ended = await playToEnd(hosted, agent, paused);
     }
   } catch (error) {
     await Promise.allSettled([hosted.close(), agent?.stop?.()]);
     throw error;
   }
   const [evidence, said] = await Promise.all([hosted.close(), agent?.stop?.()]);
-  return { end: { origin: 'live', ended, ...evidence }, said };
+  return 'how' in ended ? { end: { origin: 'live', ended, ...evidence }, said } : { pause: ended, said };
 }

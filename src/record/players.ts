@@ -1,12 +1,18 @@
+import { join } from 'node:path';
 import { liveEngine } from '../formats/engines.js';
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
 import { defaultKeyPath } from '../sign/keys.js';
 import { isWithin } from '../system/paths.js';
-import { agentEnvironment, nameOfCommand } from './agent/launch.js';
+import { nameOfCommand } from './agent/command-line.js';
+import { LOOPBACK } from './agent/container.js';
+import { chooseSandbox, type SandboxOptions } from './agent/isolate.js';
+import { agentEnvironment, type Launch, type Sandbox } from './agent/launch.js';
+import { outputFolder } from './agent/output.js';
+import { isolationBy } from './agent/sandbox.js';
 import { type AgentFunction, inProcess } from './connections/function.js';
 import { CONNECTIONS, type Via } from './connections/table.js';
-import { isHeldOut, shownId } from './episode.js';
+import { EpisodeLeftOpen, isHeldOut, shownId } from './episode.js';
 import { BUILT_IN_AGENTS, type BuiltInAgent } from './hosts/engine/built-in.js';
 import { catchUp, readPast } from './hosts/engine/past.js';
 import type { OpenEpisode } from './hosts/host.js';
@@ -15,13 +21,15 @@ import { openJournal } from './journal.js';
 import { openLedger } from './meter/ledger.js';
 import { upstreamFor } from './meter/upstream.js';
 import type { ActiveRun, PlayerInfo, RunOptions } from './open-run.js';
+import type { Played } from './play.js';
 import type { Runner } from './runner.js';
 import type { Timing } from './session.js';
 
 const START_SECONDS = 30;
 const SHOWN_ERROR_LINES = 10;
+const FOR_COMMANDS = ['meter', 'image', 'containerEngine', 'passEnv', 'allowRead'] as const;
 
-export interface PlayerOptions extends RunOptions {
+export interface PlayerOptions extends RunOptions, SandboxOptions {
   /** A command, a function, or one of `builtin:solver`, `builtin:random` and `builtin:idle`. */
   agent: string | AgentFunction;
   /** How a command is connected to the game. The default is `stdio`. */
@@ -73,14 +81,28 @@ async function prepareJob(run: ActiveRun, spec: CellSpec, episode: OpenEpisode, 
   return { ...rules, spec, past: await HOSTS[spec.host].takeUp(spec, episode, rules, run.engine) };
 }
 
-function functionPlayer(choose: AgentFunction): Player {
+/** @throws EpisodeLeftOpen, once the cause is sealed. */
+function endOf(played: Played, { writer }: OpenEpisode, id: string): EpisodeEnd {
+  if ('end' in played) return played.end;
+  writer.pause(played.pause.cause);
+  throw new EpisodeLeftOpen(id, played.pause.why);
+}
+
+function functionPlayer(choose: AgentFunction, options: PlayerOptions): Player {
+  if (options.witnessed) {
+    throw new UsageError(
+      (option) => `${option('witnessed')} is refused for a function, which shares a process with the key and the game.`,
+      { hint: 'Give the agent as a command.' },
+    );
+  }
   return {
     kind: 'function',
     identity: 'a function',
     defaultName: 'agent',
     async play(spec, episode, { run, runner }) {
       const job = await prepareJob(run, spec, episode, inProcess.timing);
-      return (await runner.play({ ...job, agent: { via: 'function', choose } }, openJournal(episode.writer))).end;
+      const played = await runner.play({ ...job, agent: { via: 'function', choose } }, openJournal(episode.writer));
+      return endOf(played, episode, shownId(run, spec));
     },
   };
 }
@@ -98,11 +120,16 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
   }
   const upstream = upstreamFor(command, options.meter);
   let env: NodeJS.ProcessEnv | undefined;
+  let sandbox: Sandbox | null = null;
   return {
     kind: 'command',
-    identity: via === 'stdio' ? command : `${via}\0${command}`,
+    identity: [...(via === 'stdio' ? [] : [via]), command, ...(options.image ? [options.image] : [])].join('\0'),
     defaultName: nameOfCommand(command),
     meter: upstream?.name,
+    async isolate(rubric, mustIsolate) {
+      sandbox = await chooseSandbox(command, options, { rubric, mustIsolate });
+      return sandbox ? isolationBy(sandbox) : undefined;
+    },
     async play(spec, episode, { run, runner, onNotice }) {
       const keyFile = typeof key === 'string' ? key : null;
       env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.specs.map(({ seed }) => seed) });
@@ -110,15 +137,25 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
       const journal = openJournal(episode.writer);
       const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
       const requests = await openLedger(episode, upstream, tell);
-      const launch = { command, env: { ...env, ...requests.shared?.env }, requestLog: requests.path, startSeconds };
+      const launch: Launch = {
+        command,
+        env,
+        startSeconds,
+        sandbox,
+        host: sandbox?.kind === 'container' ? sandbox.host : LOOPBACK,
+        requestLog: requests.path,
+        shared: requests.shared ? [requests.shared] : [],
+        outputFile: join(outputFolder(out), `${shownId(run, spec)}.log`),
+      };
       try {
-        const { end, said } = await runner.play({ ...job, agent: { via, launch } }, (lines) => {
+        const played = await runner.play({ ...job, agent: { via, launch } }, (lines) => {
           requests.drain();
           journal(lines);
         });
-        const shown = end.ended.cause && !isHeldOut(run, spec) ? (said?.match(/\S.*/g) ?? []) : [];
+        const hasFailed = 'pause' in played || played.end.ended.cause !== undefined;
+        const shown = hasFailed && !isHeldOut(run, spec) ? (played.said?.match(/\S.*/g) ?? []) : [];
         for (const line of shown.slice(-SHOWN_ERROR_LINES)) tell(`the agent said: ${line}`);
-        return end;
+        return endOf(played, episode, shownId(run, spec));
       } finally {
         await requests.close();
       }
@@ -130,10 +167,9 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
 export function choosePlayer(options: PlayerOptions): Player {
   const { agent } = options;
   if (typeof agent === 'string' && !agent.startsWith('builtin:')) return commandPlayer(agent.trim(), options);
-  if (options.meter !== undefined) {
-    throw new UsageError((option) => `${option('meter')} is for an agent that a command starts.`);
-  }
-  if (typeof agent === 'function') return functionPlayer(agent);
+  const astray = FOR_COMMANDS.find((name) => options[name] !== undefined);
+  if (astray) throw new UsageError((option) => `${option(astray)} is for an agent that a command starts.`);
+  if (typeof agent === 'function') return functionPlayer(agent, options);
   const builtIn = BUILT_IN_AGENTS.find((name) => agent === `builtin:${name}`);
   if (builtIn) return builtInPlayer(builtIn, options);
   const hint = `Use ${BUILT_IN_AGENTS.map((name) => `builtin:${name}`).join(', ')}.`;

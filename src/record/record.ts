@@ -74,7 +74,7 @@ async function playAll(
 
 /**
  * Plays a rubric's cells with an agent, and writes a sealed run. An agent's failure ends its episode, and is no error.
- * @throws UsageError
+ * @throws UsageError, with the code `unavailable` where an episode is left open for a resume.
  */
 export async function record(options: RecordOptions): Promise<Recorded> {
   const player = choosePlayer(options);

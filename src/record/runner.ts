@@ -1,5 +1,6 @@
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import type { LiveEngine } from '../model/engine.js';
+import { type PackedError, unpackError } from '../system/packed-error.js';
 import { startThreads } from '../system/threads.js';
 import { type Simulation, simulate } from './hosts/engine/built-in.js';
 import type { Lines } from './journal.js';
@@ -37,9 +38,13 @@ export async function onThreads(threads: number): Promise<Runner> {
         }
       });
       try {
-        const played: Played = await pool.run({ job, port }, { name: 'play', transferList: [port], signal });
+        const played: Played | PackedError = await pool.run(
+          { job, port },
+          { name: 'play', transferList: [port], signal },
+        );
         signal.throwIfAborted();
         for (let last = receiveMessageOnPort(inbox); last; last = receiveMessageOnPort(inbox)) emit(last.message);
+        if ('packedError' in played) throw unpackError(played);
         return played;
       } catch (error) {
         throw signal.aborted ? signal.reason : error;

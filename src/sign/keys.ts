@@ -1,12 +1,12 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import nacl from 'tweetnacl';
 import { UsageError } from '../model/errors.js';
 import { decodeText } from '../model/json.js';
 import { readUserFile } from '../system/user-file.js';
-import { cannotWrite, writeAllWhole } from '../system/write-whole.js';
+import { cannotWrite, makeFolder, writeAllWhole } from '../system/write-whole.js';
 import { publicKeyPem, publicKeyText } from './public-key.js';
 import type { SigningKey } from './seal.js';
 
@@ -74,7 +74,7 @@ export function defaultKeyPath(): string {
 export function generateDefaultKey(): SigningKey {
   const file = defaultKeyPath();
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(file), 0o700);
   } catch (error) {
     throw cannotWrite(file, error);
   }

@@ -2,9 +2,9 @@ import { type ChildProcess, type IOType, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { onExit } from 'signal-exit';
-import { type Family, killFamily, killGroup, removeScratch } from './family.js';
+import { type Cleanup, cleanUp, type Family, killFamily, killGroup, removeScratch } from './family.js';
 import { packagePath } from './home.js';
-import { within } from './within.js';
+import { after, within } from './within.js';
 
 export interface ChildOptions {
   stdio: IOType[];
@@ -14,6 +14,8 @@ export interface ChildOptions {
   scratch?: string;
   /** Also kill the descendants that leave its process group, as a daemon does. It costs a search of all processes. */
   mayDaemonise?: boolean;
+  /** Run once the child has gone, if it was killed. */
+  cleanup?: Cleanup;
 }
 
 /** An exit code, the signal that ended it, or why it could not be started. */
@@ -42,6 +44,8 @@ const GUARD = `{
   [ "$running" = [] ] || exec "$@" "$running"
 } &`;
 
+const REPLACE_MS = 100;
+
 const running = new Set<Family>();
 let guard: Socket | undefined;
 
@@ -51,9 +55,11 @@ function startGuard(): Socket | undefined {
   const forget = () => {
     guard = undefined;
   };
+  // A guard that is killed is replaced, or its children would outlive a `kill -9` that came next.
+  const replace = () => after(REPLACE_MS, () => !guard && running.size > 0 && tellGuard()).unref();
   // Where the system is out of processes or files, the next change tries again.
   const pipe = shell.on('error', forget).stdio?.[3] as Socket | undefined;
-  return pipe?.on('error', forget).on('close', forget).unref();
+  return pipe?.on('error', forget).on('close', forget).on('close', replace).unref();
 }
 
 function tellGuard(): void {
@@ -63,11 +69,14 @@ function tellGuard(): void {
 
 /** Starts a program that cannot outlive this thread. The terminal's Ctrl-C does not reach it. */
 export function startChild(program: string, args: readonly string[], options: ChildOptions): Child {
-  const { stdio, cwd, env = process.env, scratch, mayDaemonise } = options;
+  const { stdio, cwd, env = process.env, scratch, mayDaemonise, cleanup } = options;
   const id = randomUUID();
-  const family: Family = { mark: `${MARK_VARIABLE}=${id}`, scratch };
+  const family: Family = { mark: `${MARK_VARIABLE}=${id}`, scratch, cleanup };
   const kill = async () => (mayDaemonise ? killFamily(family) : killGroup(family));
-  const forgetExit = onExit(() => void kill());
+  const forgetExit = onExit(() => {
+    void kill();
+    cleanUp(family);
+  });
   function release(): void {
     forgetExit();
     removeScratch(family);
@@ -94,7 +103,10 @@ export function startChild(program: string, args: readonly string[], options: Ch
     child.on('exit', (code, signal) => resolve(signal ?? code ?? 0)).on('error', resolve);
   }).then(async (ended) => {
     status = ended;
-    await kill().finally(release);
+    await kill().finally(() => {
+      if (typeof ended === 'string') cleanUp(family);
+      release();
+    });
     return ended;
   });
   return {

@@ -1,6 +1,14 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy } from '../model/collections.js';
+
+/** A command that ends what a daemon runs for a child, such as a container, which no signal to the child reaches. */
+export interface Cleanup {
+  program: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
+}
 
 /** A child process and all that it starts, as plain data. */
 export interface Family {
@@ -10,10 +18,12 @@ export interface Family {
   leader?: number;
   /** A temporary folder that goes with it. */
   scratch?: string;
+  cleanup?: Cleanup;
 }
 
 /** Processes can fork while they are being killed, so the search is made again. */
 const ROUNDS = 100;
+const CLEANUP_MS = 20_000;
 
 /** Empty for a process that has gone, or that belongs to someone else. */
 function readProc(pid: number, file: 'stat' | 'environ'): string {
@@ -64,6 +74,11 @@ export async function killFamily(family: Family): Promise<void> {
     if (members.filter(kill).length === 0) return;
     await sleep(5);
   }
+}
+
+/** It blocks, so that it is also done when the process is on its way out. */
+export function cleanUp({ cleanup }: Family): void {
+  if (cleanup) spawnSync(cleanup.program, cleanup.args, { env: cleanup.env, stdio: 'ignore', timeout: CLEANUP_MS });
 }
 
 export function removeScratch({ scratch }: Family): void {

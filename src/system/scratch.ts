@@ -1,16 +1,33 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onExit } from 'signal-exit';
+import { cannotWrite } from './write-whole.js';
+
+const LEAST_FREE_BYTES = 256 * 1024;
 
 export interface Scratch {
   path: string;
   remove(): void;
 }
 
-/** A private temporary folder, which also goes when the process is interrupted. */
+/** Whether a folder's disk has next to no room, or can take no more files. */
+export function isFull(folder: string): boolean {
+  const { blocks, bavail, bsize, files, ffree } = statfsSync(folder);
+  return (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) || (files > 0 && ffree < 8);
+}
+
+function makeTemporary(parent: string): string {
+  try {
+    return mkdtempSync(join(parent, 'tickproof-'));
+  } catch (error) {
+    throw cannotWrite(parent, error);
+  }
+}
+
+/** A private temporary folder, which also goes when the process is interrupted. @throws UsageError */
 export function makeScratch(parent: string = tmpdir()): Scratch {
-  const path = mkdtempSync(join(parent, 'tickproof-'));
+  const path = makeTemporary(parent);
   const discard = () => rmSync(path, { recursive: true, force: true });
   const forget = onExit(discard);
   return {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   linkSync,
   mkdirSync,
@@ -34,6 +35,16 @@ export function cannotWrite(path: string, error: unknown): unknown {
   return new UsageError(`Cannot write ${path}: ${causeOf(error)}.`, { code: 'io', cause: error });
 }
 
+/** Makes a folder and those above it. Node's own way calls a read-only disk a missing folder, and hangs in `/proc`. */
+export function makeFolder(path: string, mode?: number): void {
+  if (dirname(path) !== path && !existsSync(dirname(path))) makeFolder(dirname(path), mode);
+  try {
+    mkdirSync(path, { mode });
+  } catch (error) {
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
+  }
+}
+
 /** Puts a file's or a folder's contents on the disk, so that they outlast a power cut. */
 export function flushPath(path: string): void {
   const descriptor = openSync(path, 'r');
@@ -54,7 +65,7 @@ export function writeAllWhole(
   try {
     for (const [path, data, mode] of files) {
       current = path;
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolder(dirname(path));
       const partial = partialPath(path, options.scratch);
       staged.set(path, partial);
       writeFileSync(partial, data, { flush: true, mode });
@@ -101,7 +112,7 @@ export async function writeWholeWith(path: string, write: (partial: string) => P
   let discard = () => {};
   const forget = onExit(() => discard());
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     discard = () => rmSync(partial, { force: true });
     await write(partial);
     flushPath(partial);

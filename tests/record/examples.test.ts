@@ -21,8 +21,8 @@ describe.concurrent('an agent that reads the pixels of balloons', () => {
     ['in Python wins on a real clock', python, 'clock:20', 'won'],
     ['loses on the clock when it is slowed', `${python} 700`, 'clock:60', 'lost'],
     ['wins in tick mode, slowed as much', `${python} 700`, 'ticks:20', 'won'],
-  ])('%s', async (_, agent, pace, outcome) => {
-    const { episode } = await played({ agent, pace, games: ['balloons'] });
+  ])('%s, when it is isolated', async (_, agent, pace, outcome) => {
+    const { episode } = await played({ agent, pace, games: ['balloons'], witnessed: true });
     expect(episode).toMatchObject({ verdict: 'verified', origin: 'live', outcome });
   });
 });
@@ -46,9 +46,12 @@ test('the OpenAI-compatible agent sends the picture, outlasts errors and bad ans
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const env = `OPENAI_BASE_URL=http://127.0.0.1:${server.address().port}/v1 OPENAI_MODEL=mock OPENAI_API_KEY=sk-test`;
   const agent = `${env} ${quote([process.execPath, example('openai.mjs')])}`;
-  const { out, episode } = await played({ agent, pace: 'ticks:20', rubric: await shortRubric() }).finally(() =>
-    server.close(),
-  );
+  const { out, episode } = await played({
+    agent,
+    pace: 'ticks:20',
+    witnessed: true,
+    rubric: await shortRubric(),
+  }).finally(() => server.close());
 
   expect(episode).toMatchObject({ verdict: 'verified', ended: { how: 'game-over' } });
   expect(requests[0]).toMatchObject({ url: '/v1/chat/completions', key: 'Bearer sk-test', body: { model: 'mock' } });

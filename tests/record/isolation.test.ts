@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { agentEnvironment, nameOfCommand } from '../../src/record/agent/launch.js';
+import { nameOfCommand } from '../../src/record/agent/command-line.js';
+import { agentEnvironment } from '../../src/record/agent/launch.js';
 import { generateKey } from '../../src/sign/keys.js';
-import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
+import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 import { agent, isRunning, jsonLines, newPath, played, shortRubric } from './support.js';
 
 const rubric = await shortRubric();
@@ -79,31 +80,4 @@ describe('what an agent is given', () => {
     ['/opt/bin/player --url=http://localhost/a.js', 'player'],
     ['./player ${', 'agent'],
   ])('%s is named %s on the sheet', (command, name) => expect(nameOfCommand(command)).toBe(name));
-});
-
-test('under the bubblewrap recipe an agent that knows where to look can read nothing, and still plays', async () => {
-  const [folder, key] = [tempDir(), newPath('key.pem')];
-  generateKey(key);
-  const script = `import glob, json, os, sys
-def read(path):
-    try: return open(path, "rb").read()
-    except OSError: return b""
-found = [name for name, path in zip(["key", "run"], sys.argv[1:]) if read(path)]
-if any(b"--witnessed" in read(path) for path in glob.glob("/proc/*/cmdline")): found.append("referee")
-with open(os.environ["TICKPROOF_REQUESTS"], "a") as ledger: print(json.dumps({"model": "m", "found": found}), file=ledger)
-print('{"ready":true}', flush=True)
-for line in sys.stdin: print(json.dumps({"nonce": json.loads(line)["nonce"], "actions": []}), flush=True)`;
-  writeFileSync(join(folder, 'look.py'), script);
-  async function found(launcher) {
-    const out = newPath();
-    const flags = ['--ticks', '30', '--rubric', rubric, '--key', key, '--out', out, '--witnessed'];
-    const { stderr } = await tickproof(
-      ['record', '--agent', `${launcher} python3 look.py ${key} ${out}/run.json`, ...flags],
-      { cwd: folder },
-    );
-    expect(stderr).toContain('lost at tick 60');
-    return JSON.parse(readFileSync(join(out, 'lamps-0/requests.jsonl'), 'utf8')).found;
-  }
-  expect(await found('')).toEqual(['key', 'run', 'referee']);
-  expect(await found(`'${ROOT}/examples/agents/sandbox.sh' .`)).toEqual([]);
 });

@@ -1,6 +1,18 @@
-import { basename, extname, resolve } from 'node:path';
-import { parse } from 'shell-quote';
+import { resolve } from 'node:path';
+import type { PauseCause } from '../../model/generated/episode.js';
 import { isWithin, realPath } from '../../system/paths.js';
+import type { Bubblewrap } from './bubblewrap.js';
+import type { Container } from './container.js';
+import type { Shared } from './invocation.js';
+
+/** What an agent runs in, as plain data. */
+export type Sandbox = Bubblewrap | Container;
+
+/** Why an agent's exit leaves its episode open, in place of scoring 0. */
+export interface Pause {
+  cause: PauseCause;
+  why: string;
+}
 
 /** How to start an agent, as plain data. */
 export interface Launch {
@@ -10,6 +22,15 @@ export interface Launch {
   /** The file for its requests, alone in a temporary folder. */
   requestLog: string;
   startSeconds: number;
+  sandbox: Sandbox | null;
+  /** The address on which to listen for the agent, and to give it in URLs. */
+  host: string;
+  /** What it is given besides its connection. */
+  shared: Shared[];
+  /** Where its own output is kept. */
+  outputFile: string | null;
+  /** Set by the thread that plays, since a function cannot be sent to it. */
+  onPause?(pause: Pause): void;
 }
 
 /** What an agent must not be told. */
@@ -23,7 +44,6 @@ export interface Secrets {
 const ECHOES = ['npm_lifecycle_script', 'npm_config_argv', 'SUDO_COMMAND', 'SSH_ORIGINAL_COMMAND'];
 /** A shorter seed is not looked for in other text, where it would be there by chance. */
 const TELLING_SEED_DIGITS = 6;
-const SCRIPT = /^[^=:]+\.(py|[cm]?[jt]s|sh|rb|pl|jar|lua)$/;
 
 /** The referee's environment, where agents find their API keys, less each variable that gives a secret away. */
 export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }: Secrets): NodeJS.ProcessEnv {
@@ -50,21 +70,4 @@ export function agentEnvironment(env: NodeJS.ProcessEnv, { run, keyFile, seeds }
     return words.some((word) => word.length < 1024 && paths.some((path) => isWithin(word, path)));
   }
   return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => !tells(name, value)));
-}
-
-/** None where the line is beyond the parser. The shell is the judge of it. */
-function wordsOf(command: string): string[] {
-  try {
-    return parse(command).filter((word) => typeof word === 'string');
-  } catch {
-    return [];
-  }
-}
-
-/** A name for the sheet: that of the script or program, and never its arguments, which may hold a secret. */
-export function nameOfCommand(command: string): string {
-  const words = wordsOf(command).filter((word) => !/^\w+=/.test(word));
-  const script = words.findLast((word) => SCRIPT.test(word));
-  const module = /^python/.test(basename(words[0] ?? '')) && words[1] === '-m' ? words[2] : undefined;
-  return (script ? basename(script, extname(script)) : (module ?? basename(words[0] ?? ''))) || 'agent';
 }

@@ -65,14 +65,19 @@ export const stdio: Connection = {
         const line = await within(launch.startSeconds * 1000, nextLine());
         if (!line) return never(`It did not write {"ready":true} within ${launch.startSeconds} s.`);
         if ('fault' in line) return never(agent.whyNotRun() ?? line.fault.cause);
-        return isReadyLine(line) ? undefined : never(`Its first line was not {"ready":true}. ${STRAY_OUTPUT}`);
+        if (isReadyLine(line)) return undefined;
+        agent.keep(`${line}\n`);
+        return never(`Its first line was not {"ready":true}. ${STRAY_OUTPUT}`);
       },
       play: askAndWait(async (observation) => {
         agent.input.write(formatObservation(observation));
         const line = await nextLine();
-        return 'fault' in line ? line : parseReply(line, observation);
+        if ('fault' in line) return line;
+        const reply = parseReply(line, observation);
+        if ('fault' in reply) agent.keep(`${line}\n`);
+        return reply;
       }),
-      stop: agent.stop,
+      stop: () => agent.stop(),
     };
   },
 };

@@ -1,4 +1,4 @@
-import type { Launch } from '../agent/launch.js';
+import type { Launch, Pause } from '../agent/launch.js';
 import type { Briefing } from '../session.js';
 import type { ConnectedAgent, Connection } from './connection.js';
 import { type AgentFunction, inProcess } from './function.js';
@@ -13,7 +13,11 @@ export type Via = keyof typeof CONNECTIONS;
 /** An agent, and how to reach it. Only a command can be sent to another thread. */
 export type AgentSpec = { via: Via; launch: Launch } | { via: 'function'; choose: AgentFunction };
 
-export async function connect(agent: AgentSpec, briefing: Briefing): Promise<ConnectedAgent> {
+export async function connect(
+  agent: AgentSpec,
+  briefing: Briefing,
+  onPause: (pause: Pause) => void,
+): Promise<ConnectedAgent> {
   if (agent.via === 'function') return inProcess.connect(agent.choose, briefing);
-  return (await CONNECTIONS[agent.via]()).connect(agent.launch, briefing);
+  return (await CONNECTIONS[agent.via]()).connect({ ...agent.launch, onPause }, briefing);
 }

@@ -3,7 +3,13 @@ import { dirname, join } from 'node:path';
 import { type Cell, episodeId } from '../../../model/cell.js';
 import { digestOf, digestOfStream } from '../../../model/digest.js';
 import { UsageError } from '../../../model/errors.js';
-import { type Attempt, type EpisodeRecord, type Interruption, validate } from '../../../model/generated/episode.js';
+import {
+  type Attempt,
+  type EpisodeRecord,
+  type Interruption,
+  type PauseCause,
+  validate,
+} from '../../../model/generated/episode.js';
 import { conform, formatJson } from '../../../model/json.js';
 import { makeSeal, type SigningKey } from '../../../sign/seal.js';
 import { cannotWrite, flushPath, writeWhole } from '../../../system/write-whole.js';
@@ -105,10 +111,17 @@ export class EpisodeWriter {
     this.writeSeal(progressSeal(this.home, this.id, this.progress, logs));
   }
 
+  /** Seals why the episode is left open, for the resume to disclose. */
+  pause(cause: PauseCause): void {
+    this.checkpoint({ ...this.progress.state, pausedBy: cause });
+  }
+
   /** Seals the fact that the episode goes on after an interruption. The sheet discloses it. */
   interrupted(at: Omit<Interruption, 'resumedAt'>): void {
-    this.progress.interruptions.push({ ...at, resumedAt: new Date().toISOString() });
-    this.checkpoint();
+    const { pausedBy, ...state } = this.progress.state;
+    const cause = pausedBy as PauseCause | undefined;
+    this.progress.interruptions.push({ ...at, ...(cause && { cause }), resumedAt: new Date().toISOString() });
+    this.checkpoint(state);
   }
 
   /** Writes `episode.json`, seals the episode, and lists it in the run's seal. */

@@ -1,0 +1,28 @@
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { causeOf } from './user-file.js';
+
+const PATIENCE_MS = 30_000;
+
+function isProgram(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && (stats.mode & 0o111) !== 0;
+  } catch {
+    return false;
+  }
+}
+
+/** The file that a shell would run for this word. */
+export function findProgram(word: string, path = process.env.PATH ?? ''): string | undefined {
+  const folders = word.includes('/') ? ['.'] : path.split(delimiter);
+  return folders.map((folder) => resolve(folder, word)).find(isProgram);
+}
+
+/** Runs a short check to its end. `said` is the last line of its output or, if it failed, of its errors. */
+export function tryProgram(program: string, args: readonly string[]): { ok: boolean; said: string } {
+  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: 'utf8', timeout: PATIENCE_MS });
+  if (error) return { ok: false, said: causeOf(error) };
+  return { ok: status === 0, said: (status === 0 ? stdout : stderr).trim().split('\n').at(-1) ?? '' };
+}
