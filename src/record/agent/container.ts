@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
+import { hostname, networkInterfaces } from 'node:os';
 import { UsageError } from '../../model/errors.js';
 import { findProgram, tryProgram } from '../../system/programs.js';
 import type { Invocation, SandboxJob } from './invocation.js';
@@ -91,6 +91,8 @@ export function inContainer(container: Container, { shellArgs, env, shared, requ
   const args = [
     ...['run', '--rm', '--interactive', '--name', name, '--pull', 'never'],
     ...['--security-opt', 'no-new-privileges', '--security-opt', 'label=disable'],
+    // Some X clients find their cookie only by the machine's name.
+    ...['--hostname', hostname()],
     ...networkArgs(container, shared.ports),
     ...['--volume', `${requestLog}:${requestLog}`],
     ...shared.paths.flatMap((path) => ['--volume', `${path}:${path}:ro`]),
