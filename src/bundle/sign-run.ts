@@ -2,7 +2,7 @@ import type { Format } from '../formats/format.js';
 import { ProblemError, UsageError, withLead } from '../model/errors.js';
 import type { AgentLabels } from '../model/generated/run.js';
 import { type Problem, verdictOf } from '../model/problems.js';
-import { firstFew } from '../model/wording.js';
+import { count, firstFew } from '../model/wording.js';
 import { rubricNamedBy } from '../rubric/find.js';
 import { type KeySource, loadKey } from '../sign/keys.js';
 import { fingerprintOf } from '../sign/public-key.js';
@@ -78,7 +78,8 @@ export async function signRun(path: string, out: string, options: SignOptions): 
     await writeBundle(out, files, contents, statement, key);
     const kept = new Set(contents.names);
     const left = [...files.sizes.keys()].filter((file) => !kept.has(file));
-    if (left.length > 0) onNotice?.(`Left out, since they are not evidence: ${firstFew(left)}.`);
+    const named = run.heldOut ? count(left.length, 'file') : firstFew(left);
+    if (left.length > 0) onNotice?.(`Left out, since they are not evidence: ${named}.`);
     for (const notice of contents.notices ?? []) onNotice?.(notice);
     if (run.rubric?.digest !== undefined && !rubricNamedBy(run.rubric)) {
       onNotice?.(

@@ -1,6 +1,6 @@
 import { clockTime, count } from '../model/wording.js';
 import type { CaptureResult } from '../record/capture/options.js';
-import { command, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
+import { command, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -45,6 +45,7 @@ export const captureCommand = command({
     supersede: text('Play a filled cell again, for this reason. The old attempt is kept and disclosed'),
     'chunk-seconds': number('The length of a chunk (default: 10 for a display, 60 for a file)'),
     ...SIGNER_FLAGS,
+    ...REVEAL_FLAG,
   },
   examples: [
     ['$0 capture --rubric cup.json --game football --out runs/a --display :0', 'Record a game as it is played'],

@@ -46,6 +46,9 @@ export function command<const F extends Flags, const P extends Flags>(spec: Comm
         if (type === 'number' && Number.isNaN(args[name])) throw new UsageError(`--${name} takes a number.`);
         if (args[name] === '') throw new UsageError(`--${name} may not be empty.`);
       }
+      const [unread] = args._.slice(args._.indexOf(usage.split(' ')[0] as string) + 1);
+      if (unread !== undefined)
+        throw new UsageError(`${unread} comes after --, where nothing is read. Write ./${unread}.`);
       checkOutputs(args);
       return spec.run(args as unknown as InferredOptionTypes<F> & InferredOptionTypes<P>);
     },
@@ -73,6 +76,8 @@ export const SIGNER_FLAGS = {
   harness: text('The harness around it'),
   hardware: text('The machine that it ran on'),
 } as const;
+
+export const REVEAL_FLAG = { reveal: toggle('Give failures in full, though they could name a held-out game') } as const;
 
 export const ENGINE_FLAGS = {
   python: text("The Python that has other benchmarks' modules (default: python3)"),

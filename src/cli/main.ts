@@ -39,6 +39,9 @@ export async function main(args: string[]): Promise<void> {
     process.exit();
   });
   try {
+    // yargs drops a lone dash from a list, and would leave what it stood for unchecked.
+    if (args.includes('-'))
+      throw new UsageError('A lone - is not understood: tickproof reads no standard input. Give a path, or --FLAG=-.');
     await yargs(args)
       .scriptName('tickproof')
       .usage('tickproof checks the evidence behind a game-playing benchmark score.\n\nUsage: $0 <command>')

@@ -1,7 +1,7 @@
 import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
-import { command, list, needed, number, SIGNER_FLAGS, text, toggle } from './flags.js';
+import { command, list, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, say } from './output.js';
 
 function readPace({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
@@ -42,6 +42,7 @@ export const recordCommand = command({
     'total-timeout': number('With --ticks, the most seconds that one episode may take'),
     'start-timeout': number('The most seconds that the agent may take to be ready (default: 30)'),
     ...SIGNER_FLAGS,
+    ...REVEAL_FLAG,
     witnessed: toggle('Isolate the agent from the key, the run and the rubric, and state that you did'),
     'allow-read': list('More files and folders that a witnessed agent may read'),
     image: text('Run the agent in this container image'),

@@ -50,8 +50,6 @@ export interface EvidenceKind<Rules extends GameRules> {
   tryRules?(game: string, rules: Rules, screenshots: Screenshots): Promise<void>;
   /** The pictures that the rules name, which are frozen with them. */
   screenshots?(rules: Rules): string[];
-  /** The text of the rules that could tell which game they are for. */
-  secretWords?(rules: Rules): string[];
 }
 
 /** Evidence of a game that keeps its own time, which is graded up a ladder and never replayed. */

@@ -17,6 +17,8 @@ export interface Format<Expected = unknown> {
   name: string;
   /** Files at a run's root, any of which tells that a folder beside it may be one of its episodes. */
   markers: string[];
+  /** Files that tell a run's root to be one episode's folder, found without its run. */
+  episodeMarkers?: string[];
   /** The roots of this format's runs among the files: each ends in a slash, or is empty. They may repeat. */
   find(files: Files): string[];
   /**

@@ -15,16 +15,15 @@ export interface Checked {
   findings: Findings;
 }
 
-/** The first few problems, worst first, and a count of the rest. */
+/** The first few problems, worst first, and a count of the rest for each code. */
 export function listProblems(problems: readonly Problem[]): Problem[] {
   const rank = (problem: Problem) => ['rejected', 'unscored', 'needs-review'].indexOf(verdictOf([problem]));
   const told = distinct(problems.map(withHintInMessage), ({ code, message }) => `${code} ${message}`);
   const sorted = told.sort((a, b) => rank(a) - rank(b));
-  const next = sorted[MOST_PROBLEMS];
-  if (!next) return sorted;
+  const rest = [...groupBy(sorted.slice(MOST_PROBLEMS), ({ code }) => code)];
   return [
     ...sorted.slice(0, MOST_PROBLEMS),
-    { code: next.code, message: `${sorted.length - MOST_PROBLEMS} more problems are not listed.` },
+    ...rest.map(([code, { length }]) => ({ code, message: `${length} more problems are not listed.` })),
   ];
 }
 
@@ -61,7 +60,7 @@ export function sheetEpisodes(
   prices: Prices | null,
   drawn: readonly Cell[] = [],
 ): SheetEpisode[] {
-  const byCell = groupBy(checked, ({ entry }) => cellKey(entry));
+  const byCell = groupBy(checked, ({ entry }) => (entry.fillsNoCell ? '' : cellKey(entry)));
   const secret = new Set(drawn.map(({ seed }) => seed));
   const counted = (rubric ? cellsOf(rubric, drawn) : []).flatMap((cell) => {
     const played = rubric && isUndrawn(rubric, cell) ? undefined : byCell.get(cellKey(cell));

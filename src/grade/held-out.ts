@@ -1,107 +1,172 @@
-import { compareText, episodeId } from '../model/cell.js';
-import type { Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
+import { compareSeeds, compareText, episodeId } from '../model/cell.js';
+import { distinct } from '../model/collections.js';
+import type { DisclosedReview, Sheet, SheetEpisode, SheetProblem } from '../model/generated/sheet.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { MEANINGS, type ProblemCode } from '../model/problems.js';
-import { isSecretPath, textHider } from './secrets.js';
+import { poolActivity } from './activity.js';
+import { roundScore } from './statistics.js';
+
+// Nothing here looks for a secret in text: whoever wrote the text would learn from what was taken out. A public sheet
+// is put together from what is listed below, and a new field does not compile until it is listed.
 
 const WITHHELD = 'Withheld, since the game is held out.';
+const MAY_NAME_ONE = 'Withheld, since it could name a held-out game.';
 
-function genericProblem({ code }: SheetProblem): SheetProblem {
-  return { code, message: `${MEANINGS[code as ProblemCode]} ${SHEET_HINTS.heldOut}` };
+/** The files that every sealed run has, and the problems with them whose messages quote nothing. */
+const RUN_FILES = ['run.json', 'run.seal.json', 'submission.seal.json'];
+const QUOTE_NOTHING: ProblemCode[] = ['seal-missing', 'file-missing', 'file-changed', 'signer-untrusted'];
+
+/** Each key is there even where its value is not, so that the compiler can tell which have been listed. */
+function pick<T, const Key extends keyof T & string>(from: T, keys: Key[]) {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as unknown as { [Each in Key & string]: T[Each] };
 }
 
-function pick<T, Key extends keyof T>(from: T, keys: Key[]): Pick<T, Key> {
-  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<T, Key>;
+/** By its code alone, since a message may quote any name or line of the evidence. */
+function plainProblem({ code }: SheetProblem, hint: string, where = ''): SheetProblem {
+  return { code, message: code === 'not-played' ? MEANINGS[code] : `${where}${MEANINGS[code]} ${hint}` };
 }
 
-/** Names each field that may stay, so that a new one is hidden until someone decides otherwise. */
-function hiddenEpisode(episode: SheetEpisode, alias: string): SheetEpisode {
-  const problems = [...new Map(episode.problems.map((each) => [each.code, genericProblem(each)])).values()];
+/** The number and order of problems follow the names of files, so neither is kept. */
+function eachOnce(problems: SheetProblem[]): SheetProblem[] {
+  const codes = Object.keys(MEANINGS);
+  const moment = ({ tick, seconds }: SheetProblem) => tick ?? seconds ?? -1;
+  return distinct(problems, (each) => JSON.stringify(each)).sort(
+    (a, b) =>
+      codes.indexOf(a.code) - codes.indexOf(b.code) || moment(a) - moment(b) || compareText(a.message, b.message),
+  );
+}
+
+function runProblem(problem: SheetProblem): SheetProblem {
+  const { code, file = '' } = problem;
+  if (!RUN_FILES.includes(file)) return plainProblem(problem, SHEET_HINTS.someHeldOut);
+  return QUOTE_NOTHING.includes(code)
+    ? problem
+    : { ...plainProblem(problem, SHEET_HINTS.someHeldOut, `${file}: `), file };
+}
+
+function publicProblem(problem: SheetProblem): SheetProblem {
+  const { tick, seconds } = problem;
+  const where = tick !== undefined ? `Tick ${tick}: ` : seconds !== undefined ? `At ${seconds} s: ` : '';
+  return { ...plainProblem(problem, SHEET_HINTS.someHeldOut, where), tick, seconds };
+}
+
+function plainReview(review: DisclosedReview, rung: string | null, reason: string): DisclosedReview {
   return {
-    id: episodeId({ game: alias, seed: episode.seed }),
-    game: alias,
-    ...pick(episode, ['seed', 'verdict', 'score', 'ticks', 'checks']),
-    problems,
+    ...pick(review, ['digest', 'reviewer', 'decision', 'corrects', 'effect']),
+    rung,
+    reason,
+    attachments: review.attachments.map(({ digest }) => ({ name: 'withheld', digest })),
+  } satisfies Record<keyof DisclosedReview, unknown>;
+}
+
+/**
+ * All that is shown of a game that is not public. It has no ticks and nothing of its inputs, since anyone can play
+ * each likely game with a known agent and compare.
+ */
+function hiddenEpisode(episode: SheetEpisode, game: string, seed: string | null) {
+  return {
+    id: episodeId({ game, seed }),
+    game,
+    seed,
+    ...pick(episode, ['verdict', 'score']),
+    ticks: null,
+    checks: episode.checks,
+    problems: eachOnce(episode.problems.map((each) => plainProblem(each, SHEET_HINTS.heldOut))),
     counts: episode.counts,
     heldOut: true,
-    ...pick(episode, ['outcome', 'origin', 'evidence', 'gameSeconds', 'wallSeconds', 'interruptions']),
-    ...pick(episode, ['activity', 'cost', 'inputsDigest', 'automatic']),
+    ...pick(episode, ['outcome', 'origin', 'evidence', 'wallSeconds', 'cost', 'automatic']),
     ended: episode.ended && { how: episode.ended.how },
+    interruptions: episode.interruptions?.map(({ cause, resumedAt }) => ({ cause, resumedAt })),
     attempts: episode.attempts?.map(({ number }) => ({ number, reason: WITHHELD })),
-    reviews: episode.reviews?.map((review) => ({
-      ...review,
-      rung: review.rung === null ? null : 'withheld',
-      reason: WITHHELD,
-      attachments: review.attachments.map(({ digest }) => ({ name: 'withheld', digest })),
-    })),
-  };
+    reviews: episode.reviews?.map((each) => plainReview(each, each.rung === null ? null : 'withheld', WITHHELD)),
+  } satisfies SheetEpisode;
 }
 
-/** What people typed about a public game may mention a held-out one. */
-function publicEpisode(episode: SheetEpisode, hide: (text: string) => string): SheetEpisode {
-  const { ended } = episode;
+/** A public game adds what its own rules measured. What people typed about it could be about any game. */
+function publicEpisode(episode: SheetEpisode): SheetEpisode {
   return {
-    ...episode,
-    ended: ended?.cause === undefined ? ended : { ...ended, cause: hide(ended.cause) },
-    problems: episode.problems.map((each) =>
-      each.code === 'setup-failed' || each.code === 'file-unlisted' ? hiddenProblem(each, hide) : each,
-    ),
-    attempts: episode.attempts?.map((attempt) => ({ ...attempt, reason: hide(attempt.reason) })),
-    reviews: episode.reviews?.map((review) => ({
-      ...review,
-      reason: hide(review.reason),
-      attachments: review.attachments.map((each) => ({ ...each, name: hide(each.name) })),
-    })),
-  };
+    ...hiddenEpisode(episode, episode.game, episode.seed),
+    ...pick(episode, ['ticks', 'gameSeconds', 'rawScore', 'activity', 'inputsDigest', 'interruptions']),
+    ...pick(episode, ['ladder', 'video']),
+    heldOut: undefined,
+    engine: episode.verdict === 'verified' ? episode.engine : undefined,
+    problems: eachOnce(episode.problems.map(publicProblem)),
+    attempts: episode.attempts?.map(({ number }) => ({ number, reason: MAY_NAME_ONE })),
+    reviews: episode.reviews?.map((each) => plainReview(each, each.rung, MAY_NAME_ONE)),
+  } satisfies Record<keyof SheetEpisode, unknown>;
 }
 
-function hiddenProblem(problem: SheetProblem, hide: (text: string) => string): SheetProblem {
-  return { ...problem, message: hide(problem.message), file: problem.file && hide(problem.file) };
-}
-
-/** The sheet as it may be published. This is the one place that hides held-out games, before any renderer. */
-export function hideHeldOut({ secrets, ...sheet }: Sheet): Sheet {
-  if (!secrets) return sheet;
-  const hide = textHider(secrets);
-  const aliasOf = (name: string) => secrets.find(({ game }) => game === name)?.alias;
-  const { model, harness, hardware, command } = sheet.played;
-  const episodes = sheet.episodes.map((episode) => {
-    const alias = aliasOf(episode.game);
-    return alias === undefined ? publicEpisode(episode, hide) : hiddenEpisode(episode, alias);
+/** Episodes that fill no cell, and are of no public game, are numbered in an order that owes nothing to their names. */
+function otherEpisodes(episodes: SheetEpisode[]): SheetEpisode[] {
+  const keyed = episodes.map((episode) => {
+    const hidden = hiddenEpisode(episode, '', null);
+    return { hidden, key: JSON.stringify(hidden).replace(/sha256:\w+/g, '') };
   });
-  const games = sheet.games.map((each) => ({
-    ...each,
-    game: aliasOf(each.game) ?? each.game,
-    tags: each.tags.map((tag) => (each.heldOut ? hide(tag) : tag)),
-  }));
+  return keyed
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ hidden }, index) => ({ ...hidden, id: `other-${index + 1}`, game: 'other' }));
+}
+
+/** Whether a sheet's public form names this episode's game: it is one of the rubric's, and nobody held it out. */
+export function isShownOn({ games, secrets }: Sheet): (episode: SheetEpisode) => boolean {
+  if (!secrets) return ({ heldOut }) => !heldOut;
+  const open = new Set(games.flatMap(({ game, heldOut }) => (heldOut ? [] : game)));
+  const secret = new Set(secrets.map(({ game }) => game));
+  return ({ game, counts }) => open.has(game) && (counts || !secret.has(game));
+}
+
+/**
+ * The sheet as it may be published. This is the one place that hides held-out games, before any renderer.
+ * A sheet does not tell where its notes came from, so they are replaced by `notes`.
+ */
+export function hideHeldOut(
+  sheet: Sheet,
+  notes: string[] = [`Its notes are withheld. ${SHEET_HINTS.someHeldOut}`],
+): Sheet {
+  if (!sheet.secrets) return sheet;
+  const aliases = new Map(sheet.secrets.map(({ game, alias }) => [game, alias]));
+  const aliasOf = (game: string) => aliases.get(game) ?? 'other';
+  const isShown = isShownOn(sheet);
+  const shown = sheet.episodes.filter(isShown).map(publicEpisode);
+  const rest = sheet.episodes.filter((each) => !isShown(each));
   // A place in the alphabet would be a hint, so held-out games come last, by alias.
-  const lastByAlias = (a: { heldOut?: boolean; game: string }, b: { heldOut?: boolean; game: string }) =>
-    Number(!!a.heldOut) - Number(!!b.heldOut) || (a.heldOut ? compareText(a.game, b.game) : 0);
+  const heldOut = rest
+    .filter(({ counts }) => counts)
+    .map((each) => hiddenEpisode(each, aliasOf(each.game), each.seed))
+    .sort(
+      (a, b) =>
+        compareText(a.game, b.game) ||
+        compareSeeds(a.seed, b.seed) ||
+        compareText(JSON.stringify(a.problems), JSON.stringify(b.problems)),
+    );
+
+  const openGames = sheet.games.filter((each) => !each.heldOut);
+  const openTags = new Set(openGames.flatMap(({ tags }) => tags));
+  const heldOutGames = sheet.games
+    .filter((each) => each.heldOut)
+    .map((each) => ({ ...each, game: aliasOf(each.game), tags: each.tags.filter((tag) => openTags.has(tag)) }))
+    .sort((a, b) => compareText(a.game, b.game));
+
+  // A total over every game, less the public ones, would give back what their rows leave out.
+  const counted = shown.filter(({ counts }) => counts);
+  const seconds = counted.flatMap(({ gameSeconds }) => gameSeconds ?? []);
   return {
-    ...sheet,
-    agent: hide(sheet.agent),
-    played: {
-      model: model && hide(model),
-      harness: harness && hide(harness),
-      hardware: hardware && hide(hardware),
-      command: command?.map(hide),
-    },
-    rubric: sheet.rubric && {
-      ...sheet.rubric,
-      name: hide(sheet.rubric.name),
-      recordedUnder: sheet.rubric.recordedUnder && {
-        ...sheet.rubric.recordedUnder,
-        name: hide(sheet.rubric.recordedUnder.name),
-      },
-    },
-    games: games.sort(lastByAlias),
+    ...pick(sheet, ['format', 'tickproof', 'source', 'run', 'agent']),
+    // Release 0.1.0, whose sheets have `words`, promised to take a held-out game's name out of these labels.
+    played: sheet.secrets.some(({ words }) => words) ? {} : pick(sheet.played, ['model', 'harness', 'hardware']),
+    ...pick(sheet, ['pace', 'mode', 'rubric', 'seeds', 'trust', 'isolation', 'standing', 'provisionalBecause']),
+    ...pick(sheet, ['score', 'outOf', 'interval', 'latency', 'weightedScore']),
+    gameSeconds: seconds.length > 0 ? roundScore(seconds.reduce((sum, each) => sum + each, 0)) : null,
+    wallSeconds: sheet.wallSeconds,
+    activity: poolActivity(counted.flatMap(({ activity }) => activity ?? [])),
+    ...pick(sheet, ['cost', 'prices', 'origins', 'evidence', 'signers']),
+    games: [...openGames, ...heldOutGames],
     gaps: sheet.gaps
-      .map((gap) => ({ ...gap, heldOut: aliasOf(gap.heldOut) ?? '' }))
+      .map((gap) => ({ ...gap, heldOut: aliasOf(gap.heldOut) }))
       .sort((a, b) => compareText(a.heldOut, b.heldOut)),
-    notes: sheet.notes.map(hide),
-    problems: sheet.problems.map((each) =>
-      isSecretPath(secrets, each.file ?? '') ? genericProblem(each) : hiddenProblem(each, hide),
-    ),
-    episodes: episodes.sort(lastByAlias),
-  };
+    ...pick(sheet, ['proves', 'doesNotProve']),
+    notes,
+    problems: eachOnce(sheet.problems.map(runProblem)),
+    episodes: [...shown, ...heldOut, ...otherEpisodes(rest.filter(({ counts }) => !counts))],
+  } satisfies Record<Exclude<keyof Sheet, 'secrets'>, unknown>;
 }

@@ -1,7 +1,7 @@
 import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import type { Prices } from '../model/generated/prices.js';
-import type { Secret, Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
+import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { breaksSeal, type Problem } from '../model/problems.js';
 import { cellsOf, isCaptured, type LoadedRubric, type Rubric, rulesOf } from '../model/rubric.js';
@@ -106,7 +106,7 @@ function total(values: (number | undefined)[]): number | null {
 }
 
 /** Turns findings into a sheet, with held-out games still shown. The same arguments give the same sheet. */
-export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, secrets: Secret[]): Sheet {
+export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy): Sheet {
   const { rubric: loaded, reviews } = policy;
   const evidence = runDigest(run, checked);
   const trust = trustOver(policy.trust, evidence);
@@ -174,7 +174,6 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy, 
     })),
     games: suite.games,
     gaps: suite.gaps,
-    ...(secrets.length > 0 && { secrets }),
     ...stateProofs({ trust: level, isolation: isolationOf(run), origins, episodes, problems, latency, cost }),
     notes: [
       ...writeNotes(run, episodes, loaded),

@@ -34,6 +34,8 @@ export interface ReplayRequest {
 /** What a replay should produce beside its outcome. With neither, an engine need draw nothing. */
 export interface ReplayWants {
   digests?: FrameDigest;
+  /** The digests that were recorded. The replay may stop at any tick from the first frame that differs. */
+  expected?: readonly string[];
   /** Frames `from` to `to` inclusive, in steps of `every`. `each` may not keep the frame's bytes once it returns. */
   frames?: { from: number; to: number; every?: number; each(tick: number, frame: Frame): void | Promise<void> };
   /** Use a process that has replayed nothing yet. */

@@ -11,6 +11,7 @@ export const SHEET_HINTS = {
   noRecording: 'Capture it again with --supersede.',
   reviewsDisagree: "One of the operator's reviewers can write one that --replaces the others.",
   heldOut: 'The game is held out: --reveal shows more.',
+  someHeldOut: 'Games may be held out: --reveal shows more.',
   noEngine: (name: string) => `Give it as --engine ${name}=COMMAND.`,
   slowEngine: '--engine-timeout gives it longer.',
   badEngineCommand: (name: string) => `Check --engine ${name}=COMMAND.`,

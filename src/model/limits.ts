@@ -12,6 +12,8 @@ export const LIMITS = {
   archiveBytes: 256 * GiB,
   /** How many times larger than itself a zip may unpack, beyond the size of one log. */
   archiveExpansion: 200,
+  /** Any one file of evidence. */
+  fileBytes: 4 * GiB,
   /** Cells of a run or a rubric. */
   cells: 100_000,
   /** One JSON document: a manifest, a rubric, a sheet. */

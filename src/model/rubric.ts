@@ -36,15 +36,34 @@ export function isCaptured(rules: GameRules | null | undefined): rules is Captur
   return Boolean(rules) && !isReplayed(rules);
 }
 
-/** What may be printed for a game: its alias if it is held out, and otherwise its name. */
-export function shownName(rubric: RubricFile, game: string): string {
-  return rulesOf(rubric, game)?.heldOut?.alias ?? game;
+/** Undefined for a game that is not held out. */
+export function aliasOf(rubric: RubricFile, game: string): string | undefined {
+  return rulesOf(rubric, game)?.heldOut?.alias;
 }
 
-/** The games in the rubric's order. The order of keys in its file is not frozen, so it plays no part. */
+/** What may be printed for a game: its alias if it is held out, and otherwise its name. */
+export function shownName(rubric: RubricFile, game: string): string {
+  return aliasOf(rubric, game) ?? game;
+}
+
+/** The alias of each held-out game, or undefined where there is none. */
+export function aliasesOf(rubric: RubricFile | null): Record<string, string> | undefined {
+  const aliases = (rubric ? gamesOf(rubric) : []).flatMap(([game, { heldOut }]) =>
+    heldOut ? [[game, heldOut.alias]] : [],
+  );
+  return aliases.length > 0 ? Object.fromEntries(aliases) : undefined;
+}
+
+/**
+ * The games in the rubric's order. The order of keys in its file is not frozen, so it plays no part. By default
+ * held-out games come last, by alias, since a place in the alphabet would be a hint.
+ */
 export function gamesOf(rubric: RubricFile): [game: string, rules: GameRules][] {
   const place = (game: string) => rubric.order?.indexOf(game) ?? 0;
-  return Object.entries(rubric.games).sort(([a], [b]) => place(a) - place(b) || compareText(a, b));
+  const alias = ({ heldOut }: GameRules) => heldOut?.alias ?? '';
+  return Object.entries(rubric.games).sort(
+    ([a, ofA], [b, ofB]) => place(a) - place(b) || compareText(alias(ofA), alias(ofB)) || compareText(a, b),
+  );
 }
 
 const seedRule = (rubric: RubricFile, rules: ReplayRules) => rules.seeds ?? rubric.seeds ?? ['0'];

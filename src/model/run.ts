@@ -23,6 +23,8 @@ export interface EpisodeEntry<Expected = unknown> extends Cell {
   folder: string;
   /** What is already known to be wrong. An episode with any problem is not checked further. */
   problems: Problem[];
+  /** Set where it may not count, whatever its game. */
+  fillsNoCell?: boolean;
   /** What the run's own files say about this episode, for the checks of its format, in plain JSON. */
   expected: Expected;
 }
@@ -43,6 +45,8 @@ export interface Run<Expected = unknown> {
   rubric: { name: string; digest?: string } | null;
   /** The alias of each game that its own rubric held out. */
   heldOut?: Record<string, string>;
+  /** The salt of its own rubric. */
+  salt?: string;
   /** The cells that it set out to play. */
   planned: Cell[];
   /** Those of them whose seeds its recorder drew. */
@@ -51,6 +55,6 @@ export interface Run<Expected = unknown> {
   episodes: EpisodeEntry<Expected>[];
   /** Problems of the run as a whole. Any of them leaves it without a score. */
   problems: Problem[];
-  /** Facts that belong on its sheet. */
+  /** Facts that belong on its sheet. They stay public where games are held out, so they name no game and no file. */
   notes: string[];
 }

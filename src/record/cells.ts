@@ -2,6 +2,7 @@ import { type Cell, parseSeed } from '../model/cell.js';
 import type { LiveEngine } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { type GameRules, gamesOf, type Rubric, rulesOf, seedsOf, shownName } from '../model/rubric.js';
+import { withholding } from '../model/withheld.js';
 import { type CellSpec, HOSTS } from './hosts/table.js';
 
 /** Narrows or replaces a rubric's cells. */
@@ -57,10 +58,10 @@ export function chooseCells(rubric: Rubric, selection: Selection): Cell[] {
 export async function planCell(rubric: Rubric, cell: Cell, own?: LiveEngine): Promise<CellSpec> {
   const rules = rulesOf(rubric, cell.game);
   for (const host of Object.values(HOSTS)) {
-    const spec = rules && (await host.plan(cell, rules, own));
+    const spec = rules && (await withholding(rules.heldOut?.alias, () => host.plan(cell, rules, own)));
     if (spec) return spec;
   }
-  throw new UsageError(`${cell.game} is not a game that an engine can replay.`, {
+  throw new UsageError(`${shownName(rubric, cell.game)} is not a game that an engine can replay.`, {
     hint: (option) => `Use \`tickproof capture\` for it, or leave it out with ${option('games')}.`,
   });
 }

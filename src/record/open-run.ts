@@ -2,19 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { RunWriter } from '../formats/native/write/run-writer.js';
 import { seedKind } from '../grade/fair-play.js';
+import { cellKey } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import { drawSeeds } from '../model/draw.js';
 import type { LiveEngine } from '../model/engine.js';
 import { type OptionNamer, UsageError, worded } from '../model/errors.js';
 import type { Isolation, RunManifest } from '../model/generated/run.js';
 import { type Pace, parsePace } from '../model/pace.js';
-import { isUndrawn, type Rubric } from '../model/rubric.js';
+import { aliasOf, isUndrawn, type Rubric } from '../model/rubric.js';
+import { revealing, withholding } from '../model/withheld.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
 import { chooseCells, planCell, type Selection } from './cells.js';
 import type { CellSpec } from './hosts/table.js';
-import { changedOption, hidingHeldOut, makeRunPlan, type SetUpOptions } from './set-up.js';
+import { changedOption, makeRunPlan, type SetUpOptions } from './set-up.js';
 
 export interface RunOptions extends SetUpOptions, Selection {
   /** `clock:N` or `ticks:N`. A resume takes it from the run, and a rubric that allows only one gives it. */
@@ -67,7 +69,7 @@ async function planCells(
   own?: LiveEngine,
 ) {
   const specs = await Promise.all(run.cells.map((cell) => planCell(rubric, cell, own)));
-  for (const spec of specs) await player.check?.(spec);
+  for (const spec of specs) await withholding(aliasOf(rubric, spec.game), () => player.check?.(spec));
   if (run.recording?.video) await (await import('../video/ffmpeg.js')).ffmpegVersion();
   return specs;
 }
@@ -123,7 +125,8 @@ function describeChange(manifest: RunManifest, options: RunOptions, player: Play
   if (differs(options.pace, manifest.pace)) return `another pace, ${manifest.pace}`;
   if (shared === 'rubric') return `another rubric, ${manifest.rubric.name} (${manifest.rubric.digest})`;
   const chosen = selects && drawSeeds(chooseCells(rubric, options), (cell) => isUndrawn(rubric, cell), manifest.draw);
-  if (differs(chosen?.cells, manifest.cells)) return 'other games or seeds';
+  // A run of release 0.1.0 lists its held-out games in another order.
+  if (differs(chosen?.cells.map(cellKey).sort(), manifest.cells.map(cellKey).sort())) return 'other games or seeds';
   if (differs(player.timeouts?.idleSeconds, manifest.timeouts?.idleSeconds)) return another('idleTimeout');
   if (differs(player.timeouts?.totalSeconds, manifest.timeouts?.totalSeconds)) return another('totalTimeout');
   if (shared === 'witnessed') return toggled(shared, manifest.witnessed);
@@ -167,7 +170,5 @@ export async function openRun(options: RunOptions, player: PlayerInfo): Promise<
   const { rubric } = loadRubric(options.rubric ?? 'arcade');
   const goesOn = options.resume && RunWriter.exists(options.out);
   const given = options.rubric === undefined ? undefined : rubric;
-  return hidingHeldOut(rubric, options, (hiding) =>
-    goesOn ? resumeRun(hiding, player, given) : startRun(hiding, player, rubric),
-  );
+  return revealing(options, () => (goesOn ? resumeRun(options, player, given) : startRun(options, player, rubric)));
 }

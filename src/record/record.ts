@@ -1,13 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { UsageError } from '../model/errors.js';
+import { aliasOf } from '../model/rubric.js';
+import { revealing, withholding } from '../model/withheld.js';
 import { jobCount } from '../system/threads.js';
 import { type RecordedEpisode, recordEpisode, settled, shownId } from './episode.js';
 import type { CellSpec } from './hosts/table.js';
 import { type ActiveRun, openRun, type PlayerInfo } from './open-run.js';
 import { choosePlayer, type Player, type PlayerOptions } from './players.js';
 import { inThisThread, onThreads } from './runner.js';
-import { hidingHeldOut } from './set-up.js';
 
 export interface RecordOptions extends PlayerOptions {
   /** How many episodes to play at once. The default is one, or one for each core with a built-in agent. */
@@ -43,7 +44,9 @@ async function playAll(
   jobs: number,
   options: RecordOptions,
 ): Promise<RecordedEpisode[]> {
-  const results = new Map(run.specs.map((spec) => [spec, settled(run, spec)]));
+  const hiding = <T>({ game }: CellSpec, work: () => T | Promise<T>) => withholding(aliasOf(run.rubric, game), work);
+  const results = new Map<CellSpec, RecordedEpisode | null>();
+  for (const spec of run.specs) results.set(spec, await hiding(spec, () => settled(run, spec)));
   const waiting = run.specs.filter((spec) => !results.get(spec));
   const threads = Math.min(jobs, waiting.length);
   const gainsByThreads = { 'built-in': threads > 1, command: threads > 0, function: false }[player.kind];
@@ -59,7 +62,7 @@ async function playAll(
       if (failures.length > 0) return;
       options.onBegin?.(shownId(run, spec));
       const context = { run, runner, onNotice: options.onNotice };
-      const episode = await recordEpisode(run, spec, (open) => player.play(spec, open, context));
+      const episode = await hiding(spec, () => recordEpisode(run, spec, (open) => player.play(spec, open, context)));
       results.set(spec, episode);
       options.onEpisode?.(episode, ++done, run.specs.length);
     } catch (error) {
@@ -81,6 +84,6 @@ export async function record(options: RecordOptions): Promise<Recorded> {
   // Agents that play at once would slow each other's answers.
   const jobs = jobCount(options.jobs ?? (player.kind === 'built-in' ? undefined : 1));
   const run = await openRun(options, { ...player, timeouts: checkTimeouts(options) });
-  const episodes = await hidingHeldOut(run.rubric, options, (hiding) => playAll(run, player, jobs, hiding));
+  const episodes = await revealing(options, () => playAll(run, player, jobs, options));
   return { out: options.out, episodes };
 }

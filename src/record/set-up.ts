@@ -1,11 +1,9 @@
 import { planOf } from '../formats/native/manifest.js';
 import type { RunPlan } from '../formats/native/write/run-writer.js';
-import { textHider } from '../grade/secrets.js';
 import { drawSeeds } from '../model/draw.js';
-import { type OptionNamer, TickproofError, UsageError, type Wording, worded } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
 import type { RunManifest } from '../model/generated/run.js';
 import { isUndrawn, type Rubric } from '../model/rubric.js';
-import { secretsOfRubric } from '../rubric/secrets.js';
 import type { KeySource } from '../sign/keys.js';
 // What `record`, `capture` and the library's recorder do alike before anything is played.
 
@@ -19,6 +17,8 @@ export interface SetUpOptions {
   harness?: string;
   hardware?: string;
   witnessed?: boolean;
+  /** Give failures in full, though they could name a held-out game. */
+  reveal?: boolean;
   onNotice?(notice: string): void;
 }
 
@@ -42,25 +42,4 @@ export function changedOption(manifest: RunManifest, options: SetUpOptions, rubr
   if (rubric.digest !== manifest.rubric.digest) return 'rubric';
   if (options.witnessed !== undefined && options.witnessed !== manifest.witnessed) return 'witnessed';
   return LABELS.find((label) => options[label] !== undefined && options[label] !== manifest.agent[label]);
-}
-
-/** Does some work, and keeps the names of held-out games out of its notices and errors, where paths bring them in. */
-export async function hidingHeldOut<Options extends SetUpOptions, T>(
-  rubric: Rubric,
-  options: Options,
-  work: (options: Options) => Promise<T>,
-): Promise<T> {
-  const hide = textHider(secretsOfRubric(rubric).map((secret) => ({ ...secret, words: [] })));
-  const hidden = (wording: Wording) => (option: OptionNamer) => hide(worded(wording, option));
-  try {
-    return await work({ ...options, onNotice: (notice: string) => options.onNotice?.(hide(notice)) });
-  } catch (error) {
-    if (error instanceof TickproofError) {
-      const { wording } = error;
-      wording.message = hidden(wording.message);
-      wording.hint &&= hidden(wording.hint);
-    }
-    if (error instanceof Error && hide(error.message) !== error.message) error.message = hide(error.message);
-    throw error;
-  }
 }

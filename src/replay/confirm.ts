@@ -10,7 +10,7 @@ import { EvidenceError, UnscoredError } from '../model/errors.js';
 export async function confirmedReplay(
   engine: Engine,
   request: ReplayRequest,
-  wants: Pick<ReplayWants, 'digests'>,
+  wants: Pick<ReplayWants, 'digests' | 'expected'>,
   compare: (result: ReplayResult) => void | Promise<void>,
 ): Promise<ReplayResult> {
   const play = (fresh: boolean) =>

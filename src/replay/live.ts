@@ -44,6 +44,7 @@ async function replay(live: LiveEngine, request: ReplayRequest, wants: ReplayWan
       await frames.each(tick, session.frame());
       nextFrame += frames.every ?? 1;
     }
+    if (wants.expected && digests[tick] !== wants.expected[tick]) break;
     if (tick >= request.ticks || session.outcome !== 'unfinished') break;
     for (let input = inputs[nextInput]; input && input.tick <= tick; input = inputs[++nextInput]) {
       act(session, input.tick, input.action);

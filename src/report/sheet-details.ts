@@ -42,8 +42,8 @@ function disclosureLines({ id, ended, interruptions = [], attempts = [], video }
     ...(isFault ? [`ended by ${ended.how}${ended.cause ? `: ${ended.cause}` : '.'}`] : []),
     ...(ended?.how === 'game-over' && ended.cause ? [`ran to its end. ${ended.cause}`] : []),
     ...interruptions.map(({ tick, seconds, cause, resumedAt }) => {
-      const at = tick === undefined ? clockTime(seconds ?? 0) : `tick ${tick}`;
-      return `interrupted at ${at}${cause ? `, ${PAUSES[cause]}` : ''}, and resumed at ${resumedAt}.`;
+      const at = tick !== undefined ? ` at tick ${tick}` : seconds === undefined ? '' : ` at ${clockTime(seconds)}`;
+      return `interrupted${at}${cause ? `, ${PAUSES[cause]}` : ''}, and resumed at ${resumedAt}.`;
     }),
     ...attempts.map(({ number, reason }) => `attempt ${number} was superseded. Reason: "${reason}"`),
     ...(video?.gaps ?? []).map(

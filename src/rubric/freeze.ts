@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { kindOf } from '../evidence/table.js';
 import { digestOf } from '../model/digest.js';
 import { formatJson } from '../model/json.js';
-import { gamesOf, type Rubric } from '../model/rubric.js';
+import { aliasesOf, gamesOf, type Rubric } from '../model/rubric.js';
 import { rewriteWhole } from '../system/write-whole.js';
 import { checkRubric, rubricDigest } from './check.js';
 import { inBase64, type RubricDraft, type RubricSource, readDraft } from './source.js';
@@ -14,7 +15,10 @@ async function freezeDraft({ rubric, shown, readScreenshots }: RubricDraft): Pro
   for (const [game, each] of gamesOf(rules)) await kindOf(each).tryRules?.(game, each, inBase64(screenshots));
   const images = Object.fromEntries([...screenshots].map(([like, bytes]) => [like, digestOf(bytes)]));
   const pinned = screenshots.size > 0 ? { ...rules, images } : rules;
-  return { ...pinned, digest: rubricDigest(pinned) };
+  // A rubric that is frozen already keeps its digest. One that has changed may hold out games that its salt's holders lack.
+  const keepsSalt = rubric.digest === undefined ? rubric.salt !== undefined : rubric.digest === rubricDigest(pinned);
+  const salted = keepsSalt || !aliasesOf(rules) ? pinned : { ...pinned, salt: randomBytes(16).toString('hex') };
+  return { ...salted, digest: rubricDigest(salted) };
 }
 
 /** Freezes a rubric into `file`, beside which its screenshots lie. */

@@ -1,24 +1,24 @@
-import { kindOf } from '../evidence/table.js';
+import { isDeepStrictEqual } from 'node:util';
+import { distinct } from '../model/collections.js';
 import type { Secret } from '../model/generated/sheet.js';
-import { type GameRules, gamesOf, type Rubric, rulesOf } from '../model/rubric.js';
+import { aliasesOf, type Rubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
 
-const wordsOf = (rules: GameRules) => kindOf(rules).secretWords?.(rules) ?? [];
-
-export function secretsOfRubric(rubric: Rubric): Secret[] {
-  const games = gamesOf(rubric);
-  const open = games.flatMap(([game, rules]) => (rules.heldOut ? [] : [game, ...wordsOf(rules)]));
-  const known = new Set(open.map((word) => word.toLowerCase()));
-  return games.flatMap(([game, rules]) => {
-    const words = new Set(wordsOf(rules).filter((word) => !known.has(word.toLowerCase()) && /\p{L}/u.test(word)));
-    const titles = rules.title ? [rules.title] : [];
-    return rules.heldOut ? [{ game, alias: rules.heldOut.alias, titles, words: [...words].sort() }] : [];
-  });
+/**
+ * The games that the rubric or the run holds out, under the rubric's alias where both do. Undefined where there is
+ * nothing to hide, which cannot be said of a sealed run that has lost the file that would tell.
+ */
+export function secretsOf(rubric: Rubric | null, run: Run): Secret[] | undefined {
+  const named = [...Object.entries(run.heldOut ?? {}), ...Object.entries(aliasesOf(rubric) ?? {})];
+  const secrets = distinct(named, ([game]) => game).map(([game, alias]) => ({ game, alias }));
+  return secrets.length > 0 || (run.isSealed && run.rubric === null) ? secrets : undefined;
 }
 
-/** The rubric's held-out games, and those of the run's own rubric that this one does not have. */
-export function secretsOf(rubric: Rubric | null, run: Run): Secret[] {
-  const ofRubric = rubric ? secretsOfRubric(rubric) : [];
-  const ofRun = Object.entries(run.heldOut ?? {}).filter(([game]) => !(rubric && rulesOf(rubric, game)));
-  return [...ofRubric, ...ofRun.map(([game, alias]) => ({ game, alias, titles: [], words: [] }))];
+/** A rubric's digest is public, so naming it proves nothing. Only its holder knows its salt and its held-out games. */
+export function wasRecordedUnder(rubric: Rubric, run: Run): boolean {
+  return (
+    run.rubric?.digest === rubric.digest &&
+    run.salt === rubric.salt &&
+    isDeepStrictEqual({ ...run.heldOut }, { ...aliasesOf(rubric) })
+  );
 }

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { digestOf, digestOfStream } from '../model/digest.js';
 import { EvidenceError, errnoOf, ProblemError, UnscoredError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
-import { describeBytes } from '../model/limits.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
 import { makeScratch } from '../system/scratch.js';
 import { causeOf } from '../system/user-file.js';
 import type { Entry, Source } from './source.js';
@@ -21,6 +21,13 @@ function unreadable(file: string, error: unknown): ProblemError {
   return errnoOf(error)
     ? new UnscoredError('verifier-fault', message, { file })
     : new EvidenceError('malformed', message, { file });
+}
+
+/** @throws EvidenceError for a file that is over its limit. */
+export function checkSize(file: string, size: number, limitBytes: number): void {
+  if (size <= limitBytes) return;
+  const message = `${file} is ${describeBytes(size)}, over the limit of ${describeBytes(limitBytes)}.`;
+  throw new EvidenceError('too-large', message, { file });
 }
 
 /** The one reader of folders and zips. `scratch` is where a zipped file is unpacked for a program to read. */
@@ -56,6 +63,7 @@ export function filesOf(source: Source, scratch?: string): Files {
   }
 
   async function hashEntry(entry: Entry): Promise<string> {
+    checkSize(entry.name, entry.size, LIMITS.fileBytes);
     return entry.size <= SMALL_BYTES ? digestOf(readWhole(entry)) : digestOfStream(readPieces(entry));
   }
 
@@ -63,9 +71,8 @@ export function filesOf(source: Source, scratch?: string): Files {
     sizes: new Map(source.entries.map(({ name, size }) => [name, size])),
     read(file, limitBytes) {
       const entry = entryOf(file);
-      if (entry.size <= limitBytes) return readWhole(entry);
-      const message = `${file} is ${describeBytes(entry.size)}, over the limit of ${describeBytes(limitBytes)}.`;
-      throw new EvidenceError('too-large', message, { file });
+      checkSize(file, entry.size, limitBytes);
+      return readWhole(entry);
     },
     stream: (file) => Readable.from(readPieces(entryOf(file)), { objectMode: false }),
     async digest(file) {

@@ -1,13 +1,16 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import yauzl from 'yauzl';
 import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
+import { namesNoGame } from '../model/withheld.js';
 import { causeOf } from '../system/user-file.js';
 import { checkCount, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
 
 const STORED = 0;
 const DEFLATED = 8;
+const UTF8_FLAG = 0x800;
 const TYPE_MASK = 0o170000;
 const PLAIN_FILE = 0o100000;
 const FOLDER = 0o040000;
@@ -47,8 +50,27 @@ function eachMember(descriptor: number, size: number, visit: (member: yauzl.Entr
   });
 }
 
-/** Lists a zip. @throws UsageError when it is damaged, past a limit, or has a link or a name that leads outside. */
-export async function listZip(path: string, shown: string = path): Promise<Listing & { comment: string }> {
+export interface ZipListing extends Listing {
+  comment: string;
+  /** How much more it could have unpacked to. */
+  spareBytes: number;
+}
+
+/** Finder writes UTF-8 without saying so. Windows tools may write backslashes, and the format's own CP437. */
+function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: yauzl.Entry): string {
+  const flags = isUtf8(fileNameRaw) ? UTF8_FLAG : generalPurposeBitFlag;
+  return yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, false).normalize('NFC');
+}
+
+/**
+ * Lists a zip. One that came out of another may unpack only to the `mostBytes` that the other had to spare.
+ * @throws UsageError when it is damaged, past a limit, or has a link or a name that leads outside.
+ */
+export async function listZip(
+  path: string,
+  shown = path,
+  mostBytes: number = LIMITS.archiveBytes,
+): Promise<ZipListing> {
   const entries: Entry[] = [];
   const skipped = new Set<string>();
   let members = 0;
@@ -57,8 +79,7 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
 
   function visit(member: yauzl.Entry): void {
     checkCount(shown, ++members);
-    // Finder writes UTF-8 without saying so, and Windows tools may write backslashes.
-    const stored = member.fileName.toString().replaceAll('\\', '/').normalize('NFC');
+    const stored = nameOf(member);
     if (yauzl.validateFileName(stored)) throw refusal(shown, `the name ${stored} leads outside the zip`);
     const type = (member.externalFileAttributes >>> 16) & TYPE_MASK;
     if (type !== 0 && type !== PLAIN_FILE && type !== FOLDER) throw refusal(shown, `${stored} is a link or a device`);
@@ -88,16 +109,16 @@ export async function listZip(path: string, shown: string = path): Promise<Listi
   try {
     descriptor = openSync(path, 'r');
     const { size } = fstatSync(descriptor);
-    allowed = Math.min(LIMITS.archiveBytes, LIMITS.logBytes + size * LIMITS.archiveExpansion);
+    allowed = Math.min(mostBytes, LIMITS.logBytes + size * LIMITS.archiveExpansion);
     const comment = await eachMember(descriptor, size, visit);
-    return { path: resolve(path), entries: sortEntries(shown, entries), skipped: [...skipped], comment };
+    const [twin] = sortEntries(shown, entries);
+    if (twin) throw twin.error;
+    return { path: resolve(path), entries, skipped: [...skipped], comment, spareBytes: allowed - unpacked };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const code = errnoOf(error) ? 'io' : 'invalid';
-    throw new UsageError(`Cannot read ${shown} as a zip: ${causeOf(error).replace(/\.$/, '')}.`, {
-      code,
-      cause: error,
-    });
+    const message = `Cannot read ${shown} as a zip: ${causeOf(error).replace(/\.$/, '')}.`;
+    throw namesNoGame(new UsageError(message, { code, cause: error }));
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

@@ -31,15 +31,30 @@ export interface Listing extends Source {
   skipped: string[];
 }
 
+/** A file or a folder that could not be listed. */
+export interface Fault {
+  name: string;
+  error: UsageError;
+}
+
 /** Where a recorder keeps its locks and unfinished files, inside the run. */
 export const WORK_FOLDER = '.tickproof-work';
 
 const LITTER = new Set(['.DS_Store', '__MACOSX', 'Thumbs.db', 'desktop.ini', '.git', '.gitattributes', WORK_FOLDER]);
 
-/** Whether one part of a path is something that desktops and tools add, and so not evidence. */
-export function isLitter(part: string): boolean {
-  return LITTER.has(part) || part.startsWith('._');
+/**
+ * What kind of litter one part of a path is, in words that leave out the name of the file that it goes with.
+ * Windows cannot keep a colon or a return in a name, and puts a private character in its place.
+ */
+export function litterKind(part: string): string | undefined {
+  if (LITTER.has(part)) return part;
+  if (part.startsWith('._')) return '._*';
+  if (/^Icon[\r\uf00d]$/.test(part)) return 'Icon';
+  return /[:\uf03a]Zone\.Identifier$/.test(part) ? '*:Zone.Identifier' : undefined;
 }
+
+/** Whether one part of a path is something that desktops and tools add, and so not evidence. */
+export const isLitter = (part: string) => litterKind(part) !== undefined;
 
 export function refusal(path: string, cause: string, code: ErrorCode = 'invalid'): UsageError {
   return new UsageError(`${path} is refused: ${cause}.`, { code });
@@ -49,16 +64,16 @@ export function checkCount(shown: string, count: number): void {
   if (count > LIMITS.files) throw refusal(shown, `it has more than ${LIMITS.files} files`, 'too-large');
 }
 
-/** Puts entries in name order. @throws UsageError where two have one name. */
-export function sortEntries(shown: string, entries: Entry[]): Entry[] {
+/** Puts entries in name order, and gives the refusal for each name that two have. */
+export function sortEntries(shown: string, entries: Entry[]): Fault[] {
   entries.sort((a, b) => compareText(a.name, b.name));
-  const twin = entries.find((entry, index) => entry.name === entries[index - 1]?.name);
-  if (twin) throw refusal(shown, `it has two files named ${twin.name}`);
-  return entries;
+  return entries
+    .filter((entry, index) => entry.name === entries[index - 1]?.name)
+    .map(({ name }) => ({ name, error: refusal(shown, `it has two files named ${name}`) }));
 }
 
-/** The entries under a folder, which ends in a slash or is empty. */
-export function entriesUnder(entries: Entry[], folder: string): Entry[] {
+/** Of things in name order, those under a folder, which ends in a slash or is empty. */
+export function entriesUnder<Named extends { name: string }>(entries: Named[], folder: string): Named[] {
   const start = countBefore(entries, ({ name }) => name < folder);
   const end = countBefore(entries, ({ name }) => name < folder || name.startsWith(folder));
   return entries.slice(start, end);

@@ -6,6 +6,7 @@ import { digestOf } from '../model/digest.js';
 import { unlessProblem } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { type Findings, noFindings } from '../model/findings.js';
+import { LIMITS } from '../model/limits.js';
 import { checkSubjects } from '../sign/sealed-files.js';
 import { filesOf } from '../store/files.js';
 import type { Source } from '../store/source.js';
@@ -40,8 +41,10 @@ export function contextFor(job: EpisodeJob, engines: Engines, scratch?: string):
 /** Identifies evidence that was too broken for its own format to. */
 async function digestOfAll(files: Files): Promise<string> {
   const lines: string[] = [];
-  for (const name of files.sizes.keys())
-    lines.push(JSON.stringify([name, await unlessProblem(() => files.digest(name))]));
+  for (const [name, size] of files.sizes) {
+    // The checks may have refused it for its size, which must not cost a reading of it.
+    lines.push(JSON.stringify([name, size > LIMITS.logBytes ? size : await unlessProblem(() => files.digest(name))]));
+  }
   return digestOf(lines.join('\n'));
 }
 

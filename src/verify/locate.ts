@@ -1,41 +1,59 @@
-import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { FORMATS } from '../formats/table.js';
 import { errnoOf, UsageError } from '../model/errors.js';
-import { listFolder } from '../store/list-folder.js';
-import { type Entry, foldersAbove } from '../store/source.js';
+import { namesNoGame } from '../model/withheld.js';
+import { listAround, listFolder } from '../store/list-folder.js';
+import { type Fault, foldersAbove } from '../store/source.js';
 import { makeScratch, type Scratch } from '../system/scratch.js';
 import { causeOf } from '../system/user-file.js';
+import { runsInZip } from './in-zip.js';
+import { accountFor, isOtherArchive, isZip, notAZip, outside } from './loose.js';
 import { joinArchives, mergeCopies } from './packaging.js';
-import { attempt, type Candidate, type Located, runsIn, runsInZip, type Search, type Unreadable } from './runs-in.js';
+import { attempt, type Candidate, type Located, runsIn, type Search, type Unreadable } from './runs-in.js';
+
+const isRunFolder = (path: string) =>
+  FORMATS.some(({ markers }) => markers.some((name) => existsSync(join(path, name))));
 
 /** The run around an episode's folder. The parent is listed only if it has a file that marks a run. */
 function runAround(shown: string): Located[] {
   const path = realpathSync(shown);
   const parent = dirname(path);
-  const markers = FORMATS.flatMap((format) => format.markers);
-  if (!markers.some((name) => statSync(join(parent, name), { throwIfNoEntry: false }))) return [];
+  if (!isRunFolder(parent)) return [];
   const only = `${basename(path).normalize('NFC')}/`;
   const runs = runsIn(listFolder(parent), shown, false);
-  return runs.filter(({ folder }) => folder && resolve(folder) === parent).map((run) => ({ ...run, only }));
+  return runs.filter(({ root }) => root === '').map((run) => ({ ...run, only }));
+}
+
+/** A run with a part that could not be listed is set aside, and so is any such part that lies in no run. */
+function withoutFaults(runs: Located[], faults: Fault[], shown: string): (Located | Unreadable)[] {
+  const byRoot = new Map<string, Located | Unreadable>(runs.map((run) => [run.root, run]));
+  for (const { name, error } of faults) {
+    const root = foldersAbove(name).find((folder) => byRoot.has(folder)) ?? name;
+    byRoot.set(root, { shown: byRoot.get(root)?.shown ?? join(shown, name), error });
+  }
+  return [...byRoot.values()];
 }
 
 async function runsInFolder(shown: string, search: Search): Promise<(Located | Unreadable)[]> {
-  const listing = listFolder(shown);
+  const { faults, ...listing } = listAround(shown, !isRunFolder(shown));
   const runs = runsIn(listing, shown, false);
-  const found: Candidate[] = [...runs];
-  const roots = new Set(runs.map(({ folder }) => folder));
-  const isLoose = ({ name }: Entry) => !foldersAbove(name).some((folder) => roots.has(join(listing.path, folder)));
-  for (const entry of listing.entries) {
-    const isZip = entry.kind === 'file' && /\.zip$/i.test(entry.name);
-    if (!(isZip || entry.kind === 'unreadable') || !isLoose(entry)) continue;
+  const roots = runs.map(({ root }) => root);
+  const loose = outside(listing.entries, roots);
+  const zips = new Set(loose.filter(({ kind, name }) => kind === 'file' && isZip(name)));
+  const found: Candidate[] = withoutFaults(runs, faults, shown);
+  for (const entry of zips) {
     const path = join(shown, entry.kind === 'file' ? entry.path : entry.name);
-    const inside = isZip ? await attempt(path, () => runsInZip(path, path)) : [];
-    if (inside.length === 0)
-      search.onNotice?.(`Skipped ${path}: ${isZip ? 'it holds no run' : entry.kind === 'unreadable' && entry.cause}.`);
+    const inside = await attempt(path, () => runsInZip(path, path, search));
+    if (inside.length === 0) search.onNotice?.(`Skipped ${path}: it holds no run.`);
     found.push(...inside);
   }
-  return found.length > 0 ? mergeCopies(listing, shown, await joinArchives(found, search)) : runAround(shown);
+  if (found.length === 0 && !loose.some(({ name }) => isOtherArchive(name))) return runAround(shown);
+
+  const outputs = await mergeCopies(listing, shown, await joinArchives(found, search));
+  const rest = outside(loose, outputs.roots).filter((entry) => !zips.has(entry));
+  const read = [...roots, ...[...zips].map(({ name }) => name)];
+  return [...outputs.merged, ...accountFor(rest, read, runs, shown, search)];
 }
 
 async function runsAt(path: string, search: Search): Promise<Candidate[]> {
@@ -45,28 +63,26 @@ async function runsAt(path: string, search: Search): Promise<Candidate[]> {
     if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a file nor a folder');
     isFolder = stats.isDirectory();
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, {
-      code: errnoOf(error) === 'ENOENT' ? 'not-found' : 'io',
-    });
+    const code = errnoOf(error) === 'ENOENT' ? 'not-found' : 'io';
+    throw namesNoGame(new UsageError(`Cannot read ${path}: ${causeOf(error)}.`, { code }));
   }
   if (!isFolder && /\.(jsonl?|txt)$/i.test(path))
-    throw new UsageError(`${path} is one file.`, { hint: 'Give the folder of its run.' });
-  if (!isFolder && /\.(tar(\.\w+)?|tgz|7z|rar)$/i.test(path))
-    throw new UsageError(`${path} is not a zip.`, { hint: 'Unpack it, and give the folder.' });
-  const found = await (isFolder ? runsInFolder(path, search) : runsInZip(path, path));
+    throw namesNoGame(new UsageError(`${path} is one file.`, { hint: 'Give the folder of its run.' }));
+  if (!isFolder && isOtherArchive(path)) throw notAZip(path);
+  const found = await (isFolder ? runsInFolder(path, search) : runsInZip(path, path, search));
   if (found.length > 0) return found;
   const kinds = FORMATS.map(({ name }) => name).join(', ');
   const hint = `Give a run's folder or a bundle, in one of these formats: ${kinds}.`;
-  throw new UsageError(`There is no run in ${path}.`, { code: 'not-found', hint });
+  throw namesNoGame(new UsageError(`There is no run in ${path}.`, { code: 'not-found', hint }));
 }
 
-/** Finds runs. They can be read until it is closed, which removes the archives that it joined from parts. */
+/** Finds runs. They can be read until it is closed, which removes the archives that it joined or unpacked. */
 export function openLocator({ onNotice }: Pick<Search, 'onNotice'>) {
   let scratch: Scratch | undefined;
   const search: Search = {
     scratch() {
       scratch ??= makeScratch();
-      return scratch.path;
+      return mkdtempSync(join(scratch.path, 'archive-'));
     },
     onNotice,
   };

@@ -1,20 +1,19 @@
 import { openEngines } from '../formats/engines.js';
 import type { EpisodeContext, Format } from '../formats/format.js';
 import type { Checked } from '../grade/episodes.js';
-import { gradeRun } from '../grade/sheet.js';
 import { episodeId } from '../model/cell.js';
 import { UsageError } from '../model/errors.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import { type LoadedRubric, shownName } from '../model/rubric.js';
 import type { EpisodeEntry } from '../model/run.js';
 import { firstFew } from '../model/wording.js';
-import { secretsOf } from '../rubric/secrets.js';
 import { foldersAbove } from '../store/source.js';
 import { checkRun } from './check-run.js';
 import { contextFor, runJob } from './job.js';
 import { openLocator } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
 import { jobFor, type PlannedRun, planRun } from './plan.js';
+import { revealedSheet } from './publish.js';
 import type { Located } from './runs-in.js';
 
 /** One episode, checked and still open for a closer look. Held-out games are shown. */
@@ -71,8 +70,7 @@ export async function openEpisode(path: string, name: string, options: VerifyOpt
     const [checked] = await checkRun(planned, entry.problems.length === 0 ? [job] : [], {
       run: (each) => runJob(each, engines),
     });
-    const secrets = secretsOf(planned.rubric?.rubric ?? null, planned.run);
-    const sheet = gradeRun(planned.run, checked ? [checked] : [], { ...policy, rubric: planned.rubric }, secrets);
+    const sheet = revealedSheet(planned, checked ? [checked] : [], policy);
     const episode = sheet.episodes.find(({ game, seed }) => game === entry.game && seed === entry.seed);
     if (!checked || !episode) throw new Error('An episode that was checked is not on its sheet.');
     const context = contextFor(job, engines);

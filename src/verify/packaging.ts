@@ -3,7 +3,8 @@ import type { ArchivePart } from '../formats/format.js';
 import { FORMATS } from '../formats/table.js';
 import { UsageError } from '../model/errors.js';
 import type { Listing } from '../store/source.js';
-import { attempt, type Candidate, type Located, runsInZip, type Search, type Unreadable } from './runs-in.js';
+import { runsInZip } from './in-zip.js';
+import { attempt, type Candidate, type Located, type Search, type Unreadable } from './runs-in.js';
 
 type Parts = [ArchivePart, ...ArchivePart[]];
 
@@ -26,7 +27,7 @@ function groupParts(found: Candidate[]): (Located | Unreadable | Parts)[] {
 
 async function runsInParts(parts: Parts, search: Search): Promise<Located[]> {
   const [first] = parts;
-  const found = await runsInZip(await first.join(parts, search.scratch()), first.shown);
+  const found = await runsInZip(await first.join(parts, search.scratch()), first.shown, search);
   const runs = found.filter((each) => 'format' in each);
   if (runs.length > 0) return runs;
   throw new UsageError(`There is no run in the archive that ${first.shown} is a part of.`, { code: 'not-found' });
@@ -42,16 +43,20 @@ export async function joinArchives(found: Candidate[], search: Search): Promise<
   return joined;
 }
 
-/** Makes one run of the copies in each output folder. */
+/** Makes one run of the copies in each output folder, and gives those folders too. */
 export async function mergeCopies(listing: Listing, shown: string, found: (Located | Unreadable)[]) {
   const runs = found.filter((each) => 'format' in each);
   const outputs = await Promise.all(FORMATS.map((format) => format.outputFolders?.(listing, shown, runs) ?? []));
-  return found.flatMap((run): (Located | Unreadable)[] => {
+  const outputOf = new Map(
+    outputs.flat().flatMap((each) => [each.main, ...each.copies].map((run) => [run, each] as const)),
+  );
+  const merged = found.flatMap((run): (Located | Unreadable)[] => {
     if ('error' in run) return [run];
-    const output = outputs.flat().find(({ main, copies }) => main === run || copies.includes(run));
+    const output = outputOf.get(run);
     if (!output) return [run];
     const { root, main, problems } = output;
     if (main !== run) return [];
     return [{ ...run, shown: join(shown, root.slice(0, -1)), folder: join(listing.path, root), problems }];
   });
+  return { merged, roots: outputs.flat().map(({ root }) => root) };
 }

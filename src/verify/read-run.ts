@@ -5,6 +5,7 @@ import { collectProblem, UsageError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import type { Problem } from '../model/problems.js';
 import type { Run } from '../model/run.js';
+import { namesNoGame } from '../model/withheld.js';
 import type { Seal } from '../sign/seal.js';
 import { missingFile, readSeal, type Subjects, unlistedFile } from '../sign/sealed-files.js';
 import { filesOf } from '../store/files.js';
@@ -69,7 +70,7 @@ function rejectDuplicates(run: Run): void {
 
 function keepOnly(run: Run, folder: string, shown: string): void {
   if (run.problems.length === 0 && !run.episodes.some((episode) => episode.folder === folder)) {
-    throw new UsageError(`${shown} is not one of its run's episodes.`, { code: 'not-found' });
+    throw namesNoGame(new UsageError(`${shown} is not one of its run's episodes.`, { code: 'not-found' }));
   }
   for (const episode of run.episodes.filter((each) => each.folder !== folder)) {
     episode.problems = [{ code: 'not-checked', message: "Verify the run's folder to check every episode." }];

@@ -1,21 +1,22 @@
 import { basename } from 'node:path';
 import pLimit from 'p-limit';
-import type { Checked } from '../grade/episodes.js';
-import { withholdOpenSeeds } from '../grade/fair-play.js';
-import { hideHeldOut } from '../grade/held-out.js';
 import { bearsUnder } from '../grade/reviews.js';
-import { gradeRun, type Policy } from '../grade/sheet.js';
-import { TickproofError } from '../model/errors.js';
+import type { Policy } from '../grade/sheet.js';
+import { untrustedSigners } from '../grade/standing.js';
 import type { Sheet } from '../model/generated/sheet.js';
+import { aliasesOf } from '../model/rubric.js';
+import { withheld } from '../model/withheld.js';
 import { count } from '../model/wording.js';
-import { secretsOf } from '../rubric/secrets.js';
+import { litterKind } from '../store/source.js';
 import { jobCount } from '../system/threads.js';
 import { checkRun, listJobs } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { openLocator } from './locate.js';
 import { engineSettings, readPolicy, type VerifyOptions } from './options.js';
+import { setAsideGuesses } from './outsiders.js';
 import { type PlannedRun, planRun } from './plan.js';
-import type { Located, Unreadable } from './runs-in.js';
+import { publish } from './publish.js';
+import { type Located, setAside, type Unreadable } from './runs-in.js';
 import { localRunner } from './threads.js';
 
 /** How many runs are open at once for a queue, whose workers may be many. */
@@ -32,36 +33,32 @@ export interface Verified {
 }
 
 /** Only the kinds of litter are named, since its paths could name a held-out game. */
-function noticeLitter({ shown, skipped }: Located, { onNotice }: VerifyOptions): void {
-  const kinds = new Set(skipped.map((name) => basename(name).replace(/^\._.*/s, '._*')));
-  if (kinds.size > 0) onNotice?.(`${shown}: skipped what is not evidence: ${[...kinds].sort().join(', ')}.`);
+function noticeSkipped({ skipped, holdsRuns }: Located, tell: (notice: string) => void): void {
+  const kinds = new Set(skipped.map((name) => litterKind(basename(name))));
+  if (kinds.size > 0) tell(`skipped what is not evidence: ${[...kinds].sort().join(', ')}.`);
+  if (holdsRuns) tell('there is another run within it, which was not verified. Move that one out.');
 }
 
-function publish(
-  planned: PlannedRun,
-  checked: Checked[],
-  policy: Policy,
-  { reveal, onNotice }: VerifyOptions,
-): Verified {
-  const { run, rubric } = planned;
-  const graded = gradeRun(run, checked, { ...policy, rubric }, secretsOf(rubric?.rubric ?? null, run));
-  const hidden = reveal ? [] : (graded.secrets ?? []);
-  const shown = checked.filter(({ entry }) => !hidden.some(({ game }) => game === entry.game));
+function noticeAstray(graded: Sheet, policy: Policy, tell: (notice: string) => void): void {
   const evidence = new Set(graded.episodes.map((episode) => episode.evidence));
   const astray = policy.reviews.filter(
     ({ review }) => evidence.has(review.evidence) && !bearsUnder(review, graded.rubric?.digest),
   );
   if (astray.length > 0)
-    onNotice?.(
-      `${planned.located.shown}: ${count(astray.length, 'review')} of this evidence did not apply, being made under another rubric.`,
-    );
-  return {
-    shown: planned.located.shown,
-    folder: planned.located.folder,
-    // Through JSON, so that the library's sheet is exactly the file's.
-    sheet: JSON.parse(JSON.stringify(reveal ? graded : hideHeldOut(withholdOpenSeeds(graded, run)))),
-    pictures: Object.fromEntries(shown.flatMap(({ findings }) => Object.entries(findings.pictures ?? {}))),
-  };
+    tell(`${count(astray.length, 'review')} of this evidence did not apply, being made under another rubric.`);
+}
+
+/** A run that will be rejected for its signer is not worth a replay. */
+function setAsideUntrusted({ run }: PlannedRun, { requireTrusted, trust }: Policy): void {
+  if (!requireTrusted || untrustedSigners(run, trust).length === 0) return;
+  for (const { problems } of run.episodes.filter((each) => each.problems.length === 0))
+    problems.push({ code: 'not-checked', message: 'It was not checked, since its signer is not trusted.' });
+}
+
+/** A failure may quote any name in the evidence. */
+function told({ shown, error }: Unreadable, { rubric }: Policy, { reveal }: VerifyOptions): Unreadable {
+  const hides = !reveal && aliasesOf(rubric?.rubric ?? null) !== undefined;
+  return { shown, error: hides ? withheld(`Cannot verify ${shown}`, error) : error };
 }
 
 /** Verifies runs that have been found, several at once on one runner, and gives them in order. */
@@ -81,7 +78,8 @@ async function* verifyLocated(
 
   async function verifyOne(located: Located): Promise<Verified> {
     const planned = await planRun(located, policy.rubric);
-    noticeLitter(located, options);
+    await setAsideGuesses(planned, policy);
+    setAsideUntrusted(planned, policy);
     const jobs = listJobs(planned);
     total += jobs.length;
     options.onProgress?.(done, total);
@@ -91,18 +89,21 @@ async function* verifyLocated(
       options.onProgress?.(++done, total);
       return findings;
     }
-    return publish(planned, await checkRun(planned, jobs, { run }), policy, options);
+    const { hides, ...published } = publish(planned, await checkRun(planned, jobs, { run }), policy, options.reveal);
+    const { shown, folder } = (hides && located.around) || located;
+    const tell = (notice: string) => options.onNotice?.(`${shown}: ${notice}`);
+    noticeSkipped(located, tell);
+    noticeAstray(published.sheet, policy, tell);
+    return { shown, folder, ...published };
   }
 
   const inTurn = pLimit(options.queue === undefined ? most + 1 : RUNS_IN_QUEUE);
-  const settle = (each: Located) => inTurn(verifyOne, each).catch((error: unknown) => ({ shown: each.shown, error }));
+  const settle = (each: Located) => inTurn(verifyOne, each).catch((error: unknown) => setAside(each.shown, error));
   const pending = found.map((each) => ('error' in each ? each : settle(each)));
   try {
     for (let next = pending.shift(); next; next = pending.shift()) {
       const result = await next;
-      if (!('error' in result)) yield result;
-      else if (result.error instanceof TickproofError) yield { shown: result.shown, error: result.error };
-      else throw result.error;
+      yield 'error' in result ? told(result, policy, options) : result;
     }
   } finally {
     inTurn.clearQueue();
@@ -142,7 +143,8 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
   const policy = readPolicy(options);
   const locator = openLocator(options);
   try {
-    for await (const result of verifyLocated([await locator.locateOne(path)], policy, options)) {
+    const found = await locator.locateOne(path).catch((error: unknown) => setAside(path, error));
+    for await (const result of verifyLocated([found], policy, options)) {
       if ('error' in result) throw result.error;
       return result;
     }

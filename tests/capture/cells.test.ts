@@ -50,7 +50,7 @@ test('held-out games go by their aliases, and no result, notice or error names o
   expect(await told({})).toMatch(/^game-0 in .* is finished/);
   expect(await told({ game: 'chess' })).toContain('Its games are game-0, game-1, game-2.');
   expect(await told({ game: 'game-1', saves: undefined })).toMatch(/^game-1 is graded from its save/);
-  expect(await told({ game: 'game-1', saves: join(folder, 'Raid') })).toContain(join(folder, '[withheld]'));
+  expect(await told({ game: 'game-1', saves: join(folder, 'Raid') })).toMatch(/^Cannot go on with game-1: [^/]*ENOENT/);
 });
 
 test('a witnessed import is attested, and still says that it was imported', async () => {

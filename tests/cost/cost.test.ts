@@ -170,7 +170,7 @@ test('the figure is a floor when the seal of one episode does not hold', async (
 test('a note about a bad line does not name a held-out game', async () => {
   const rubric = await rubricWith({ moonfall: { ...QUEST, heldOut: { alias: 'game-x' } } }, { prices: PRICES });
   const { sheet } = await gradeAttempts(rubric, withLedger('{', { ...PLAIN, model: 'moonfall-tuned' }));
-  expect(sheet.notes.join()).toContain('line 1');
+  expect(sheet.notes.join()).toContain('lines that are not counted');
   expect(JSON.stringify(sheet)).not.toContain('moonfall');
 });
 

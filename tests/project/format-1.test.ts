@@ -42,7 +42,10 @@ describe('format 1', () => {
       prices: at('prices.json'),
       trust,
     });
-    expect(gist(sheet)).toEqual(gist(readJson(at('sheets/captured/sheet.json'))));
+    const stored = readJson(at('sheets/captured/sheet.json'));
+    // Beside held-out games, the reason for a public game's second attempt is now left to a revealed sheet.
+    stored.episodes.find(({ id }) => id === 'mine').attempts[0].reason = expect.stringMatching(/^Withheld/);
+    expect(gist(sheet)).toEqual(gist(stored));
   });
 
   test('an interrupted run is still open, and its writer goes on', async () => {

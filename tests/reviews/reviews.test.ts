@@ -29,7 +29,7 @@ describe('a suite of six games, three of them held out', () => {
   }
 
   beforeAll(async () => {
-    run = await suite.captured({}, { harness: 'tuned for Zanzibar' });
+    run = await suite.captured({}, { harness: 'tuned by hand' });
     await capture({
       rubric,
       game: 'quixotic',

@@ -24,7 +24,6 @@ export const saves: CapturedKind<SaveRules> = {
     yield* ladderFaults(game, rules);
   },
   tryRules: async (game, rules) => (await import('../../saves/check-rules.js')).checkSaveRules(game, rules),
-  secretWords: ({ ladder }) => ladder.map(({ name }) => name),
   grade: async (episode, rules) => (await import('./grade.js')).gradeSaves(episode, rules),
   show: (tables) => ({ snapshots: describeSnapshots(tables.saves?.snapshots ?? []) }),
   withoutTables: 'Its saves cannot be shown until episode.json lists them.',

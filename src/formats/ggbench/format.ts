@@ -1,7 +1,7 @@
 import type { Files } from '../../model/files.js';
 import { parentOf } from '../../store/source.js';
 import type { Format } from '../format.js';
-import { cellNamed, ENGINE, episodeFolders, SUBMISSION } from './layout.js';
+import { cellNamed, ENGINE, episodeFolders, LEDGER, SUBMISSION } from './layout.js';
 
 /** A run has no index: it is any folder with episodes named `<game>-<seed>`. Any other episode stands alone. */
 function find(files: Files): string[] {
@@ -17,6 +17,7 @@ export const ggbench: Format<null> = {
   name: 'ggbench',
   // An episode's folder is a run in itself.
   markers: [],
+  episodeMarkers: [LEDGER],
   find,
   read: async (files) => (await import('./read.js')).read(files),
   checklist: async (context) => (await import('./check/checklist.js')).checklist(context),

@@ -1,10 +1,12 @@
 import { digestOfStream } from '../../model/digest.js';
 import { collectProblem, EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import type { Seal } from '../../sign/seal.js';
 import { checkSubjects, readSeal, type Subjects, unlistedFile } from '../../sign/sealed-files.js';
-import { EPISODE_SEAL, isEpisodeFile } from './layout.js';
+import { checkSize } from '../../store/files.js';
+import { DECISIONS, EPISODE, EPISODE_SEAL, FRAMES, INPUTS, isEpisodeFile } from './layout.js';
 
 export async function* firstBytes(stream: AsyncIterable<Buffer>, length: number): AsyncGenerator<Buffer> {
   let left = length;
@@ -46,11 +48,24 @@ export function readEpisodeSeal(files: Files, id: string, binding: Binding): Epi
   return { ...seal, file, covers: new Map([...seal.subjects].map(([name, digest]) => [`${id}/${name}`, digest])) };
 }
 
+/** By its path in the episode's folder. A save is held to its limit when it is graded, and is then unscored. */
+function sizeLimitOf(name: string): number {
+  if (name === EPISODE) return LIMITS.jsonBytes;
+  return [INPUTS, FRAMES, DECISIONS].includes(name) ? LIMITS.logBytes : LIMITS.fileBytes;
+}
+
 /**
- * A problem for each file that is gone, changed or not listed. An open episode may hold more than its last
+ * A problem for each file that is too large, gone, changed or not listed. An open episode may hold more than its last
  * checkpoint sealed, and its logs are compared up to their sealed length.
  */
 export async function checkEpisodeFiles(files: Files, id: string, seal: EpisodeSeal): Promise<Problem[]> {
+  const oversize: Problem[] = [];
+  for (const file of seal.covers.keys())
+    await collectProblem(oversize, () =>
+      checkSize(file, files.sizes.get(file) ?? 0, sizeLimitOf(file.slice(id.length + 1))),
+    );
+  if (oversize.length > 0) return oversize;
+
   const growing = seal.kind === 'progress' ? (seal.predicate.logs ?? {}) : {};
   const logs = new Map(Object.entries(growing).map(([name, length]) => [`${id}/${name}`, length]));
   const whole = [...seal.covers].filter(([file]) => !logs.has(file));

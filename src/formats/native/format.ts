@@ -31,6 +31,7 @@ function find(files: Files): string[] {
 export const native: Format<NativeExpected | null> = {
   name: 'native',
   markers: [MANIFEST, RUN_SEAL],
+  episodeMarkers: [EPISODE, EPISODE_SEAL],
   find,
   read: async (files) => (await import('./read.js')).read(files),
   checklist: async (context) => (await import('./check/checklist.js')).checklist(context),

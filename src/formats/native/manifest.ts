@@ -5,7 +5,7 @@ import type { Files } from '../../model/files.js';
 import { type RunManifest, validate } from '../../model/generated/run.js';
 import { parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
-import { gamesOf, type Rubric } from '../../model/rubric.js';
+import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import type { Seal } from '../../sign/seal.js';
 import { missingFile, readSeal, sealedFiles } from '../../sign/sealed-files.js';
 import { EPISODE_SEAL, MANIFEST, RUN_SEAL } from './layout.js';
@@ -32,12 +32,10 @@ export function parseManifest(bytes: Uint8Array | string): RunManifest {
 }
 
 /** What `run.json` says of the rubric that it is made under. */
-export function planOf(rubric: Rubric): Pick<RunManifest, 'rubric' | 'heldOut'> {
-  const aliases = gamesOf(rubric).flatMap(([game, { heldOut }]) => (heldOut ? [[game, heldOut.alias]] : []));
-  return {
-    rubric: { name: rubric.name, digest: rubric.digest },
-    ...(aliases.length > 0 && { heldOut: Object.fromEntries(aliases) }),
-  };
+export function planOf(rubric: Rubric): Pick<RunManifest, 'rubric' | 'heldOut' | 'salt'> {
+  const { name, digest, salt } = rubric;
+  const heldOut = aliasesOf(rubric);
+  return { rubric: { name, digest }, ...(heldOut && { heldOut }), ...(salt && { salt }) };
 }
 
 export interface SealedManifest {

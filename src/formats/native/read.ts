@@ -27,8 +27,8 @@ export function expectedOf({ id, expected }: NativeEntry): NativeExpected {
   throw new Error(`The run of ${id} has no seal that holds.`);
 }
 
-function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, cells, draw }: RunManifest) {
-  return { agent: name, played, pace, rubric, heldOut, planned: cells, drawn: drawnAmong({ cells, draw }) };
+function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, salt, cells, draw }: RunManifest) {
+  return { agent: name, played, pace, rubric, heldOut, salt, planned: cells, drawn: drawnAmong({ cells, draw }) };
 }
 
 function listEpisode(cell: Cell, expected: NativeExpected | null, problems: Problem[] = []): NativeEntry {

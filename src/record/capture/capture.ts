@@ -1,5 +1,5 @@
-import { shownName } from '../../model/rubric.js';
-import { hidingHeldOut } from '../set-up.js';
+import { cellsOf, shownName } from '../../model/rubric.js';
+import { revealing, withholding } from '../../model/withheld.js';
 import { endEpisode } from './end.js';
 import { importEvidence } from './import.js';
 import { type CaptureJob, checkCell, checkEvidence, joinRun, planCapture } from './job.js';
@@ -12,10 +12,12 @@ export type { CaptureOptions, CaptureResult };
 async function carryOut(job: CaptureJob): Promise<CaptureEnd> {
   const { display, resume, end } = job.options;
   const cell = await checkCell(job);
-  if (end) return endEpisode(job, end, cell);
-  checkEvidence(job);
-  if (resume) return resumeLive(job);
-  return display === undefined ? importEvidence(job) : startLive(job, display);
+  if (!end) checkEvidence(job);
+  return withholding(job.rules.heldOut?.alias, () => {
+    if (end) return endEpisode(job, end, cell);
+    if (resume) return resumeLive(job);
+    return display === undefined ? importEvidence(job) : startLive(job, display);
+  });
 }
 
 /**
@@ -26,9 +28,7 @@ async function carryOut(job: CaptureJob): Promise<CaptureEnd> {
 export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   checkOptions(options);
   const job = planCapture(options);
-  const { state, ...ending } = await hidingHeldOut(job.rubric, options, (hiding) =>
-    carryOut({ ...job, options: hiding }),
-  );
+  const { state, ...ending } = await revealing(options, () => carryOut(job));
   const run = await joinRun(job);
   return {
     id: job.name,
@@ -37,7 +37,7 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
     budgetSeconds: job.rules.budgetSeconds,
     chunks: state.video?.chunks.length ?? 0,
     snapshots: state.saves?.snapshots.length ?? 0,
-    empty: run.manifest.cells
+    empty: cellsOf(job.rubric)
       .filter((cell) => run.state(cell) === 'empty')
       .map(({ game }) => shownName(job.rubric, game)),
   };

@@ -3,7 +3,7 @@ import type { EpisodeState } from '../../formats/native/write/run-writer.js';
 import { UsageError, type Wording, worded } from '../../model/errors.js';
 import type { Ending } from '../../model/generated/episode.js';
 import { type CaptureJob, reopenEpisode, startCapture } from './job.js';
-import { checkLog, type FollowedLog, followLog, givenLogs, LogFault, optionFor } from './logs.js';
+import { checkLog, type FollowedLog, followLog, givenLogs, LogFault, optionFor, shownLog } from './logs.js';
 import { type CaptureEnd, checkpoint, close, type OpenCapture } from './open-capture.js';
 import { requestStop } from './stop-request.js';
 
@@ -25,8 +25,8 @@ export async function endCapture(
   for (const [n, log] of given.entries()) {
     try {
       const left = await (following?.[n] ?? followLog(capture, log))('if-sound');
-      if (left) onNotice?.(`The last line of ${log.path} is not whole, and was left out.`);
-      if (!existsSync(log.path)) onNotice?.(`${log.path} is not there, so nothing more of it was sealed.`);
+      if (left) onNotice?.(`The last line of ${shownLog(job, log)} is not whole, and was left out.`);
+      if (!existsSync(log.path)) onNotice?.(`Nothing more was sealed of ${shownLog(job, log)}, which is not there.`);
     } catch (error) {
       checkpoint(capture);
       throw error instanceof LogFault ? leftOpen(error.message, log.name) : error;

@@ -47,6 +47,12 @@ export function planCapture(options: CaptureOptions): CaptureJob {
   return { options, rubric, rules, plan, cell, id: episodeId(cell), name };
 }
 
+/** Whether notices leave out the game's paths and file names, which often hold its name. */
+export const isDiscreet = ({ rules, options }: CaptureJob) => rules.heldOut !== undefined && !options.reveal;
+
+/** What a notice calls one of the game's files or folders: its path, or what it is. */
+export const shownPath = (job: CaptureJob, path: string, what: string) => (isDiscreet(job) ? `the ${what}` : path);
+
 /** Says how the run was started, where this call disagrees. */
 function disagreement(manifest: RunManifest, { options, rubric, plan }: CaptureJob): Wording | undefined {
   if (manifest.pace !== null) return 'by `tickproof record`';
@@ -125,7 +131,8 @@ export function saveToSeal({ options: { saves }, rules }: CaptureJob): SaveFolde
 }
 
 /** @throws UsageError unless the call gives the evidence that the rubric grades. */
-export function checkEvidence({ options, rules, name }: CaptureJob): void {
+export function checkEvidence(job: CaptureJob): void {
+  const { options, rules, name } = job;
   const { display, file, saves, resume, onNotice } = options;
   if (capturedKindOf(rules).table === 'saves') {
     if (saves) return;
@@ -136,5 +143,6 @@ export function checkEvidence({ options, rules, name }: CaptureJob): void {
       hint: (option) => `Give ${option('display')} :0 or ${option('file')} VIDEO.`,
     });
   }
-  if (saves) onNotice?.(`The rubric reads no save of ${name}, so nothing in ${saves} is sealed.`);
+  if (saves)
+    onNotice?.(`The rubric reads no save of ${name}, so nothing in ${shownPath(job, saves, 'save folder')} is sealed.`);
 }

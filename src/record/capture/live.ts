@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { type OptionNamer, TickproofError, UsageError } from '../../model/errors.js';
+import { namesNoGame } from '../../model/withheld.js';
 import { globsOf } from '../../saves/globs.js';
 import { checkDisplay, type Display } from '../../video/write/display.js';
 import { endCapture } from './end.js';
-import { type CaptureJob, reopenEpisode, saveToSeal, startCapture } from './job.js';
-import { checkLog, followLog, givenLogs, optionFor } from './logs.js';
+import { type CaptureJob, isDiscreet, reopenEpisode, saveToSeal, startCapture } from './job.js';
+import { checkLog, followLog, givenLogs, optionFor, shownLog } from './logs.js';
 import { addSnapshot, type CaptureEnd, checkpoint, type OpenCapture, type Save } from './open-capture.js';
 import { recordDisplay, SPENT_SECONDS } from './recording.js';
 import { forgetStopRequest } from './stop-request.js';
@@ -17,15 +18,20 @@ const KEPT = 'What was sealed is kept.';
 /** Finds what could spoil a recording while nothing is at stake yet, and gives the save as it is before play. */
 async function prepare(job: CaptureJob, name: string): Promise<{ display: Display; save?: Save }> {
   const save = saveToSeal(job);
-  const display = await checkDisplay(name);
+  const display = await checkDisplay(name).catch((error: Error) => Promise.reject(namesNoGame(error)));
   for (const log of givenLogs(job.options)) {
     if (existsSync(log.path)) await checkLog(log, 'wait');
-    else job.options.onNotice?.(`${log.path} is not there yet. It will be sealed once it is.`);
+    else
+      job.options.onNotice?.(
+        `Waiting for ${shownLog(job, log)}, which is not there yet. It will be sealed once it is.`,
+      );
   }
   const files = save && (await saveNow(save));
   if (save && files?.size === 0) {
     const wanted = save.rules.heldOut ? '' : ` (${globsOf(save.rules).join(', ')})`;
-    job.options.onNotice?.(`${save.folder} has none of the rubric's files yet${wanted}.`);
+    job.options.onNotice?.(
+      `${isDiscreet(job) ? 'The save folder' : save.folder} has none of the rubric's files yet${wanted}.`,
+    );
   }
   return { display, save: files };
 }
@@ -40,7 +46,7 @@ async function play(job: CaptureJob, capture: OpenCapture, display: Display): Pr
   });
   if (stop === 'lost') {
     const message = `The display ${display.name} went away, or changed its size. ${KEPT}`;
-    throw new UsageError(message, { code: 'unavailable', hint: goOn });
+    throw namesNoGame(new UsageError(message, { code: 'unavailable', hint: goOn }));
   }
   return stop === 'budget'
     ? endCapture(job, capture, 'budget', logs)

@@ -7,6 +7,7 @@ import { EvidenceError, errnoOf, UsageError } from '../../model/errors.js';
 import { decodeText } from '../../model/json.js';
 import { splitLines } from '../../system/streams.js';
 import { causeOf } from '../../system/user-file.js';
+import { type CaptureJob, shownPath } from './job.js';
 import { checkpoint, type OpenCapture } from './open-capture.js';
 import type { CaptureOptions } from './options.js';
 
@@ -37,6 +38,8 @@ const START: Cursor = { bytes: 0, lines: 0, last: Buffer.alloc(0) };
 
 /** The option that gives a log. */
 export const optionFor = (name: string) => name.replace('.jsonl', '');
+
+export const shownLog = (job: CaptureJob, { name, path }: UserLog) => shownPath(job, path, `log of ${optionFor(name)}`);
 
 export function givenLogs({ inputs, requests }: CaptureOptions): UserLog[] {
   const given: [JsonLog, string | undefined][] = [

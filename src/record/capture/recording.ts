@@ -5,7 +5,7 @@ import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
 import { type Grab, grabDisplay } from '../../video/write/grab.js';
 import { indexFiles, withChunk } from '../../video/write/table.js';
-import { type CaptureJob, saveToSeal } from './job.js';
+import { type CaptureJob, isDiscreet, saveToSeal } from './job.js';
 import { type FollowedLog, LogFault } from './logs.js';
 import { checkpoint, type OpenCapture } from './open-capture.js';
 import { stopRequested } from './stop-request.js';
@@ -74,8 +74,11 @@ async function keepLooking(
     } catch (error) {
       if (!(error instanceof LogFault || error instanceof SaveFault)) throw error;
       const advice = error instanceof LogFault ? 'Mend it, and the rest of the log will be sealed.' : '';
+      const unread = error instanceof LogFault ? 'A log has a bad line.' : 'The save cannot be read just now.';
       if (error.message !== told)
-        job.options.onNotice?.(`${error.message} The recording is not affected. ${advice}`.trim());
+        job.options.onNotice?.(
+          `${isDiscreet(job) ? unread : error.message} The recording is not affected. ${advice}`.trim(),
+        );
       told = error.message;
     }
   }

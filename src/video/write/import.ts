@@ -121,7 +121,7 @@ export async function importVideo(path: string, scratch: string, options: Import
     }
     const source = { input, scratch, chunkSeconds, times };
     const copied = copyable ? await faithfulCopy(source, spans) : undefined;
-    if (!copied) onNotice?.(`${path} cannot be cut as it is, so it is being encoded again. That takes longer.`);
+    if (!copied) onNotice?.('The recording cannot be cut as it is, so it is being encoded again. That takes longer.');
     return await assembleVideo(copied ?? (await encodeAll(source)), null);
   } catch (error) {
     if (error instanceof UnscoredError) throw error;

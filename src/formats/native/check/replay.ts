@@ -102,7 +102,7 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
   yield passed('inputs', checkInputsFitPace(request.inputs, pace, ticks, folder + INPUTS));
 
   const recorded = frameDigest && readFrames(files, folder, ticks);
-  const wants = frameDigest ? { digests: frameDigest } : {};
+  const wants = frameDigest && recorded ? { digests: frameDigest, expected: recorded } : {};
   const engine = await sealed.engine(claim.engine);
   await confirmedReplay(engine, request, wants, (each) => compare(context, recorded, each));
   yield { checks: recorded ? ['frames', 'outcome'] : ['outcome'] };

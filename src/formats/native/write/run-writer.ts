@@ -8,6 +8,7 @@ import type { Files } from '../../../model/files.js';
 import type { RunManifest } from '../../../model/generated/run.js';
 import { formatJson } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
+import { withheld } from '../../../model/withheld.js';
 import { fingerprintOf } from '../../../sign/public-key.js';
 import { makeSeal, openSeal, type SigningKey } from '../../../sign/seal.js';
 import { filesOf } from '../../../store/files.js';
@@ -92,7 +93,7 @@ export class RunWriter {
         );
       }
       const writer = new RunWriter(folder, manifest, digest, key);
-      for (const id of started) {
+      const checkStarted = (id: string) => {
         if (!files.sizes.has(`${id}/${EPISODE_SEAL}`)) {
           throw conflict(`Cannot go on with ${folder}: ${id} was started, and it or its seal is gone.`, 'Put it back.');
         }
@@ -106,6 +107,11 @@ export class RunWriter {
         if (gone) throw conflict(`Cannot go on with ${folder}: ${gone} was sealed, and is gone.`, 'Put it back.');
         // The episode was sealed, and the crash came before the run's seal was renewed.
         if (episode.kind === 'episode' && listed === undefined) writer.list(id, actual, scratch);
+      };
+      try {
+        started.forEach(checkStarted);
+      } catch (error) {
+        throw manifest.heldOut ? withheld(`Cannot go on with ${folder}`, error) : error;
       }
       return writer;
     }).catch((error: unknown) => Promise.reject(cannotGoOn(folder, error)));
