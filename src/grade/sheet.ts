@@ -91,12 +91,15 @@ function writeNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedR
   ].filter((note) => note !== false);
 }
 
-/** The same for a folder and its bundle, and different once anything is wrong with either. */
+/**
+ * The same for a folder and its bundle, and different once anything is wrong with either. It leaves out the names of
+ * damaged files: all else in it is public, so it would confirm a guess at a held-out game's.
+ */
 function runDigest({ source, agent, pace, problems }: Run, checked: readonly Checked[]): string {
   const episodes = checked.map(({ findings }) => findings.evidence ?? null).sort();
   const damage = checked.flatMap(({ findings }) => findings.problems).filter(breaksSeal);
   return digestOf(
-    JSON.stringify([source, agent, pace, episodes, [...problems, ...damage].map(({ code, file }) => [code, file])]),
+    JSON.stringify([source, agent, pace, episodes, [...problems, ...damage].map(({ code }) => code).sort()]),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Policy } from '../grade/sheet.js';
+import type { Cell } from '../model/cell.js';
 import { breaksSeal } from '../model/problems.js';
-import { aliasesOf, rulesOf } from '../model/rubric.js';
+import { aliasesOf, aliasOf, rulesOf } from '../model/rubric.js';
 import { wasRecordedUnder } from '../rubric/secrets.js';
 import { checkSubjects } from '../sign/sealed-files.js';
 import { listedName, type Trust } from '../sign/trust.js';
@@ -29,9 +30,10 @@ export async function setAsideGuesses(planned: PlannedRun, { trust }: Pick<Polic
   if (!trust || !rubric || !aliasesOf(rubric)) return;
   if (wasRecordedUnder(rubric, run) || (await isVouchedFor(planned, trust))) return;
   run.notes.push(NOT_ADMITTED);
-  for (const episode of run.episodes) {
-    const rules = rulesOf(rubric, episode.game);
-    if (rules && !rules.heldOut) continue;
+  const isPublic = ({ game }: Cell) => rulesOf(rubric, game) !== undefined && aliasOf(rubric, game) === undefined;
+  run.planned = run.planned.filter(isPublic);
+  run.drawn &&= run.drawn.filter(isPublic);
+  for (const episode of run.episodes.filter((each) => !isPublic(each))) {
     episode.fillsNoCell = true;
     if (episode.problems.length === 0) episode.problems.push({ code: 'not-checked', message: NOT_ADMITTED });
   }

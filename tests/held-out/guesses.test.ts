@@ -52,6 +52,12 @@ describe("a stranger's run gets the same sheet whichever game is held out", () =
     await sameUnderEach(spoiled);
   });
 
+  test('when it has planned a game, and not played it', async () => {
+    const short = copyOf(run);
+    rmSync(join(short, 'pairs-0'), { recursive: true });
+    await sameUnderEach(reseal(short, { key: OTHER_KEY }));
+  });
+
   test("when it claims the rubric's digest, and guesses the game", async () => {
     const sheets = [];
     for (const rubric of rubrics) {
@@ -110,6 +116,16 @@ test.each([undefined, 'arcade'])('a bundle without its run.json names no file, u
   const sheet = await sheetOf(zipOf(members.filter(({ name }) => !gone.includes(name))), { rubric });
   expect(sheet.problems).toContainEqual(expect.objectContaining({ code: 'file-missing', file: 'run.json' }));
   expect(JSON.stringify(sheet)).not.toContain('zanzibar');
+});
+
+test("a damaged run's digest cannot confirm a guess at a file's name", async () => {
+  const { rubric, run } = await RUNS.native('zephyr');
+  const withStray = (name) => {
+    const copy = copyOf(run);
+    writeFileSync(join(copy, name), '');
+    return sheetOf(copy, { rubric });
+  };
+  expect(await withStray('zephyr.log')).toEqual(await withStray('abyss.log'));
 });
 
 test('a revealed sheet of the first release stays hidden in a report', () => {
