@@ -8,7 +8,7 @@ import { drawBoard, fillCell, isDark, stampCell, wayBetween } from '../kit/steps
 import { painted } from '../kit/things.js';
 import { between, pick, type Random } from '../random.js';
 import { TICKS_PER_SECOND, WHITE } from '../screen.js';
-import { INK, shapeOf } from '../shapes.js';
+import { INK, shapeOf, turned } from '../shapes.js';
 
 const GRID: Grid = { left: 68, top: 78, columns: 7, rows: 5, size: 72 };
 const CELLS = range(GRID.columns * GRID.rows);
@@ -19,8 +19,10 @@ const RUSH_TICKS = 8;
 const WATER = 0x35b6f2;
 /** A tile has one bit for each of `ARROWS` to which it is open. These are the two straights and the four bends. */
 const TILES = [5, 10, 3, 6, 12, 9];
-const WELL = painted('...rrr... .rrrrrrr. rrrrrrrrr .n.....n. .n.....n. sbbbbbbbs swsswssws ssswsswss swsswssws', 6);
+const WELL = painted('...rrr... .rrrrrrr. rrrrrrrrr .n.....n. .n.....n. sbbbbbbbs swsswssws ssswsswss swsswssws', 5);
 const GARDEN = painted('.p.....y. pop.r.yoy .p.ror.y. .d..r..d. .dg.d.gd. .d..d..d. nnnnnnnnn .nnnnnnn. .nnnnnnn.', 6);
+const SPOUT = '...w... ..wbw.. .wbbbw. wbbbbbw wwwwwww';
+const SPOUTS = ARROWS.map((_, way) => painted(range(way).reduce(turned, SPOUT), 4));
 const CHANNELS = range(16).map((tile) =>
   shapeOf(9, 9, 8, (x, y) => {
     const within = (half: number) =>
@@ -48,11 +50,15 @@ interface Valley {
   joined: boolean;
 }
 
+function wayOf(opening: number): number {
+  return 31 - Math.clz32(opening);
+}
+
 /** The cells that water would run through as the tiles lie now. */
 function courseOf({ tiles, well, garden }: Valley): number[] {
   const course = [well];
   for (let exit = cycle(tiles, well); ; ) {
-    const way = 31 - Math.clz32(exit);
+    const way = wayOf(exit);
     const next = beside(GRID, cycle(course, -1), cycle(ARROWS, way));
     if (next === garden) return [...course, next];
     const entry = 1 << (way ^ 2);
@@ -88,7 +94,7 @@ export const aqueduct = inRounds<Valley>({
   version: '1',
   title: 'Aqueduct',
   brief:
-    `Join the well to the flower pot with one unbroken channel, ${LENGTHS.length} times. A left click turns a dry ` +
+    `Join the arrow of the well to the flower pot with one unbroken channel, ${LENGTHS.length} times. A left click turns a dry ` +
     'tile a quarter turn. The water sets off when the countdown ends and then creeps on tile by tile, and your ' +
     'second spill loses.',
   tags: ['goal', 'hostile', 'grid', 'logic', 'pointer'],
@@ -118,7 +124,8 @@ export const aqueduct = inRounds<Valley>({
     const { tiles, well, garden, wait } = valley;
     const wet = courseOf(valley).slice(0, valley.wet);
     drawRoom(canvas, 0x7a4a32);
-    label(canvas, `THE WATER MOVES IN ${div(wait + TICKS_PER_SECOND - 1, TICKS_PER_SECOND)}`, 320, 54, 2, WHITE);
+    const seconds = div(wait + TICKS_PER_SECOND - 1, TICKS_PER_SECOND);
+    label(canvas, valley.joined ? 'JOINED!' : `THE WATER MOVES IN ${seconds}`, 320, 54, 2, WHITE);
     drawBoard(canvas, GRID, 4, 0x4a2b1d);
     for (const [cell, tile] of tiles.entries()) {
       const soil = isDark(GRID, cell) ? 0xc28f55 : 0xcd9c62;
@@ -128,6 +135,9 @@ export const aqueduct = inRounds<Valley>({
     }
     stampCell(canvas, GRID, well, WELL);
     stampCell(canvas, GRID, garden, GARDEN);
+    const way = wayOf(cycle(tiles, well));
+    const [{ x, y }, outward] = [middleOf(GRID, well), cycle(ARROWS, way)];
+    canvas.centre(cycle(SPOUTS, way), x + 34 * outward.x, y + 34 * outward.y);
   },
 
   solve(valley, controls) {

@@ -52,7 +52,7 @@ function nextStep(random: Random, { heat, water, lamp, panel, steps }: Drill): D
   const side = pick(random, [-1, 1]);
   const choices = [
     { words: `IF ${condition} USE ${nameOf(first)}. ELSE ${nameOf(second)}.`, part: holds ? first : second },
-    { words: `USE ${nameOf(first)} - OR ${nameOf(second)} IF ${condition}.`, part: holds ? second : first },
+    { words: `USE ${nameOf(second)} IF ${condition} - ${nameOf(first)} IF NOT.`, part: holds ? second : first },
     {
       words: `USE THE PART JUST ${side < 0 ? 'LEFT' : 'RIGHT'} OF THE ${nameOf(cycle(panel, place))}.`,
       part: cycle(panel, place + side),

@@ -91,7 +91,7 @@ export const cellar = inRounds<Cellar>({
     drawRoom(canvas, lit ? 0x4d4658 : BLACK);
     canvas.stamp(BULB, 299, 32, lit ? YELLOW : SLATE);
     if (lit) for (const x of [60, 116, 500]) canvas.stamp(BARREL, x, 52);
-    drawBoard(canvas, grid, 6, 0x262238);
+    drawBoard(canvas, grid, 6, 0x45405e);
     for (let cell = 0; cell < grid.columns * grid.rows; cell++) {
       fillCell(canvas, grid, cell, lit ? 0x1c4468 : BLACK, 1);
       if (lit) stampCell(canvas, grid, cell, planks.includes(cell) ? PLANKS : RIPPLE, 0x3a6f9c);

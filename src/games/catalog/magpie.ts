@@ -64,7 +64,7 @@ export const magpie = inRounds<Raid>({
   },
 
   draw({ kinds, cells, taken, flight }, canvas) {
-    drawRoom(canvas, 0x7fb8dd, 0x62a852, 168);
+    drawRoom(canvas, 0x3f5f9e, 0x4f9150, 168);
     canvas.rect(584, 100, 32, 110, 0x6b4423);
     canvas.centre(CROWN, 604, 60, 0x2f7a42);
     canvas.rect(400, 136, 190, 10, 0x6b4423);

@@ -16,6 +16,9 @@ const SUSPECTS = range(7);
 const LINE_UP: Grid = { left: 26, top: 196, columns: SUSPECTS.length, rows: 3, size: 84 };
 const GROUND = 412;
 const MOST_CLUES = 4;
+/** The places in the line of the two people whom a witness may name. */
+const YARDSTICK = 2;
+const BYSTANDER = 4;
 /** Each lies so far from the middle of the face. */
 const TRAITS = [
   { name: 'A HAT', x: 0, y: -26, shape: painted('..kkkkkk.. ..kkkkkk.. ..kkkkkk.. ..rrrrrr.. kkkkkkkkkk', 4) },
@@ -47,13 +50,13 @@ function statements(suspects: readonly Suspect[]): [string, (at: number) => bool
       [`SOMEONE NEXT TO THE THIEF HAS ${name}.`, (at) => has(at - 1, trait) || has(at + 1, trait)],
     ],
   );
-  const other = cycle(suspects, 2);
-  const middle = cycle(NAMES, cycle(suspects, 4).person);
+  const other = cycle(suspects, YARDSTICK);
+  const bystander = cycle(NAMES, cycle(suspects, BYSTANDER).person);
   return [
     ...looks,
     [`THE THIEF IS TALLER THAN ${cycle(NAMES, other.person)}.`, (at) => cycle(suspects, at).height > other.height],
     [`THE THIEF IS SHORTER THAN ${cycle(NAMES, other.person)}.`, (at) => cycle(suspects, at).height < other.height],
-    [`THE THIEF IS NOT ${middle} NOR NEXT TO ${middle}.`, (at) => Math.abs(at - 4) > 1],
+    [`THE THIEF IS NOT ${bystander} NOR NEXT TO ${bystander}.`, (at) => Math.abs(at - BYSTANDER) > 1],
     ['THE THIEF IS NOT AT EITHER END OF THE LINE.', (at) => at > 0 && at < suspects.length - 1],
   ];
 }
@@ -88,7 +91,7 @@ export const sleuth = inRounds<Case>({
   version: '1',
   title: 'Sleuth',
   brief:
-    `Solve ${CASES} cases. Every witness statement is true, and only one person in the line fits them all. Left ` +
+    `Solve ${CASES} cases. Just one person in the line fits every statement, and hats add no height. Left ` +
     'click each innocent person to clear them, until only the thief is left. Clearing the thief fails the case, ' +
     'and your second failure loses.',
   tags: ['quiz', 'strict', 'reading', 'logic', 'pointer'],

@@ -101,7 +101,7 @@ export const stitch = inRounds<Sampler>({
     canvas.centre(LINEN, 320, 240, PAPER);
     drawBoard(canvas, grid, 2, 0xa8946a);
     for (const [cell, stitched] of sewn.entries()) {
-      fillCell(canvas, grid, cell, 0xfffaf0, 2);
+      fillCell(canvas, grid, cell, stitched ? 0xf08f98 : 0xfffaf0, 2);
       if (stitched) stampCell(canvas, grid, cell, CROSS, RED);
       else if (pinned[cell]) fillCell(canvas, grid, cell, GREY, (grid.size >> 1) - 4);
     }

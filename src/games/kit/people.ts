@@ -8,7 +8,7 @@ export const NAMES = ['ADA', 'BEN', 'CLEO', 'DEV', 'EMMA', 'FINN', 'GUS', 'HANA'
 const SHIRTS = [RED, TEAL, PURPLE, GREEN, ORANGE, BLUE, PINK, YELLOW];
 const SKINS = [0xf2c29b, 0xc68a5b, 0xe0a878, 0xa8703f];
 const HAIRS = [0x4a2c17, 0x23202b, 0xb5541e, 0xd9d4c7, 0xd9a441];
-const HEAD = painted('.######. ######## ######## #k####k# ######## ######## ##kkkk## .######. ...##...', 4);
+const HEAD = painted('.######. ######## ######## ##k##k## ######## ##n##n## ###nn### .######. ...##...', 4);
 const CUTS = [
   '..######.. .########. .##....##. .......... .......... .......... ..........',
   '..######.. ########## ###....### ##......## #........# #........# #........#',

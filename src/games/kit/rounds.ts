@@ -10,7 +10,8 @@ import { sprite } from '../shapes.js';
 export const FOOT = 448;
 
 const VERDICT_TICKS = 90;
-/** The solver leaves this long between presses, so that a viewer can follow it. */
+/** The solver looks at a new round for a while, and rests between presses, so that a viewer can follow it. */
+const LOOK_TICKS = 60;
 const REST_TICKS = 12;
 const TICK = sprite('......## .....##. ##..##.. .####... ..##....', 3);
 const CROSS = sprite('##...## .##.##. ..###.. .##.##. ##...##', 3);
@@ -42,8 +43,8 @@ export interface Match<Round> {
   verdict: Verdict | null;
   /** Ticks for which the verdict stays up. */
   pause: number;
-  /** Ticks since the last press, or since the round was dealt. */
-  quiet: number;
+  /** Ticks until the solver's next press. */
+  rest: number;
 }
 
 export function pass(says: string): Verdict {
@@ -78,11 +79,19 @@ export function inRounds<Round>(rules: Rules<Round>): Game<Match<Round>> {
     tags,
     pointer,
 
-    start: (random) => ({ random, round: rules.deal(random, 0), won: 0, failed: 0, verdict: null, pause: 0, quiet: 0 }),
+    start: (random) => ({
+      random,
+      round: rules.deal(random, 0),
+      won: 0,
+      failed: 0,
+      verdict: null,
+      pause: 0,
+      rest: LOOK_TICKS,
+    }),
 
     update(match, controls) {
       if (!match.verdict) {
-        match.quiet = controls.pressed.size > 0 ? 0 : match.quiet + 1;
+        match.rest = controls.pressed.size > 0 ? REST_TICKS : Math.max(match.rest - 1, 0);
         match.verdict = rules.play(match.round, controls) ?? null;
         if (!match.verdict) return undefined;
         match.pause = VERDICT_TICKS;
@@ -95,7 +104,7 @@ export function inRounds<Round>(rules: Rules<Round>): Game<Match<Round>> {
       if (match.failed === lives) return 'lost';
       match.round = rules.deal(match.random, match.won);
       match.verdict = null;
-      match.quiet = 0;
+      match.rest = LOOK_TICKS;
       return undefined;
     },
 
@@ -106,8 +115,8 @@ export function inRounds<Round>(rules: Rules<Round>): Game<Match<Round>> {
 
     status: ({ won, failed }) => `${noun} ${won}/${goal}${lives ? `   FAILED ${failed}/${lives}` : ''}`,
 
-    solve({ round, verdict, quiet }, controls, ticks): Grip {
-      const resting = quiet < REST_TICKS && ticks < REST_TICKS && controls.held.size === 0;
+    solve({ round, verdict, rest }, controls, ticks): Grip {
+      const resting = rest > 0 && ticks < REST_TICKS && controls.held.size === 0;
       return verdict || resting ? {} : rules.solve(round, controls, ticks);
     },
   };

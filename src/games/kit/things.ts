@@ -13,7 +13,7 @@ const PALETTE = {
   v: PURPLE,
   p: PINK,
   n: 0x8a5a2e,
-  t: 0xf2c29b,
+  t: 0xe0a070,
   d: 0x24713c,
 };
 
