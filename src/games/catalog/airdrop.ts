@@ -4,10 +4,11 @@ import type { Game } from '../game.js';
 import { cycle, div } from '../integer.js';
 import { type Attempts, drawVerdict, fail, freshAttempts, playAttempt, progress, succeed } from '../kit/attempts.js';
 import { drawCloud, drawDots, drawGround, RIPPLE } from '../kit/decor.js';
+import { rightAndLeft } from '../kit/figures.js';
 import { between, type Random } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { GREEN, NIGHT, RED, TEAL, WHITE, WIDTH, YELLOW } from '../screen.js';
-import { disc, mirrored, sprite } from '../shapes.js';
+import { disc, sprite } from '../shapes.js';
 
 const GOAL = 8;
 const PLANE_SPEED = 2;
@@ -19,7 +20,7 @@ const RAFT_REACH = 48;
 const SKY = [0x4a5a9c, 0x7068a4, 0xa078a4, 0xd08c9c, 0xf0a890, 0xfcc890];
 const PLANE_ART = `
   rr......bb....k rrr....bbbb...k .rrrrrrrrrrrrrk ..rrrwwwwwrrrrk ....rrrrrrrr..k ........k.k....`;
-const PLANES = [PLANE_ART, mirrored(PLANE_ART)].map((art) => sprite(art, 4, { r: YELLOW, w: RED, b: TEAL, k: NIGHT }));
+const PLANES = rightAndLeft(PLANE_ART, 4, { r: YELLOW, w: RED, b: TEAL, k: NIGHT });
 const PARCEL = sprite('wwrww wwrww rrrrr wwrww wwrww', 4, { w: WHITE, r: 0x8a5a2c });
 const CASTAWAY = sprite('s.ss.s s.ss.s .gggg. ..gg.. ..kk.. .k..k.', 5, { s: 0x8a5436, g: GREEN, k: NIGHT });
 const LOG = disc(8);

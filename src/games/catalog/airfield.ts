@@ -1,13 +1,13 @@
 import { clickAt, clickOf } from '../controls.js';
 import { ARROWS, beside, cellAt, type Grid, middleOf } from '../grid.js';
 import { cycle, range } from '../integer.js';
-import { drawPatience } from '../kit/patience.js';
+import { drawPatience } from '../kit/bars.js';
+import { eachWay } from '../kit/figures.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { drawBoard, fillCell, stampCell } from '../kit/steps.js';
-import { painted } from '../kit/things.js';
+import { PALETTE, painted } from '../kit/things.js';
 import { pick, type Random, shuffled } from '../random.js';
 import { ORANGE, PINK, TEAL, WHITE, YELLOW } from '../screen.js';
-import { turned } from '../shapes.js';
 
 const GRID: Grid = { left: 128, top: 104, columns: 6, rows: 5, size: 64 };
 const CELLS = range(GRID.columns * GRID.rows);
@@ -15,9 +15,12 @@ const FLEETS = [10, 14, 18];
 const TICKS_PER_PLANE = 180;
 const FLIGHT_TICKS = 24;
 const SPEED = 20;
-const PLANE_ART = `.....r..... ....rrr.... ....#b#.... ....###.... ...#####... .#########. ###.###.###
-  #...###...# ....###.... ...#####... ...#...#...`;
-const PLANES = ARROWS.map((_, way) => painted(range(way).reduce(turned, PLANE_ART), 5));
+const PLANES = eachWay(
+  `......#...... .....###..... .....#k#..... .....#k#..... ....#####.... ..#########.. #############
+   ###..###..### .....###..... ......#...... ......#...... .....###..... ...###.###...`,
+  4,
+  PALETTE,
+);
 const PAINTS = [WHITE, YELLOW, TEAL, PINK];
 const TOWER = painted('...k... ...k... .rrrrr. bbwbwbb bbbbbbb .wwwww. ..www.. ..rrr.. ..www.. ..rrr.. .wwwww.', 8);
 const SOCK = painted('soowwo... soowwoowo soowwo... s........ s........ s........ s........', 7);
@@ -69,7 +72,7 @@ export const airfield = inRounds<Field>({
   title: 'Airfield',
   brief:
     `Clear ${FLEETS.length} airfields before the fog comes. A left click sends a plane off in a straight line, the ` +
-    'way its red nose points, so no other plane may stand anywhere ahead of it. A collision or the fog fails the ' +
+    'way its nose points, so no other plane may stand anywhere ahead of it. A collision or the fog fails the ' +
     'field, and your second failure loses.',
   tags: ['goal', 'hostile', 'grid', 'logic', 'pointer'],
   pointer: true,

@@ -2,13 +2,14 @@ import { clickAt, clickOf } from '../controls.js';
 import { label } from '../font.js';
 import { ARROWS, beside, cellAt, type Grid, middleOf } from '../grid.js';
 import { cycle, div, range } from '../integer.js';
+import { eachWay } from '../kit/figures.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { windingPath } from '../kit/routes.js';
 import { drawBoard, fillCell, isDark, stampCell, wayBetween } from '../kit/steps.js';
-import { painted } from '../kit/things.js';
+import { PALETTE, painted } from '../kit/things.js';
 import { between, pick, type Random } from '../random.js';
 import { TICKS_PER_SECOND, WHITE } from '../screen.js';
-import { INK, shapeOf, turned } from '../shapes.js';
+import { INK, shapeOf } from '../shapes.js';
 
 const GRID: Grid = { left: 68, top: 78, columns: 7, rows: 5, size: 72 };
 const CELLS = range(GRID.columns * GRID.rows);
@@ -21,8 +22,7 @@ const WATER = 0x35b6f2;
 const TILES = [5, 10, 3, 6, 12, 9];
 const WELL = painted('...rrr... .rrrrrrr. rrrrrrrrr .n.....n. .n.....n. sbbbbbbbs swsswssws ssswsswss swsswssws', 5);
 const GARDEN = painted('.p.....y. pop.r.yoy .p.ror.y. .d..r..d. .dg.d.gd. .d..d..d. nnnnnnnnn .nnnnnnn. .nnnnnnn.', 6);
-const SPOUT = '...w... ..wbw.. .wbbbw. wbbbbbw wwwwwww';
-const SPOUTS = ARROWS.map((_, way) => painted(range(way).reduce(turned, SPOUT), 4));
+const SPOUTS = eachWay('...w... ..wbw.. .wbbbw. wbbbbbw wwwwwww', 4, PALETTE);
 const CHANNELS = range(16).map((tile) =>
   shapeOf(9, 9, 8, (x, y) => {
     const within = (half: number) =>
@@ -94,9 +94,9 @@ export const aqueduct = inRounds<Valley>({
   version: '1',
   title: 'Aqueduct',
   brief:
-    `Join the arrow of the well to the flower pot with one unbroken channel, ${LENGTHS.length} times. A left click turns a dry ` +
-    'tile a quarter turn. The water sets off when the countdown ends and then creeps on tile by tile, and your ' +
-    'second spill loses.',
+    `Join the arrow of the well to any side of the flower pot with one unbroken channel, ${LENGTHS.length} times. A ` +
+    'left click turns a dry tile a quarter turn. The water sets off when the countdown ends and then creeps on ' +
+    'tile by tile, and your second spill loses.',
   tags: ['goal', 'hostile', 'grid', 'logic', 'pointer'],
   pointer: true,
   noun: 'WATERED',

@@ -13,11 +13,12 @@ import {
   succeed,
 } from '../kit/attempts.js';
 import { drawGround, RIPPLE } from '../kit/decor.js';
+import { rightAndLeft } from '../kit/figures.js';
 import { advance, type Body, FINE, launched, near, pixelOf } from '../kit/vectors.js';
 import { between, pick, type Random } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { BLUE, NIGHT, ORANGE, RED, SLATE, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
-import { disc, mirrored, rounded, sprite } from '../shapes.js';
+import { disc, rounded, sprite } from '../shapes.js';
 
 const GOAL = 12;
 const LIVES = 5;
@@ -27,13 +28,13 @@ const HIT_REACH = 24;
 const MARGIN = 16;
 const SKY = [0xf6dca0, 0xf3e2ac, 0xe6e4b0, 0xd2e2b0, 0xbadcae, 0xa4d2a8];
 const FLY_ART = '.ww.ww... ..wwww... kkykykkr. kkykykkkk ..k.k.k..';
-const FLIES = [FLY_ART, mirrored(FLY_ART)].map((art) => sprite(art, 4, { w: WHITE, k: NIGHT, y: ORANGE, r: RED }));
+const FLIES = rightAndLeft(FLY_ART, 4, { w: WHITE, k: NIGHT, y: ORANGE, r: RED });
 const FISH = sprite(
   '...ss... ..ssss.. .skssss. .ssssss. ykkkksyy ysssssy. .kkkkss. ..ssss.. ...ss... ..yyyy.. .yy..yy.',
   5,
   { s: 0xdfe8ee, k: NIGHT, y: YELLOW },
 );
-const DROP = disc(6);
+const DROP = disc(10);
 const BULRUSH = rounded(10, 32, 4);
 
 interface Fly {
@@ -112,7 +113,7 @@ export const archerfish: Game<State> = {
     drawSky(canvas, SKY);
     for (const x of [24, 52, 84, 548, 584, 612]) {
       const top = 290 + (x % 7) * 8;
-      canvas.rect(x - 2, top, 4, 110, 0x4a8a4a);
+      canvas.rect(x - 2, top, 4, 120, 0x4a8a4a);
       canvas.centre(BULRUSH, x, top, 0x74482a);
     }
     drawGround(canvas, 0x1f7a80, RIPPLE, 0x54aaa8, MOUTH.y + 8);
@@ -124,6 +125,7 @@ export const archerfish: Game<State> = {
     }
     const drop = state.drop ? pixelOf(state.drop) : MOUTH;
     canvas.centre(DROP, drop.x, drop.y - 4, BLUE);
+    canvas.rect(drop.x - 6, drop.y - 10, 4, 4, WHITE);
     drawVerdict(canvas, state);
   },
 

@@ -76,9 +76,9 @@ export const barn = inRounds<Evening>({
   version: '1',
   title: 'Barn',
   brief:
-    'The barn starts empty, and animals walk in on the left and out on the right. Keep count of the sheep inside, ' +
-    'but not of the pigs, and when you are asked, type the number (BACKSPACE deletes) and press ENTER. ' +
-    `${FLOCKS.length} right answers win, and your second wrong one loses.`,
+    'In each round the barn starts empty, and animals walk in on the left and out on the right. Keep count of the ' +
+    'sheep inside, but not of the pigs, and when you are asked, type the number (BACKSPACE deletes) and press ' +
+    `ENTER. ${FLOCKS.length} right answers win, and your second wrong one loses.`,
   tags: ['quiz', 'strict', 'counting', 'memory', 'keyboard'],
   pointer: false,
   noun: 'COUNTED',

@@ -1,9 +1,11 @@
 import type { Game } from '../game.js';
 import { cycle, div, mod, range, zigzag } from '../integer.js';
 import { personIn, rightAndLeft } from '../kit/figures.js';
-import { within } from '../kit/piloting.js';
+import { firstStep } from '../kit/routes.js';
 import { SCREEN } from '../kit/screens.js';
-import { firstStep, isReady, placeOf, stepGrip, type Walker, walk, walkerAt } from '../kit/walker.js';
+import { stepGrip } from '../kit/steps.js';
+import { near } from '../kit/vectors.js';
+import { isReady, placeOf, type Walker, walk, walkerAt } from '../kit/walker.js';
 import { between, pick, type Random } from '../random.js';
 import { BLACK, HEIGHT, ORANGE, PINK, RED, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
 import { rounded, sprite } from '../shapes.js';
@@ -98,7 +100,7 @@ export const belfry: Game<State> = {
     else walk(walker, controls, SCREEN, (cell) => isOpen(tower, cell));
     if (tower.ladders.includes(walker.cell)) state.refuge = walker.cell;
     const place = placeOf(walker, SCREEN);
-    if (RAT_ROWS.some((row, floor) => within(place, { x: ratX(tower, floor, state.tick), y: rowY(row) }, BITE))) {
+    if (RAT_ROWS.some((row, floor) => near(place, { x: ratX(tower, floor, state.tick), y: rowY(row) }, BITE))) {
       state.lives--;
       state.dazed = 40;
       state.walker = walkerAt(state.refuge);

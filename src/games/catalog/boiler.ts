@@ -1,8 +1,8 @@
 import type { Key } from '../actions.js';
 import { label, write } from '../font.js';
 import { cycle, range } from '../integer.js';
+import { drawPatience } from '../kit/bars.js';
 import { drawNote, LINE_HEIGHT, MARGIN } from '../kit/notes.js';
-import { drawPatience } from '../kit/patience.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { painted } from '../kit/things.js';
 import { between, pick, type Random, shuffled } from '../random.js';
@@ -52,7 +52,7 @@ function nextStep(random: Random, { heat, water, lamp, panel, steps }: Drill): D
   const side = pick(random, [-1, 1]);
   const choices = [
     { words: `IF ${condition} USE ${nameOf(first)}. ELSE ${nameOf(second)}.`, part: holds ? first : second },
-    { words: `USE ${nameOf(second)} IF ${condition} - ${nameOf(first)} IF NOT.`, part: holds ? second : first },
+    { words: `USE ${nameOf(second)} IF ${condition}. ELSE ${nameOf(first)}.`, part: holds ? second : first },
     {
       words: `USE THE PART JUST ${side < 0 ? 'LEFT' : 'RIGHT'} OF THE ${nameOf(cycle(panel, place))}.`,
       part: cycle(panel, place + side),
@@ -106,10 +106,10 @@ export const boiler = inRounds<Drill>({
     drawRoom(canvas, 0x33262b);
     canvas.stamp(TANK, 12, 196, 0x9c5a32);
     const lines = steps.map(({ words }, index) => `${index + 1} ${words}`);
-    drawNote(canvas, lines, 22, NOTE_TOP, 612);
+    drawNote(canvas, lines, 22, NOTE_TOP, 596);
     for (let step = 0; step <= done && step < steps.length; step++) {
       const y = NOTE_TOP + MARGIN + step * LINE_HEIGHT;
-      if (step < done) canvas.rect(32, y + 6, 592, 2, RED);
+      if (step < done) canvas.rect(32, y + 6, 576, 2, RED);
       else canvas.rect(4, y, 14, 14, YELLOW);
     }
     const readings = { HEAT: String(heat), WATER: String(water), LAMP: lamp ? 'ON' : 'OFF' };

@@ -2,7 +2,8 @@ import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { clamp, cycle, div, range } from '../integer.js';
 import { drawPlate, personIn, rightAndLeft } from '../kit/figures.js';
-import { ACROSS, distance, leanOf, steerTo, UPRIGHT, within } from '../kit/piloting.js';
+import { ACROSS, leanOf, steerTo, UPRIGHT } from '../kit/piloting.js';
+import { distance, near } from '../kit/vectors.js';
 import { between, shuffled } from '../random.js';
 import { BLACK, BLUE, HEIGHT, PINK, RED, TEAL, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
 import { rounded, sprite } from '../shapes.js';
@@ -26,7 +27,7 @@ const BULLS = rightAndLeft(
 );
 const POT = sprite('.####. ..##.. .####. wwwwww ###### .####.', 5, { w: WHITE });
 const SHARDS = sprite('#...#. ..#... .#..##', 4);
-const SAND = rounded(624, 400, 40);
+const SAND = rounded(632, 408, 16);
 const FAN = sprite('.ss. .ss. #### ####', 6, { s: 0xf7c99b });
 
 interface State extends Point {
@@ -55,12 +56,12 @@ function inArena({ x, y }: Point): Point {
 function charge(state: State): void {
   const next = alongCharge(state, CHARGE_SPEED * (state.clock - WATCH_TICKS - PAW_TICKS));
   state.bull = inArena(next);
-  for (const pot of state.pots) pot.whole &&= !within(pot, state.bull, SMASH);
-  if (!state.tossed && within(state, state.bull, HORNS)) {
+  for (const pot of state.pots) pot.whole &&= !near(pot, state.bull, SMASH);
+  if (!state.tossed && near(state, state.bull, HORNS)) {
     state.tossed = true;
     state.lives--;
   }
-  if (within(next, state.bull, 16)) return;
+  if (near(next, state.bull, 16)) return;
   state.clock = 0;
   setOutPots(state);
 }
@@ -101,7 +102,7 @@ export const bullring: Game<State> = {
     if (++state.clock === WATCH_TICKS) {
       state.from = state.bull;
       // Someone who stands on the bull gives it no line, so it makes for the middle.
-      state.aim = within(state, state.bull, 8) ? MIDDLE : { x: state.x, y: state.y };
+      state.aim = near(state, state.bull, 8) ? MIDDLE : { x: state.x, y: state.y };
       state.tossed = false;
     }
     if (state.clock > WATCH_TICKS + PAW_TICKS) charge(state);
@@ -113,11 +114,11 @@ export const bullring: Game<State> = {
     canvas.rect(0, TOP, WIDTH, HEIGHT - TOP, 0x9c2f2f);
     for (const fan of range(19))
       canvas.stamp(FAN, 20 + 32 * fan, 42, cycle([YELLOW, TEAL, WHITE, PINK, BLUE], fan * 3));
-    canvas.stamp(SAND, 8, 72, 0xeccb86);
+    canvas.stamp(SAND, 4, 68, 0xeccb86);
     const pawing = clock >= WATCH_TICKS && clock <= WATCH_TICKS + PAW_TICKS;
     for (let length = 48; pawing && length < WIDTH; length += 24) {
       const dot = alongCharge(state, length);
-      if (within(dot, inArena(dot), 0)) canvas.rect(dot.x - 4, dot.y - 4, 8, 8, RED);
+      if (near(dot, inArena(dot), 0)) canvas.rect(dot.x - 4, dot.y - 4, 8, 8, RED);
     }
     for (const pot of state.pots)
       canvas.centre(pot.whole ? POT : SHARDS, pot.x, pot.y, pot.whole ? 0x2a6fc0 : 0xb09868);

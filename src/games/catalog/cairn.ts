@@ -17,6 +17,8 @@ const PLACES = range(ROWS).flatMap((row) =>
 );
 const EDGE = rounded(78, 56, 20);
 const STONE = rounded(70, 48, 16);
+const BLOCK_EDGE = rounded(82, 58, 2);
+const BLOCK = rounded(74, 50, 2);
 const PEAK = shapeOf(33, 17, 8, (x, y) => {
   if (Math.abs(x - 16) > y) return undefined;
   return y < 4 + (x % 2) ? WHITE : 0x6d7fa6;
@@ -54,9 +56,10 @@ function deal(random: Random, level: number): Cairn {
   return { numbers, gaps, origins: shuffled(random, range(count)), pieces: waitingPieces(count), spots };
 }
 
-function drawStone(canvas: Canvas, number: number, { x, y }: Point, colour: number): void {
-  canvas.centre(EDGE, x, y, 0x3d3a45);
-  canvas.centre(STONE, x, y - 1, colour);
+/** A stone that can be moved is round, and one that is set in place is square. */
+function drawStone(canvas: Canvas, number: number, { x, y }: Point, loose: boolean): void {
+  canvas.centre(loose ? EDGE : BLOCK_EDGE, x, y, 0x3d3a45);
+  canvas.centre(loose ? STONE : BLOCK, x, y - 1, loose ? 0xf0d49a : 0xb4b7bf);
   label(canvas, String(number), x, y, 4, PEN);
 }
 
@@ -65,7 +68,7 @@ export const cairn = inRounds<Cairn>({
   title: 'Cairn',
   brief:
     `Rebuild ${GAPS.length} cairns so that each stone's number is the sum of the two stones under it. Drag every ` +
-    'loose stone into a gap, where you can still move it, and then click DONE. Your second wrong cairn loses.',
+    'round stone into a gap, where you can still move it, and then click DONE. Your second wrong cairn loses.',
   tags: ['quiz', 'strict', 'counting', 'logic', 'dragging', 'pointer'],
   pointer: true,
   noun: 'BUILT',
@@ -94,11 +97,11 @@ export const cairn = inRounds<Cairn>({
         canvas.centre(EDGE, place.x, place.y, WHITE);
         canvas.centre(STONE, place.x, place.y, 0x33405c);
       } else {
-        drawStone(canvas, cycle(round.numbers, index), place, 0xb4b7bf);
+        drawStone(canvas, cycle(round.numbers, index), place, false);
       }
     }
     drawPieces(canvas, round.pieces, round.spots, (piece, at) => {
-      drawStone(canvas, looseNumber(round, piece), at, 0xf0d49a);
+      drawStone(canvas, looseNumber(round, piece), at, true);
     });
   },
 

@@ -2,8 +2,8 @@ import { beside, type Grid } from '../grid.js';
 import { cycle, range } from '../integer.js';
 import { WALKER } from '../kit/people.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
-import { nextToward } from '../kit/routes.js';
-import { arrowsOf, drawBoard, fillCell, stampCell, stepTo } from '../kit/steps.js';
+import { firstStep } from '../kit/routes.js';
+import { arrowsOf, drawBoard, fillCell, stampCell, stepGrip } from '../kit/steps.js';
 import { painted } from '../kit/things.js';
 import { between, pick, type Random } from '../random.js';
 import { BLACK, SLATE, YELLOW } from '../screen.js';
@@ -102,7 +102,7 @@ export const cellar = inRounds<Cellar>({
   },
 
   solve({ grid, planks, door, at }) {
-    const nearer = nextToward(grid, at, door, (cell) => planks.includes(cell));
-    return stepTo(grid, at, nearer);
+    const isPlank = (cell: number) => planks.includes(cell);
+    return stepGrip(firstStep(grid, at, isPlank, (cell) => cell === door));
   },
 });

@@ -2,11 +2,13 @@ import { cosine, sine, TURN, UNIT } from '../angles.js';
 import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { clamp, cycle, div, range } from '../integer.js';
+import { TUFT } from '../kit/decor.js';
 import { drawPlate, rightAndLeft } from '../kit/figures.js';
-import { ACROSS, distance, leanOf, steerTo, UPRIGHT, within } from '../kit/piloting.js';
+import { ACROSS, leanOf, steerTo, UPRIGHT } from '../kit/piloting.js';
+import { distance, near } from '../kit/vectors.js';
 import { between } from '../random.js';
 import { BLACK, HEIGHT, ORANGE, PINK, TOP, WHITE, WIDTH } from '../screen.js';
-import { disc, sprite } from '../shapes.js';
+import { disc } from '../shapes.js';
 
 const GEESE = 8;
 const SPEED = 3;
@@ -26,7 +28,6 @@ const GOOSE = rightAndLeft('....##.. ....#obb ....#... #..##... ######.. .####..
 });
 const BANK = disc(POND_RADIUS + 8);
 const POND = disc(POND_RADIUS);
-const TUFT = sprite('#.#.# .###.', 4);
 
 interface Goose extends Point {
   /** Where it is running to, or where it stands. */
@@ -56,7 +57,7 @@ function waddle(goose: Goose, pond: Point): void {
   const apart = Math.max(distance(goose, goose.to), 2 * BOLT_SPEED);
   goose.x += div((goose.to.x - goose.x) * 2 * BOLT_SPEED, apart);
   goose.y += div((goose.to.y - goose.y) * 2 * BOLT_SPEED, apart);
-  if (goose.swimming || !within(goose, pond, POND_RADIUS)) return;
+  if (goose.swimming || !near(goose, pond, POND_RADIUS)) return;
   goose.swimming = true;
   goose.to = beyond(pond, goose, -20, 0);
 }
@@ -90,7 +91,7 @@ export const collie: Game<State> = {
     else if (controls.pressed.has('SPACE')) {
       state.barking = BARK_TICKS;
       for (const goose of state.geese) {
-        if (!goose.swimming && within(goose, state, EARSHOT)) goose.to = beyond(state, goose, 72, VERGE);
+        if (!goose.swimming && near(goose, state, EARSHOT)) goose.to = beyond(state, goose, 72, VERGE);
       }
     }
     if (state.tick++ % 2 === 0) for (const goose of state.geese) waddle(goose, state.pond);

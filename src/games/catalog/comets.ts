@@ -1,10 +1,11 @@
 import { TURN } from '../angles.js';
 import { type Controls, clickAt, clickOf, type Point } from '../controls.js';
-import { label } from '../font.js';
 import type { Game } from '../game.js';
 import { cycle, div, range } from '../integer.js';
 import { type Attempts, drawVerdict, fail, freshAttempts, playAttempt, progress, succeed } from '../kit/attempts.js';
-import { drawDots, drawGauge, hoop } from '../kit/decor.js';
+import { drawGauge } from '../kit/bars.js';
+import { drawDots, hoop } from '../kit/decor.js';
+import { arrowSigns } from '../kit/figures.js';
 import { around, near, nearest, onScreen, partWay } from '../kit/vectors.js';
 import { between, pick, type Random } from '../random.js';
 import { drawStars, scatterStars } from '../scenery.js';
@@ -21,6 +22,7 @@ const CLICK_REACH = 36;
 const ORIGIN = { x: 0, y: 0 };
 const HEAD = disc(10);
 const SIGHT = hoop(20, 4);
+const HEADINGS = arrowSigns(2);
 const AIR = disc(28);
 const PLANET = sprite(
   `...wwwwww... ..bbbwwbbb.. .bggbbbbbgb. bggggbbbgggb bbgggbbbgggb bbbgbbbbbggb
@@ -89,8 +91,9 @@ export const comets: Game<State> = {
   version: '1',
   title: 'Comets',
   brief:
-    `Save the drifting planet ${GOAL} times. Five comets fly in straight lines, and just one will strike it: ` +
-    'click the head of that one before the bar runs out. You get one choice, and each impact costs one of 3 lives.',
+    `Save the planet ${GOAL} times, as it drifts the way its arrow points. Five comets fly in straight lines, and ` +
+    'just one will strike it: click the head of that one before the bar runs out. You get one choice, and each ' +
+    'impact costs one of 3 lives.',
   tags: ['quiz', 'hostile', 'prediction', 'pointer'],
   pointer: true,
 
@@ -112,7 +115,8 @@ export const comets: Game<State> = {
     const planet = planetAt(state, age);
     canvas.centre(AIR, planet.x, planet.y, 0x27407a);
     canvas.centre(PLANET, planet.x, planet.y);
-    label(canvas, '...', planet.x - 46 * state.heading, planet.y - 4, 2, BLUE);
+    canvas.centre(cycle(HEADINGS, 2 - state.heading), planet.x + 42 * state.heading, planet.y, WHITE);
+    if (state.chosen === null) drawGauge(canvas, Math.max(DEADLINE_TICK - age, 0), DEADLINE_TICK, TEAL);
     for (const index of range(COMETS)) {
       for (const back of [5, 4, 3, 2, 1]) {
         drawDots(canvas, [cometAt(state, index, age - 14 * back)], 14 - 2 * back, back < 3 ? ORANGE : PURPLE);
@@ -121,7 +125,6 @@ export const comets: Game<State> = {
       canvas.centre(HEAD, x, y, 0xfff0b0);
       if (index === state.chosen) canvas.centre(SIGHT, x, y, TEAL);
     }
-    if (state.chosen === null) drawGauge(canvas, Math.max(DEADLINE_TICK - age, 0), DEADLINE_TICK, TEAL);
     drawVerdict(canvas, state);
   },
 

@@ -4,8 +4,10 @@ import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { ARROWS, beside, type Grid, middleOf } from '../grid.js';
 import { clamp, cycle, div, mod, range } from '../integer.js';
-import { drawSupply, eachWay, zoomable } from '../kit/figures.js';
-import { firstStep, isReady, nextArrow, type Walker, walkerAt } from '../kit/walker.js';
+import { drawSupply } from '../kit/bars.js';
+import { eachWay, zoomable } from '../kit/figures.js';
+import { firstStep } from '../kit/routes.js';
+import { isReady, nextArrow, type Walker, walkerAt } from '../kit/walker.js';
 import { between, type Random, shuffled } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { BLACK, ORANGE, RED, TEAL, WHITE, WIDTH, YELLOW } from '../screen.js';
@@ -27,6 +29,8 @@ const SLICE = 8;
 /** The eye is this far behind the middle of its tile, so that the openings to each side show. */
 const STAND_BACK = 110;
 const SHADES = [0xd9a766, 0xbf8f57, 0xa5784b, 0x8a6342, 0x704f3a, 0x583e34, 0x43302e, 0x322529];
+/** A dark line where two stretches of wall meet, so that a corner does not show by its shade alone. */
+const SEAM = 0x2a1e22;
 const CUP = zoomable('####### #w##### .#w#r#. ..###.. ...#... ...#... .#####.', { w: WHITE, r: RED });
 const NEEDLES = eachWay('..#.. .###. ##### ..#.. ..#..', 3);
 
@@ -91,6 +95,7 @@ function drawView(state: State, canvas: Canvas): void {
     if (x < WIDTH && half === run.half && dim === run.dim) continue;
     canvas.rect(run.left, HORIZON - run.half, x - run.left, 2 * run.half, cycle(SHADES, run.dim));
     canvas.rect(run.left, HORIZON - (run.half >> 1), x - run.left, run.half >> 3, cycle(SHADES, run.dim + 1));
+    if (x < WIDTH && dim !== run.dim) canvas.rect(x - 4, HORIZON - run.half, 4, 2 * run.half, SEAM);
     run = { left: x, half, dim };
   }
   for (const cup of state.cups) {

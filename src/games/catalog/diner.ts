@@ -1,7 +1,7 @@
 import { label } from '../font.js';
 import { clamp, cycle, range } from '../integer.js';
+import { drawPatience } from '../kit/bars.js';
 import { drawNote, PEN } from '../kit/notes.js';
-import { drawPatience } from '../kit/patience.js';
 import { drawPerson } from '../kit/people.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { arrowsOf, walkThen } from '../kit/steps.js';
@@ -66,9 +66,9 @@ export const diner = inRounds<Order>({
   version: '1',
   title: 'Diner',
   brief:
-    `Build ${ORDERS.length} sandwiches from the bottom up, as each customer asks. Read the order well, because it ` +
-    'vanishes as soon as you start. LEFT and RIGHT move the plate, and SPACE drops the filling above it. A wrong ' +
-    'layer or a customer who tires of waiting is a failure, and the third loses.',
+    `Build ${ORDERS.length} sandwiches from the bottom up, as each customer asks. LEFT and RIGHT move the plate, ` +
+    'and SPACE drops the filling above it. Read the order well, because it vanishes at the first of those keys. A ' +
+    'wrong layer or a customer who tires of waiting is a failure, and the third loses.',
   tags: ['quota', 'hostile', 'reading', 'memory', 'keyboard'],
   pointer: false,
   noun: 'SERVED',

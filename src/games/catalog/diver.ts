@@ -1,8 +1,10 @@
 import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { clamp, cycle, div, range, zigzag } from '../integer.js';
-import { drawPlate, drawSupply } from '../kit/figures.js';
-import { ACROSS, leanOf, steer, UPRIGHT, within } from '../kit/piloting.js';
+import { drawSupply } from '../kit/bars.js';
+import { drawPlate } from '../kit/figures.js';
+import { ACROSS, leanOf, steer, UPRIGHT } from '../kit/piloting.js';
+import { near } from '../kit/vectors.js';
 import { between } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { BLACK, HEIGHT, ORANGE, PINK, RED, TEAL, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
@@ -74,11 +76,11 @@ export const diver: Game<State> = {
     if (state.y <= floorAt(state, x)) state.x = x;
     state.y = clamp(state.y + SPEED * leanOf(controls, UPRIGHT), SURFACE, floorAt(state, state.x));
     state.stung = state.jellies.some(
-      (jelly) => Math.abs(jelly.y - state.y) < 30 && within(state, drifted(jelly, state.tick), 30),
+      (jelly) => Math.abs(jelly.y - state.y) < 30 && near(state, drifted(jelly, state.tick), 30),
     );
     const breathing = state.y === SURFACE;
     state.air = clamp(state.air + (breathing ? 15 : state.stung ? -STING : -1), 0, FULL_AIR);
-    state.pearls = state.pearls.filter((pearl) => !within(state, pearl, 34));
+    state.pearls = state.pearls.filter((pearl) => !near(state, pearl, 34));
     return state.air === 0 ? 'lost' : breathing && state.pearls.length === 0 ? 'won' : undefined;
   },
 

@@ -1,8 +1,10 @@
 import type { Game } from '../game.js';
 import { cycle, div, range } from '../integer.js';
 import { drawPlate, personIn } from '../kit/figures.js';
+import { firstStep } from '../kit/routes.js';
 import { cellOn, drawScreen, worldOf } from '../kit/screens.js';
-import { firstStep, isReady, stepGrip, type Walker, walk, walkerAt } from '../kit/walker.js';
+import { stepGrip } from '../kit/steps.js';
+import { isReady, type Walker, walk, walkerAt } from '../kit/walker.js';
 import { between, pick, type Random, shuffled } from '../random.js';
 import { BLACK, RED, WHITE, YELLOW } from '../screen.js';
 import { sprite } from '../shapes.js';

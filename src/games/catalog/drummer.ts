@@ -4,10 +4,11 @@ import { ARROWS } from '../grid.js';
 import { cycle, range } from '../integer.js';
 import { type Attempts, drawVerdict, fadeVerdict, fail, freshAttempts, succeed } from '../kit/attempts.js';
 import { drawDots, drawDotted } from '../kit/decor.js';
+import { arrowSigns } from '../kit/figures.js';
 import { between, pick } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { BLACK, GREEN, GREY, ORANGE, PINK, RED, SLATE, TEAL, WHITE, WIDTH, YELLOW } from '../screen.js';
-import { disc, rounded, sprite, turned } from '../shapes.js';
+import { disc, rounded, sprite } from '../shapes.js';
 
 const NOTES = 48;
 const LIVES = 5;
@@ -19,10 +20,7 @@ const PERFECT_TICKS = 6;
 const SPEED = 2;
 const FRAME = { x: 110, y: 144 };
 const DRUM_Y = 372;
-const UP_ART = '...#... ..###.. .#####. ####### ..###.. ..###.. ..###..';
-const GLYPHS = [UP_ART, turned(UP_ART), turned(turned(UP_ART)), turned(turned(turned(UP_ART)))].map((art) =>
-  sprite(art, 4),
-);
+const GLYPHS = arrowSigns(4);
 const COLOURS = [YELLOW, GREEN, PINK, TEAL];
 /** Where each arrow's drum stands. */
 const DRUM_XS = [270, 470, 370, 170];

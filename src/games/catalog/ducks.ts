@@ -1,5 +1,6 @@
 import { label } from '../font.js';
 import { cycle, div, range, zigzag } from '../integer.js';
+import { REACTION_TICKS } from '../kit/attempts.js';
 import { PEN } from '../kit/notes.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { painted } from '../kit/things.js';
@@ -13,8 +14,6 @@ const PITCH = 84;
 const LEFT = 26;
 const STEP_TICKS = 3;
 const STEP = 6;
-/** The solver allows for a hand that is this slow. */
-const REACTION_TICKS = 12;
 const DUCK = painted(
   '.......yyy.. ......yyyky. ......yyyyoo y......yyy.. yyyyyyyyyyy. yyyyyyyyyyy. yyyyyyyyyyy. yyyyyyyyyyy. yyyyyyyyyyy. .yyyyyyyyy..',
   6,
@@ -53,14 +52,14 @@ export const ducks = inRounds<Stall>({
   title: 'Ducks',
   brief:
     `Win ${CATCHES.length} prizes at the fair by hooking ducks whose numbers add up to the total on the sign, with ` +
-    'exactly as many ducks as it says. The hook sweeps to and fro, and SPACE lifts the duck under it. Your third ' +
-    'wrong total loses.',
+    'exactly as many ducks as it says. The hook sweeps to and fro, and SPACE lifts the nearest duck, which an arrow ' +
+    'marks from below. Your third wrong total loses.',
   tags: ['quota', 'strict', 'counting', 'timing', 'keyboard'],
   pointer: false,
   noun: 'PRIZES',
   goal: CATCHES.length,
   lives: 3,
-  prompt: 'SPACE LIFTS THE DUCK UNDER THE HOOK',
+  prompt: 'SPACE LIFTS THE DUCK ABOVE THE ARROW',
 
   deal(random, level) {
     const numbers = shuffled(random, range(15 + 2 * level).slice(2)).slice(0, DUCKS);

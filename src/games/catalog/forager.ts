@@ -2,8 +2,9 @@ import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { ARROWS } from '../grid.js';
 import { cycle, div, mod, range } from '../integer.js';
-import { drawPlate, eachWay } from '../kit/figures.js';
-import { ACROSS, leanOf, steerTo, UPRIGHT, within } from '../kit/piloting.js';
+import { arrowSigns, drawPlate } from '../kit/figures.js';
+import { ACROSS, leanOf, steerTo, UPRIGHT } from '../kit/piloting.js';
+import { near } from '../kit/vectors.js';
 import { between, pick, type Random } from '../random.js';
 import { BLACK, HEIGHT, PINK, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
 import { sprite } from '../shapes.js';
@@ -31,7 +32,7 @@ const SCENERY = [
   sprite('.ll.. lllg. ggggg', 8, { l: 0xc3c0c4, g: 0x918d99 }),
   sprite('..gggg.. .gggggg. gggggggg .gggggg. ...bb... ...bb...', 8, { g: 0x2c7a44, b: 0x7a4a1e }),
 ];
-const SIGNS = eachWay('...#... ..###.. .#####. ####### ..###.. ..###.. ..###..', 6);
+const SIGNS = arrowSigns(6);
 
 interface State extends Point {
   flowers: Point[];
@@ -82,9 +83,9 @@ export const forager: Game<State> = {
     const flower = state.flowers[state.visited];
     if (!flower) {
       state.strength -= meadowsBetween(before, state);
-      return state.strength < 0 ? 'lost' : within(state, HIVE, REACH) ? 'won' : undefined;
+      return state.strength < 0 ? 'lost' : near(state, HIVE, REACH) ? 'won' : undefined;
     }
-    if (within(state, flower, REACH)) {
+    if (near(state, flower, REACH)) {
       state.visited++;
       state.strength = meadowsBetween(state, HIVE) + SPARE;
     }

@@ -2,12 +2,14 @@ import { cosine, sine, TURN, UNIT } from '../angles.js';
 import type { Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { clamp, cycle, div, range } from '../integer.js';
+import { hoop } from '../kit/decor.js';
 import { drawPlate } from '../kit/figures.js';
-import { ACROSS, leanOf, steerTo, UPRIGHT, within } from '../kit/piloting.js';
+import { ACROSS, leanOf, steerTo, UPRIGHT } from '../kit/piloting.js';
+import { near } from '../kit/vectors.js';
 import { between, pick } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { BLACK, HEIGHT, RED, WHITE, WIDTH, YELLOW } from '../screen.js';
-import { INK, type Shape, shapeOf, sprite } from '../shapes.js';
+import { type Shape, sprite } from '../shapes.js';
 
 const HOOPS = 20;
 const HOOP_TICKS = 112;
@@ -37,26 +39,22 @@ interface State extends Point {
 
 /** A ring whose radius is this many cells of four pixels. */
 function hoopShape(cells: number): Shape {
-  const inner = cells - 1 - (cells >> 3);
-  hoopShapes[cells] ??= shapeOf(2 * cells, 2 * cells, 4, (x, y) => {
-    const [dx, dy] = [2 * (x - cells) + 1, 2 * (y - cells) + 1];
-    const square = dx * dx + dy * dy;
-    return square <= 4 * cells * cells && square > 4 * inner * inner ? INK : undefined;
-  });
+  hoopShapes[cells] ??= hoop(4 * cells, 4 + 4 * (cells >> 3), 4);
   return hoopShapes[cells];
 }
 
 /** The first hoop is twice as far off as the rest are apart. */
-function arrivalOf(hoop: number): number {
-  return (hoop + 2) * HOOP_TICKS;
+function arrivalOf(index: number): number {
+  return (index + 2) * HOOP_TICKS;
 }
 
 export const glider: Game<State> = {
   version: '1',
   title: 'Glider',
   brief:
-    `Fly through ${HOOPS} hoops that come toward you from the distance. The arrows move the glider up, down, left ` +
-    'and right; be inside the nearest, thickest hoop when it arrives. You lose at the third that you miss.',
+    `Fly through ${HOOPS} hoops, which grow and move outward from the middle of the screen as they come toward you. ` +
+    'The arrows move the glider up, down, left and right; be inside the nearest, thickest hoop when it arrives. ' +
+    'You lose at the third that you miss.',
   tags: ['goal', 'hostile', '3d', 'prediction', 'navigation', 'keyboard'],
   pointer: false,
 
@@ -74,7 +72,7 @@ export const glider: Game<State> = {
     state.x = clamp(state.x + SPEED * leanOf(controls, ACROSS), -280, 280);
     state.y = clamp(state.y + SPEED * leanOf(controls, UPRIGHT), -200, 200);
     if (++state.tick < arrivalOf(state.passed)) return undefined;
-    state.madeLast = within(state, cycle(state.hoops, state.passed++), SLACK);
+    state.madeLast = near(state, cycle(state.hoops, state.passed++), SLACK);
     if (!state.madeLast) state.lives--;
     return state.lives === 0 ? 'lost' : state.passed === HOOPS ? 'won' : undefined;
   },
@@ -90,10 +88,10 @@ export const glider: Game<State> = {
       const [far, near] = [div(7000, ahead + 64), div(7000, ahead + 32)];
       canvas.rect(0, GROUND + far - 12, WIDTH, near - far, 0x4f9b52);
     }
-    for (let hoop = Math.min(passed + 2, HOOPS - 1); hoop >= passed; hoop--) {
-      const shrunk = (length: number) => div(length * FOCUS, FOCUS + arrivalOf(hoop) - shown);
-      const at = cycle(hoops, hoop);
-      const ink = hoop === passed ? 0xff5a1f : YELLOW;
+    for (let index = Math.min(passed + 2, HOOPS - 1); index >= passed; index--) {
+      const shrunk = (length: number) => div(length * FOCUS, FOCUS + arrivalOf(index) - shown);
+      const at = cycle(hoops, index);
+      const ink = index === passed ? 0xff5a1f : YELLOW;
       canvas.centre(hoopShape((shrunk(RADIUS) + 6) >> 2), VANISHING.x + shrunk(at.x), VANISHING.y + shrunk(at.y), ink);
     }
     canvas.centre(PLANE, VANISHING.x + x, VANISHING.y + y, WHITE);

@@ -85,8 +85,9 @@ export const lasso: Game<State> = {
   version: '1',
   title: 'Lasso',
   brief:
-    `Round up ${GOAL} flocks. Drag one loop of rope round all the woolly sheep and none of the wolves; ` +
-    'when you let go, a straight line closes it. A loop that misses a sheep or takes in a wolf costs one of 3 lives.',
+    `Round up ${GOAL} flocks. Drag one loop of rope round all the woolly sheep and none of the wolves; when you let ` +
+    'go, a straight line closes it. An animal is inside if its middle is. A loop that misses a sheep or takes in a ' +
+    'wolf costs one of 3 lives.',
   tags: ['quota', 'strict', 'dragging', 'pointer'],
   pointer: true,
 

@@ -69,7 +69,7 @@ export const mason: Game<State> = {
   brief:
     `Build steps of crates to reach the flag on each of ${HILLS} hills. LEFT and RIGHT walk, and go up or down by ` +
     'one block at most. SPACE lifts the crate under your feet, or sets the one you carry down under them. ' +
-    'Only the time limit loses.',
+    'Any move can be taken back, and only the time limit loses.',
   tags: ['goal', 'forgiving', 'platforms', 'logic', 'keyboard'],
   pointer: false,
 

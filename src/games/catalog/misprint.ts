@@ -82,8 +82,9 @@ export const misprint = inRounds<Page>({
   version: '1',
   title: 'Misprint',
   brief:
-    `Proofread ${PAGES} pages of a shop's catalogue. In each caption exactly one word, a number or the name of a ` +
-    'thing, does not match the picture. Left click that word. Your third click on a correct word loses.',
+    `Proofread ${PAGES} pages of a shop's catalogue. On each page exactly one word in all three lines, a number or ` +
+    'the name of a thing, does not match the picture. Left click that word. Your third click on a correct word ' +
+    'loses.',
   tags: ['quiz', 'strict', 'reading', 'counting', 'pointer'],
   pointer: true,
   noun: 'MENDED',

@@ -2,7 +2,7 @@ import { beside, type Grid, middleOf } from '../grid.js';
 import { cycle, range } from '../integer.js';
 import { drawRoom, inRounds, pass } from '../kit/rounds.js';
 import { windingPath } from '../kit/routes.js';
-import { arrowsOf, drawBoard, fillCell, stampCell, stepTo, wayBetween } from '../kit/steps.js';
+import { arrowsOf, drawBoard, fillCell, stampCell, stepGrip, wayBetween } from '../kit/steps.js';
 import { painted } from '../kit/things.js';
 import { pick, type Random } from '../random.js';
 import { PINK, WHITE, YELLOW } from '../screen.js';
@@ -91,6 +91,6 @@ export const mower = inRounds<Lawn>({
 
   solve({ grid, plan, mown }) {
     const onPlan = mown.every((cell, index) => cell === plan[index]);
-    return stepTo(grid, cycle(mown, -1), onPlan ? plan[mown.length] : mown.at(-2));
+    return stepGrip(wayBetween(grid, cycle(mown, -1), onPlan ? plan[mown.length] : mown.at(-2)));
   },
 });

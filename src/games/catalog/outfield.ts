@@ -4,11 +4,12 @@ import type { Game } from '../game.js';
 import { clamp, cycle, div, range, zigzag } from '../integer.js';
 import { type Attempts, drawVerdict, fail, freshAttempts, playAttempt, progress, succeed } from '../kit/attempts.js';
 import { drawCloud, drawDots, drawGround, TUFT } from '../kit/decor.js';
-import { steerGrip, steering } from '../kit/steering.js';
+import { rightAndLeft } from '../kit/figures.js';
+import { ACROSS, leanOf, steer } from '../kit/piloting.js';
 import { between, pick, type Random } from '../random.js';
 import { drawSky } from '../scenery.js';
 import { NIGHT, RED, TOP, WHITE, WIDTH, YELLOW } from '../screen.js';
-import { mirrored, shapeOf, sprite } from '../shapes.js';
+import { shapeOf, sprite } from '../shapes.js';
 
 const GOAL = 10;
 const WALL = 24;
@@ -20,7 +21,7 @@ const SKY = [0x5eb4ee, 0x72bff1, 0x88caf3, 0x9fd5f5, 0xb6e0f7];
 const BALL = sprite('.wwww. wrwwrw wrwwrw wrwwrw wrwwrw .wwww.', 3, { w: WHITE, r: RED });
 const RUNNER = `
   s..bbb..s s..sss..s s..sss..s .swwwwws. ...wbw... ...www... ...bbb... ..bb.b... .bb..b... .k...kk..`;
-const STRIDES = [RUNNER, mirrored(RUNNER)].map((art) => sprite(art, 4, { s: 0xd99a6c, b: NIGHT, w: WHITE, k: RED }));
+const STRIDES = rightAndLeft(RUNNER, 4, { s: 0xd99a6c, b: NIGHT, w: WHITE, k: RED });
 const BASKET = shapeOf(22, 4, 4, (x, y) => (x < y || x > 21 - y ? undefined : (x + y) % 2 ? 0xa86a2c : 0xe0a858));
 
 interface Lob {
@@ -87,7 +88,7 @@ export const outfield: Game<State> = {
   start: (random) => ({ random, lob: lob(random), x: 320, ...freshAttempts() }),
 
   update(state, controls) {
-    state.x = clamp(state.x + RUN_SPEED * steering(controls), WALL + GLOVE_REACH, WIDTH - WALL - GLOVE_REACH);
+    state.x = clamp(state.x + RUN_SPEED * leanOf(controls, ACROSS), WALL + GLOVE_REACH, WIDTH - WALL - GLOVE_REACH);
     return playAttempt(
       state,
       GOAL,
@@ -111,5 +112,8 @@ export const outfield: Game<State> = {
 
   status: (state) => progress('CATCHES', state, GOAL),
 
-  solve: ({ lob, x, verdict }) => steerGrip((verdict ? 320 : ballAt(lob, lob.ticks).x) - x, RUN_SPEED),
+  solve({ lob, x, verdict }, controls, ticks) {
+    const goal = verdict ? 320 : ballAt(lob, lob.ticks).x;
+    return { hold: steer(controls, ACROSS, goal - x, RUN_SPEED * ticks) };
+  },
 };

@@ -64,7 +64,7 @@ function land(state: State): void {
   const at = { x: MIDDLE.x + 110, y: 390 };
   state.flight = null;
   if (!state.bare[patch]) {
-    fail(state, 'TAKEN', at);
+    fail(state, 'MISSED', at);
     return;
   }
   state.bare[patch] = false;
@@ -91,7 +91,7 @@ export const pincushion: Game<State> = {
   title: 'Pincushion',
   brief:
     `Stick a pin in every white target on ${CUSHIONS} turning cushions. SPACE throws a pin straight up, which takes a ` +
-    'moment to arrive, and each hit reverses the turn. Hitting a place that has a pin already costs one of 3 lives.',
+    'moment to arrive, and each hit reverses the turn. A pin that misses every target costs one of 3 lives.',
   tags: ['quota', 'strict', 'timing', 'keyboard'],
   pointer: false,
 

@@ -2,8 +2,8 @@ import { ARROWS, beside, type Grid, neighbours } from '../grid.js';
 import { cycle, range } from '../integer.js';
 import { WALKER } from '../kit/people.js';
 import { drawRoom, inRounds, pass } from '../kit/rounds.js';
-import { distances, nextToward } from '../kit/routes.js';
-import { fillCell, isDark, stampCell, stepTo } from '../kit/steps.js';
+import { distances, firstStep } from '../kit/routes.js';
+import { fillCell, isDark, stampCell, stepGrip, wayBetween } from '../kit/steps.js';
 import { painted } from '../kit/things.js';
 import { pick, type Random, shuffled } from '../random.js';
 import { GREEN, YELLOW } from '../screen.js';
@@ -123,7 +123,8 @@ export const porter = inRounds<Store>({
     const strayed = pushes.some(({ from, by }, index) => from !== plan[index]?.from || by !== plan[index].by);
     if (strayed) return { flick: 'BACKSPACE' };
     const { from, by } = cycle(plan, pushes.length);
-    const nearer = nextToward(GRID, at, from - by, (cell) => isFree(store, cell));
-    return stepTo(GRID, at, at === from - by ? from : nearer);
+    if (at === from - by) return stepGrip(wayBetween(GRID, at, from));
+    const isOpen = (cell: number) => isFree(store, cell);
+    return stepGrip(firstStep(GRID, at, isOpen, (cell) => cell === from - by));
   },
 });

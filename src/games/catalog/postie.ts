@@ -1,9 +1,12 @@
 import { label } from '../font.js';
 import type { Game } from '../game.js';
 import { cycle, div, range } from '../integer.js';
-import { drawPlate, drawSupply, personIn } from '../kit/figures.js';
+import { drawSupply } from '../kit/bars.js';
+import { drawPlate, personIn } from '../kit/figures.js';
+import { firstStep } from '../kit/routes.js';
 import { drawScreen, SCREEN, worldOf } from '../kit/screens.js';
-import { firstStep, isReady, stepGrip, type Walker, walk, walkerAt } from '../kit/walker.js';
+import { stepGrip } from '../kit/steps.js';
+import { isReady, type Walker, walk, walkerAt } from '../kit/walker.js';
 import { between, pick, shuffled } from '../random.js';
 import { BLACK, ORANGE, YELLOW } from '../screen.js';
 import { sprite } from '../shapes.js';
@@ -58,8 +61,9 @@ export const postie: Game<State> = {
   title: 'Postie',
   brief:
     `Deliver ${LETTERS} letters in a town of six screens; the top bar gives each address. Streets run in ` +
-    'alphabetical order from top to bottom, and numbers grow to the right. Walk with the arrows, and press SPACE ' +
-    'just below the door. You lose at the third wrong door, or if the time for a letter runs out.',
+    'alphabetical order from top to bottom, each with its houses above it and its name below, and numbers grow to ' +
+    'the right. Walk with the arrows, and press SPACE just below the door. You lose at the third wrong door, or if ' +
+    'the time for a letter runs out.',
   tags: ['quota', 'hostile', 'exploring', 'reading', 'navigation', 'keyboard'],
   pointer: false,
 

@@ -5,11 +5,12 @@ import type { Game } from '../game.js';
 import { clamp, cycle, range } from '../integer.js';
 import { type Attempts, drawVerdict, fail, freshAttempts, playAttempt, progress, succeed } from '../kit/attempts.js';
 import { drawDots, drawGround, GLINT, hoop } from '../kit/decor.js';
+import { rightAndLeft } from '../kit/figures.js';
 import { extendLine, type Pen, readStroke, STROKE_GAP, traceGrip } from '../kit/strokes.js';
 import { near, pointsAlong } from '../kit/vectors.js';
 import { between, type Random, shuffled } from '../random.js';
 import { BLUE, HEIGHT, NIGHT, PURPLE, RED, SLATE, TOP, WHITE, WIDTH } from '../screen.js';
-import { disc, mirrored, sprite } from '../shapes.js';
+import { disc } from '../shapes.js';
 
 const GOAL = 5;
 const ROW_YS = [144, 252, 360];
@@ -24,7 +25,7 @@ const HOLE = disc(20);
 const CRUST = disc(24);
 const GRIP = hoop(24, 2);
 const SKATER_ART = '...ss... ...ss..s s######. ...##... ..####.. ..k.kk.. ..k..kk. .kkk....';
-const SKATERS = [SKATER_ART, mirrored(SKATER_ART)].map((art) => sprite(art, 4, { s: 0xc98a5e, k: NIGHT }));
+const SKATERS = rightAndLeft(SKATER_ART, 4, { s: 0xc98a5e, k: NIGHT });
 
 /** Every place is kept as it is on the left half. What belongs to the right half is reflected when it is drawn. */
 interface Rink {

@@ -23,7 +23,7 @@ const BYSTANDER = 4;
 const TRAITS = [
   { name: 'A HAT', x: 0, y: -26, shape: painted('..kkkkkk.. ..kkkkkk.. ..kkkkkk.. ..rrrrrr.. kkkkkkkkkk', 4) },
   { name: 'GLASSES', x: 0, y: -2, shape: painted('kkkkk.kkkkk kwwwkkkwwwk kwkwk.kwkwk kkkkk.kkkkk', 3) },
-  { name: 'A CANE', x: 33, y: 66, shape: painted(`.www w..w ${'...w '.repeat(12)}`, 4) },
+  { name: 'A CANE', x: 16, y: 68, shape: painted(`.kkk. kwwwk kwkwk .kkwk ${'..kwk '.repeat(10)}`, 4) },
 ];
 
 interface Suspect {

@@ -3,11 +3,13 @@ import type { Point } from '../controls.js';
 import { label } from '../font.js';
 import type { Game } from '../game.js';
 import { cycle, div, mod } from '../integer.js';
-import { drawGauge, GLINT, hoop } from '../kit/decor.js';
+import { drawGauge } from '../kit/bars.js';
+import { GLINT, hoop } from '../kit/decor.js';
+import { rightAndLeft } from '../kit/figures.js';
 import { near, stepToward } from '../kit/vectors.js';
 import { between, type Random } from '../random.js';
 import { HEIGHT, NIGHT, ORANGE, SLATE, TEAL, TICKS_PER_SECOND, TOP, WIDTH, YELLOW } from '../screen.js';
-import { disc, mirrored, sprite } from '../shapes.js';
+import { disc, sprite } from '../shapes.js';
 
 const SHOW_SECONDS = 40;
 const SHOW_TICKS = SHOW_SECONDS * TICKS_PER_SECOND;
@@ -21,7 +23,7 @@ const MARK = sprite('#...# .#.#. ..#.. .#.#. #...#', 3);
 const POSE = `
   s...hhh.... s...sss.... .s..sss.... ..sspppsss. ....ppp...s ....ppp.... .ppppppppp.
   ppppppppppp ....s.ss... ....s...ss. ....s...... ....s...... ...pp......`;
-const POSES = [POSE, mirrored(POSE)].map((art) => sprite(art, 4, { s: 0xc98a5e, h: 0x24121a, p: 0xe0408a }));
+const POSES = rightAndLeft(POSE, 4, { s: 0xc98a5e, h: 0x24121a, p: 0xe0408a });
 const HEAD = disc(14);
 
 interface Dance {

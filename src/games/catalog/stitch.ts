@@ -16,7 +16,8 @@ const CLOTHS: Grid[] = [
 ];
 const HOOP = rounded(440, 404, 36);
 const LINEN = rounded(416, 380, 26);
-const CROSS = sprite('##...## ###.### .#####. ..###.. .#####. ###.### ##...##', 6);
+const THREAD = sprite('##.##.# #.##.## .##.##. ##.##.# #.##.## .##.##. ##.##.#', 6);
+const CROSS = sprite('#...# .#.#. ..#.. .#.#. #...#', 4);
 const MET = 0xcfe6b0;
 const CLUE_PITCH = 28;
 
@@ -101,9 +102,9 @@ export const stitch = inRounds<Sampler>({
     canvas.centre(LINEN, 320, 240, PAPER);
     drawBoard(canvas, grid, 2, 0xa8946a);
     for (const [cell, stitched] of sewn.entries()) {
-      fillCell(canvas, grid, cell, stitched ? 0xf08f98 : 0xfffaf0, 2);
-      if (stitched) stampCell(canvas, grid, cell, CROSS, RED);
-      else if (pinned[cell]) fillCell(canvas, grid, cell, GREY, (grid.size >> 1) - 4);
+      fillCell(canvas, grid, cell, stitched ? 0xa81f30 : 0xfffaf0, 2);
+      if (stitched) stampCell(canvas, grid, cell, THREAD, RED);
+      else if (pinned[cell]) stampCell(canvas, grid, cell, CROSS, GREY);
     }
     for (const [index, { cells, runs, met }] of lines.entries()) {
       const first = middleOf(grid, cycle(cells, 0));
@@ -112,6 +113,7 @@ export const stitch = inRounds<Sampler>({
         const x = index < grid.rows ? first.x - back : first.x;
         const y = index < grid.rows ? first.y : first.y - back;
         if (met) canvas.rect(x - 14, y - 14, CLUE_PITCH, CLUE_PITCH, MET);
+        if (met) canvas.rect(x - 14, y + 12, CLUE_PITCH, 2, PEN);
         label(canvas, runs.charAt(at), x, y, 3, PEN);
       }
     }

@@ -3,8 +3,8 @@ import { clickAt, clickOf, type Point } from '../controls.js';
 import { label } from '../font.js';
 import { cellAt, type Grid, middleOf } from '../grid.js';
 import { cycle } from '../integer.js';
+import { drawPatience } from '../kit/bars.js';
 import { drawNote, PAPER, PEN } from '../kit/notes.js';
-import { drawPatience } from '../kit/patience.js';
 import { drawPerson } from '../kit/people.js';
 import { drawRoom, fail, inRounds, pass } from '../kit/rounds.js';
 import { drawBoard, fillCell, stampCell } from '../kit/steps.js';
@@ -102,7 +102,7 @@ export const till = inRounds<Sale>({
     }
     const { x, y } = middleOf(DRAWER, COINS.length);
     stampCell(canvas, DRAWER, COINS.length, BUTTON, GREEN);
-    label(canvas, 'GIVE', x, y, 3, BLACK);
+    label(canvas, 'GIVE', x, y, 2, BLACK);
   },
 
   solve(sale, controls) {

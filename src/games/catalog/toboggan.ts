@@ -2,7 +2,8 @@ import type { Controls, Point } from '../controls.js';
 import type { Game } from '../game.js';
 import { cycle, div } from '../integer.js';
 import { type Attempts, announce, drawVerdict, freshAttempts, playAttempt, succeed } from '../kit/attempts.js';
-import { drawGauge, GLINT } from '../kit/decor.js';
+import { drawGauge } from '../kit/bars.js';
+import { GLINT } from '../kit/decor.js';
 import { type Pen, readStroke, STROKE_GAP, traceGrip } from '../kit/strokes.js';
 import { advance, type Body, bodyAt, FINE, near, pixelOf, pointsAlong } from '../kit/vectors.js';
 import { between, type Random } from '../random.js';
@@ -123,8 +124,8 @@ export const toboggan: Game<State> = {
   title: 'Toboggan',
   brief:
     `Clear ${GOAL} hills by sledding through all four stars in one run. Drag to draw a slope of snow from the sled, ` +
-    'just under the stars, and let go to set off. The snow runs out, so the last star takes a jump. ' +
-    'You may draw again as often as time allows.',
+    'just under the first three stars, and let go to set off. The snow runs out there, so end it nearly level, for ' +
+    'a jump to the last star. You may draw again as often as time allows.',
   tags: ['quota', 'forgiving', 'dragging', 'physics', 'pointer'],
   pointer: true,
 

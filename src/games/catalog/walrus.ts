@@ -3,7 +3,7 @@ import { label } from '../font.js';
 import type { Game } from '../game.js';
 import { clamp, div } from '../integer.js';
 import { drawGround, GLINT, RIPPLE } from '../kit/decor.js';
-import { steerGrip, steering } from '../kit/steering.js';
+import { ACROSS, leanOf, steer } from '../kit/piloting.js';
 import { FINE } from '../kit/vectors.js';
 import { pick, type Random } from '../random.js';
 import { drawSky } from '../scenery.js';
@@ -54,7 +54,7 @@ interface State {
   age: number;
 }
 
-function leanOf(penguins: readonly number[]): number {
+function momentOf(penguins: readonly number[]): number {
   return penguins.reduce((sum, perch) => sum + perch, 0);
 }
 
@@ -65,7 +65,7 @@ function afterVisit({ penguins, perch }: State): number[] {
 function planVisit(state: State): void {
   const { random, penguins } = state;
   if (state.age > STEADY_VISITS * VISIT_TICKS) state.side = pick(random, [-1, 1]);
-  if (state.side * leanOf(penguins) >= HEAVY_LEAN) state.side = -state.side;
+  if (state.side * momentOf(penguins) >= HEAVY_LEAN) state.side = -state.side;
   const leaving = penguins.filter((perch) => perch * state.side < 0);
   const landing = PERCHES.map((perch) => perch * state.side).filter((perch) => !penguins.includes(perch));
   state.perch = pick(random, [...landing, ...leaving]);
@@ -104,8 +104,8 @@ export const walrus: Game<State> = {
   },
 
   update(state, controls) {
-    state.walrus = clamp(state.walrus + WALK_SPEED * steering(controls), 16 - HALF_PLANK, HALF_PLANK - 16);
-    const lean = leanOf(state.penguins) + WEIGHT * state.walrus;
+    state.walrus = clamp(state.walrus + WALK_SPEED * leanOf(controls, ACROSS), 16 - HALF_PLANK, HALF_PLANK - 16);
+    const lean = momentOf(state.penguins) + WEIGHT * state.walrus;
     state.tilt += div(lean * GIVE - state.tilt, SETTLE_TICKS);
     if (Math.abs(state.tilt) >= SEA_DEPTH * FINE) return 'lost';
     if (++state.age % VISIT_TICKS !== 0) return undefined;
@@ -129,9 +129,9 @@ export const walrus: Game<State> = {
 
   status: ({ age }) => `PENGUINS ${div(age, VISIT_TICKS)}/${VISITS}`,
 
-  solve(state) {
+  solve(state, controls, ticks) {
     const soon = state.age % VISIT_TICKS > VISIT_TICKS - 30;
-    const balance = div(0 - leanOf(soon ? afterVisit(state) : state.penguins), WEIGHT);
-    return steerGrip(balance - state.walrus, WALK_SPEED);
+    const balance = div(0 - momentOf(soon ? afterVisit(state) : state.penguins), WEIGHT);
+    return { hold: steer(controls, ACROSS, balance - state.walrus, WALK_SPEED * ticks) };
   },
 };

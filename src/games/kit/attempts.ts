@@ -1,9 +1,10 @@
 import type { Canvas } from '../canvas.js';
 import type { Point } from '../controls.js';
-import { label, textWidth } from '../font.js';
+import { textWidth } from '../font.js';
 import type { Ending } from '../game.js';
 import { clamp } from '../integer.js';
 import { BLACK, GREEN, HEIGHT, ORANGE, TOP, WIDTH } from '../screen.js';
+import { drawPlate } from './figures.js';
 
 const VERDICT_TICKS = 45;
 
@@ -66,11 +67,7 @@ export function playAttempt(
 }
 
 export function drawVerdict(canvas: Canvas, { verdict }: Attempts): void {
-  if (!verdict) return;
-  const { x, y, text, good } = verdict;
-  const width = textWidth(text, 2) + 12;
-  canvas.rect(x - (width >> 1), y - 12, width, 24, BLACK);
-  label(canvas, text, x, y, 2, good ? GREEN : ORANGE);
+  if (verdict) drawPlate(canvas, verdict.text, verdict.x, verdict.y, BLACK, verdict.good ? GREEN : ORANGE);
 }
 
 export function progress(noun: string, { scored, lives }: Attempts, goal: number): string {

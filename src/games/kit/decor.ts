@@ -1,7 +1,7 @@
 import type { Canvas } from '../canvas.js';
 import type { Point } from '../controls.js';
 import { div } from '../integer.js';
-import { BLACK, HEIGHT, TOP, WHITE, WIDTH } from '../screen.js';
+import { HEIGHT, TOP, WHITE, WIDTH } from '../screen.js';
 import { INK, rounded, type Shape, shapeOf, sprite } from '../shapes.js';
 import { pointsAlong } from './vectors.js';
 
@@ -11,11 +11,11 @@ export const GLINT = sprite('.#. ### .#.', 2);
 const CLOUD = rounded(104, 24, 12);
 const BILLOW = rounded(52, 36, 18);
 
-/** A circle of ink, two pixels thick or more. */
-export function hoop(radius: number, thickness: number): Shape {
+/** A circle of ink, in square cells of so many pixels. */
+export function hoop(radius: number, thickness: number, cell = 2): Shape {
   const inner = radius - thickness;
-  return shapeOf(radius, radius, 2, (x, y) => {
-    const [dx, dy] = [2 * x + 1 - radius, 2 * y + 1 - radius];
+  return shapeOf(div(2 * radius, cell), div(2 * radius, cell), cell, (x, y) => {
+    const [dx, dy] = [cell * x + (cell >> 1) - radius, cell * y + (cell >> 1) - radius];
     const square = dx * dx + dy * dy;
     return square <= radius * radius && square > inner * inner ? INK : undefined;
   });
@@ -39,10 +39,4 @@ export function drawDots(canvas: Canvas, points: readonly Point[], size: number,
 /** A line of square dots, which is solid unless the gap is larger than they are. */
 export function drawDotted(canvas: Canvas, from: Point, to: Point, size: number, colour: number, gap = size): void {
   drawDots(canvas, pointsAlong(from, to, gap), size, colour);
-}
-
-/** A bar along the foot of the screen that is `part` in `whole` full. */
-export function drawGauge(canvas: Canvas, part: number, whole: number, colour: number): void {
-  canvas.rect(196, 460, 248, 16, BLACK);
-  canvas.rect(200, 464, div(240 * part, whole), 8, colour);
 }

@@ -1,6 +1,6 @@
 import type { Canvas } from '../canvas.js';
 import { label, textWidth } from '../font.js';
-import { cycle, div } from '../integer.js';
+import { cycle } from '../integer.js';
 import { BLACK, WHITE } from '../screen.js';
 import { mirrored, type Shape, sprite, turned } from '../shapes.js';
 
@@ -27,6 +27,11 @@ export function eachWay(art: string, scale: number, palette: Record<string, numb
   return [art, turned(art), down, turned(down)].map((side) => sprite(side, scale, palette));
 }
 
+/** An arrow of ink for each of `ARROWS`. */
+export function arrowSigns(scale: number): Shape[] {
+  return eachWay('...#... ..###.. .#####. ####### ..###.. ..###.. ..###..', scale);
+}
+
 /** Pixel art at any scale, for things that come nearer. Each scale is made once, when it is first drawn. */
 export function zoomable(art: string, palette: Record<string, number> = {}): (scale: number) => Shape {
   const made: Shape[] = [];
@@ -36,18 +41,9 @@ export function zoomable(art: string, palette: Record<string, number> = {}): (sc
   };
 }
 
-/** White words on a dark plate, with their middle at x, y. */
-export function drawPlate(canvas: Canvas, text: string, x: number, y: number, colour = BLACK): void {
+/** Words on a dark plate, with their middle at x, y. */
+export function drawPlate(canvas: Canvas, text: string, x: number, y: number, colour = BLACK, ink = WHITE): void {
   const width = textWidth(text, 2) + 12;
   canvas.rect(x - (width >> 1), y - 11, width, 22, colour);
-  label(canvas, text, x, y, 2, WHITE);
-}
-
-/** A named bar at the top left that shows what is left of a supply. */
-export function drawSupply(canvas: Canvas, name: string, left: number, full: number, colour: number): void {
-  const start = textWidth(name, 2) + 20;
-  canvas.rect(8, 48, start + 118, 22, BLACK);
-  label(canvas, name, 4 + (start >> 1), 59, 2, WHITE);
-  canvas.rect(start, 53, 120, 12, 0x39426a);
-  canvas.rect(start, 53, 2 * div(60 * left + full - 1, full), 12, colour);
+  label(canvas, text, x, y, 2, ink);
 }

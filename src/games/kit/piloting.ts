@@ -1,5 +1,4 @@
 import type { Key } from '../actions.js';
-import { root } from '../angles.js';
 import { axisOf, type Controls, type Point } from '../controls.js';
 
 type Axis = readonly [less: Key, more: Key];
@@ -26,12 +25,4 @@ export function steer({ held }: Controls, [less, more]: Axis, gap: number, strid
 
 export function steerTo(controls: Controls, from: Point, to: Point, stride: number): Key[] {
   return [...steer(controls, ACROSS, to.x - from.x, stride), ...steer(controls, UPRIGHT, to.y - from.y, stride)];
-}
-
-export function within(a: Point, b: Point, reach: number): boolean {
-  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) <= reach * reach;
-}
-
-export function distance(a: Point, b: Point): number {
-  return root((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }

@@ -1,4 +1,4 @@
-import { ARROWS, beside, type Grid, neighbours } from '../grid.js';
+import { ARROWS, beside, type Grid } from '../grid.js';
 import { cycle, div, range } from '../integer.js';
 import { pick, type Random } from '../random.js';
 
@@ -20,15 +20,31 @@ export function distances(grid: Grid, starts: readonly number[], isOpen: (cell: 
   return steps;
 }
 
-/** The neighbour of `from` that begins a shortest way to `to` over open cells. */
-export function nextToward(
-  grid: Grid,
+/** The index in `ARROWS` of the first step to the nearest goal, or -1 at a goal and where none can be reached. */
+export function firstStep(
+  { columns, rows }: Grid,
   from: number,
-  to: number,
   isOpen: (cell: number) => boolean,
-): number | undefined {
-  const steps = distances(grid, [to], isOpen);
-  return neighbours(grid, from).find((cell) => steps[cell] === cycle(steps, from) - 1);
+  isGoal: (cell: number) => boolean,
+): number {
+  if (isGoal(from)) return -1;
+  const steps = [-columns, 1, columns, -1];
+  // For each cell that was reached, one more than the way by which its path left `from`.
+  const began = new Uint8Array(columns * rows);
+  const queue = [from];
+  for (const cell of queue) {
+    const column = cell % columns;
+    for (let way = 0; way < 4; way++) {
+      const next = cell + (steps[way] ?? 0);
+      const wraps = (way === 1 && column === columns - 1) || (way === 3 && column === 0);
+      if (wraps || next < 0 || next === from || began[next] !== 0 || !isOpen(next)) continue;
+      const first = began[cell] || way + 1;
+      if (isGoal(next)) return first - 1;
+      began[next] = first;
+      queue.push(next);
+    }
+  }
+  return -1;
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Canvas } from '../canvas.js';
 import type { Point } from '../controls.js';
 import type { Grid } from '../grid.js';
 import { div, mod } from '../integer.js';
-import { BLACK, HEIGHT, TOP, WIDTH } from '../screen.js';
+import { HEIGHT, TOP, WIDTH } from '../screen.js';
 import { placeOf, type Walker } from './walker.js';
 
 /** The tiles that one screen shows. */
@@ -31,11 +31,12 @@ export function drawScreen(
   const { columns, rows, size, top } = SCREEN;
   const place = placeOf(walker, world);
   const corner = div(place.y, SCREEN_HEIGHT) * rows * world.columns + div(place.x, WIDTH) * columns;
-  canvas.rect(0, TOP, WIDTH, top - TOP, BLACK);
-  canvas.rect(0, top, WIDTH, HEIGHT - top, ground);
-  for (let row = 0; row < rows; row++) {
+  canvas.rect(0, TOP, WIDTH, HEIGHT - TOP, ground);
+  // A sliver of the row above shows under the top bar. At the edge of the world, the first row goes on there.
+  for (let row = -1; row < rows; row++) {
+    const first = corner + (corner < world.columns ? Math.max(row, 0) : row) * world.columns;
     for (let column = 0; column < columns; column++) {
-      drawTile(corner + row * world.columns + column, column * size + (size >> 1), top + row * size + (size >> 1));
+      drawTile(first + column, column * size + (size >> 1), top + row * size + (size >> 1));
     }
   }
   return { x: mod(place.x, WIDTH), y: top + mod(place.y, SCREEN_HEIGHT) };

@@ -14,9 +14,9 @@ export function wayBetween(grid: Grid, from: number, to: number | undefined): nu
   return to === undefined ? -1 : ARROWS.findIndex((arrow) => beside(grid, from, arrow) === to);
 }
 
-/** The key that steps to a neighbouring cell. */
-export function stepTo(grid: Grid, from: number, to: number | undefined): Grip {
-  return { flick: ARROWS[wayBetween(grid, from, to)]?.key };
+/** One tap of the arrow at an index in `ARROWS`, which is one step however late it lands. */
+export function stepGrip(way: number): Grip {
+  return { flick: ARROWS[way]?.key };
 }
 
 /** The key that moves one place nearer along a row, or else the key to press on arrival. */

@@ -1,7 +1,8 @@
 import { BLACK, BLUE, GREEN, GREY, ORANGE, PINK, PURPLE, RED, WHITE, YELLOW } from '../screen.js';
 import { type Shape, sprite } from '../shapes.js';
 
-const PALETTE = {
+/** A letter for each everyday colour. */
+export const PALETTE = {
   k: BLACK,
   w: WHITE,
   s: GREY,
@@ -17,7 +18,7 @@ const PALETTE = {
   d: 0x24713c,
 };
 
-/** Pixel art in a palette that has a letter for each everyday colour. */
+/** Pixel art in the everyday colours. */
 export function painted(art: string, scale: number): Shape {
   return sprite(art, scale, PALETTE);
 }

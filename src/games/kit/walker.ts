@@ -1,4 +1,4 @@
-import type { Controls, Grip, Point } from '../controls.js';
+import type { Controls, Point } from '../controls.js';
 import { ARROWS, beside, type Grid, middleOf } from '../grid.js';
 import { cycle, div } from '../integer.js';
 
@@ -47,39 +47,7 @@ export function placeOf({ cell, heading, stride }: Walker, grid: Grid): Point {
   return { x: x - step.x * behind, y: y - step.y * behind };
 }
 
-/** The index in `ARROWS` of the first step to the nearest goal, or -1 at a goal and where none can be reached. */
-export function firstStep(
-  { columns, rows }: Grid,
-  from: number,
-  isOpen: (cell: number) => boolean,
-  isGoal: (cell: number) => boolean,
-): number {
-  if (isGoal(from)) return -1;
-  const steps = [-columns, 1, columns, -1];
-  // For each cell that was reached, one more than the way by which its path left `from`.
-  const began = new Uint8Array(columns * rows);
-  const queue = [from];
-  for (const cell of queue) {
-    const column = cell % columns;
-    for (let way = 0; way < 4; way++) {
-      const next = cell + (steps[way] ?? 0);
-      const wraps = (way === 1 && column === columns - 1) || (way === 3 && column === 0);
-      if (wraps || next < 0 || next === from || began[next] !== 0 || !isOpen(next)) continue;
-      const first = began[cell] || way + 1;
-      if (isGoal(next)) return first - 1;
-      began[next] = first;
-      queue.push(next);
-    }
-  }
-  return -1;
-}
-
 /** Whether a solver should choose its next step in this turn. */
 export function isReady({ queued, stride }: Walker, ticks: number): boolean {
   return queued < 0 && stride <= ticks;
-}
-
-/** One tap of an arrow, which is one step however late it lands. */
-export function stepGrip(way: number): Grip {
-  return way < 0 ? {} : { flick: cycle(ARROWS, way).key };
 }
