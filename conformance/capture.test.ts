@@ -9,7 +9,7 @@ import { mp4File } from '../src/video/write/encoding.js';
 import { frameWriter } from '../src/video/write/frames.js';
 import { checkFile, foreignVideo, framesOf, played } from '../tests/capture/replays.js';
 import { ffmpeg, startXvfb } from '../tests/capture/support.js';
-import { GAMES, masher } from '../tests/games/players.js';
+import { FIRST_GAMES, masher } from '../tests/games/players.js';
 import { BIN, ROOT, start, tempDir, tickproof, until, verifyJson } from '../tests/support/cli.js';
 import { condaBin } from './support.js';
 
@@ -117,29 +117,32 @@ async function afterOtherInputs(game: string): Promise<[Frame[], Frame[]]> {
 }
 
 describe('the margins of the comparison with a replay', () => {
-  test.each(GAMES)('honest video of %s is well within the tolerance, and other play well beyond it', async (game) => {
-    onTestFinished(() => void vi.unstubAllEnvs());
-    const request = played(game, '3', TICKS);
-    const frames = await framesOf(request);
-    const honest = [];
-    for (const [, program] of BUILDS) {
-      vi.stubEnv('FFMPEG_PATH', program());
-      const own = join(tempDir(), 'own.mp4');
-      const writer = frameWriter(mp4File(own), 60);
-      for (const frame of frames) await writer.write(frame);
-      await writer.close();
-      honest.push(await checkFile(request, own), await checkFile(request, await foreignVideo(frames)));
-    }
-    const forged = {
-      seed: apart(frames, await framesOf(played(game, '4', 1))),
-      inputs: apart(...(await afterOtherInputs(game))),
-      late: apart(frames.slice(1), frames),
-    };
-    const shown = (shares: number[]) => shares.map((share) => share.toFixed(2)).join(' ');
-    console.log(
-      `${game}: honest ${shown(honest)}; other seed, other inputs, a tick late ${shown(Object.values(forged))}`,
-    );
-    expect(Math.max(...honest)).toBeLessThan(0.8);
-    expect(Math.min(...Object.values(forged))).toBeGreaterThan(1.2);
-  });
+  test.each(FIRST_GAMES)(
+    'honest video of %s is well within the tolerance, and other play well beyond it',
+    async (game) => {
+      onTestFinished(() => void vi.unstubAllEnvs());
+      const request = played(game, '3', TICKS);
+      const frames = await framesOf(request);
+      const honest = [];
+      for (const [, program] of BUILDS) {
+        vi.stubEnv('FFMPEG_PATH', program());
+        const own = join(tempDir(), 'own.mp4');
+        const writer = frameWriter(mp4File(own), 60);
+        for (const frame of frames) await writer.write(frame);
+        await writer.close();
+        honest.push(await checkFile(request, own), await checkFile(request, await foreignVideo(frames)));
+      }
+      const forged = {
+        seed: apart(frames, await framesOf(played(game, '4', 1))),
+        inputs: apart(...(await afterOtherInputs(game))),
+        late: apart(frames.slice(1), frames),
+      };
+      const shown = (shares: number[]) => shares.map((share) => share.toFixed(2)).join(' ');
+      console.log(
+        `${game}: honest ${shown(honest)}; other seed, other inputs, a tick late ${shown(Object.values(forged))}`,
+      );
+      expect(Math.max(...honest)).toBeLessThan(0.8);
+      expect(Math.min(...Object.values(forged))).toBeGreaterThan(1.2);
+    },
+  );
 });

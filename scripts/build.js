@@ -4,6 +4,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildGames } from './build-games.js';
 import { compileSchemas } from './compile-schemas.js';
 import { inlineYargs } from './inline-yargs.js';
 
@@ -30,6 +31,7 @@ await build({
 });
 const pages = [...entries('.page.ts'), ...entries('.page.tsx'), ...entries('.page.css')];
 await build({ ...common, entryPoints: pages, format: 'iife', target: 'es2022', minify: true });
+await buildGames('src/games/catalog', 'dist/games');
 
 if (!process.argv.includes('--quick')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });

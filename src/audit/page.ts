@@ -5,6 +5,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { VIEWER_HINTS } from '../model/hints.js';
 import { openNotes } from '../model/notes.js';
 import { describePosition } from '../model/position.js';
+import { gameScript } from '../replay/catalog.js';
 import { PAGE_STYLE, renderBlock, wholePage } from '../report/document/page.js';
 import { embedJson, html, Markup } from '../report/html.js';
 import { packagePath } from '../system/home.js';
@@ -23,7 +24,9 @@ const MOST_ROWS = 400;
 
 function render(sheet: Sheet, data: AuditData, view: ViewerData, notes: string[]): string {
   const { report } = data;
-  const script = readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
+  const played = data.timeline.inPage;
+  const game = played ? gameScript(played.game, played.version) : '';
+  const script = game + readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
   const style = PAGE_STYLE + readFileSync(packagePath('dist', 'audit.page.css'), 'utf8');
   const policy = [
     `script-src 'sha256-${hash('sha256', script, 'base64')}'`,

@@ -1,10 +1,9 @@
 import { Play } from '../games/play.js';
 import { TICKS_PER_SECOND } from '../games/screen.js';
-import { VERSIONS } from '../games/versions.js';
 import { parseSeed } from '../model/cell.js';
-import { findGame, type GameInfo, type RatedLiveEngine } from '../model/engine.js';
-import { UsageError } from '../model/errors.js';
+import type { GameInfo, RatedLiveEngine } from '../model/engine.js';
 import { canvasDigester } from './canvas-digest.js';
+import { CATALOG, loadGame } from './catalog.js';
 
 class DigestedPlay extends Play<unknown> {
   private digester: (() => string) | undefined;
@@ -24,14 +23,7 @@ export const arcade: RatedLiveEngine = {
   frameDigest: 'flat',
   playsInPage: true,
   ticksPerSecond: TICKS_PER_SECOND,
-  games: Object.fromEntries(Object.entries(VERSIONS.games).map(([name, game]) => [name, describe(game)])),
-  earlierGames: VERSIONS.earlierGames,
-  start(name, seed, limitTicks, version) {
-    const game = findGame(VERSIONS, name, version);
-    if (!game) {
-      const hint = `Its games are ${Object.keys(VERSIONS.games).join(', ')}.`;
-      throw new UsageError(`The arcade has no game "${name}".`, { code: 'not-found', hint });
-    }
-    return new DigestedPlay(game, parseSeed(seed), limitTicks);
-  },
+  games: Object.fromEntries(Object.entries(CATALOG.games).map(([name, game]) => [name, describe(game)])),
+  earlierGames: CATALOG.earlierGames,
+  start: (name, seed, limitTicks, version) => new DigestedPlay(loadGame(name, version), parseSeed(seed), limitTicks),
 };

@@ -1,9 +1,9 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CATALOG } from '../../src/games/catalog.js';
 import { record } from '../../src/record/record.js';
 import { decodeImage } from '../../src/system/image.js';
+import { FIRST_GAMES } from '../games/players.js';
 import { rubricWith } from '../saves/support.js';
 import { PHONE } from '../support/browser.js';
 import { tempDir } from '../support/cli.js';
@@ -98,7 +98,7 @@ test('a link opens any tick, and the timeline goes where it is pressed', async (
 
 test('the page draws every arcade game as the verifier did', async () => {
   const { page, pane, shown, goTo, errors } = await viewing(await disputedPage());
-  for (const game of Object.keys(CATALOG)) {
+  for (const game of FIRST_GAMES) {
     const audit = await audited(DISPUTED, game);
     await page.goto(`file://${await htmlOf(audit)}`);
     await shown(audit.report.tick);

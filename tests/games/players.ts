@@ -3,8 +3,12 @@ import { between, pick } from '../../src/games/random.js';
 import { randomFrom } from '../../src/games/seeding.js';
 import type { Session } from '../../src/model/engine.js';
 import { arcade } from '../../src/replay/arcade.js';
+import { loadRubric } from '../../src/rubric/find.js';
 
 export const GAMES = Object.keys(arcade.games);
+/** The twelve of the `arcade` rubric. */
+export const FIRST_GAMES = Object.keys(loadRubric('arcade').rubric.games);
+export const LATER_GAMES = GAMES.filter((name) => !FIRST_GAMES.includes(name));
 export const LIMIT = 10_800;
 
 /** Gives the actions to apply before the next update. */
@@ -14,6 +18,17 @@ export const idle: Player = () => [];
 
 export function solver(ticksPerTurn: number): Player {
   return (session) => (session.tick % ticksPerTurn === 0 ? (session.solve?.(ticksPerTurn) ?? []) : []);
+}
+
+/** The solver with a person's delay: it sees a tick, its actions land 200 ms later, and only then does it look again. */
+export function lateSolver(): Player {
+  const delay = 12;
+  let owed: string[] = [];
+  return (session) => {
+    const phase = session.tick % (delay + 1);
+    if (phase === 0) owed = session.solve?.(delay + 1) ?? [];
+    return phase === delay ? owed : [];
+  };
 }
 
 /** Every third tick it clicks somewhere and changes a key, as often a steering key as any other. */

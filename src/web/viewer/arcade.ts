@@ -1,8 +1,8 @@
 import { Play } from '../../games/play.js';
-import { VERSIONS } from '../../games/versions.js';
-import { type Frame, type FrameDigest, findGame } from '../../model/engine.js';
+import type { Frame, FrameDigest } from '../../model/engine.js';
 import { countEarlier, type PlacedInput } from '../../model/position.js';
 import { digestHeader, flatBands } from '../../replay/flat-form.js';
+import { gameInPage } from '../games.js';
 import type { PlayedSource } from './view.js';
 
 /** Plays an arcade episode in the page. It goes on from the last tick, or starts again for an earlier one. */
@@ -10,7 +10,7 @@ export function arcadeFrames(
   request: PlayedSource,
   inputs: readonly PlacedInput[],
 ): (tick: number) => Frame | undefined {
-  const game = findGame(VERSIONS, request.game, request.version);
+  const game = gameInPage(request.game);
   let play: Play<unknown> | undefined;
   return (tick) => {
     if (!game || tick > request.ticks) return undefined;
