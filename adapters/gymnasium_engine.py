@@ -15,6 +15,8 @@ MODULES = "TICKPROOF_GYMNASIUM_MODULES"
 def register(gymnasium, name):
     for module in os.environ.get(MODULES, "").replace(",", " ").split():
         require(module, f"{MODULES} names it. Install it, or put its folder on PYTHONPATH by its absolute path.")
+    if name.startswith("tickproof/"):
+        import tickproof_arcade  # noqa: F401
     if name.startswith("ALE/") or name not in gymnasium.envs.registry:
         # Atari's older ids, such as PongNoFrameskip-v4, have no namespace.
         with contextlib.nullcontext() if name.startswith("ALE/") else contextlib.suppress(Refusal):

@@ -78,6 +78,23 @@ export class Canvas {
   }
 }
 
+/** A bit for each row that may differ from the one above, because a mark starts, ends or changes there. */
+export function freshRows({ marks, shapes, count, top }: Band): number {
+  let fresh = 1;
+  for (let index = 0; index < count; index++) {
+    const y = (marks[index * MARK + 1] ?? 0) - top;
+    const first = Math.max(y, 0);
+    const end = Math.min((marks[index * MARK + 3] ?? 0) - top, BAND_ROWS);
+    fresh |= (1 << first) | (1 << end);
+    const rows = shapes[index]?.rows;
+    if (!rows) continue;
+    for (let row = first + 1; row < end; row++) {
+      if (rows[row - y] !== rows[row - y - 1]) fresh |= 1 << row;
+    }
+  }
+  return fresh & ((1 << BAND_ROWS) - 1);
+}
+
 function note(band: Band, shape: Shape | null, left: number, top: number, right: number, bottom: number, ink: number) {
   const index = band.count++;
   const at = index * MARK;

@@ -27,3 +27,8 @@ export function cycle<T>(items: readonly T[], index: number): T {
   if (item === undefined) throw new RangeError('The list is empty.');
   return item;
 }
+
+/** The place of the lowest bit that is set. */
+export function lowestBit(bits: number): number {
+  return 31 - Math.clz32(bits & -bits);
+}

@@ -9,14 +9,18 @@ export function paintPixels(canvas: Canvas, rgb: Uint8Array): void {
   const bytes = new DataView(rgb.buffer, rgb.byteOffset, rgb.byteLength);
   for (const band of canvas.bands) {
     paintBand(band);
-    // Four pixels make three words.
-    for (let from = 0, to = band.top * WIDTH * 3; from < colours.length; from += 4, to += 12) {
-      const second = colours[from + 1] ?? 0;
-      const third = colours[from + 2] ?? 0;
-      bytes.setInt32(to, ((colours[from] ?? 0) << 8) | (second >> 16));
-      bytes.setInt32(to + 4, (second << 16) | (third >> 8));
-      bytes.setInt32(to + 8, (third << 24) | (colours[from + 3] ?? 0));
-    }
+    packFours(colours, 0, colours.length, bytes, band.top * WIDTH * 3);
+  }
+}
+
+/** Writes a range of colours as RGB24. Its length is a multiple of four, since four pixels make three words. */
+export function packFours(pixels: Int32Array, start: number, end: number, bytes: DataView, at: number): void {
+  for (let from = start, to = at; from < end; from += 4, to += 12) {
+    const second = pixels[from + 1] ?? 0;
+    const third = pixels[from + 2] ?? 0;
+    bytes.setInt32(to, ((pixels[from] ?? 0) << 8) | (second >> 16));
+    bytes.setInt32(to + 4, (second << 16) | (third >> 8));
+    bytes.setInt32(to + 8, (third << 24) | (pixels[from + 3] ?? 0));
   }
 }
 
@@ -27,23 +31,25 @@ function paintBand(band: Band): void {
     const shape = band.shapes[index];
     for (let y = Math.max(top, band.top); y < Math.min(bottom, band.top + BAND_ROWS); y++) {
       if (!shape) {
-        fill(y - band.top, left, right, ink);
+        fillRow(y - band.top, left, right, ink);
         continue;
       }
       const { spans } = shape;
       const entry = shape.rows[y - top] ?? 0;
       for (let at = entry + 1; at < (spans[entry] ?? 0); at += 3) {
         const colour = spans[at + 2] ?? 0;
-        fill(y - band.top, left + (spans[at] ?? 0), left + (spans[at + 1] ?? 0), colour === INK ? ink : colour);
+        fillRow(y - band.top, left + (spans[at] ?? 0), left + (spans[at + 1] ?? 0), colour === INK ? ink : colour);
       }
     }
   }
 }
 
-function fill(row: number, left: number, right: number, colour: number): void {
-  const start = row * WIDTH + Math.max(left, 0);
-  const end = row * WIDTH + Math.min(right, WIDTH);
-  // A call to `fill` costs more than a short loop.
-  if (end - start > 32) colours.fill(colour, start, end);
-  else for (let at = start; at < end; at++) colours[at] = colour;
+function fillRow(row: number, left: number, right: number, colour: number): void {
+  fill(colours, row * WIDTH + Math.max(left, 0), row * WIDTH + Math.min(right, WIDTH), colour);
+}
+
+export function fill(pixels: Int32Array, start: number, end: number, colour: number): void {
+  // A call to the array's own `fill` costs more than a short loop.
+  if (end - start > 32) pixels.fill(colour, start, end);
+  else for (let at = start; at < end; at++) pixels[at] = colour;
 }

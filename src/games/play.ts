@@ -1,7 +1,7 @@
 import type { Frame, Outcome, Session } from '../model/engine.js';
 import { formatAction, parseAction } from './actions.js';
 import { Canvas } from './canvas.js';
-import { actionsToward, applyAction, freshControls, type Point } from './controls.js';
+import { actionsToward, applyAction, freshControls, type Grip, type Point } from './controls.js';
 import { lookAhead, SHORT_TURN_TICKS } from './foresight.js';
 import type { Ending, Game } from './game.js';
 import { drawCursor, drawEnding, drawTopBar, ribbonOf } from './overlay.js';
@@ -41,6 +41,11 @@ export class Play<State> implements Session {
     applyAction(this.controls, parseAction(action));
   }
 
+  /** Holds just what the grip does, from the next update on. */
+  hold(grip: Grip): void {
+    for (const action of actionsToward(this.controls, grip)) applyAction(this.controls, action);
+  }
+
   step(): void {
     if (this.ending) return;
     this.tick++;
@@ -67,7 +72,7 @@ export class Play<State> implements Session {
   }
 
   /** The current picture, always on the same canvas. */
-  protected picture(): Canvas {
+  picture(): Canvas {
     const { game, state } = this;
     this.drawn ??= {
       canvas: new Canvas(),

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { BAND_ROWS, type Band, type Canvas, MARK } from '../games/canvas.js';
+import { BAND_ROWS, type Band, type Canvas, freshRows, MARK } from '../games/canvas.js';
+import { lowestBit } from '../games/integer.js';
 import { HEIGHT, WIDTH } from '../games/screen.js';
 import { INK } from '../games/shapes.js';
 import { digestHeader, LONGEST_RUN } from './flat-form.js';
@@ -59,23 +60,6 @@ function encodeBand(band: Band): number {
     length += 4;
   }
   return length;
-}
-
-/** A bit for each row that may differ from the one above, because a mark starts, ends or changes there. */
-function freshRows({ marks, shapes, count, top }: Band): number {
-  let fresh = 1;
-  for (let index = 0; index < count; index++) {
-    const y = (marks[index * MARK + 1] ?? 0) - top;
-    const first = Math.max(y, 0);
-    const end = Math.min((marks[index * MARK + 3] ?? 0) - top, BAND_ROWS);
-    fresh |= (1 << first) | (1 << end);
-    const rows = shapes[index]?.rows;
-    if (!rows) continue;
-    for (let row = first + 1; row < end; row++) {
-      if (rows[row - y] !== rows[row - y - 1]) fresh |= 1 << row;
-    }
-  }
-  return fresh & ((1 << BAND_ROWS) - 1);
 }
 
 function paintRows({ marks, shapes, count, top }: Band, fresh: number): void {
@@ -166,8 +150,4 @@ function sameRuns(other: number, from: number, end: number): boolean {
     if (form.getInt32(at) !== form.getInt32(other + at - from)) return false;
   }
   return true;
-}
-
-function lowestBit(bits: number): number {
-  return 31 - Math.clz32(bits & -bits);
 }
