@@ -1,5 +1,56 @@
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { arcade } from '../../../src/replay/arcade.js';
+import { loadGame } from '../../../src/replay/catalog.js';
+import { loadRubric } from '../../../src/rubric/find.js';
 import { testGame } from '../every-game.js';
-import { LATER_GAMES } from '../players.js';
+import { FIRST_GAMES, GAMES, LATER_GAMES, LIMIT } from '../players.js';
+
+const { rubric } = loadRubric('arcade-70');
+
+const SETTLED = ['goal', 'quota', 'survival', 'quiz'];
+const LOST = ['hostile', 'strict', 'forgiving'];
+const SIX_EACH = [
+  'timing',
+  'memory',
+  'dragging',
+  'prediction',
+  'aiming',
+  'physics',
+  'platforms',
+  'exploring',
+  'grid',
+  'counting',
+  'reading',
+];
+const ASKS = [...SIX_EACH, '3d', 'logic', 'navigation'];
+
+const tagged = (tag: string) => GAMES.filter((name) => rubric.games[name].tags.includes(tag)).length;
 
 describe.each(LATER_GAMES)('%s', testGame);
+
+test('arcade-70 lists every game as the engine has it, on one drawn seed', () => {
+  const shared = { evidence: 'replay', engine: arcade.name, frameDigest: arcade.frameDigest, limitTicks: LIMIT };
+  const rules = Object.entries(arcade.games).map(([name, { title, tags, version }]) => [
+    name,
+    { ...shared, title, version, tags: FIRST_GAMES.includes(name) ? expect.any(Array) : tags },
+  ]);
+  expect(rules).toHaveLength(70);
+  expect(rubric.games).toEqual(Object.fromEntries(rules));
+  expect(rubric.seeds).toEqual({ draw: 1 });
+});
+
+test('each game is tagged by how it is settled, how it is lost, what it asks for and what plays it', () => {
+  const form = new RegExp(`^(${SETTLED.join('|')}) (${LOST.join('|')})( (${ASKS.join('|')}))+ (keyboard|pointer)$`);
+  for (const name of GAMES) {
+    const { tags } = rubric.games[name];
+    expect(tags.join(' '), name).toMatch(form);
+    expect(tags.includes('pointer'), name).toBe(loadGame(name).pointer);
+  }
+});
+
+test('the seventy cover a wide range', () => {
+  expect(SIX_EACH.filter((tag) => tagged(tag) < 6)).toEqual([]);
+  expect(tagged('3d')).toBeGreaterThanOrEqual(4);
+  expect(tagged('hostile')).toBeGreaterThanOrEqual(25);
+  expect(tagged('strict') + tagged('forgiving')).toBeGreaterThanOrEqual(20);
+});
