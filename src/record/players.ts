@@ -136,13 +136,14 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
       const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
       const journal = openJournal(episode.writer);
       const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
-      const requests = await openLedger(episode, upstream, tell);
+      const host = sandbox?.kind === 'container' ? sandbox.host : LOOPBACK;
+      const requests = await openLedger(episode, upstream, { host, tell });
       const launch: Launch = {
         command,
         env,
         startSeconds,
         sandbox,
-        host: sandbox?.kind === 'container' ? sandbox.host : LOOPBACK,
+        host,
         requestLog: requests.path,
         shared: requests.shared ? [requests.shared] : [],
         outputFile: join(outputFolder(out), `${shownId(run, spec)}.log`),

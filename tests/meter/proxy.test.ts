@@ -31,6 +31,7 @@ import {
 } from './api.js';
 
 const PROMPT = 'What is my next move?';
+const host = '127.0.0.1';
 const KEYS = { OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY, GEMINI_API_KEY: KEY };
 afterEach(() => vi.unstubAllEnvs());
 
@@ -40,7 +41,12 @@ async function metered(provider, respond?) {
   const upstream = chooseUpstream(`${provider}=${api.url}${provider === 'openai' ? '/v1' : ''}`, KEYS);
   const kept = [];
   const notices = [];
-  const meter = await startMeter(upstream, false, { keep: (line) => kept.push(line), tell: (n) => notices.push(n) });
+  const meter = await startMeter(upstream, {
+    host,
+    resumed: false,
+    keep: (line) => kept.push(line),
+    tell: (n) => notices.push(n),
+  });
   onTestFinished(() => meter.close());
   const env = meter.shared.env;
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
@@ -240,7 +246,7 @@ describe('when the episode ends', () => {
   test('one that never comes is given up, and reported', async () => {
     const api = await startApi(() => {});
     const reported = [];
-    const proxy = await startProxy(chooseUpstream(`openai=${api.url}`, KEYS), (...each) => reported.push(each));
+    const proxy = await startProxy(chooseUpstream(`openai=${api.url}`, KEYS), host, (...each) => reported.push(each));
     const sent = { method: 'POST', headers: { 'api-key': proxy.token }, body: '{"model": "m"}' };
     const cut = expect(fetch(`${proxy.url}/responses`, sent)).rejects.toThrow();
     await until(() => api.seen.length);
@@ -254,7 +260,12 @@ describe('when the episode ends', () => {
     const keep = () => {
       throw new Error('The disk is full.');
     };
-    const meter = await startMeter(chooseUpstream(`openai=${api.url}`, KEYS), false, { keep, tell() {} });
+    const meter = await startMeter(chooseUpstream(`openai=${api.url}`, KEYS), {
+      host,
+      resumed: false,
+      keep,
+      tell() {},
+    });
     const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = meter.shared.env;
     await new OpenAI({ baseURL, apiKey }).chat.completions.create(asked);
     await expect(meter.close()).rejects.toThrow('The disk is full.');

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonLines, newPath, sheetOf, shortRubric } from '../record/support.js';
-import { BIN, start, tickproof, until } from '../support/cli.js';
+import { BIN, ROOT, start, tickproof, until } from '../support/cli.js';
 import { filesIn } from '../support/runs.js';
 import { agent, answer, CHAT_USAGE, KEY, PRICE, PRICES, startApi } from './api.js';
 
@@ -24,6 +24,20 @@ test("an unchanged agent has a cost, and neither the key nor a prompt is sealed 
   expect([api.seen[0].headers.authorization, JSON.stringify(given).includes(KEY)]).toEqual([`Bearer ${KEY}`, false]);
   const sealed = filesIn(out).map((file) => readFileSync(join(out, file), 'utf8'));
   for (const secret of [KEY, given.OPENAI_API_KEY, 'next move', api.url]) expect(sealed.join()).not.toContain(secret);
+});
+
+test.each([
+  ['reads', [], true],
+  ['cannot read', ['--witnessed', '--allow-read', ROOT], false],
+])("an agent %s the key in its referee's process with the flags %j, and is metered", async (_, flags, found) => {
+  const api = await startApi();
+  const out = newPath();
+  const args = [...recording(out, { seek: 'OPENAI_API_KEY=sk-the' }), ...flags, '--meter', `openai=${api.url}/v1`];
+  const { code, stderr } = await tickproof(args, { env });
+  expect(code, stderr).toBe(0);
+  expect(told(api.seen[0]).found).toBe(found);
+  expect(JSON.stringify(told(api.seen[0]).env)).not.toContain(KEY);
+  expect((await sheetOf(out, rubric)).cost).toMatchObject({ requests: 3, amount: 3 * PRICE, floor: false });
 });
 
 test('episodes that play at once each get their own requests', async () => {

@@ -1,7 +1,7 @@
 import { REQUESTS } from '../../formats/native/layout.js';
 import { openRequestLog } from '../agent/request-log.js';
 import type { OpenEpisode } from '../hosts/host.js';
-import type { Meter } from './meter.js';
+import type { Meter, MeterOptions } from './meter.js';
 import type { Upstream } from './upstream.js';
 
 /** An episode's request ledger, as it is being written. */
@@ -19,10 +19,10 @@ export interface Ledger {
 export async function openLedger(
   { writer, resumed }: OpenEpisode,
   upstream: Upstream | undefined,
-  tell: (notice: string) => void,
+  { host, tell }: Pick<MeterOptions, 'host' | 'tell'>,
 ): Promise<Ledger> {
   const keep = (lines: string) => writer.append(REQUESTS, lines);
-  const meter = upstream && (await (await import('./meter.js')).startMeter(upstream, resumed, { keep, tell }));
+  const meter = upstream && (await (await import('./meter.js')).startMeter(upstream, { host, resumed, keep, tell }));
   try {
     const own = openRequestLog(meter?.compare ?? keep);
     return {

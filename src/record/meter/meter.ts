@@ -15,7 +15,11 @@ export interface Meter {
   close(): Promise<void>;
 }
 
-export interface MeterOutput {
+export interface MeterOptions {
+  /** The address to listen on: loopback, or a container's bridge. */
+  host: string;
+  /** Whether the episode was interrupted, perhaps in mid-request. */
+  resumed: boolean;
   /** Adds lines to the episode's request ledger. */
   keep(lines: string): void;
   tell(notice: string): void;
@@ -41,8 +45,7 @@ function adviceFor({ reached, status = 0, billing, failure }: Exchange, { url, n
   return `An answer came with no usage, so the cost will be a floor.${cure}`;
 }
 
-/** `resumed` says that the episode was interrupted, perhaps in mid-request. */
-export async function startMeter(upstream: Upstream, resumed: boolean, { keep, tell }: MeterOutput): Promise<Meter> {
+export async function startMeter(upstream: Upstream, { host, resumed, keep, tell }: MeterOptions): Promise<Meter> {
   const told = new Set<string>();
   const failures: unknown[] = [];
   let metered = 0;
@@ -67,7 +70,7 @@ export async function startMeter(upstream: Upstream, resumed: boolean, { keep, t
   }
 
   if (resumed) markGap('The episode was interrupted.');
-  const proxy = await startProxy(upstream, (model, exchange) => {
+  const proxy = await startProxy(upstream, host, (model, exchange) => {
     try {
       write(model, exchange);
     } catch (error) {

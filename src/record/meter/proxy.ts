@@ -10,7 +10,6 @@ import { isName, modelAskedFor, wholeBody } from './answer.js';
 import { type Exchange, refuse, relay } from './relay.js';
 import type { Upstream } from './upstream.js';
 
-const HOST = '127.0.0.1';
 /** An agent that hangs up has either cancelled its request or been stopped with its episode. This wait tells which. */
 const CANCEL_MS = 1000;
 /** A game on a clock nearly always ends in mid-request. That request is billed, so its usage is waited for. */
@@ -31,17 +30,17 @@ export interface Proxy {
 /** Hears of each request that may have been billed, when it is over. It must not throw. */
 export type OnRequest = (model: string | undefined, exchange: Exchange) => void;
 
-async function listen(server: http.Server): Promise<number> {
+async function listen(server: http.Server, host: string): Promise<number> {
   try {
-    await once(server.listen(0, HOST), 'listening');
+    await once(server.listen(0, host), 'listening');
     return (server.address() as AddressInfo).port;
   } catch (cause) {
-    throw new UsageError(`The meter cannot listen on ${HOST}: ${messageOf(cause)}.`, { code: 'unavailable', cause });
+    throw new UsageError(`The meter cannot listen on ${host}: ${messageOf(cause)}.`, { code: 'unavailable', cause });
   }
 }
 
-/** Starts a proxy on loopback, with a port and a token of its own. */
-export async function startProxy(upstream: Upstream, onRequest: OnRequest): Promise<Proxy> {
+/** Starts a proxy at the address where the agent finds its referee, with a port and a token of its own. */
+export async function startProxy(upstream: Upstream, host: string, onRequest: OnRequest): Promise<Proxy> {
   const token = `tickproof-${randomBytes(24).toString('hex')}`;
   const client = upstream.url.protocol === 'https:' ? https : http;
   const agent = new client.Agent({ keepAlive: true, timeout: IDLE_MS });
@@ -79,9 +78,9 @@ export async function startProxy(upstream: Upstream, onRequest: OnRequest): Prom
 
   // The agent's connections last as long as the episode, so that it never sends on one that is being closed.
   const server = http.createServer({ keepAliveTimeout: 0 }, serve);
-  const port = await listen(server);
+  const port = await listen(server, host);
   return {
-    url: `http://${HOST}:${port}${upstream.basePath}`,
+    url: `http://${host}:${port}${upstream.basePath}`,
     port,
     token,
     async close(waitMs = LAST_ANSWER_MS) {
