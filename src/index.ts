@@ -63,7 +63,10 @@ export type { RubricSource } from './rubric/source.js';
 // Keys and trust
 
 export type { TrustedKey, TrustFile } from './model/generated/trust.js';
+export { type PublishedSite, publishSite, type SiteOptions } from './publish/publish-site.js';
 export { retireTrustedKey } from './report/retire-key.js';
+export type { RunDetails } from './report/site/run-page.js';
+export { type SiteFiles, type SiteSource, siteFiles } from './report/site/site-files.js';
 export { generateKey, type KeySource, keyFromSeed, loadKey } from './sign/keys.js';
 export type { SigningKey } from './sign/seal.js';
 export { addTrustedKey, type PublicKeySource, type Role, removeTrustedKey, type TrustSource } from './sign/trust.js';

@@ -77,7 +77,7 @@ async function buildTimeline(open: CheckedEpisode, notes: Notes): Promise<AuditT
   return { ...(await timeline), claim, chunkStarts };
 }
 
-async function examine(path: string, open: CheckedEpisode, options: AuditOptions): Promise<AuditData> {
+export async function examine(path: string, open: CheckedEpisode, options: AuditOptions): Promise<AuditData> {
   const notes = openNotes([...open.episode.problems, ...open.sheet.problems]);
   const timeline = await buildTimeline(open, notes);
   const trouble = findTrouble(open, timeline);

@@ -77,21 +77,21 @@ function withFewerRows(data: AuditData): { data: AuditData; notes: string[] } {
 }
 
 /** The viewer as one file that needs nothing else. */
-export async function offlinePage(sheet: Sheet, uncut: AuditData): Promise<string> {
+export async function offlinePage(sheet: Sheet, uncut: AuditData, draw = render): Promise<string> {
   const { data, notes: cuts } = withFewerRows(uncut);
   const { timeline, report, moment, trouble } = data;
   const { axis } = timeline;
   const { view, notes } = buildView(data, FILE_BYTES);
   notes.push(...cuts);
   const needed = view.tracks.filter(({ source }) => source.kind === 'served');
-  if (needed.length === 0) return render(sheet, data, view, notes);
+  if (needed.length === 0) return draw(sheet, data, view, notes);
 
   const plan = {
     axis,
     tracks: timeline.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
     centres: [...new Set([moment, trouble ?? moment])],
     stills: byUrgency(report.sightings).map((each) => stillPositions(axis, each)),
-    bytes: FILE_BYTES - Buffer.byteLength(render(sheet, data, view, notes)),
+    bytes: FILE_BYTES - Buffer.byteLength(draw(sheet, data, view, notes)),
   };
   const failure = openNotes();
   const packed = await failure.attempt('This file holds no frames', () => packFrames(plan));
@@ -105,5 +105,5 @@ export async function offlinePage(sheet: Sheet, uncut: AuditData): Promise<strin
     const which = needed.length < view.tracks.length ? 'Of the recording, this' : 'This';
     notes.push(`${which} file holds ${held}. ${VIEWER_HINTS.allFrames}`);
   }
-  return render(sheet, data, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
+  return draw(sheet, data, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
 }

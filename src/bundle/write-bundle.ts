@@ -22,7 +22,25 @@ const REPEATABLE = {
   useWebWorkers: false,
 };
 
-/** Zips the files under a submission's seal. No time, owner or path of this machine goes in, so the bytes repeat. */
+/** Zips the files, in that order. No time, owner or path of this machine goes in, so the bytes repeat. */
+export async function writeZip(path: string, files: Files, { names, replaced }: BundleContents): Promise<void> {
+  const output = createWriteStream(path);
+  const zip = new ZipWriter(Writable.toWeb(output), REPEATABLE);
+  try {
+    for (const name of new Set(names)) {
+      const bytes = replaced?.get(name);
+      const reader = bytes
+        ? new Uint8ArrayReader(bytes)
+        : { readable: Readable.toWeb(files.stream(name)) as ReadableStream, size: files.sizes.get(name) };
+      await zip.add(name, reader, { level: ALREADY_PACKED.test(name) ? 0 : 6 });
+    }
+    await zip.close(Buffer.from(names.includes(SUBMISSION_SEAL) ? BUNDLE_COMMENT : ''));
+  } finally {
+    output.destroy();
+  }
+}
+
+/** Zips the files under a submission's seal. */
 export async function writeBundle(
   out: string,
   files: Files,
@@ -38,21 +56,7 @@ export async function writeBundle(
   }
   const seal = Buffer.from(makeSeal('submission', subjects, statement, key));
   const made = new Map(contents.replaced).set(SUBMISSION_SEAL, seal);
-
-  await writeWholeWith(out, async (partial) => {
-    const output = createWriteStream(partial);
-    const zip = new ZipWriter(Writable.toWeb(output), REPEATABLE);
-    try {
-      for (const name of [SUBMISSION_SEAL, ...names]) {
-        const bytes = made.get(name);
-        const reader = bytes
-          ? new Uint8ArrayReader(bytes)
-          : { readable: Readable.toWeb(files.stream(name)) as ReadableStream, size: files.sizes.get(name) };
-        await zip.add(name, reader, { level: ALREADY_PACKED.test(name) ? 0 : 6 });
-      }
-      await zip.close(Buffer.from(BUNDLE_COMMENT));
-    } finally {
-      output.destroy();
-    }
-  });
+  await writeWholeWith(out, (partial) =>
+    writeZip(partial, files, { names: [SUBMISSION_SEAL, ...names], replaced: made }),
+  );
 }

@@ -45,6 +45,11 @@ export const VIEWER_HINTS = {
   applyReviews: 'verify --reviews',
 } as const;
 
+/** A site's visitor has only the command line. */
+export const SITE_HINTS = {
+  verifyAgain: (rubric: string) => `tickproof verify bundle.zip --rubric ${rubric}`,
+} as const;
+
 /** A worker is another process, which its operator starts from the command line. */
 export const QUEUE_HINTS = {
   startWorker: (url: string) => `Start one with: tickproof worker --queue ${url}`,

@@ -31,9 +31,8 @@ export function rounded(value: number, decimals = 3): string {
   return String(Number(value.toFixed(decimals)));
 }
 
-/** Rounded down, so that a time just under the limit is never shown as on it. */
 export function millisecondsText(value: number): string {
-  return `${rounded(Math.floor(value * 10) / 10, 1)} ms`;
+  return `${rounded(value, 1)} ms`;
 }
 
 /** Text that a terminal shows and does not obey: controls and direction marks become visible escapes. */

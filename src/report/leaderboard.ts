@@ -22,7 +22,7 @@ function groupByAll<T>(items: Iterable<T>, keysOf: (item: T) => unknown): [T, ..
 }
 
 /** Tick mode first, then the clocks from the slowest. */
-function paceOrder(pace: string | null): number {
+export function paceOrder(pace: string | null): number {
   if (pace === null) return 0;
   const { mode, n } = parsePace(pace);
   return (mode === 'clock' ? 100 : 0) + n;

@@ -2,7 +2,7 @@ import { LATENCY_LIMIT_MS, SPEED_WEIGHT } from '../grade/statistics.js';
 import type { Activity, Cost, Latency, Sheet, Signer } from '../model/generated/sheet.js';
 import { clockTime, count, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Fact, facts } from './document/blocks.js';
-import { costText, intervalText, shortDigest } from './figures.js';
+import { costText, intervalText, p95Text, shortDigest } from './figures.js';
 
 export function signerText({ name, fingerprint }: Signer): string {
   return name === null ? `${fingerprint} (not listed)` : `${name} (${fingerprint})`;
@@ -14,8 +14,9 @@ function rubricText({ rubric }: Sheet): string {
   return `${rubric.name}, version ${rubric.version}${kind} (${shortDigest(rubric.digest)})`;
 }
 
-function latencyText({ p50, p95, max, passes, limitMs, decisions }: Latency): string {
-  const times = `p50 ${millisecondsText(p50)}, p95 ${millisecondsText(p95)}, maximum ${millisecondsText(max)}`;
+function latencyText(latency: Latency): string {
+  const { p50, max, passes, limitMs, decisions } = latency;
+  const times = `p50 ${millisecondsText(p50)}, p95 ${p95Text(latency)}, maximum ${millisecondsText(max)}`;
   const verdict = `: p95 ${passes ? 'passes' : 'fails'} the limit of ${limitMs ?? LATENCY_LIMIT_MS} ms`;
   return `${times} over ${count(decisions, 'decision')}${passes === null ? '' : verdict}`;
 }

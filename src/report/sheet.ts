@@ -33,7 +33,7 @@ function headline(sheet: Sheet): Block {
   return { kind: 'lead', tone: isRejected(sheet) ? 'bad' : 'warn', text: `No suite score: ${whyNoScore(sheet)}` };
 }
 
-function remarksOn({ counts, heldOut, reviews, interruptions, attempts }: SheetEpisode): string | null {
+export function remarksOn({ counts, heldOut, reviews, interruptions, attempts }: SheetEpisode): string | null {
   const remarks = [
     !counts && 'outside the rubric',
     heldOut && 'held out',

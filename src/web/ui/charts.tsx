@@ -133,7 +133,8 @@ export function ScatterChart({ label, axis, points, outOf }: ScatterChartProps) 
   const sorted = points.toSorted((a, b) => a.x - b.x || b.y - a.y);
   const frontier: Point[] = [];
   for (const point of sorted) if (point.y > (frontier.at(-1)?.y ?? -1)) frontier.push(point);
-  const named = frontier.toReversed().slice(0, MOST_SERIES - 1);
+  // The last colour is for the points that have no name.
+  const named = points.length < MOST_SERIES ? points : frontier.toReversed().slice(0, MOST_SERIES - 1);
 
   const least = Math.floor(Math.log10(sorted[0]?.x ?? 1));
   const decades = Math.max(1, Math.ceil(Math.log10(sorted.at(-1)?.x ?? 1)) - least);

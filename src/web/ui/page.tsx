@@ -14,6 +14,8 @@ export interface Page {
   style?: string;
   /** The `name` of a `name.page.ts` or `name.page.tsx`. Without it, the page may run no script. */
   script?: string;
+  /** Code that runs before the script, such as a game's. It is always in the page. */
+  prelude?: string;
   /** JSON for the script, which `pageData` gives it. */
   data?: unknown;
   /** A folder's relative URL, with its slash, that serves `builtAsset`s. Without it, they are in the page. */
@@ -53,12 +55,16 @@ function styleOf({ style = 'document', assets }: Page) {
   return { source: "'self' ", element: markup(<link rel="stylesheet" href={assets + file} />) };
 }
 
-function scriptOf({ script, assets }: Page) {
+function inlineScript(code: string) {
+  return { source: `'sha256-${hash('sha256', code, 'base64')}'`, element: `<script>${code}</script>` };
+}
+
+function scriptOf({ script, prelude = '', assets }: Page) {
   if (script === undefined) return { source: "'none'", element: '' };
   const file = `${script}.page.js`;
-  if (assets !== undefined) return { source: "'self'", element: markup(<script src={assets + file} />) };
-  const code = builtAsset(file);
-  return { source: `'sha256-${hash('sha256', code, 'base64')}'`, element: `<script>${code}</script>` };
+  if (assets === undefined) return inlineScript(prelude + builtAsset(file));
+  const first = prelude === '' ? { source: '', element: '' } : inlineScript(prelude);
+  return { source: `'self' ${first.source}`, element: first.element + markup(<script src={assets + file} />) };
 }
 
 /** A whole HTML document, which asks no other host for anything. */

@@ -74,6 +74,7 @@ export function Stats({ stats }: { stats: readonly (Stat | false | null)[] }) {
 
 /** What the words on a page mean. */
 export function Terms({ terms }: { terms: readonly (readonly [term: string, meaning: string])[] }) {
+  if (terms.length === 0) return null;
   return (
     <dl class="terms">
       {terms.map(([term, meaning]) => (

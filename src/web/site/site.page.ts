@@ -1,0 +1,3 @@
+import { enhanceTables } from '../ui/enhance-tables.js';
+
+enhanceTables();
