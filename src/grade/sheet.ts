@@ -95,11 +95,11 @@ function writeNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedR
  * The same for a folder and its bundle, and different once anything is wrong with either. It leaves out the names of
  * damaged files: all else in it is public, so it would confirm a guess at a held-out game's.
  */
-function runDigest({ source, agent, pace, problems }: Run, checked: readonly Checked[]): string {
+function runDigest({ source, agent, agentInDigest = agent, pace, problems }: Run, checked: readonly Checked[]): string {
   const episodes = checked.map(({ findings }) => findings.evidence ?? null).sort();
   const damage = checked.flatMap(({ findings }) => findings.problems).filter(breaksSeal);
   return digestOf(
-    JSON.stringify([source, agent, pace, episodes, [...problems, ...damage].map(({ code }) => code).sort()]),
+    JSON.stringify([source, agentInDigest, pace, episodes, [...problems, ...damage].map(({ code }) => code).sort()]),
   );
 }
 

@@ -38,6 +38,8 @@ export interface Run<Expected = unknown> {
   /** What its recorder calls it, from its first episode to its last. */
   id?: string;
   agent: string;
+  /** The name that the run's digest covers, where that is more fully masked than `agent`. */
+  agentInDigest?: string;
   played: Played;
   pace: string | null;
   mode: string | null;

@@ -55,6 +55,7 @@ function applySubmission(run: Run, seal: Seal<'submission'>, files: Files): void
     if (name !== undefined && name !== run.agent)
       run.notes.push(`The submitter named the agent. The run itself calls it "${run.agent}".`);
     run.agent = name ?? run.agent;
+    run.agentInDigest = name ?? run.agentInDigest;
     run.played = { ...run.played, ...played };
   }
   run.signers.push({ sealed: 'submission', publicKey: signer, witnessed, named: mayName && 'agent' in seal.predicate });

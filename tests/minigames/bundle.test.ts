@@ -48,6 +48,7 @@ test("an image's tag and a setting are shown, and the evidence keeps the digest 
   for (const path of [run, zip]) {
     const sheet = await sheetOf(path, { python });
     expect(sheet.agent).toBe(`${TAGGED.image}: play --key-delay 20 --key [masked] {task}`);
+    expect(sheet.evidence).toBe('sha256:81832f6e12632c44fb50d2b98e7eb8c5c6d60a1bd023f3b7268b1f1d17d9ddbb');
     expect(playedIn(sheet).maze.evidence).toBe(
       'sha256:5f749a5d118cbc421257895a66a523326b0a122cd22fad0d6913c211a71baa47',
     );

@@ -90,6 +90,7 @@ export async function read(files: Files): Promise<RunContents<MinigamesExpected>
   };
   return {
     agent: labelOf(config),
+    agentInDigest: labelOf(inDigest),
     played: { command },
     pace: config.pace,
     rubric: { name: 'minigames' },
