@@ -4,8 +4,22 @@ import type { Findings } from '../model/findings.js';
 import type { Activity } from '../model/generated/sheet.js';
 import { median, roundScore } from './statistics.js';
 
+/**
+ * The gap that the middle moment falls in, with gaps in order of length. One click is several inputs close together, so
+ * the plain median would make an agent that clicks every three seconds look quick.
+ */
+export function medianByTime(gaps: ArrayLike<number>): number {
+  const sorted = Float64Array.from(gaps).sort();
+  let left = sorted.reduce((sum, gap) => sum + gap, 0) / 2;
+  for (const gap of sorted) {
+    left -= gap;
+    if (left <= 0) return gap;
+  }
+  return 0;
+}
+
 /** How busy an agent was. `seconds` has the time of each input, in order, and `duration` is the time played. */
-export function measureActivity(seconds: readonly number[], duration: number): Activity {
+export function measureActivity(seconds: readonly number[], duration: number, typical = median): Activity {
   const gaps = seconds
     .slice(1)
     .map((at, index) => at - (seconds[index] as number))
@@ -13,7 +27,7 @@ export function measureActivity(seconds: readonly number[], duration: number): A
   return {
     inputs: seconds.length,
     perMinute: duration > 0 ? roundScore((seconds.length * 60) / duration) : null,
-    secondsBetween: gaps.length > 0 ? roundScore(median(gaps)) : null,
+    secondsBetween: gaps.length > 0 ? roundScore(typical(gaps)) : null,
   };
 }
 
@@ -22,12 +36,14 @@ export function describeInputs(
   inputs: readonly Input[],
   ticks: number,
   secondsAt: (tick: number) => number,
+  typicalGap = median,
 ): Required<Pick<Findings, 'activity' | 'inputsDigest'>> {
   const first = inputs[0]?.tick ?? 0;
   return {
     activity: measureActivity(
       inputs.map(({ tick }) => secondsAt(tick)),
       secondsAt(ticks),
+      typicalGap,
     ),
     inputsDigest: digestOf(inputs.map(({ tick, action }) => `${tick - first} ${action}\n`).join('')),
   };

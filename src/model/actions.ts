@@ -15,9 +15,24 @@ export type Action<KeyName extends string = Key> =
   | { verb: 'press' | 'release'; button: Button; x: number; y: number }
   | { verb: 'down' | 'up'; key: KeyName };
 
+export type Direction = 'up' | 'down' | 'left' | 'right';
+
+/**
+ * All that a keyboard and pointer can do. A key outside `KEYS` has its X keysym's name, such as `Tab` or `comma`.
+ * `scroll` is one notch of the wheel. A position is where `DeviceState` has the pointer, so a host whose game has
+ * grabbed the pointer moves it only where the two differ.
+ */
+export type DesktopAction =
+  | Action<string>
+  | { verb: 'press' | 'release'; button: 'middle'; x: number; y: number }
+  | { verb: 'scroll'; direction: Direction; x: number; y: number }
+  | { verb: 'move-by'; dx: number; dy: number };
+
 const KEY_NAMES = new Set<string>(KEYS);
 const KEY_ACTION = /^(down|up) (\S+)$/;
 const POINTER_ACTION = /^(?:move|(press|release)( right)?) (-?(?:0|[1-9]\d{0,8})) (-?(?:0|[1-9]\d{0,8}))$/;
+const DESKTOP_ACTION =
+  /^((?:press|release) middle|scroll (?:up|down|left|right)|move-by) (0|-?[1-9]\d{0,8}) (0|-?[1-9]\d{0,8})$/;
 
 export function isKey(name: string): name is Key {
   return KEY_NAMES.has(name);
@@ -37,8 +52,20 @@ export function readAction(text: string): Action<string> | undefined {
   return key === undefined ? undefined : { verb: verb === 'down' ? 'down' : 'up', key };
 }
 
-export function formatAction(action: Action<string>): string {
+/** `readAction`, and also the middle button, the wheel and relative moves. */
+export function readDesktopAction(text: string): DesktopAction | undefined {
+  const [, words = '', first, second] = DESKTOP_ACTION.exec(text) ?? [];
+  const [verb, detail] = words.split(' ');
+  const [x, y] = [Number(first), Number(second)];
+  if (verb === 'move-by') return { verb, dx: x, dy: y };
+  if (verb === 'scroll') return { verb, direction: detail as Direction, x, y };
+  return verb === 'press' || verb === 'release' ? { verb, button: 'middle', x, y } : readAction(text);
+}
+
+export function formatAction(action: DesktopAction): string {
   if ('key' in action) return `${action.verb} ${action.key}`;
-  const right = action.verb !== 'move' && action.button === 'right' ? ' right' : '';
-  return `${action.verb}${right} ${action.x} ${action.y}`;
+  if (action.verb === 'move-by') return `move-by ${action.dx} ${action.dy}`;
+  if (action.verb === 'scroll') return `scroll ${action.direction} ${action.x} ${action.y}`;
+  const button = action.verb === 'move' || action.button === 'left' ? '' : ` ${action.button}`;
+  return `${action.verb}${button} ${action.x} ${action.y}`;
 }

@@ -2,12 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limitUs, startClock, tickAt, timeOf, US_PER_SECOND, wallUs } from '../formats/native/clock.js';
 import type { Decision } from '../formats/native/decision-log.js';
-import type { Frame } from '../model/engine.js';
+import { TURNS } from '../formats/native/layout.js';
+import { formatTurn, type Turn } from '../formats/native/turn-log.js';
+import type { Frame, Input } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
 import type { Ending } from '../model/generated/episode.js';
 import type { RunManifest } from '../model/generated/run.js';
 import { formatPace, type Pace, turnTicks } from '../model/pace.js';
 import { after } from '../system/within.js';
+import { DeviceState } from './device.js';
 import type { Lines } from './journal.js';
 import { type Briefing, type Observation, type PlaySession, playerFault, type Timing } from './session.js';
 
@@ -30,6 +33,13 @@ export interface TimeRules {
   pace: Pace;
   timing: Timing;
   timeouts: NonNullable<RunManifest['timeouts']>;
+}
+
+/** What was logged before an interruption: decisions where responses are timed, and otherwise inputs and turns. */
+export interface Logged {
+  decisions?: readonly Decision[];
+  inputs?: readonly Input[];
+  turns?: readonly Turn[];
 }
 
 /** An observation that waits for its reply. */
@@ -66,13 +76,17 @@ export class Referee implements PlaySession {
   private turnUs: number;
   /** The tick of the last reply, or undefined if there has been none. */
   private replyTick: number | undefined;
+  /** Only where the timing is `episode`. */
+  private readonly device: DeviceState | undefined;
+  /** What to say of a player that left a game on a clock. */
+  private departure: string | undefined;
 
-  /** `game` has been brought to where the decisions in `past` left it. */
+  /** `game` has been brought to where the logs left it. */
   constructor(
     private readonly game: HostedGame,
     private readonly rules: TimeRules,
     private readonly emit: (lines: Lines) => void,
-    past: readonly Decision[] = [],
+    { decisions: past = [], inputs = [], turns = [] }: Logged = {},
   ) {
     this.briefing = game.briefing(rules.pace);
     this.ended = new Promise((resolve, reject) => {
@@ -82,7 +96,11 @@ export class Referee implements PlaySession {
     this.ended.catch(() => {});
     this.onClock = rules.pace.mode === 'clock' && rules.timing !== 'none';
     this.turnUs = past.reduce((us, { pauseUs = 0, responseUs = 0 }) => us + pauseUs + responseUs, 0);
-    if (rules.timing === 'episode') this.turnUs = this.wallUs;
+    if (rules.timing === 'episode') {
+      this.turnUs = wallUs(rules.pace, turns.at(-1)?.us ?? 0, game.tick);
+      this.device = new DeviceState(this.briefing);
+      this.device.fit(inputs.map(({ action }) => action));
+    }
     this.replyTick = past.findLast(({ reply }) => reply)?.reply?.tick;
     this.now = () => this.wallUs;
     // An interruption that came after the end gives the agent no second try.
@@ -98,7 +116,8 @@ export class Referee implements PlaySession {
   /** Starts the clock, once the player is ready. */
   start(): void {
     this.now = startClock(this.wallUs);
-    this.update(() => {});
+    // A player who takes over knows nothing of what the last one held down.
+    this.update(() => this.device && this.act(this.device.releases()));
   }
 
   /** Stops the clock without ending the episode, which a resume can then take up. */
@@ -126,7 +145,7 @@ export class Referee implements PlaySession {
     this.update((us) => {
       this.requireOfResponses(this.question !== undefined);
       try {
-        this.game.act(actions);
+        this.game.act(this.device?.fit(actions) ?? actions);
       } catch (error) {
         this.refusal = { error };
         return this.end(playerFault('protocol-error', `The game refused an action: ${messageOf(error)}`), us);
@@ -148,7 +167,11 @@ export class Referee implements PlaySession {
   passTurn(): void {
     this.update((us) => {
       this.requireOfResponses(this.replyTick === this.game.tick);
-      if (this.rules.timing === 'episode') this.turnUs = us;
+      if (this.rules.timing === 'episode') {
+        this.turnUs = us;
+        // Before the turn's inputs and frames, so that no interruption leaves a turn without its time.
+        this.emit({ [TURNS]: formatTurn({ tick: this.game.tick, us }) });
+      }
       this.moveTo(this.game.tick + turnTicks(this.rules.pace), us);
       this.flush();
     });
@@ -166,6 +189,13 @@ export class Referee implements PlaySession {
     this.update((us) => {
       this.requireOfResponses(this.question !== undefined);
       this.end(fault, us);
+    });
+  }
+
+  leave(why: Ending): void {
+    this.update(() => {
+      if (this.onClock) this.departure ??= `The agent left at tick ${this.game.tick}. ${why.cause ?? ''}`.trim();
+      else this.fail(why);
     });
   }
 
@@ -197,11 +227,12 @@ export class Referee implements PlaySession {
     });
   }
 
-  /** There are none between a reply and the next observation, when the player owes nothing. */
+  /** There are none between a reply and the next observation, or once the player has left, when it owes nothing. */
   private deadlines(): { idle?: number; total?: number } {
     const { idleSeconds, totalSeconds } = this.rules.timeouts;
     const owedSinceUs = this.rules.timing === 'episode' ? this.turnUs : this.question?.askedUs;
-    return owedSinceUs === undefined ? {} : { idle: owedSinceUs + limitUs(idleSeconds), total: limitUs(totalSeconds) };
+    if (owedSinceUs === undefined || this.departure) return {};
+    return { idle: owedSinceUs + limitUs(idleSeconds), total: limitUs(totalSeconds) };
   }
 
   private checkTimeouts(us: number): void {
@@ -218,9 +249,9 @@ export class Referee implements PlaySession {
     for (const listener of this.watchers) listener(this.game.frame(), this.game.tick);
   }
 
-  /** What to say of a game that ended while the agent owed a reply. */
+  /** What to say of a game that ended while the agent owed a reply, or after it had left. */
   private silence(us: number): Pick<Ending, 'cause'> {
-    if (!this.question) return {};
+    if (!this.question) return this.departure ? { cause: this.departure } : {};
     if (this.replyTick === undefined) return { cause: 'The agent never answered.' };
     const { tick, askedUs } = this.question;
     return us - askedUs < LONG_SILENCE_US ? {} : { cause: `The agent had not answered since tick ${tick}.` };

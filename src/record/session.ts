@@ -16,8 +16,10 @@ export interface Briefing {
   actions: string[] | undefined;
   pace: Pace;
   screen: { width: number; height: number };
-  /** The keys that the game has, or null if it takes any. */
+  /** The keys of a game that has only them and two buttons. Null for one that takes every `DesktopAction`. */
   keys: readonly string[] | null;
+  /** The tick at which the game ends, if it has not ended before. */
+  limitTicks?: number;
 }
 
 /**
@@ -36,7 +38,10 @@ export interface PlaySession {
   readonly ended: Promise<Ending>;
   /** The picture now, or null after the end. The frame's bytes may change at the next `await`. */
   observe(): Promise<Observation | null>;
-  /** Applies actions before the next update. One that the game refuses ends the episode. */
+  /**
+   * Applies actions before the next update. One that the game refuses ends the episode. Where the timing is `episode`,
+   * any `DesktopAction` may be given, and those that the game does not have are ignored.
+   */
   act(actions: readonly string[]): void;
   /** Lets a turn pass: N ticks at `ticks:N`, and on a clock the wait for the next tick. */
   advance(): Promise<void>;
@@ -44,6 +49,8 @@ export interface PlaySession {
   watch(listener: (frame: Frame, tick: number) => void): () => void;
   /** Ends the episode by the player's fault. Where responses are timed, it takes the place of a reply. */
   fail(fault: Ending): void;
+  /** Says that the player has gone. It is `fail` for a game that waits, and one on a clock runs on to its end. */
+  leave(why: Ending): void;
 }
 
 const LONGEST_CAUSE = 300;

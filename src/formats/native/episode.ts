@@ -10,8 +10,9 @@ import type { EpisodeContext } from '../format.js';
 import { parseInputs } from '../input-log.js';
 import type { Playback } from '../playback.js';
 import { type Decision, parseDecisions } from './decision-log.js';
-import { DECISIONS, EPISODE, FRAMES, INPUTS } from './layout.js';
+import { DECISIONS, EPISODE, FRAMES, INPUTS, TURNS } from './layout.js';
 import { parseFrames } from './logs.js';
+import { parseTurns, type Turn } from './turn-log.js';
 
 export function readRecord(files: Files, folder: string): EpisodeRecord {
   return parseJson(files.read(folder + EPISODE, LIMITS.jsonBytes), validate, folder + EPISODE);
@@ -29,6 +30,12 @@ export function readFrames(files: Files, folder: string, ticks: number): string[
 export function readDecisions(files: Files, folder: string): Decision[] | null {
   const file = folder + DECISIONS;
   return files.sizes.has(file) ? parseDecisions(files.read(file, LIMITS.logBytes), file) : null;
+}
+
+/** Null for an episode that has no such log. */
+export function readTurns(files: Files, folder: string): Turn[] | null {
+  const file = folder + TURNS;
+  return files.sizes.has(file) ? parseTurns(files.read(file, LIMITS.logBytes), file) : null;
 }
 
 export function readRequest({ files, episode, rules }: EpisodeContext, claim: ReplayClaim): ReplayRequest {

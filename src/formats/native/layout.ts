@@ -8,11 +8,12 @@ export const EPISODE_SEAL = 'episode.seal.json';
 export const INPUTS = 'inputs.txt';
 export const FRAMES = 'frames.txt';
 export const DECISIONS = 'decisions.jsonl';
+export const TURNS = 'turns.txt';
 export const REQUESTS = 'requests.jsonl';
 export const INPUT_EVENTS = 'inputs.jsonl';
 
 /** The files of an episode that grow a line at a time. */
-export const LOGS = [INPUTS, FRAMES, DECISIONS, REQUESTS, INPUT_EVENTS] as const;
+export const LOGS = [INPUTS, FRAMES, DECISIONS, TURNS, REQUESTS, INPUT_EVENTS] as const;
 export type LogName = (typeof LOGS)[number];
 
 /** Whether the format names this path within an episode's folder. Nothing else is sealed or bundled. */

@@ -1,4 +1,4 @@
-import { describeInputs } from '../../../grade/activity.js';
+import { describeInputs, medianByTime } from '../../../grade/activity.js';
 import type { ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { ReplayClaim } from '../../../model/generated/episode.js';
@@ -11,11 +11,12 @@ import { confirmedReplay, firstDifference } from '../../../replay/confirm.js';
 import { type Checklist, passed } from '../../checklist.js';
 import { checkInputsFitPace, gameSecondsAt, secondsAtPace } from '../../pace.js';
 import { scoreUnderLimit } from '../../rules.js';
-import { readDecisions, readFrames, readRequest } from '../episode.js';
+import { readDecisions, readFrames, readRequest, readTurns } from '../episode.js';
 import { EPISODE, FRAMES, INPUTS } from '../layout.js';
 import type { ReplayEpisode, SealedEpisode } from './context.js';
 import { checkDecisions } from './decisions.js';
 import { checkTiming } from './timing.js';
+import { checkTurnLog, secondsByTurns } from './turns.js';
 
 const replayScore = ({ score, outcome }: ReplayResult) => score ?? Number(outcome === 'won');
 
@@ -111,11 +112,15 @@ export async function* checkReplay(sealed: SealedEpisode, claim: ReplayClaim, ru
   const decisions = readDecisions(files, folder);
   if (decisions) yield* checkDecisions(context, decisions);
   yield checkTiming(context, decisions);
+  const turns = readTurns(files, folder);
+  if (turns) yield passed('timing', checkTurnLog(context, turns, decisions));
   if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
   if (record.video) yield passed('video', await checkVideo(context, record.video));
   yield { ticks, outcome, gameSeconds: gameSecondsAt(ticks, engine.ticksPerSecond) };
   const moves = request.inputs.filter(({ action }) => action !== engine.idleAction);
-  yield describeInputs(moves, ticks, secondsAtPace(pace, engine.ticksPerSecond));
+  const secondsAt = turns ? secondsByTurns(context, turns) : secondsAtPace(pace, engine.ticksPerSecond);
+  const isUnprompted = !decisions && record.origin !== 'imported';
+  yield describeInputs(moves, ticks, secondsAt, isUnprompted ? medianByTime : undefined);
 
   // An agent that hung from the start gets nothing, whatever the game gives an idle player.
   if (outcome === 'unfinished' || decisions?.every(({ reply }) => !reply)) return yield { score: 0 };

@@ -18,7 +18,7 @@ function impossible({ episode }: ReplayEpisode, tick: number, cause: string): Ev
   return new EvidenceError('timing-impossible', `${file}, at tick ${tick}: ${cause}.`, { file, tick });
 }
 
-function badClaim({ episode }: ReplayEpisode, cause: string): EvidenceError {
+export function badClaim({ episode }: ReplayEpisode, cause: string): EvidenceError {
   const file = episode.folder + EPISODE;
   return new EvidenceError('timing-impossible', `${file} ${cause}.`, { file });
 }
@@ -104,7 +104,7 @@ function checkWallTimeAlone(context: ReplayEpisode, wallSeconds: number): void {
   ) {
     throw badClaim(context, `claims ${claim.ticks} ticks in ${wallSeconds} s, which is not ${formatPace(pace)}`);
   }
-  if (claim.outcome !== 'unfinished' && wallSeconds > (run.timeouts?.totalSeconds ?? wallSeconds)) {
+  if (claim.outcome !== 'unfinished' && Math.round(wallSeconds * US_PER_SECOND) > limitUs(run.timeouts?.totalSeconds)) {
     throw badClaim(context, `claims a game that ended after the run's total-timeout`);
   }
 }

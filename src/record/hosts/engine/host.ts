@@ -56,7 +56,7 @@ export const engineHost: Host<EngineSpec, Past> = {
     const match = new Match(await liveEngine(job.spec.engine, own), job.spec);
     restore(match, job.past, job);
     match.takeLines();
-    const session = new Referee(match, job, emit, job.past.decisions);
+    const session = new Referee(match, job, emit, job.past);
     async function close() {
       session.stop();
       return { replay: match.claim(), wallSeconds: session.wallUs / US_PER_SECOND };

@@ -66,12 +66,12 @@ export class Match implements HostedGame {
   }
 
   briefing(pace: Pace): Briefing {
-    const { game, version } = this.spec;
+    const { game, version, limitTicks } = this.spec;
     const info = findGame(this.live, game, version);
     if (!info) throw this.brokenEngine('keep the games that it listed');
     const { width, height } = this.frame();
     const { brief: instructions, actions } = info;
-    return { game, instructions, actions, pace, screen: { width, height }, keys: actions ? [] : KEYS };
+    return { game, instructions, actions, pace, screen: { width, height }, keys: actions ? [] : KEYS, limitTicks };
   }
 
   frame(): Frame {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { parseInputs } from '../../../formats/input-log.js';
 import { tickAt } from '../../../formats/native/clock.js';
 import { type Decision, parseDecisions } from '../../../formats/native/decision-log.js';
-import { DECISIONS, FRAMES, INPUTS } from '../../../formats/native/layout.js';
+import { DECISIONS, FRAMES, INPUTS, type LogName, TURNS } from '../../../formats/native/layout.js';
+import { parseTurns, type Turn } from '../../../formats/native/turn-log.js';
 import type { EpisodeWriter } from '../../../formats/native/write/episode-writer.js';
 import type { Input } from '../../../model/engine.js';
 import { UsageError } from '../../../model/errors.js';
@@ -12,17 +13,18 @@ import type { TimeRules } from '../../referee.js';
 import type { Timing } from '../../session.js';
 import { MATCH_LOGS, type Match, type MatchLines } from './match.js';
 
-/** How far an open episode got. It has decisions where responses are timed, and otherwise inputs. */
+/** How far an open episode got. It has decisions where responses are timed, and otherwise inputs and turns. */
 export interface Past {
   decisions: Decision[];
   inputs: Input[];
+  turns: Turn[];
   /** The last tick at which the picture changed. */
   tick: number;
 }
 
 type EpisodeFolder = Pick<EpisodeWriter, 'id' | 'folder'>;
 
-function readLog({ folder }: EpisodeFolder, log: keyof MatchLines): Buffer {
+function readLog({ folder }: EpisodeFolder, log: LogName): Buffer {
   const path = join(folder, log);
   return existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
 }
@@ -40,6 +42,7 @@ export function readPast(episode: EpisodeFolder, timing: Timing): Past {
   return {
     decisions: readDecisions(episode),
     inputs: timing === 'responses' ? [] : readInputs(episode),
+    turns: parseTurns(readLog(episode, TURNS), `${episode.id}/${TURNS}`),
     tick: Number(/(\d+) \w+\n$/.exec(lastFrames)?.[1] ?? 0),
   };
 }
@@ -63,7 +66,7 @@ export function restore(match: Match, past: Past, { pace, timing }: TimeRules): 
   }
   // In tick mode the decisions account for every tick, so a later frame can only be an edit.
   if (timing === 'responses' && pace.mode === 'ticks') return;
-  const reached = Math.max(past.tick, (past.inputs.at(-1)?.tick ?? -1) + 1);
+  const reached = Math.max(past.tick, (past.inputs.at(-1)?.tick ?? -1) + 1, (past.turns.at(-1)?.tick ?? -1) + 1);
   match.advanceTo(Math.ceil(reached / turn) * turn);
 }
 
