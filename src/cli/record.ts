@@ -1,5 +1,6 @@
 import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
+import type { Via } from '../record/connections/table.js';
 import type { RecordedEpisode } from '../record/episode.js';
 import { command, list, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, say } from './output.js';
@@ -27,6 +28,7 @@ export const recordCommand = command({
   describe: 'Play games with an agent, and write a sealed run',
   flags: {
     agent: needed('A command, or builtin:solver, builtin:random or builtin:idle'),
+    via: text('How the agent plays: stdio (default), x11 for a display of its own, or mcp'),
     clock: number('Run the game at this many ticks a second, never waiting (1 to 60)'),
     ticks: number('Wait for the agent, then move this many ticks (1 to 60)'),
     out: needed("The run's folder"),
@@ -52,6 +54,7 @@ export const recordCommand = command({
   examples: [
     ['$0 record --agent builtin:solver --clock 60 --out runs/solver', 'Record the built-in solver'],
     ['$0 record --agent "python3 agent.py" --ticks 3 --out runs/mine', 'Record your own agent'],
+    ['$0 record --via x11 --agent "harness {task}" --ticks 3 --out runs/desktop', 'Record a desktop agent'],
   ],
   async run(args) {
     const [{ record }, { onExit }] = await Promise.all([import('../record/record.js'), import('signal-exit')]);
@@ -60,6 +63,7 @@ export const recordCommand = command({
     });
     const recorded = await record({
       ...args,
+      via: args.via as Via | undefined,
       pace: readPace(args),
       idleTimeout: args['idle-timeout'],
       totalTimeout: args['total-timeout'],

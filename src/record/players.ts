@@ -27,12 +27,12 @@ import type { Timing } from './session.js';
 
 const START_SECONDS = 30;
 const SHOWN_ERROR_LINES = 10;
-const FOR_COMMANDS = ['meter', 'image', 'containerEngine', 'passEnv', 'allowRead'] as const;
+const FOR_COMMANDS = ['via', 'meter', 'image', 'containerEngine', 'passEnv', 'allowRead'] as const;
 
 export interface PlayerOptions extends RunOptions, SandboxOptions {
   /** A command, a function, or one of `builtin:solver`, `builtin:random` and `builtin:idle`. */
   agent: string | AgentFunction;
-  /** How a command is connected to the game. The default is `stdio`. */
+  /** How a command is connected to the game: `stdio`, which is the default, `x11` or `mcp`. */
   via?: Via;
   /** The most seconds that a command may take to say that it is ready. The default is 30. */
   startTimeout?: number;
@@ -126,6 +126,7 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
     identity: [...(via === 'stdio' ? [] : [via]), command, ...(options.image ? [options.image] : [])].join('\0'),
     defaultName: nameOfCommand(command),
     meter: upstream?.name,
+    check: async () => (await CONNECTIONS[via]()).check?.(),
     async isolate(rubric, mustIsolate) {
       sandbox = await chooseSandbox(command, options, { rubric, mustIsolate });
       return sandbox ? isolationBy(sandbox) : undefined;

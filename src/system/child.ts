@@ -10,8 +10,8 @@ export interface ChildOptions {
   stdio: IOType[];
   cwd?: string;
   env?: NodeJS.ProcessEnv;
-  /** A temporary folder that is removed once the child has gone. */
-  scratch?: string;
+  /** Temporary folders or files that are removed once the child has gone. */
+  scratch?: string | string[];
   /** Also kill the descendants that leave its process group, as a daemon does. It costs a search of all processes. */
   mayDaemonise?: boolean;
   /** Run once the child has gone, if it was killed. */

@@ -16,8 +16,8 @@ export interface Family {
   mark: string;
   /** The child, which leads a session of its own. Unknown until it has started. */
   leader?: number;
-  /** A temporary folder that goes with it. */
-  scratch?: string;
+  /** Temporary folders or files that go with it. */
+  scratch?: string | string[];
   cleanup?: Cleanup;
 }
 
@@ -81,6 +81,6 @@ export function cleanUp({ cleanup }: Family): void {
   if (cleanup) spawnSync(cleanup.program, cleanup.args, { env: cleanup.env, stdio: 'ignore', timeout: CLEANUP_MS });
 }
 
-export function removeScratch({ scratch }: Family): void {
-  if (scratch !== undefined) rmSync(scratch, { recursive: true, force: true });
+export function removeScratch({ scratch = [] }: Family): void {
+  for (const path of [scratch].flat()) rmSync(path, { recursive: true, force: true });
 }

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { connect, type Socket } from 'node:net';
 import { homedir, hostname } from 'node:os';
 import { join } from 'node:path';
+import { errnoOf } from '../model/errors.js';
 import type { Size } from '../model/region.js';
 
 /** It returns true to say that it has dealt with the error. */
@@ -12,16 +13,44 @@ type Callback<T> = (error: Error | null | undefined, reply?: T) => boolean;
 // The x11 package has no types. These cover what is used of it, and a new request is one more line in `Client`.
 interface Client extends EventEmitter {
   GetImage(...request: [format: number, window: number, ...box: Box, planes: number, Callback<{ data: Buffer }>]): void;
+  PutImage(
+    ...request: [format: number, to: number, gc: number, ...sizeThenPlace: Box, pad: 0, depth: number, Buffer]
+  ): void;
+  AllocID(): number;
+  CreatePixmap(id: number, like: number, depth: number, width: number, height: number): void;
+  CreateGC(id: number, like: number, values: Values): void;
+  CreateWindow(...request: [id: number, parent: number, ...Box, border: 0, depth: 0, kind: 0, visual: 0, Values]): void;
+  MapWindow(window: number): void;
+  CopyArea(...request: [from: number, to: number, gc: number, fromX: number, fromY: number, ...Box]): void;
+  SetInputFocus(window: number, revertTo: number): void;
+  GetInputFocus(reply: Callback<unknown>): void;
+  GetKeyboardMapping(first: number, count: number, reply: Callback<number[][]>): void;
+  ChangeKeyboardControl(values: Values): void;
+  GrabServer(): void;
+  UngrabServer(): void;
+  require<Name extends keyof Extensions>(name: Name, reply: Callback<Extensions[Name]>): void;
 }
+interface Extensions {
+  res: { QueryClients(reply: Callback<unknown[]>): void };
+  xinput: { AllMasterDevices: number; XISelectEvents(window: number, to: { deviceId: number; mask: string[] }): void };
+}
+type Values = Record<string, number>;
 type Box = [x: number, y: number, width: number, height: number];
 interface Server {
   client: Client;
   screen: { root: number; root_depth: number; pixel_width: number; pixel_height: number }[];
   format: Record<number, { bits_per_pixel: number }>;
   image_byte_order: number;
+  min_keycode: number;
+  max_keycode: number;
 }
 interface X11 {
-  createClient(options: { stream: Socket; auth: { name: string; data: string } }, ready: Callback<Server>): Client;
+  keySyms: Record<string, { code: number }>;
+  eventMask: Record<string, number>;
+  createClient(
+    options: { display: string; stream: Socket; auth: { name: string; data: string } },
+    ready: Callback<Server>,
+  ): Client;
 }
 
 /** A connection to one screen of a display. */
@@ -34,11 +63,15 @@ export interface XScreen extends Size {
 }
 
 const LOCAL_DISPLAY = /^(?:unix)?:(\d+)(?:\.(\d+))?$/;
-const COOKIE = 'MIT-MAGIC-COOKIE-1';
-const ANY_HOST = 0xffff;
+export const COOKIE = 'MIT-MAGIC-COOKIE-1';
+export const ANY_HOST = 0xffff;
 const LOW_BYTE_FIRST = 0;
-const Z_PIXMAP = 2;
+export const Z_PIXMAP = 2;
 const ALL_PLANES = 0xffffffff;
+
+export const loadX11 = (): X11 => createRequire(import.meta.url)('x11');
+
+export const socketOf = (number: number | string) => `/tmp/.X11-unix/X${number}`;
 
 export const isLocalDisplay = (display: string) => LOCAL_DISPLAY.test(display);
 
@@ -58,8 +91,7 @@ export function cookieIn(file: Buffer, number: string): Buffer | undefined {
 }
 
 /** The package's own search prints warnings, and throws where nothing can catch it if the file is unreadable. */
-function findAuthority(number: string): { name: string; data: string } {
-  const file = process.env.XAUTHORITY || join(homedir(), '.Xauthority');
+function findAuthority(number: string, file: string): { name: string; data: string } {
   const cookie = existsSync(file) ? cookieIn(readFileSync(file), number) : undefined;
   return cookie ? { name: COOKIE, data: cookie.toString('latin1') } : { name: '', data: '' };
 }
@@ -84,39 +116,59 @@ function awaitReplies(socket: Socket) {
     });
 }
 
+const refusal = () => Object.assign(new Error('it refused'), { code: 'EACCES' });
+
+/** A client of one screen of a display. */
+export type XConnection = Awaited<ReturnType<typeof connectTo>>;
+
 /** Connects to a display on this machine. @throws a system error, or an Error whose message is the cause. */
-export async function openScreen(display: string, patienceMs: number): Promise<XScreen> {
+export async function connectTo(
+  display: string,
+  patienceMs: number,
+  authority = process.env.XAUTHORITY || join(homedir(), '.Xauthority'),
+) {
   const [, number, screenNumber = '0'] = LOCAL_DISPLAY.exec(display) ?? [];
   if (number === undefined) throw new Error('it is not on this machine');
-  const x11: X11 = createRequire(import.meta.url)('x11');
-  const auth = findAuthority(number);
+  const x11 = loadX11();
+  const auth = findAuthority(number, authority);
   // Left to connect by itself, the package would try a TCP port when there is no socket.
-  const stream = connect(`/tmp/.X11-unix/X${number}`).on('error', () => {});
+  const stream = connect(socketOf(number)).on('error', () => {});
   const timer = setTimeout(() => stream.destroy(new Error('it does not answer')), patienceMs);
   try {
     await once(stream, 'connect');
     const request = awaitReplies(stream);
     const server = await request<Server>((ready) => {
-      const refused = () => ready(Object.assign(new Error('it refused'), { code: 'EACCES' }));
+      const refused = () => ready(refusal());
       x11
-        .createClient({ stream, auth }, ready)
+        .createClient({ display: `:${number}`, stream, auth }, ready)
         .once('error', refused)
         .on('error', () => {});
     });
     const screen = server.screen[Number(screenNumber)];
     if (!screen) throw new Error(`it has no screen ${Number(screenNumber)}`);
-    const { root, root_depth: depth, pixel_width: width, pixel_height: height } = screen;
-    const isBgr0 =
-      depth === 24 && server.format[24]?.bits_per_pixel === 32 && server.image_byte_order === LOW_BYTE_FIRST;
-    const picture = () =>
-      request<{ data: Buffer }>((reply) => {
-        server.client.GetImage(Z_PIXMAP, root, 0, 0, width, height, ALL_PLANES, reply);
-      }).then(({ data }) => data);
-    return { width, height, isBgr0, picture, close: () => stream.destroy() };
+    const { client } = server;
+    /** Settles once the server has done all that was asked, and its events until then have been heard. */
+    const sync = () => request((reply) => client.GetInputFocus(reply));
+    const extension = <Name extends keyof Extensions>(name: Name) =>
+      request<Extensions[Name]>((reply) => client.require(name, reply));
+    return { server, client, screen, stream, request, sync, extension };
   } catch (error) {
     stream.destroy();
-    throw error;
+    // A server that refuses may hang up before the package has written the last of its greeting.
+    throw errnoOf(error) === 'EPIPE' ? refusal() : error;
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** `connectTo`, for taking pictures. */
+export async function openScreen(display: string, patienceMs: number, authority?: string): Promise<XScreen> {
+  const { server, client, screen, stream, request } = await connectTo(display, patienceMs, authority);
+  const { root, root_depth: depth, pixel_width: width, pixel_height: height } = screen;
+  const isBgr0 = depth === 24 && server.format[24]?.bits_per_pixel === 32 && server.image_byte_order === LOW_BYTE_FIRST;
+  const picture = () =>
+    request<{ data: Buffer }>((reply) => {
+      client.GetImage(Z_PIXMAP, root, 0, 0, width, height, ALL_PLANES, reply);
+    }).then(({ data }) => data);
+  return { width, height, isBgr0, picture, close: () => stream.destroy() };
 }

@@ -6,6 +6,8 @@ import { type Briefing, type Observation, type PlaySession, playerFault, type Ti
 /** Carries pictures to an agent and inputs from it. It knows nothing of hosts, logs or seals. */
 export interface Connection<Agent = Launch> {
   timing: Exclude<Timing, 'none'>;
+  /** Called before a run has any file. @throws UsageError if this machine lacks what it needs. */
+  check?(): void;
   /** Starts the agent for one episode. The clock is not running yet. */
   connect(agent: Agent, briefing: Briefing): ConnectedAgent | Promise<ConnectedAgent>;
 }

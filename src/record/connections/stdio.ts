@@ -7,10 +7,11 @@ import { parseJson } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
 import { byteReader, endsLine } from '../../system/streams.js';
 import { within } from '../../system/within.js';
-import { GRACE_MS, startAgent } from '../agent/process.js';
+import { GRACE_MS } from '../agent/process.js';
 import { encodePng } from '../png.js';
-import type { Observation } from '../session.js';
+import type { Briefing, Observation } from '../session.js';
 import { askAndWait, type Connection, checkChoice, protocolError, type Reply } from './connection.js';
+import { type Manner, startWithTask } from './task.js';
 
 /** The line itself is not quoted, since a cause is sealed and a stray print may hold a secret. */
 const STRAY_OUTPUT = 'Standard output is for the protocol alone, so print anything else to standard error.';
@@ -19,6 +20,17 @@ function formatObservation({ frame, ...rest }: Observation): string {
   const protocol = rest.actions ? 'screenquest/1' : 'tickproof/1';
   const line: ObservationLine = { protocol, ...rest, image_png: encodePng(frame).toString('base64') };
   return `${JSON.stringify(line)}\n`;
+}
+
+function mannerFor(briefing: Briefing): Manner {
+  const keyboard =
+    'An action is move X Y, press X Y, release X Y, press right X Y, release right X Y, down KEY or up KEY. ' +
+    `KEY is ${briefing.keys ? `one of ${briefing.keys.join(' ')}` : 'a capital letter, a digit or the name of an X keysym'}. ` +
+    'A key or button stays down until you let it go, so a click is a press and then a release.';
+  const controls = briefing.actions
+    ? 'Answer each picture with the number of one action.'
+    : `Answer each picture with a list of actions, which may be empty. ${keyboard}`;
+  return { via: 'stdio', controls, turns: 'Each answer does that.' };
 }
 
 function isReadyLine(line: Buffer): boolean {
@@ -44,8 +56,8 @@ export function parseReply(line: Buffer, asked: Pick<Observation, 'nonce' | 'act
 /** JSON lines on the agent's standard input and output. */
 export const stdio: Connection = {
   timing: 'responses',
-  connect(launch) {
-    const agent = startAgent(launch);
+  connect(launch, briefing) {
+    const agent = startWithTask(launch, briefing, mannerFor(briefing));
     const reader = byteReader(agent.output);
 
     async function nextLine(): Promise<Buffer | { fault: Ending }> {

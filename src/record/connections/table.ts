@@ -6,6 +6,8 @@ import { type AgentFunction, inProcess } from './function.js';
 /** The ways to reach an agent that a command starts. Each is loaded on first use. */
 export const CONNECTIONS = {
   stdio: async () => (await import('./stdio.js')).stdio,
+  x11: async () => (await import('./x11/connection.js')).x11,
+  mcp: async () => (await import('./mcp/connection.js')).mcp,
 } satisfies Record<string, () => Promise<Connection>>;
 
 export type Via = keyof typeof CONNECTIONS;

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { XConnection } from '../../../system/x11.js';
+
+const POLL_MS = 10;
+
+/**
+ * Keeps other clients waiting until `open`. So an agent's first screenshot has the game on it, and one that fails
+ * before the gate opens is known to have seen nothing.
+ */
+export async function closeGate({ client, request, extension }: XConnection) {
+  const resources = await extension('res');
+  const countClients = async () => (await request<unknown[]>((reply) => resources.QueryClients(reply))).length;
+  client.GrabServer();
+  const own = await countClients();
+  let isOpen = false;
+
+  async function awaitClient(): Promise<void> {
+    while ((await countClients()) === own) await sleep(POLL_MS);
+  }
+  return {
+    /** Settles when a client is waiting, and never if the display goes first. */
+    knocked: awaitClient().catch(() => new Promise<void>(() => {})),
+    isOpen: () => isOpen,
+    open(): void {
+      isOpen = true;
+      client.UngrabServer();
+    },
+  };
+}

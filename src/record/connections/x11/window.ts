@@ -1,0 +1,69 @@
+import type { Frame } from '../../../model/engine.js';
+import { loadX11, type XConnection, Z_PIXMAP } from '../../../system/x11.js';
+
+/** Only the bands of this many rows that have changed are sent. */
+const BAND_ROWS = 8;
+const REVERT_TO_POINTER_ROOT = 1;
+const EVENTS = ['KeyPress', 'KeyRelease', 'ButtonPress', 'ButtonRelease', 'PointerMotion'];
+
+function toBgr0(rgb: Buffer): Buffer {
+  const pixels = new Uint32Array(rgb.length / 3);
+  for (let pixel = 0, at = 0; pixel < pixels.length; pixel++, at += 3) {
+    pixels[pixel] = ((rgb[at] as number) << 16) | ((rgb[at + 1] as number) << 8) | (rgb[at + 2] as number);
+  }
+  return Buffer.from(pixels.buffer);
+}
+
+/** Covers the screen with a window that has the focus. Gives the function that shows a frame in it. */
+export function openWindow({ client, screen, sync }: XConnection): (frame: Frame) => void {
+  const { root, root_depth: depth, pixel_width: width, pixel_height: height } = screen;
+  const [pixmap, gc, window] = [client.AllocID(), client.AllocID(), client.AllocID()];
+  const eventMask = EVENTS.reduce((mask, name) => mask | (loadX11().eventMask[name] ?? 0), 0);
+  client.CreatePixmap(pixmap, root, depth, width, height);
+  client.CreateGC(gc, pixmap, { graphicsExposures: 0 });
+  // With the picture as its background, the server repairs the window by itself.
+  const values = { backgroundPixmap: pixmap, overrideRedirect: 1, eventMask };
+  client.CreateWindow(window, root, 0, 0, width, height, 0, 0, 0, 0, values);
+  client.MapWindow(window);
+  client.SetInputFocus(window, REVERT_TO_POINTER_ROOT);
+
+  const stride = width * 3;
+  let latest = Buffer.alloc(stride * height);
+  let shown = Buffer.alloc(stride * height);
+  let isBlank = true;
+  let isDrawing = false;
+  let isBehind = false;
+
+  // One frame is on its way at a time, so a slow server skips frames and never falls behind.
+  function draw(): void {
+    isDrawing = isBehind;
+    if (!isBehind) return;
+    isBehind = false;
+    for (let y = 0; y < height; y += BAND_ROWS) {
+      const rows = Math.min(BAND_ROWS, height - y);
+      const [from, to] = [y * stride, (y + rows) * stride];
+      if (!isBlank && latest.compare(shown, from, to, from, to) === 0) continue;
+      client.PutImage(Z_PIXMAP, pixmap, gc, width, rows, 0, y, 0, depth, toBgr0(latest.subarray(from, to)));
+    }
+    // In one request, so that no screenshot has parts of two frames.
+    client.CopyArea(pixmap, window, gc, 0, 0, 0, 0, width, height);
+    [shown, latest] = [latest, shown];
+    isBlank = false;
+    // The connection hears of a closed socket by itself.
+    sync().then(draw, () => {});
+  }
+
+  return (frame) => {
+    if (frame.width === width && frame.height === height) {
+      latest.set(frame.rgb);
+    } else {
+      latest.fill(0);
+      for (let y = 0; y < Math.min(height, frame.height); y++) {
+        const from = y * frame.width * 3;
+        latest.set(frame.rgb.subarray(from, from + Math.min(stride, frame.width * 3)), y * stride);
+      }
+    }
+    isBehind = true;
+    if (!isDrawing) draw();
+  };
+}
