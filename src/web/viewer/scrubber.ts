@@ -74,15 +74,17 @@ export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (posit
   const markRow = make('div', 'marks');
   for (const mark of marks) markRow.append(mark);
   const strip = stripTrack(view);
+  const scaleRow = make('div', 'scale', ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))));
   const rows: (readonly [string, HTMLElement])[] = [
     ...(strip ? [[TITLES[strip.name], make('div', 'strip', ...thumbnails)] as const] : []),
     ...lanes.map(({ label, canvas }) => [label, canvas] as const),
     ...(marks.length > 0 ? [['Results', markRow] as const] : []),
-    ['', make('div', 'scale', ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))))],
+    ['', scaleRow],
   ];
   const playhead = make('div', 'playhead');
   const slider = make('div', 'lanes', ...rows.map(([, row]) => row), playhead);
-  Object.assign(slider, {
+  // A slider may hold no link, and the marks are links. So to a screen reader the scale is the slider.
+  Object.assign(scaleRow, {
     role: 'slider',
     tabIndex: 0,
     ariaLabel: 'Timeline',
@@ -106,7 +108,7 @@ export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (posit
   return {
     show(position: number) {
       playhead.style.left = share(position);
-      Object.assign(slider, { ariaValueNow: `${position}`, ariaValueText: describePosition(axis, position) });
+      Object.assign(scaleRow, { ariaValueNow: `${position}`, ariaValueText: describePosition(axis, position) });
     },
     /** Draws the strip of thumbnails, a frame at a time. */
     async fill(source: FrameSource) {
