@@ -32,9 +32,9 @@ export interface ReplayOptions {
 /** Seconds of a recording that are played before its result. */
 const LEAD_IN = 3;
 
-/** A replay plays from its start, and a recording from just before the result that decided it. */
+/** A replay plays from its start, and a recording from just before the result that decided it, or is in doubt. */
 function openingOf({ timeline: { axis }, moment, trouble }: AuditData): number {
-  if (trouble !== null || axis.unit === 'tick') return trouble ?? 0;
+  if (axis.unit === 'tick') return trouble ?? 0;
   return locate(axis, { seconds: Math.max(0, moment / 1000 - LEAD_IN) }) ?? 0;
 }
 
@@ -47,7 +47,9 @@ export async function publicReplay(open: CheckedEpisode, options: ReplayOptions)
   const rules = open.rubric && rulesOf(open.rubric.rubric, open.episode.game);
   if (!rules || rules.heldOut || open.episode.heldOut) throw new UsageError('Only a public game has a public replay.');
 
-  function render(audit: AuditData, view: ViewerData): string {
+  function render(audit: AuditData, view: ViewerData, notes: string[]): string {
+    const isBlank = view.tracks.some(({ source }) => source.kind === 'packed' && source.frames.length === 0);
+    if (isBlank) throw new UsageError(['Its frames cannot be read.', ...notes].join(' '));
     const { report, problems } = audit;
     const { episode, verdict } = report;
     const findings = [divergenceText(report), ...problems.map(({ message }) => message)].filter(
@@ -91,5 +93,5 @@ export async function publicReplay(open: CheckedEpisode, options: ReplayOptions)
   }
   const audit = await examine('', open, {});
   if (!showsReplies) audit.timeline.decisions = [];
-  return offlinePage(open.sheet, audit, (_, data, view) => render(data, view));
+  return offlinePage(open.sheet, audit, (_, ...page) => render(...page));
 }

@@ -179,6 +179,16 @@ test('two versions of a rubric, two agents of one name and two runs of one agent
   expect(new Set(text.match(/twin \(key [^|]*/g)).size).toBe(4);
 });
 
+test('a response time is rounded, but never onto a limit that it passes', async () => {
+  const timed = (agent, p95) => {
+    const latency = { p50: 12.36, p95, max: 500, passes: p95 < 200, decisions: 9 };
+    return unsealed(made(agent, 0.5, { sheet: { latency } }));
+  };
+  const text = await formatReport(buildReport([timed('quick', 199.97), timed('slow', 250.08)]), 'md');
+  expect(text).toContain('| 12.4 ms | 199.9 ms | yes |');
+  expect(text).toContain('| 12.4 ms | 250.1 ms | no |');
+});
+
 test('a page is made only when it is asked for, and can be given more sections', async () => {
   const sheet = made('ace', 0.5);
   const asked = [];

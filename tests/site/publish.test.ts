@@ -4,6 +4,8 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { eachSheet, joinSheets, publishSite, signRun, writeSheet } from '../../src/index.js';
 import { openSiteFolder } from '../../src/publish/site-folder.js';
 import { loadRubric } from '../../src/rubric/find.js';
+import { filmedRun } from '../audit/evidence.js';
+import { openPage } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { copyOf, editJson, filesIn, KEY, liveRun, recordRun, sheetOf, smallRubric } from '../support/runs.js';
 import { deadLinks } from './support.js';
@@ -84,6 +86,24 @@ describe('evidence', () => {
       ],
     });
     expect(deadLinks(site)).toEqual([]);
+  });
+
+  test("a recording's page plays into its result, and shows the others", async () => {
+    const { run, rubric: cup } = await filmedRun();
+    const site = tempDir();
+    const published = await publish(await sheetsOf([run], { rubric: cup }), site, { evidence: [run], rubrics: [cup] });
+    expect(published).toMatchObject({ replays: 1, bundles: 1, notices: [] });
+    const { page, errors } = await openPage(
+      join(
+        site,
+        filesIn(site).find((file) => /^runs.*cup/.test(file)),
+      ),
+    );
+    const shown = () => page.getAttribute('#player', 'data-shown').then(Number);
+    await expect.poll(shown, { timeout: 60_000 }).toBeGreaterThanOrEqual(11_800);
+    const text = await page.innerText('main');
+    expect([text, errors]).toEqual([expect.stringContaining('which paid rung 1'), []]);
+    expect(text).not.toMatch(/private|--reason/);
   });
 
   test('without their rubric, runs get no replay', async () => {

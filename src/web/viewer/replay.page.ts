@@ -5,8 +5,9 @@ import type { ViewerData } from './view.js';
 
 const view = pageData<ViewerData>();
 if (document.getElementById('player')) {
-  // A link to one tick, and a page that opens at the trouble, are there to be looked at.
-  const staysStill = location.hash || view.trouble !== null || matchMedia('(prefers-reduced-motion: reduce)').matches;
+  // A link to one tick, and a replay that opens at the tick in dispute, are there to be looked at.
+  const isDisputed = view.trouble !== null && view.axis.unit === 'tick';
+  const staysStill = location.hash || isDisputed || matchMedia('(prefers-reduced-motion: reduce)').matches;
   startPlayer(view);
   if (!staysStill) byId('play', HTMLButtonElement).click();
 }

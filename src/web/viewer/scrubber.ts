@@ -74,7 +74,11 @@ export function makeScrubber(parent: HTMLElement, view: ViewerData, seek: (posit
   const markRow = make('div', 'marks');
   for (const mark of marks) markRow.append(mark);
   const strip = stripTrack(view);
-  const scaleRow = make('div', 'scale', ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))));
+  const scaleRow = make(
+    'div',
+    'scale',
+    ...scale.map((at) => make('span', '', axis.unit === 'tick' ? `${at}` : shortTime(at))),
+  );
   const rows: (readonly [string, HTMLElement])[] = [
     ...(strip ? [[TITLES[strip.name], make('div', 'strip', ...thumbnails)] as const] : []),
     ...lanes.map(({ label, canvas }) => [label, canvas] as const),
