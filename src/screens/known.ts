@@ -14,7 +14,7 @@ export type Target = Omit<NonNullable<VideoRung['reads']>, 'region'>;
 /** One of a rubric's screens, ready to be looked for. Its regions are fractions of its screenshot. */
 export interface KnownScreen {
   name: string;
-  result: 'win' | 'loss';
+  result: VideoRules['screens'][string]['result'];
   /** The name of its screenshot, and that picture's size. */
   like: string;
   size: Size;

@@ -2,7 +2,7 @@ import { climb } from '../grade/ladder.js';
 import { groupBy } from '../model/collections.js';
 import type { Rung } from '../model/generated/sheet.js';
 import { clockTime } from '../model/wording.js';
-import type { VideoRung } from './known.js';
+import type { KnownScreen, VideoRung } from './known.js';
 import { readerOf } from './read/table.js';
 import type { Reading } from './read/votes.js';
 
@@ -10,7 +10,7 @@ import type { Reading } from './read/votes.js';
 export interface ScreenResult {
   seconds: number;
   screen: string;
-  result: 'win' | 'loss';
+  result: KnownScreen['result'];
   /** The same for screens that were up together, which are one result. */
   moment: number;
   /** What was read in each region that the screen's rungs name. */

@@ -132,7 +132,7 @@ function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
 function listSightings(payment: Payment<ScanResult>, discarded: readonly DiscardedCandidate[]): Sighting[] {
   const results = payment.results.map(({ result, rung }) => ({
     ...seen(result),
-    kind: result.result,
+    kind: result.result === 'loss' ? ('loss' as const) : ('win' as const),
     rung,
     cause: null,
   }));

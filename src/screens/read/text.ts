@@ -10,24 +10,24 @@ const isText = (target: Target) => 'text' in target;
 /** Reads a region as one of the rubric's texts. */
 export const textReader: RegionReader = {
   recognises: isText,
-  describe: ({ text }) => `"${text}"`,
-  fault({ text }) {
+  describe: ({ text = '' }) => `"${text}"`,
+  fault({ text = '' }) {
     const isReadable = textKey(text) !== '' && !/(?!\p{Script=Latin})\p{L}/u.test(text);
     return isReadable ? undefined : `has the text "${text}". Only Latin letters and digits can be read.`;
   },
-  isSame: (a, b) => textKey(a.text) === textKey(b.text),
+  isSame: (a, b) => textKey(a.text ?? '') === textKey(b.text ?? ''),
   judge,
   readLine: ({ ocr, ladder }, frame, region) =>
     ocr.read(frame, region, distinctTexts(ladder.flatMap(({ reads }) => reads ?? []))),
   combine: commonReading,
-  test(reading, { text }) {
+  test(reading, { text = '' }) {
     if (says(reading, text)) return 'met';
     return mayHide(reading, text) ? 'unclear' : 'unmet';
   },
 };
 
 function distinctTexts(targets: Target[]): string[] {
-  const texts = targets.filter(isText).map(({ text }) => text);
+  const texts = targets.filter(isText).map(({ text = '' }) => text);
   return distinct(texts, textKey);
 }
 
@@ -58,7 +58,7 @@ function readHeader({ ocr, screens }: ReadingContext, screen: KnownScreen, { fra
 
 /** A win must be read in every frame, and a loss in one. */
 async function judge(context: ReadingContext, screen: KnownScreen, frames: MatchedFrame[]): Promise<Judgement> {
-  const { text } = screen.header;
+  const { text = '' } = screen.header;
   const readings: Reading[] = [];
   for (const frame of frames) {
     const reading = await readHeader(context, screen, frame);
@@ -70,7 +70,7 @@ async function judge(context: ReadingContext, screen: KnownScreen, frames: Match
   if (!frame || !reading) return { verdict: 'differs', readings };
 
   const opposites = context.screens.filter(({ result, header }) => result !== screen.result && isText(header));
-  if (opposites.some(({ header }) => hasBoth(reading.raw, text, header.text)))
+  if (opposites.some(({ header }) => hasBoth(reading.raw, text, header.text ?? '')))
     return { verdict: 'both-ways', readings };
   if (readings.every((each) => says(each, text))) {
     const isContradicted = screen.result === 'win' && (await showsLoss(context, frame, screen, opposites));
@@ -100,9 +100,9 @@ async function showsLoss(context: ReadingContext, frame: MatchedFrame, win: Know
   const area = ({ region }: KnownScreen) => region[2] * region[3];
   for (const loss of losses) {
     const wasRead = overlap(win.region, loss.region) > 0.9 && area(loss) < area(win) * 1.2;
-    if (wasRead || contains(win.header.text, loss.header.text)) continue;
+    if (wasRead || contains(win.header.text ?? '', loss.header.text ?? '')) continue;
     const { raw, text } = await readHeader(context, loss, frame);
-    if (contains(text ?? raw, loss.header.text)) return true;
+    if (contains(text ?? raw, loss.header.text ?? '')) return true;
   }
   return false;
 }
