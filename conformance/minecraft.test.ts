@@ -67,6 +67,6 @@ test('every NBT file has the values that prismarine-nbt finds', () => {
   expect(files).toHaveLength(10);
   for (const file of files) {
     const bytes = gunzipSync(readFileSync(sample('minecraft', file)));
-    expect(parseNbt({ bytes: bytes })).toEqual(plain(nbt.parseUncompressed(bytes)));
+    expect(parseNbt({ bytes })).toEqual(plain(nbt.parseUncompressed(bytes)));
   }
 });

@@ -5,7 +5,7 @@ import { AUDIT_POINTERS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
 import { byteReader } from '../system/streams.js';
 import { demuxerOf, type VideoTable } from './chunks.js';
-import { discard, FfmpegError, fileUrl, startFfmpeg } from './ffmpeg.js';
+import { discard, FfmpegError, fileUrl, startFfmpeg, uncropped } from './ffmpeg.js';
 import { indexFrames } from './frame-index.js';
 import { openPathCache } from './path-cache.js';
 import { type Tiling, tileError, tileFilters, tiler, tilingFor } from './tiles.js';
@@ -58,7 +58,7 @@ async function* decodeTiles(pathOf: PathOf, parts: readonly VideoFile[], tiling:
   const tiles = Buffer.allocUnsafe(3 * tiling.across * tiling.down);
   for (const { file, demuxer, times } of parts) {
     const ffmpeg = await startFfmpeg({
-      inputs: [{ source: fileUrl(pathOf(file)), format: demuxer, options: decoder }],
+      inputs: [{ source: fileUrl(pathOf(file)), format: demuxer, options: [...decoder, ...(await uncropped())] }],
       outputs: [{ target: 'pipe:1', options: [...view, '-threads', '1', '-f', 'rawvideo'] }],
       // It can run no faster than the engine draws.
       seconds: LIMITS.ffmpegSeconds + Math.ceil(times.length / 10),

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
 import { byteReader } from '../system/streams.js';
-import { type FfmpegInput, fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
+import { type FfmpegInput, fileUrl, runFfmpeg, uncropped, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
 import type { PathCache } from './path-cache.js';
 import { latest, type TimedChunk } from './timeline.js';
@@ -132,7 +132,7 @@ async function decode<T>(
   const raw = ['-fps_mode', 'passthrough', '-threads', '1', '-flush_packets', '0', '-f', 'rawvideo'];
   const length = segments.reduce((sum, segment) => sum + segment.toMs - segment.chunk.startMs, 0) / 1000;
   const job = {
-    inputs: [{ ...input, options: [...decoder, ...(input.options ?? [])] }],
+    inputs: [{ ...input, options: [...decoder, ...(await uncropped()), ...(input.options ?? [])] }],
     outputs: [{ target: 'pipe:1', options: [...options, ...raw] }],
     seconds: Math.min(LIMITS.videoSeconds, LIMITS.ffmpegSeconds + Math.ceil(length)),
   };

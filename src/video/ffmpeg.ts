@@ -108,10 +108,28 @@ export async function runFfprobe(input: FfmpegInput, options: string[]): Promise
   return (await finish(start('ffprobe', args), text)).output;
 }
 
+/** What each ffmpeg program says of its build. One that failed is asked again. */
+const builds = new Map<string, string>();
+
+async function describeBuild(): Promise<string> {
+  const program = findProgram('ffmpeg');
+  const build = builds.get(program) ?? (await finish(start('ffmpeg', ['-version']), text)).output;
+  builds.set(program, build);
+  return build;
+}
+
 /** Such as `5.1.6-0+deb12u1`. @throws UnscoredError when ffmpeg is not installed. */
 export async function ffmpegVersion(): Promise<string> {
-  const { output } = await finish(start('ffmpeg', ['-version']), text);
-  return /version (\S+)/.exec(output)?.[1] ?? 'unknown';
+  return /version (\S+)/.exec(await describeBuild())?.[1] ?? 'unknown';
+}
+
+/**
+ * Input options under which every version decodes the same picture. From 7.1 on, ffmpeg cuts off what the container
+ * marks as cropped, and the option that stops it is an error before that.
+ */
+export async function uncropped(): Promise<string[]> {
+  const [, major = 0, minor = 0] = /libavformat +(\d+)\. *(\d+)/.exec(await describeBuild())?.map(Number) ?? [];
+  return major > 61 || (major === 61 && minor >= 7) ? ['-apply_cropping', 'codec'] : [];
 }
 
 function inputArguments({ format, options = [] }: FfmpegInput): string[] {

@@ -41,6 +41,11 @@ export function isWholeMp4(peek: Peek, size: number): boolean {
   return hasIndex;
 }
 
+export function hasMp4Index(peek: Peek, size: number): boolean {
+  for (const { type, end } of walkBoxes(peek, size)) if (type === 'moov') return end <= size;
+  return false;
+}
+
 /** The contents of the first box of that type. Undefined unless boxes with plain lengths fill `bytes` exactly. */
 function findBox(bytes: Buffer | undefined, type: string): Buffer | undefined {
   if (!bytes) return undefined;

@@ -82,6 +82,11 @@ test.each<[string, 'copied' | 'encoded', () => string]>([
   ['an edit list that hides the start', 'copied', () => made('trimmed.mp4', '-ss', '0.7', '-i', mp4, '-c', 'copy')],
   ['an edit list that hides the end', 'copied', () => patched('ended.mp4', 'elst', { 12: 2200 })],
   ['open groups of pictures', 'copied', () => made('open.mp4', ...counting(), ...H264, '-x264-params', 'open-gop=1')],
+  ['FLV', 'copied', () => made('a.flv', '-i', mp4, '-c:v', 'copy', '-an')],
+  ['AVI', 'copied', () => made('a.avi', ...counting(), '-q:v', '2', '-g', '10')],
+  ['AVI with H.264', 'encoded', () => made('b.avi', ...counting(), ...H264, '-bf', '0')],
+  ['WMV', 'encoded', () => made('a.wmv', ...counting(), '-q:v', '2')],
+  ['Ogg', 'encoded', () => made('a.ogv', ...counting(), '-pix_fmt', 'yuv420p', '-q:v', '9')],
   ['a rotation', 'encoded', () => patched('turned.mp4', 'tkhd', { 44: 0, 48: 0x10000, 56: -0x10000, 60: 0 })],
   [
     'another codec, an odd size and an uneven rate',
@@ -122,6 +127,27 @@ test("chunks hold the recording's own packets, and neither its sound nor its tag
   expect(readdirSync(out).sort()).toEqual(['quest', 'run.json', 'run.seal.json']);
 });
 
+test.each([
+  ['the default one, though it is the smaller', ['0', 'default'], 32],
+  ['the larger of two that are marked alike', ['default', 'default'], 64],
+])('of two video tracks, %s is taken', async (_, [first, second], width) => {
+  const marks = ['-disposition:v:0', first, '-disposition:v:1', second];
+  const file = made(`${width}.mkv`, ...counting(), ...counting('32x24'), '-map', '0', '-map', '1', ...H264, ...marks);
+  const { run, record, notices } = await bench();
+  await run({ file });
+  expect(record().video.width).toBe(width);
+  expect(notices.join()).toContain('2 video tracks');
+});
+
+test.each([
+  ['AVI with B-frames', () => made('c.avi', ...counting(), ...H264)],
+  ['MPEG-PS', () => made('a.mpg', ...counting(), '-r', '25', '-c:v', 'mpeg2video', '-bf', '2')],
+])('%s, which lacks the times of frames, keeps its length', async (_, make) => {
+  const { run, record } = await bench();
+  await run({ file: make() });
+  expect(record().video.chunks.at(-1)).toMatchObject({ start: 0, seconds: expect.closeTo(3, 0.5) });
+});
+
 function zeroed(path: string, name: string): string {
   const bytes = readFileSync(path);
   return written(name, bytes.fill(0, bytes.length >> 1));
@@ -130,9 +156,18 @@ const cut = (path: string, name: string) => written(name, readFileSync(path).sub
 
 test.each<[string, string, () => string]>([
   ['a cut MP4', 'cut short', () => cut(mp4, 'cut.mp4')],
-  ['an MP4 that lost its index', 'cut short', () => cut(made('late.mp4', '-i', mp4, '-c', 'copy'), 'late-cut.mp4')],
+  [
+    'an MP4 that lost its index',
+    'cut short.*has no index',
+    () => cut(made('late.mp4', '-i', mp4, '-c', 'copy'), 'late-cut.mp4'),
+  ],
   ['cut Matroska', 'cut short', () => cut(mkv, 'cut.mkv')],
   ['cut Matroska of no stated length', 'cut short', () => cut(streamed, 'cut-streamed.mkv')],
+  ...['avi', 'flv', 'wmv', 'ogv'].map((ending): [string, string, () => string] => [
+    `a cut .${ending}`,
+    'cut short',
+    () => cut(made(`whole.${ending}`, ...counting()), `cut.${ending}`),
+  ]),
   ['cut MPEG-TS', 'cut short', () => cut(ts, 'cut.ts')],
   [
     'two streams joined end to end',

@@ -1,15 +1,15 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { UsageError } from '../../model/errors.js';
-import { isWholeMp4, type Peek } from '../mp4.js';
-
-export type Demuxer = 'mov' | 'matroska' | 'mpegts';
+import { hasMp4Index, isWholeMp4, type Peek } from '../mp4.js';
 
 const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
-const EBML = '1a45dfa3';
 const SEGMENT = '18538067';
 const TS_SYNC = 0x47;
 /** Cameras and Blu-ray put a timecode of four bytes before each packet. */
 const TS_PACKETS = [188, 192];
+const FLV_HEADER_BYTES = 13;
+/** Enough for the longest head, an Ogg page's. */
+const PIECE_HEAD_BYTES = 282;
 
 /** Whether sound elements fill the segment. One of unknown size, as live recorders write, is entered too. */
 function isWholeMatroska(peek: Peek, size: number): boolean {
@@ -31,13 +31,95 @@ function isWholeMatroska(peek: Peek, size: number): boolean {
   return at === end && end <= size;
 }
 
-function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean } | undefined {
+/** Whether pieces that each state their own length fill the file, from `start` on. */
+function isFilled(peek: Peek, size: number, start: number, lengthOf: (head: Buffer) => number): boolean {
+  let at = start;
+  while (at < size) {
+    const length = lengthOf(Buffer.concat([peek(at, PIECE_HEAD_BYTES)], PIECE_HEAD_BYTES));
+    if (length < 8) return false;
+    at += length;
+  }
+  return at === size;
+}
+
+const riffLength = (head: Buffer) => 8 + head.readUInt32LE(4) + (head.readUInt32LE(4) % 2);
+const flvTagLength = (head: Buffer) => 15 + head.readUIntBE(1, 3);
+const asfObjectLength = (head: Buffer) => Number(head.readBigUInt64LE(16));
+const oggPageLength = (head: Buffer) =>
+  head.subarray(27, 27 + head.readUInt8(26)).reduce((sum, segment) => sum + 1 + segment, 27);
+
+const tsPacketOf = (head: Buffer) =>
+  TS_PACKETS.find((length) => [0, 1, 2].every((n) => head[(n + 1) * length - 188] === TS_SYNC));
+const startsWith = (hex: string) => (head: Buffer) => head.toString('hex', 0, hex.length / 2) === hex;
+
+interface Container {
+  demuxer: string;
+  name: string;
+  recognises(head: Buffer): boolean;
+  isWhole(peek: Peek, size: number, head: Buffer): boolean;
+}
+
+const CONTAINERS: Container[] = [
+  {
+    demuxer: 'mov',
+    name: 'MP4',
+    recognises: (head) => FIRST_BOXES.includes(head.toString('latin1', 4, 8)),
+    isWhole: isWholeMp4,
+  },
+  { demuxer: 'matroska', name: 'Matroska, WebM', recognises: startsWith('1a45dfa3'), isWhole: isWholeMatroska },
+  {
+    demuxer: 'avi',
+    name: 'AVI',
+    recognises: (head) => /^RIFF.{4}AVI /s.test(head.toString('latin1', 0, 12)),
+    isWhole: (peek, size) => isFilled(peek, size, 0, riffLength),
+  },
+  {
+    demuxer: 'flv',
+    name: 'FLV',
+    recognises: startsWith('464c5601'),
+    isWhole: (peek, size) => isFilled(peek, size, FLV_HEADER_BYTES, flvTagLength),
+  },
+  {
+    demuxer: 'asf',
+    name: 'WMV',
+    recognises: startsWith('3026b2758e66cf11'),
+    isWhole: (peek, size) => isFilled(peek, size, 0, asfObjectLength),
+  },
+  {
+    demuxer: 'ogg',
+    name: 'Ogg',
+    recognises: startsWith('4f676753'),
+    isWhole: (peek, size) => isFilled(peek, size, 0, oggPageLength),
+  },
+  // It states no length.
+  { demuxer: 'mpeg', name: 'MPEG-PS', recognises: startsWith('000001ba'), isWhole: () => true },
+  {
+    demuxer: 'mpegts',
+    name: 'MPEG-TS',
+    recognises: (head) => tsPacketOf(head) !== undefined,
+    isWhole: (peek, size, head) => size % (tsPacketOf(head) ?? 0) === 0 && peek(size - 188, 1)[0] === TS_SYNC,
+  },
+];
+
+function identify(peek: Peek, size: number): string {
   const head = peek(0, 1024);
-  if (head.toString('hex', 0, 4) === EBML) return { demuxer: 'matroska', whole: isWholeMatroska(peek, size) };
-  if (FIRST_BOXES.includes(head.toString('latin1', 4, 8))) return { demuxer: 'mov', whole: isWholeMp4(peek, size) };
-  const packet = TS_PACKETS.find((length) => [0, 1, 2].every((n) => head[(n + 1) * length - 188] === TS_SYNC));
-  if (packet === undefined) return undefined;
-  return { demuxer: 'mpegts', whole: size % packet === 0 && peek(size - 188, 1)[0] === TS_SYNC };
+  const container = CONTAINERS.find(({ recognises }) => recognises(head));
+  if (!container) {
+    throw new UsageError(`it is not an ${CONTAINERS.map(({ name }) => name).join(', ')} file`, {
+      hint: 'If it is a video, "ffmpeg -i FILE video.mkv" converts it.',
+    });
+  }
+  if (container.isWhole(peek, size, head)) return container.demuxer;
+  if (container.demuxer === 'mov' && !hasMp4Index(peek, size)) {
+    throw new UsageError(
+      'it is cut short or still being written, and has no index, which a recorder adds when it stops',
+      {
+        hint: 'Let the recorder finish. If it crashed, ffmpeg cannot read the file, but a repair tool such as untrunc may. Matroska outlasts a crash.',
+      },
+    );
+  }
+  const hint = 'If there is no whole copy, "ffmpeg -i CUT -c copy whole.mkv" may save what there is.';
+  throw new UsageError('it is cut short, damaged or still being written', { hint });
 }
 
 /**
@@ -45,20 +127,16 @@ function inspect(peek: Peek, size: number): { demuxer: Demuxer; whole: boolean }
  * container's own lengths are checked here.
  * @throws an Error whose message is the cause.
  */
-export function detectContainer(path: string): Demuxer {
+export function detectContainer(path: string): string {
   if (!statSync(path).isFile()) throw new Error('it is not an ordinary file');
   const descriptor = openSync(path, 'r');
   try {
     const { size } = fstatSync(descriptor);
     if (size === 0) throw new Error('it is empty');
-    const found = inspect((at, length) => {
+    return identify((at, length) => {
       const bytes = Buffer.alloc(length);
       return bytes.subarray(0, readSync(descriptor, bytes, 0, length, at));
     }, size);
-    if (!found) throw new Error('it is not an MP4, Matroska, WebM or MPEG-TS file');
-    if (found.whole) return found.demuxer;
-    const hint = 'If there is no whole copy, "ffmpeg -i CUT -c copy whole.mkv" may save what there is.';
-    throw new UsageError('it is cut short, damaged or still being written', { hint });
   } finally {
     closeSync(descriptor);
   }

@@ -4,10 +4,10 @@ import { text } from 'node:stream/consumers';
 import { EvidenceError, errnoOf, TickproofError, UnscoredError, UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../system/user-file.js';
-import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg } from '../ffmpeg.js';
+import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg, uncropped } from '../ffmpeg.js';
 import { detectContainer } from './container.js';
 import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';
-import { probe } from './probe.js';
+import { chooseTrack, probe } from './probe.js';
 import { isPlain, type Span, splitIntoSpans } from './spans.js';
 import { assembleVideo, type Indexed, indexFiles, type WrittenVideo } from './table.js';
 
@@ -19,6 +19,8 @@ export interface ImportOptions {
 
 interface ImportSource {
   input: FfmpegInput;
+  /** Which of its video tracks. */
+  track: number;
   scratch: string;
   chunkSeconds: number;
   /** The time of each frame that a player shows, in milliseconds, rising. */
@@ -29,14 +31,17 @@ interface ImportSource {
 const ORIGIN_MS = 1_000_000;
 
 async function write(
-  { input, scratch, times }: ImportSource,
+  { input, track, scratch, times }: ImportSource,
   options: string[],
   seek: string[] = [],
 ): Promise<string[]> {
   const folder = mkdtempSync(join(scratch, 'chunks-'));
   const offset = ['-itsoffset', `${Math.round((ORIGIN_MS - (times[0] ?? 0)) * 1000)}us`];
-  const outputs = [numberedFiles(folder, ['-copyts', '-map', '0:V:0', ...options])];
-  await runFfmpeg({ inputs: [{ ...input, options: [...seek, ...offset] }], outputs, seconds: null }, text);
+  const outputs = [numberedFiles(folder, ['-copyts', '-map', `0:V:${track}`, ...options])];
+  await runFfmpeg(
+    { inputs: [{ ...input, options: [...seek, ...offset, ...(await uncropped())] }], outputs, seconds: null },
+    text,
+  );
   return numberedIn(folder);
 }
 
@@ -44,7 +49,9 @@ async function write(
 function encode(source: ImportSource, times: number[]): Promise<string[]> {
   const [first = 0, from = 0, to = 0] = [source.times[0], times[0], times.at(-1)];
   const [start, end] = [from - 0.5, to + 0.5].map((time) => `${Math.round((time - first + ORIGIN_MS) * 1000)}us`);
-  const filters = `trim=start=${start}:end=${end},settb=1/1000,setpts=PTS-${ORIGIN_MS},${EVEN_SIDES}`;
+  // In AVI and Ogg a decoded frame is stamped a little later than its packet, so a whole file has no end cut off.
+  const trim = times === source.times ? `start=${start}` : `start=${start}:end=${end}`;
+  const filters = `trim=${trim},settb=1/1000,setpts=PTS-${ORIGIN_MS},${EVEN_SIDES}`;
   const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
   const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN_MS}ms`];
   return write(source, ['-vf', filters, ...encoding(FINE), '-enc_time_base', '1/1000', ...cuts], seek);
@@ -112,14 +119,17 @@ export async function importVideo(path: string, scratch: string, options: Import
   const { chunkSeconds = 60, onNotice } = options;
   try {
     const input = { source: fileUrl(path), format: detectContainer(path) };
-    const { packets, copyable } = await probe(input);
+    const { track, tracks } = await chooseTrack(input);
+    if (tracks > 1)
+      onNotice?.(`The recording has ${tracks} video tracks. Track ${track + 1}, its default, is the one taken.`);
+    const { packets, copyable } = await probe(input, track);
     const spans = splitIntoSpans(packets, chunkSeconds * 1000);
     const times = spans.flatMap((span) => span.times).sort((a, b) => a - b);
     if (times.length === 0) throw new Error('it has no frames');
     if ((times.at(-1) ?? 0) - (times[0] ?? 0) >= (LIMITS.videoSeconds - 1) * 1000) {
       throw new Error(`it lasts more than the limit of ${LIMITS.videoSeconds} seconds`);
     }
-    const source = { input, scratch, chunkSeconds, times };
+    const source = { input, track, scratch, chunkSeconds, times };
     const copied = copyable ? await faithfulCopy(source, spans) : undefined;
     if (!copied) onNotice?.('The recording cannot be cut as it is, so it is being encoded again. That takes longer.');
     return await assembleVideo(copied ?? (await encodeAll(source)), null);

@@ -18,13 +18,30 @@ function isUpright(listing: string): boolean {
   return a > 0 && d > 0 && b === 0 && c === 0;
 }
 
+/** Which of a recording's video tracks is graded: the one marked as the default, or of several the largest. */
+export async function chooseTrack(input: FfmpegInput): Promise<{ track: number; tracks: number }> {
+  const fields = 'stream=width,height:stream_disposition=default';
+  const listing = await runFfprobe(input, ['-select_streams', 'V', '-show_entries', fields, '-of', 'json']);
+  const streams: { width?: number; height?: number; disposition?: { default: number } }[] =
+    JSON.parse(listing).streams ?? [];
+  const [best] = streams
+    .map(({ width = 0, height = 0, disposition }, track) => ({
+      track,
+      pixels: width * height,
+      marked: disposition?.default ?? 0,
+    }))
+    .sort((a, b) => b.marked - a.marked || b.pixels - a.pixels);
+  if (!best) throw new Error('it has no video');
+  return { track: best.track, tracks: streams.length };
+}
+
 /**
- * Lists a recording's first video stream from its first keyframe on, since nothing before that can be decoded.
+ * Lists a video track from its first keyframe on, since nothing before that can be decoded.
  * `copyable` says whether those packets, copied into Matroska, are a video that grading sees as a player would.
  * @throws an Error whose message is the cause.
  */
-export async function probe(input: FfmpegInput): Promise<{ packets: Packet[]; copyable: boolean }> {
-  const listing = await runFfprobe(input, ['-select_streams', 'V:0', '-show_entries', FIELDS, '-of', 'csv']);
+export async function probe(input: FfmpegInput, track: number): Promise<{ packets: Packet[]; copyable: boolean }> {
+  const listing = await runFfprobe(input, ['-select_streams', `V:${track}`, '-show_entries', FIELDS, '-of', 'csv']);
   const [, codec = '', ...numbers] = /^stream,(\w+),(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
   const [width = 0, height = 0, over = 0, under = 1] = numbers.map(Number);
   if (width * height === 0) throw new Error('it has no video');
@@ -35,7 +52,8 @@ export async function probe(input: FfmpegInput): Promise<{ packets: Packet[]; co
   let timed = true;
   let decoded = Number.NEGATIVE_INFINITY;
   for (const [, pts, dts, size, flags = ''] of listing.matchAll(/^packet,([^,]+),([^,]+),(\d+),(\w+)/gm)) {
-    const time = Number(pts) * msPerStamp;
+    // AVI stores only when a frame is decoded, which is near enough to encode it again by.
+    const time = Number(pts === 'N/A' ? dts : pts) * msPerStamp;
     const key = flags.includes('K');
     const hidden = flags.includes('D');
     if (packets.length === 0 && !key) continue;
@@ -45,8 +63,8 @@ export async function probe(input: FfmpegInput): Promise<{ packets: Packet[]; co
       });
     }
     if (!hidden && dts !== 'N/A') decoded = Number(dts) * msPerStamp;
-    if (Number.isNaN(time)) timed = false;
-    else packets.push({ time, bytes: Number(size), key, hidden });
+    if (pts === 'N/A') timed = false;
+    if (!Number.isNaN(time)) packets.push({ time, bytes: Number(size), key, hidden });
   }
   const copyable = timed && CODECS.includes(codec) && isUpright(listing) && !listing.includes('New Extradata');
   return { packets, copyable };
