@@ -1,7 +1,7 @@
 import { plainText } from '../model/wording.js';
 /** JSON that is safe to print. JSON.stringify leaves some controls as they are, and their escapes are valid JSON. */
 export function jsonText(value: unknown, indent = 0): string {
-  return `${JSON.stringify(value, null, indent).split('\n').map(plainText).join('\n')}\n`;
+  return `${JSON.stringify(value, null, indent).replace(/[^\n -~]+/g, plainText)}\n`;
 }
 
 /** Text that Markdown shows as it is: no emphasis, link, picture, tag, mention, emoji, list or table cell. */
