@@ -19,6 +19,7 @@ test('the first capture plans every cell, and a game that is missing leaves no s
   });
   const graded = await sheet();
   expect([graded.score, verdicts(graded)]).toEqual([null, ['verified', 'not-played', 'not-played']]);
+  expect(graded.notes).toEqual([expect.stringContaining('`tickproof capture`')]);
 });
 
 test('captures in several processes at once fill one run, and only one of them fills a cell', async () => {
@@ -82,7 +83,9 @@ test('a game that could not be set up is unscored, and its requests are still se
   writeFileSync(requests, '{"model":"m1"}\n');
   await run({ end: 'setup-failed', requests });
   expect(readFileSync(at('requests.jsonl'), 'utf8')).toBe('{"model":"m1"}\n');
-  expect(verdicts(await sheet())).toEqual(['setup-failed']);
+  const graded = await sheet();
+  expect(verdicts(graded)).toEqual(['setup-failed']);
+  expect(graded.episodes[0].problems[0].message).toContain('capture it again with --supersede');
 });
 
 test.each<[Partial<CaptureOptions>, string]>([

@@ -64,6 +64,11 @@ describe('format 1', () => {
     ]);
   });
 
+  test('a run that is verified again has one row with its stored sheet', async () => {
+    const again = await sheetOf(at('replayed'), { rubric: at('balloons.json'), trust });
+    expect(buildReport(readSheets([at('sheets/replayed'), again])).sheets).toBe(1);
+  });
+
   test('its key still opens', () => {
     // The private half is 32 bytes of 1. It is made here so that the repository holds no key file.
     const der = Buffer.concat([Buffer.from('302e020100300506032b657004220420', 'hex'), Buffer.alloc(32, 1)]);
