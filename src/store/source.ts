@@ -1,3 +1,4 @@
+import { basename, dirname, join } from 'node:path';
 import { compareText } from '../model/cell.js';
 import { countBefore } from '../model/collections.js';
 import { type ErrorCode, UsageError } from '../model/errors.js';
@@ -69,7 +70,10 @@ export function sortEntries(shown: string, entries: Entry[]): Fault[] {
   entries.sort((a, b) => compareText(a.name, b.name));
   return entries
     .filter((entry, index) => entry.name === entries[index - 1]?.name)
-    .map(({ name }) => ({ name, error: refusal(shown, `it has two files named ${name}`) }));
+    .map(({ name }) => ({
+      name,
+      error: refusal(join(shown, dirname(name)), `it has two files named ${basename(name)}`),
+    }));
 }
 
 /** Of things in name order, those under a folder, which ends in a slash or is empty. */

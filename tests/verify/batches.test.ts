@@ -77,7 +77,10 @@ describe('one bad submission leaves the others their sheets', () => {
 
   test('with two files of one name', async () => {
     const folder = among((bad) => ['\u00e9', 'e\u0301'].map((name) => writeFileSync(join(bad, name), '')));
-    expect((await batch(folder)).results).toEqual({ ...GOOD, bad: expect.stringContaining('two files named bad/é') });
+    expect((await batch(folder)).results).toEqual({
+      ...GOOD,
+      bad: expect.stringContaining('bad is refused: it has two files named é'),
+    });
   });
 
   test('with too many files, which the others may have between them', async () => {
