@@ -26,7 +26,7 @@ function show(what, { wall, cpu, megabytes }) {
 }
 
 const folders = [3000, 30_000].map((count) => writeSheets(count));
-for (const format of ['json', 'html']) {
+for (const format of ['txt', 'md', 'csv', 'json', 'html']) {
   const [few, many] = folders.map((folder) => {
     const measured = tickproof(['report', folder, '--out', `report.${format}`]);
     show(`${folder}, as ${format}`, measured);

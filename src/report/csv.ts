@@ -1,14 +1,20 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Report } from '../model/generated/report.js';
+import type { Board, Report, ReportRun } from '../model/generated/report.js';
 import { plainText } from '../model/wording.js';
 
-/** One row for each run. Text that a spreadsheet would take for a formula gets an apostrophe before it. */
+/** Text that a spreadsheet would take for a formula gets an apostrophe before it. */
+function csvLine(cells: unknown[]): Buffer {
+  const cast = { boolean: String, string: (text: string) => plainText(text.trim()) };
+  return Buffer.from(stringify([cells], { escape_formulas: true, quoted_match: /;/, cast }));
+}
+
+/** One row for each run. */
 export function reportCsv({ boards, sharedInputs }: Report): string {
   const sharing = new Set(sharedInputs.flatMap(({ episodes }) => episodes.map(({ evidence }) => evidence)));
   const prefixed = (prefix: string, scores: Record<string, number | null>) =>
     Object.fromEntries(Object.entries(scores).map(([name, score]) => [plainText(prefix + name), score]));
-  const rows = boards.flatMap((board) =>
-    board.runs.map((run) => ({
+  const fieldsOf = (board: Board, run: ReportRun) =>
+    Object.entries({
       rubric: board.rubric?.name,
       rubric_digest: board.rubric?.digest,
       pace: board.pace,
@@ -42,13 +48,15 @@ export function reportCsv({ boards, sharedInputs }: Report): string {
       key: run.key,
       ...prefixed('tag:', run.tags),
       ...prefixed('game:', run.games),
-    })),
-  );
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cells = rows.map((row) => new Map(Object.entries(row))).map((row) => columns.map((column) => row.get(column)));
-  return stringify([columns, ...cells], {
-    escape_formulas: true,
-    quoted_match: /;/,
-    cast: { boolean: String, string: (text) => plainText(text.trim()) },
-  });
+    });
+  // Rows are made twice, since all of them at once would take many times the memory of the text.
+  const names = new Set<string>();
+  for (const board of boards) for (const run of board.runs) for (const [name] of fieldsOf(board, run)) names.add(name);
+  const columns = [...names];
+  function lineOf(board: Board, run: ReportRun): Buffer {
+    const fields = new Map(fieldsOf(board, run));
+    return csvLine(columns.map((column) => fields.get(column)));
+  }
+  const lines = boards.flatMap((board) => board.runs.map((run) => lineOf(board, run)));
+  return Buffer.concat([csvLine(columns), ...lines]).toString();
 }

@@ -9,6 +9,9 @@ import { paceChart } from './pace-chart.js';
 import { whoShares } from './shared-inputs-text.js';
 import { CLASS_MEANINGS, paceTerms, runTerms } from './terms.js';
 
+/** A table of every run in every game is beyond a reader, or a browser, long before it is beyond a spreadsheet. */
+const MOST_BROKEN_DOWN = 500;
+
 const RUNS: ColumnOf<ReportRun> = { name: 'Runs', numeric: true, of: ({ runs }) => runs };
 
 function limitColumn(runs: readonly ReportRun[]): ColumnOf<ReportRun> {
@@ -47,7 +50,8 @@ function ranking(runs: readonly ReportRun[], outOf: number, labels: Labels): Blo
 }
 
 /** Scores out of 100 by game or by tag, with the shorter side across. */
-function breakdown(runs: readonly ReportRun[], field: 'games' | 'tags', what: string, labels: Labels): Block[] {
+function breakdown(all: readonly ReportRun[], field: 'games' | 'tags', what: string, labels: Labels): Block[] {
+  const runs = all.slice(0, MOST_BROKEN_DOWN);
   const names = [...new Set(runs.flatMap((run) => Object.keys(run[field])))].sort();
   const cell = (run: ReportRun, name: string): Cell | null => {
     const score = Object.hasOwn(run[field], name) ? run[field][name] : null;
@@ -55,16 +59,18 @@ function breakdown(runs: readonly ReportRun[], field: 'games' | 'tags', what: st
   };
   const score = { numeric: true, always: true };
   if (names.length === 0 || runs.length === 0) return [];
-  if (runs.length <= names.length) {
+  if (all.length <= Math.min(names.length, runs.length)) {
     return table(names, [
       { name: what, of: (name) => name },
       ...runs.map((run) => ({ ...score, name: labels.run(run), of: (name: string) => cell(run, name) })),
     ]);
   }
-  return table(runs, [
+  const scores = table(runs, [
     { name: 'Agent', of: labels.run },
     ...names.map((name) => ({ ...score, name, of: (run: ReportRun) => cell(run, name) })),
   ]);
+  const text = `These are the first ${runs.length} of ${all.length} runs. The JSON, the CSV and the site have them all.`;
+  return runs.length < all.length ? [...scores, { kind: 'text', text }] : scores;
 }
 
 /** One line for each reason, with the runs that have it. */

@@ -46,7 +46,7 @@ export function embedJson(value: unknown): string {
 
 /** Markup in which no text, whoever wrote it, has a control or a direction mark. */
 function markup(children: ComponentChildren): string {
-  return renderToString(h(Fragment, null, children)).replace(/[^\n]+/g, plainText);
+  return renderToString(h(Fragment, null, children)).replace(/[^\n -~]+/g, plainText);
 }
 
 function styleOf({ style = 'document', assets }: Page) {

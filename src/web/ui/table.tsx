@@ -30,25 +30,30 @@ interface TableProps<Row> {
 
 const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(' ') || undefined;
 
+function cell<Row>(row: Row, { of, kind, minor, heat, order }: TableColumn<Row>) {
+  const content = of(row) ?? '–';
+  if (kind === 'names') return <th scope="row">{content}</th>;
+  const shade = heat?.(row);
+  return (
+    <td
+      class={classes(kind, minor && 'minor', !!shade && 'heat')}
+      style={shade ? `--heat:${Math.round(shade)}` : undefined}
+      data-order={order?.(row) ?? undefined}
+    >
+      {content}
+    </td>
+  );
+}
+
+/** As a component, a row is built only while it is drawn, so a long table is never in memory as a tree. */
+function TableRow<Row>({ row, id, columns }: { row: Row; id?: string; columns: readonly TableColumn<Row>[] }) {
+  return <tr id={id}>{columns.map((column) => cell(row, column))}</tr>;
+}
+
 /** A table whose headers stay in view, less the columns that say nothing. With no rows, there is no table. */
 export function Table<Row>({ label, rows, columns, fitted, sortable, idOf }: TableProps<Row>) {
   if (rows.length === 0) return null;
   const shown = columns.filter(({ of, always }) => always || rows.some((row) => (of(row) ?? null) !== null));
-
-  function cell(row: Row, { of, kind, minor, heat, order }: TableColumn<Row>) {
-    const content = of(row) ?? '–';
-    if (kind === 'names') return <th scope="row">{content}</th>;
-    const shade = heat?.(row);
-    return (
-      <td
-        class={classes(kind, minor && 'minor', !!shade && 'heat')}
-        style={shade ? `--heat:${Math.round(shade)}` : undefined}
-        data-order={order?.(row) ?? undefined}
-      >
-        {content}
-      </td>
-    );
-  }
 
   const table = (
     <table aria-label={label} data-sortable={sortable}>
@@ -63,9 +68,7 @@ export function Table<Row>({ label, rows, columns, fitted, sortable, idOf }: Tab
       </thead>
       <tbody>
         {rows.map((row, at) => (
-          <tr key={at} id={idOf?.(row)}>
-            {shown.map((column) => cell(row, column))}
-          </tr>
+          <TableRow key={at} row={row} id={idOf?.(row)} columns={shown} />
         ))}
       </tbody>
     </table>
