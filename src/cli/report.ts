@@ -1,5 +1,6 @@
-import { statSync } from 'node:fs';
+import { createWriteStream, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { EvidenceError, type TickproofError, UsageError } from '../model/errors.js';
 import { count } from '../model/wording.js';
 import type { SiteOptions } from '../publish/publish-site.js';
@@ -74,7 +75,7 @@ export const reportCommand = command({
     const stray = site === undefined && Object.keys(SITE_FLAGS).find((flag) => flag in args);
     if (stray) throw new UsageError(`--${stray} is only for --site.`);
     const engines = engineOptions(args);
-    const [{ eachSheet }, { joinSheets }, { formatReport }, { writeWhole }] = await Promise.all([
+    const [{ eachSheet }, { joinSheets }, { reportPieces }, { writeWholeWith }] = await Promise.all([
       import('../report/read-sheets.js'),
       import('../report/leaderboard.js'),
       import('../report/formats.js'),
@@ -89,9 +90,13 @@ export const reportCommand = command({
     const agents = new Set(report.boards.flatMap(({ runs }) => runs.map(({ agent }) => agent)));
     if (format === 'hf' && agents.size > 1)
       notice(`A Hugging Face results file belongs to one model, and this one has ${agents.size} agents.`);
-    if (out === undefined) return print(await formatReport(report, format, { dataset, task, style: terminalStyle() }));
+    const pieces = await reportPieces(report, format, { dataset, task, style: out ? undefined : terminalStyle() });
+    if (out === undefined) {
+      for (const piece of pieces) print(piece);
+      return;
+    }
     const file = fileFor(out, format);
-    writeWhole(file, await formatReport(report, format, { dataset, task }));
+    await writeWholeWith(file, (partial) => pipeline(pieces, createWriteStream(partial)));
     notice(`Wrote ${file}`);
   },
 });

@@ -98,6 +98,10 @@ describe('report', () => {
     expect(summary(reportOf({ trust }, [folder]))).toEqual(['provisional ticks:3: null outsider']);
   });
 
+  test('its JSON, which is written in pieces, is what JSON.stringify gives', async () => {
+    expect(await formatReport(reportOf(), 'json')).toBe(`${JSON.stringify(reportOf(), null, 2)}\n`);
+  });
+
   test('keeps rubrics and modes apart', () => {
     const [{ sheet }] = readSheets([join(sheets, 'ace')]);
     const variants = [
