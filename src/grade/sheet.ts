@@ -11,10 +11,11 @@ import { poolActivity } from './activity.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
 import { fairPlayNotes, isolationOf, seedKind, unfairBecause } from './fair-play.js';
+import { poolLatency } from './latency.js';
 import { stateProofs } from './proofs.js';
 import { applyReviews, type CheckedReview, resealedNotes } from './reviews.js';
 import { provisionalBecause, trustLevel, untrustedSigners } from './standing.js';
-import { roundScore, SPEED_WEIGHT, summariseLatency, weightedScore } from './statistics.js';
+import { roundScore, SPEED_WEIGHT, weightedScore } from './statistics.js';
 import { scoreSuite } from './suite.js';
 
 /** What the operator brings to the grading. */
@@ -129,10 +130,10 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
   const inRubric = episodes.filter(({ counts, evidence }) => counts && evidence !== undefined);
   const counted = inRubric.length > 0 ? inRubric : episodes;
   const timed = new Set(counted.filter(({ verdict }) => verdict === 'verified').map(({ id }) => id));
-  const times = checked.filter(({ entry }) => timed.has(entry.id)).map(({ findings }) => findings.latencies);
-  // Pooled over only some episodes, the times would let a run pass by leaving out those of its slow ones.
-  const pooled = times.includes(undefined) ? [] : times.flatMap((each) => each ?? []);
-  const latency = summariseLatency(pooled, rubric?.latencyLimitMs);
+  const latency = poolLatency(
+    checked.filter(({ entry }) => timed.has(entry.id)).map(({ findings }) => findings),
+    rubric?.latencyLimitMs,
+  );
   const origins = [...new Set(episodes.flatMap(({ origin }) => origin ?? []))].sort();
   const level = trustLevel(run, trust, origins, [...problems, ...episodes.flatMap((each) => each.problems)]);
   const reasons = [

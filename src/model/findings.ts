@@ -33,6 +33,8 @@ export interface Findings extends PublicFindings {
   ticks: number | null;
   /** Each decision's response time in milliseconds, where it was really timed. */
   latencies?: number[];
+  /** The last of those is only how long the referee waited: the agent failed, or never answered at all. */
+  endsUnanswered?: boolean;
   /** Every nonce, to be compared with the rest of the run. */
   nonces?: string[];
   /** How its rules differ from the rubric's, in a sentence. It keeps its verdict, and does not fill its cell. */

@@ -71,6 +71,7 @@ async function playAll(
   }
   await pLimit(jobs).map(waiting, play);
   await runner.close();
+  await run.writer.flush().catch((error: unknown) => failures.push(error));
   if (failures.length > 0) throw failures[0];
   return [...results.values()].filter((episode) => episode !== null);
 }

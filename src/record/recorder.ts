@@ -66,13 +66,18 @@ async function drive(run: ActiveRun, spec: EngineSpec, episode: OpenEpisode, loo
  */
 export async function openRecorder(options: RunOptions): Promise<Recorder> {
   const run = await openRun(options, { identity: 'a loop', defaultName: 'agent' });
+  const specs = new Map(run.specs.map((spec) => [cellKey(spec), spec]));
+  const waiting = new Set(run.specs.filter((spec) => !settled(run, spec)));
   return {
-    cells: run.specs.filter((spec) => !settled(run, spec)).map(({ game, seed }) => ({ game, seed })),
+    cells: [...waiting].map(({ game, seed }) => ({ game, seed })),
     async play(cell, loop) {
-      const spec = run.specs.find((each) => cellKey(each) === cellKey(cell));
+      const spec = specs.get(cellKey(cell));
       if (!spec) throw new UsageError(`${options.out} did not plan ${episodeId(cell)}.`, { code: 'not-found' });
       if (settled(run, spec)) throw new UsageError(`${episodeId(cell)} has been played already.`, { code: 'conflict' });
-      return recordEpisode(run, spec, (episode) => drive(run, spec, episode, loop));
+      const recorded = await recordEpisode(run, spec, (episode) => drive(run, spec, episode, loop));
+      waiting.delete(spec);
+      if (waiting.size === 0) await run.writer.flush();
+      return recorded;
     },
   };
 }

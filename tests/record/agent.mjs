@@ -29,6 +29,7 @@ const FAULTS = {
     console.error('out of tokens');
     process.exit(3);
   },
+  unreachable: () => process.exit(75),
   exit: () => process.exit(0),
   leave: (nonce) => process.stdout.write(JSON.stringify({ nonce, actions: [] }), () => process.exit(1)),
   signal: () => process.kill(process.pid, 'SIGKILL'),
@@ -43,6 +44,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   const seen = JSON.parse(line);
   const { nonce, tick } = seen;
   if (plan.seen) note(seen);
+  if (tick === plan.downAt && !existsSync(plan.waitFor)) process.exit(75);
   if (plan.think) await sleep(plan.think);
   while (tick >= plan.waitAt && !existsSync(plan.waitFor)) await sleep(20);
   const usual = seen.actions ? { action: tick % 5 } : { actions: [`move ${tick % 640} 100`] };

@@ -5,6 +5,9 @@ export const RUN_SEAL = 'run.seal.json';
 export const EPISODE = 'episode.json';
 export const EPISODE_SEAL = 'episode.seal.json';
 
+/** The run's seal lists this many episodes one by one. Past that, it may lag behind their own seals. */
+export const LISTED_AT_ONCE = 100;
+
 export const INPUTS = 'inputs.txt';
 export const FRAMES = 'frames.txt';
 export const DECISIONS = 'decisions.jsonl';

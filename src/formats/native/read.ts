@@ -10,7 +10,7 @@ import { checkSubjects, unlistedFile } from '../../sign/sealed-files.js';
 import type { BundleContents, RunContents } from '../format.js';
 import { readRecord } from './episode.js';
 import { type Binding, checkEpisodeFiles, readEpisodeSeal } from './episode-seal.js';
-import { EPISODE_SEAL, MANIFEST, RUN_SEAL } from './layout.js';
+import { EPISODE_SEAL, LISTED_AT_ONCE, MANIFEST, RUN_SEAL } from './layout.js';
 import { parseManifest, readSealedManifest, type SealedManifest } from './manifest.js';
 
 /** What a run whose seal holds tells each episode's job. Any other run tells it null. */
@@ -70,7 +70,8 @@ export async function read(files: Files): Promise<NativeRun> {
     return listEpisode(cell, { run: digest, signer, seal: finished, pace, timeouts });
   });
   const known = new Set([MANIFEST, RUN_SEAL, ...episodes.map(({ folder }) => folder + EPISODE_SEAL)]);
-  const inStartedEpisode = (file: string) => started.has(file.slice(0, Math.max(0, file.indexOf('/'))));
+  const checked = started.size < LISTED_AT_ONCE ? started : new Set(episodes.map(({ id }) => id));
+  const inStartedEpisode = (file: string) => checked.has(file.slice(0, Math.max(0, file.indexOf('/'))));
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
   const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation }];

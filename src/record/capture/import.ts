@@ -10,6 +10,7 @@ import type { WrittenVideo } from '../../video/write/table.js';
 import { type CaptureJob, saveToSeal, startCapture } from './job.js';
 import { checkLog, followLog, givenLogs } from './logs.js';
 import { addSnapshot, type CaptureEnd, close, type Save } from './open-capture.js';
+import { checkReadable } from './readable-save.js';
 
 const isEmptyFolder = (path: string) =>
   readdir(path).then(
@@ -24,7 +25,9 @@ async function readSaves(job: CaptureJob): Promise<{ start: Save; end: Save } | 
   // The wrong folder would pass for an empty start, and rungs that the save already had would pay.
   const empty = startSaves === undefined || (await isEmptyFolder(startSaves));
   const start = empty ? new Map() : await snapshotSave(startSaves, save.rules, { mustFind: true });
-  return { start, end: await snapshotSave(save.folder, save.rules, { mustFind: true }) };
+  const end = await snapshotSave(save.folder, save.rules, { mustFind: true });
+  for (const each of [start, end]) await checkReadable(job, each, save.rules);
+  return { start, end };
 }
 
 /** Lends the recording as chunks on the run's disk, where the next writer clears up after a crash. */

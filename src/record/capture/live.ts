@@ -7,6 +7,7 @@ import { endCapture } from './end.js';
 import { type CaptureJob, isDiscreet, reopenEpisode, saveToSeal, startCapture } from './job.js';
 import { checkLog, followLog, givenLogs, optionFor, shownLog } from './logs.js';
 import { addSnapshot, type CaptureEnd, checkpoint, type OpenCapture, type Save } from './open-capture.js';
+import { checkReadable } from './readable-save.js';
 import { recordDisplay, SPENT_SECONDS } from './recording.js';
 import { forgetStopRequest } from './stop-request.js';
 import { saveNow } from './watch-save.js';
@@ -27,6 +28,7 @@ async function prepare(job: CaptureJob, name: string): Promise<{ display: Displa
       );
   }
   const files = save && (await saveNow(save));
+  if (save && files) await checkReadable(job, files, save.rules);
   if (save && files?.size === 0) {
     const wanted = save.rules.heldOut ? '' : ` (${globsOf(save.rules).join(', ')})`;
     job.options.onNotice?.(

@@ -130,5 +130,9 @@ export function checkTiming(context: ReplayEpisode, decisions: readonly Decision
   if (origin !== 'live' || wallSeconds === null) return passed('timing', checkUntimed(context, decisions));
   const latencies = checkTimes(context, decisions, wallSeconds);
   // An emptied log must cost the run its latency, as a missing one does.
-  return passed('timing', latencies.length > 0 ? { latencies } : {});
+  const last = decisions.at(-1);
+  if (!last) return passed('timing');
+  // A game that ends while a quick agent is at work on its next answer says nothing against it.
+  const endsUnanswered = last.fault !== undefined || decisions.every(({ reply }) => !reply);
+  return passed('timing', { latencies, ...(endsUnanswered && { endsUnanswered }) });
 }

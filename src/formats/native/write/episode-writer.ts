@@ -11,11 +11,15 @@ import {
   validate,
 } from '../../../model/generated/episode.js';
 import { conform, formatJson } from '../../../model/json.js';
+import { describeBytes, LIMITS } from '../../../model/limits.js';
 import { makeSeal, type SigningKey } from '../../../sign/seal.js';
 import { cannotWrite, flushPath, writeWhole } from '../../../system/write-whole.js';
-import { EPISODE, EPISODE_SEAL, isEpisodeFile, type LogName } from '../layout.js';
+import { DECISIONS, EPISODE, EPISODE_SEAL, FRAMES, INPUTS, isEpisodeFile, type LogName } from '../layout.js';
 import { GrowingLog } from './growing-log.js';
 import type { Lock } from './lock.js';
+
+/** The logs that `verify` reads whole, and so refuses past a limit. */
+const READ_WHOLE: LogName[] = [INPUTS, FRAMES, DECISIONS];
 
 /** What a recorder says of an episode when it ends. The writer adds the rest of `episode.json`. */
 export type EpisodeEnd = Omit<EpisodeRecord, 'format' | 'run' | 'game' | 'seed' | 'attempts' | 'interruptions'>;
@@ -77,6 +81,10 @@ export class EpisodeWriter {
     try {
       const log = this.logs.get(name) ?? new GrowingLog(join(this.folder, name));
       this.logs.set(name, log);
+      if (READ_WHOLE.includes(name) && log.length + Buffer.byteLength(lines) > LIMITS.logBytes) {
+        const message = `${this.id}/${name} would pass the limit of ${describeBytes(LIMITS.logBytes)} on a log.`;
+        throw new UsageError(message, { code: 'too-large', hint: 'Give the game a shorter time limit.' });
+      }
       log.append(lines);
     } catch (error) {
       throw cannotWrite(join(this.folder, name), error);

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimes } from 'node:fs';
 import { uptime } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digestOf, hexOf } from '../../../model/digest.js';
 import { errnoOf, UsageError } from '../../../model/errors.js';
 import { WORK_FOLDER } from '../../../store/source.js';
-import { cannotWrite } from '../../../system/write-whole.js';
+import { isRunning, ownMark } from '../../../system/process-mark.js';
+import { cannotWrite, makeFolder } from '../../../system/write-whole.js';
 import { RUN_SEAL } from '../layout.js';
 
 /** The sole right to write one part of a run. It lapses when its process dies. */
@@ -16,24 +17,53 @@ export interface Lock {
   release(): void;
 }
 
-function isAlive(path: string, pid: number): boolean {
-  const madeAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+/** A holder touches its claim this often, for the sake of processes in other containers, which cannot see it run. */
+const HEARTBEAT_MS = 500;
+const SILENCE_MS = 5000;
+
+/** `unseen` is a holder in another container that has not been silent for long. */
+type Holder = 'alive' | 'unseen' | 'dead';
+
+function holderOf(path: string): Holder {
+  const touchedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const bootedAt = Date.now() - uptime() * 1000;
-  if (madeAt < bootedAt - 5000) return false;
+  if (touchedAt < bootedAt - SILENCE_MS) return 'dead';
+  const [, , pid, , namespace = '', startedAt = ''] = basename(path).split('.');
+  const runs = isRunning({ pid: Number(pid), namespace, startedAt });
+  if (runs === undefined) return Date.now() - touchedAt < SILENCE_MS ? 'unseen' : 'dead';
+  return runs ? 'alive' : 'dead';
+}
+
+/** False where the last writer removed the work folder just as this one entered it. */
+function makeClaim(run: string, claim: string): boolean {
   try {
-    return process.kill(pid, 0);
+    makeFolder(run);
+    mkdirSync(dirname(claim));
   } catch (error) {
-    return errnoOf(error) === 'EPERM';
+    if (errnoOf(error) !== 'EEXIST' || !statSync(run, { throwIfNoEntry: false })?.isDirectory()) {
+      throw cannotWrite(run, error);
+    }
+  }
+  try {
+    mkdirSync(claim);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT') return false;
+    throw cannotWrite(run, error);
   }
 }
 
 /** Each contender leaves its mark and then looks for others, so two can never both win. */
-function tryLock(run: string, what: string): Lock | null {
+function tryLock(run: string, what: string): Lock | Holder {
   const work = join(run, WORK_FOLDER);
   const subject = hexOf(digestOf(what)).slice(0, 16);
-  const own = `claim.${subject}.${process.pid}.${randomBytes(4).toString('hex')}`;
+  const { pid, namespace, startedAt } = ownMark();
+  const own = ['claim', subject, pid, randomBytes(4).toString('hex'), namespace, startedAt].filter(Boolean).join('.');
   const scratch = join(work, own);
+  if (!makeClaim(run, scratch)) return 'alive';
+  const heartbeat = setInterval(() => utimes(scratch, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   const release = () => {
+    clearInterval(heartbeat);
     rmSync(scratch, { recursive: true, force: true });
     try {
       rmdirSync(work);
@@ -41,23 +71,17 @@ function tryLock(run: string, what: string): Lock | null {
       // Another writer is still at work there.
     }
   };
-  try {
-    mkdirSync(scratch, { recursive: true });
-  } catch (error) {
-    // The last writer may have removed the work folder just as this one entered it.
-    if (errnoOf(error) === 'ENOENT') return null;
-    throw cannotWrite(run, error);
-  }
-  let contested = false;
+  let rival: Holder | undefined;
   for (const name of readdirSync(work)) {
-    const [kind, theirs, pid] = name.split('.');
+    const [kind, theirs] = name.split('.');
     if (kind !== 'claim' || name === own) continue;
-    if (!isAlive(join(work, name), Number(pid))) rmSync(join(work, name), { recursive: true, force: true });
-    else if (theirs === subject) contested = true;
+    const holder = holderOf(join(work, name));
+    if (holder === 'dead') rmSync(join(work, name), { recursive: true, force: true });
+    else if (theirs === subject) rival = holder;
   }
-  if (!contested) return { scratch, release };
+  if (!rival) return { scratch, release };
   release();
-  return null;
+  return rival;
 }
 
 /** @throws UsageError when a living process keeps its lock on `what` for longer than `patienceMs`. */
@@ -65,8 +89,8 @@ export async function lock(run: string, what: string, patienceMs: number): Promi
   const deadline = performance.now() + patienceMs;
   for (let tries = 1; ; tries++) {
     const won = tryLock(run, what);
-    if (won) return won;
-    if (tries > 5 && performance.now() > deadline) {
+    if (typeof won === 'object') return won;
+    if (tries > 5 && performance.now() > deadline + (won === 'unseen' ? SILENCE_MS + HEARTBEAT_MS : 0)) {
       throw new UsageError(`Another process is writing ${what} in ${run}.`, {
         code: 'conflict',
         hint: 'Wait for it to end, or stop it.',

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Cell, episodeId } from '../../../model/cell.js';
+import { type Cell, cellKey, episodeId } from '../../../model/cell.js';
 import { digestOf } from '../../../model/digest.js';
 import { ProblemError, UsageError, type Wording, withLead } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
@@ -15,12 +15,13 @@ import { filesOf } from '../../../store/files.js';
 import { listFolder } from '../../../store/list-folder.js';
 import { isLitter } from '../../../store/source.js';
 import { readUserFile } from '../../../system/user-file.js';
-import { flushPath, writeWhole } from '../../../system/write-whole.js';
+import { writeWhole } from '../../../system/write-whole.js';
 import { checkEpisodeFiles, type EpisodeSeal, readEpisodeSeal } from '../episode-seal.js';
 import { EPISODE_SEAL, isEpisodeFile, LOGS, MANIFEST, RUN_SEAL } from '../layout.js';
 import { parseManifest, readSealedManifest } from '../manifest.js';
 import { type EpisodeHome, EpisodeWriter, type Progress, progressSeal } from './episode-writer.js';
 import { holdingRun, type Lock, lock, moveReady, readyPath } from './lock.js';
+import { RunSeal } from './run-seal.js';
 
 /** `id` is random unless it is given. */
 export type RunPlan = Omit<RunManifest, 'format' | 'id'> & { id?: string };
@@ -40,15 +41,17 @@ const conflict = (message: string, hint?: Wording) => new UsageError(message, { 
  */
 export class RunWriter {
   private readonly home: EpisodeHome;
+  private readonly planned: Set<string>;
 
   private constructor(
     readonly folder: string,
     readonly manifest: RunManifest,
     runDigest: string,
     private readonly key: SigningKey,
+    private readonly runSeal: RunSeal,
   ) {
-    const finished = (id: string, digest: string) => holdingRun(folder, (scratch) => this.list(id, digest, scratch));
-    this.home = { runFolder: folder, runDigest, key, finished };
+    this.home = { runFolder: folder, runDigest, key, finished: (id, digest) => runSeal.note(id, digest) };
+    this.planned = new Set(manifest.cells.map(cellKey));
   }
 
   static exists(folder: string): boolean {
@@ -92,7 +95,7 @@ export class RunWriter {
           (option) => `Give that one as ${option('key')}.`,
         );
       }
-      const writer = new RunWriter(folder, manifest, digest, key);
+      const unlisted = new Map<string, string | null>();
       const checkStarted = (id: string) => {
         if (!files.sizes.has(`${id}/${EPISODE_SEAL}`)) {
           throw conflict(`Cannot go on with ${folder}: ${id} was started, and it or its seal is gone.`, 'Put it back.');
@@ -106,15 +109,24 @@ export class RunWriter {
         const gone = [...episode.covers.keys()].find((file) => !files.sizes.has(file));
         if (gone) throw conflict(`Cannot go on with ${folder}: ${gone} was sealed, and is gone.`, 'Put it back.');
         // The episode was sealed, and the crash came before the run's seal was renewed.
-        if (episode.kind === 'episode' && listed === undefined) writer.list(id, actual, scratch);
+        if (episode.kind === 'episode' && listed === undefined) unlisted.set(id, actual);
+        else if (!started.has(id)) unlisted.set(id, null);
       };
+      const sealed = manifest.cells.map(episodeId).filter((id) => files.sizes.has(`${id}/${EPISODE_SEAL}`));
       try {
-        started.forEach(checkStarted);
+        new Set([...started, ...sealed]).forEach(checkStarted);
       } catch (error) {
         throw manifest.heldOut ? withheld(`Cannot go on with ${folder}`, error) : error;
       }
-      return writer;
+      const runSeal = new RunSeal(folder, digest, key, started);
+      if (unlisted.size > 0) runSeal.renew(scratch, unlisted);
+      return new RunWriter(folder, manifest, digest, key, runSeal);
     }).catch((error: unknown) => Promise.reject(cannotGoOn(folder, error)));
+  }
+
+  /** Brings the run's seal up to date at once. In a long run it otherwise follows within moments. */
+  flush(): Promise<void> {
+    return this.runSeal.flush();
   }
 
   state(cell: Cell): EpisodeState {
@@ -132,12 +144,9 @@ export class RunWriter {
         this.home,
         held,
       );
-      await holdingRun(this.folder, (scratch) => {
-        if (this.runSeal().predicate.started?.includes(id))
-          throw conflict(`${id} was started in ${this.folder}, and is gone.`);
-        writer.checkpoint();
-        this.list(id, null, scratch);
-      });
+      if (this.runSeal.hasStarted(id)) throw conflict(`${id} was started in ${this.folder}, and is gone.`);
+      writer.checkpoint();
+      await this.runSeal.note(id, null);
       return writer;
     });
   }
@@ -158,7 +167,7 @@ export class RunWriter {
         if (log) writer.append(log, '');
         else rmSync(join(writer.folder, name));
       }
-      await holdingRun(this.folder, (scratch) => this.list(id, null, scratch));
+      await this.runSeal.note(id, null);
       return writer;
     });
   }
@@ -185,7 +194,7 @@ export class RunWriter {
       }
       writeWhole(join(next, EPISODE_SEAL), progressSeal(this.home, id, progress));
       await holdingRun(this.folder, (scratch) => {
-        this.list(id, null, scratch);
+        this.runSeal.renew(scratch, [[id, null]]);
         renameSync(next, readyPath(this.folder, id));
         renameSync(join(this.folder, id), join(scratch, 'old'));
         moveReady(this.folder);
@@ -200,7 +209,7 @@ export class RunWriter {
     start: (id: string, held: Lock) => Promise<EpisodeWriter>,
   ): Promise<EpisodeWriter> {
     const id = episodeId(cell);
-    if (!this.manifest.cells.some(({ game, seed }) => game === cell.game && seed === cell.seed)) {
+    if (!this.planned.has(cellKey(cell))) {
       throw new UsageError(`${this.folder} did not plan ${id}.`, { code: 'not-found' });
     }
     const held = await lock(this.folder, id, EPISODE_PATIENCE_MS);
@@ -227,25 +236,5 @@ export class RunWriter {
     return names
       .map((file) => file.slice(id.length + 1))
       .filter((name) => name === EPISODE_SEAL || isEpisodeFile(name));
-  }
-
-  /** The run's seal as it is now. It is checked each time, so that this key never signs someone else's edit. */
-  private runSeal() {
-    const file = join(this.folder, RUN_SEAL);
-    const seal = openSeal(readUserFile(file, LIMITS.sealBytes), ['run'], file);
-    if (seal.predicate.signer !== this.key.publicKey || seal.subjects.get(MANIFEST) !== this.home.runDigest) {
-      throw conflict(`${file} was replaced while the run was being written.`);
-    }
-    return seal;
-  }
-
-  /** Renews the run's seal with an episode as started, or as finished. The caller holds the run. */
-  private list(id: string, sealDigest: string | null, scratch: string): void {
-    const { subjects, predicate } = this.runSeal();
-    if (sealDigest === null) subjects.delete(`${id}/${EPISODE_SEAL}`);
-    else subjects.set(`${id}/${EPISODE_SEAL}`, sealDigest);
-    const started = [...new Set([...(predicate.started ?? []), id])].sort();
-    writeWhole(join(this.folder, RUN_SEAL), makeSeal('run', subjects, { started }, this.key), { scratch });
-    flushPath(this.folder);
   }
 }

@@ -13,7 +13,7 @@ import {
 } from '../../../model/engine.js';
 import { UsageError } from '../../../model/errors.js';
 import type { ReplayClaim } from '../../../model/generated/episode.js';
-import { LIMITS } from '../../../model/limits.js';
+import { describeBytes, LIMITS } from '../../../model/limits.js';
 import type { Pace } from '../../../model/pace.js';
 import { digestOfSession } from '../../../replay/live.js';
 import type { HostedGame } from '../../referee.js';
@@ -34,6 +34,12 @@ export interface EngineSpec {
 export const MATCH_LOGS = [DECISIONS, INPUTS, FRAMES] as const;
 export type MatchLines = Record<(typeof MATCH_LOGS)[number], string>;
 
+/** What a log adds to each action: its tick and its separators. */
+const LINE_BYTES = 8;
+/** A line of decisions, less its actions. */
+const DECISION_BYTES = 160;
+const TICK_BYTES = LIMITS.lineBytes + LIMITS.actionsPerTick * LINE_BYTES;
+
 const noLines = (): MatchLines => ({ [DECISIONS]: '', [INPUTS]: '', [FRAMES]: '' });
 
 /** A game in play, which notes the lines of its logs as it goes. */
@@ -48,6 +54,8 @@ export class Match implements HostedGame {
   private digest: string | undefined;
   private actionsThisTick = 0;
   private actionsInAll = 0;
+  private bytesThisTick = 0;
+  private bytesInAll = 0;
 
   constructor(
     private readonly live: LiveEngine,
@@ -90,12 +98,16 @@ export class Match implements HostedGame {
     if (this.actionsInAll + actions.length > LIMITS.inputs) {
       throw new UsageError(`One episode takes at most ${LIMITS.inputs} actions.`, { code: 'too-large' });
     }
+    const bytes = actions.reduce((sum, action) => sum + Buffer.byteLength(JSON.stringify(action)) + LINE_BYTES, 0);
+    this.checkRoom(bytes);
     for (const action of actions) {
       if (!/^[^\r\n\p{Cs}]+$/u.test(action)) throw new UsageError('An action must be one line of text.');
       this.session.act(action);
     }
     this.actionsThisTick += actions.length;
     this.actionsInAll += actions.length;
+    this.bytesThisTick += bytes;
+    this.bytesInAll += bytes;
     this.heldInputs += formatInputs(actions.map((action) => ({ tick: this.tick, action })));
   }
 
@@ -112,6 +124,7 @@ export class Match implements HostedGame {
       this.lines[INPUTS] += this.heldInputs;
       this.heldInputs = '';
       this.actionsThisTick = 0;
+      this.bytesThisTick = 0;
       this.noteFrame();
       if (!this.over && next >= this.spec.limitTicks) throw this.brokenEngine('end each game by its time limit');
     }
@@ -127,6 +140,15 @@ export class Match implements HostedGame {
   claim(): ReplayClaim {
     const { engine, version, frameDigest, limitTicks } = this.spec;
     return { engine, version, frameDigest, limitTicks, outcome: this.outcome, score: this.score, ticks: this.tick };
+  }
+
+  /** Actions are refused before they could make a line or a log that `verify` would refuse. */
+  private checkRoom(bytes: number): void {
+    const room = LIMITS.logBytes - Math.min(this.spec.limitTicks * DECISION_BYTES, LIMITS.logBytes / 2);
+    const tooLarge = (what: string, most: number) =>
+      new UsageError(`${what} takes at most ${describeBytes(most)} of actions.`, { code: 'too-large' });
+    if (this.bytesThisTick + bytes > TICK_BYTES) throw tooLarge('One tick', TICK_BYTES);
+    if (this.bytesInAll + bytes > room) throw tooLarge('This episode', room);
   }
 
   private noteFrame(): void {
