@@ -3,7 +3,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { arcade, generateKey, record } from '../dist/index.js';
+import { arcade, generateKey, loadRubric, record } from '../dist/index.js';
 import { launchChromium } from '../scripts/chromium.js';
 import { tickproof, work } from './support/measure.js';
 
@@ -96,7 +96,7 @@ const key = generateKey(join(work, 'key.pem'));
 console.log(
   ''.padEnd(14) + ['ticks', 'MB', 'median ms', 'worst ms', 'CPU s'].map((name) => name.padStart(12)).join(''),
 );
-for (const game of Object.keys(arcade.games)) {
+for (const game of Object.keys(loadRubric('arcade').rubric.games)) {
   const [player] = PLAYERS.toSorted((a, b) => lengthWith(b, game) - lengthWith(a, game));
   const [out, html] = [join(work, game), join(work, `${game}.html`)];
   const options = { agent: 'builtin:solver', pace: 'ticks:1', engine: engineWith(player), games: [game], key, out };

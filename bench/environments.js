@@ -3,12 +3,9 @@
 import { fileURLToPath } from 'node:url';
 import { measure } from './support/measure.js';
 
-const STEPS = 10_000;
-/** The least picture of the screen's shape that covers Atari's 160 by 210, and the default one. */
-const SIZES = [
-  [280, 210],
-  [320, 240],
-];
+const STEPS = 8000;
+/** The least picture of the screen's shape that covers Atari's 160 by 210. */
+const SIZES = [[280, 210]];
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const command = [process.env.PYTHON ?? 'python3', '-B', path('support/steps.py'), JSON.stringify([STEPS, SIZES])];

@@ -3,7 +3,7 @@ import { hash, randomBytes, randomInt } from 'node:crypto';
 import { arcade, digestFrame } from '../dist/index.js';
 
 const LIMIT_TICKS = 10_800;
-const FRAMES = 20_000;
+const FRAMES = 10_000;
 const KEYS = ['UP', 'DOWN', 'LEFT', 'RIGHT', 'SPACE', 'BACKSPACE', ...'AEIORST'];
 
 const AGENTS = {

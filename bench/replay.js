@@ -1,18 +1,11 @@
 // `verify` on the arcade, against SHA-256 of the raw frames alone. Seeds are fresh each time.
-import { hash, randomBytes } from 'node:crypto';
-import { arcade } from '../dist/index.js';
+import { randomBytes } from 'node:crypto';
+import { loadRubric } from '../dist/index.js';
 import { BIN, measure, medianOf, tickproof } from './support/measure.js';
+import { rawFramesPerSecond } from './support/raw-frames.js';
 
 const seeds = (count) => Array.from({ length: count }, () => String(randomBytes(8).readBigUInt64BE()));
 const times = (ratio) => `${ratio.toFixed(1)}x`;
-
-function rawFramesPerSecond() {
-  const { rgb } = arcade.start('rally', '0', 100).frame();
-  const before = process.cpuUsage();
-  for (let frame = 0; frame < 3000; frame++) hash('sha256', rgb);
-  const { user, system } = process.cpuUsage(before);
-  return 3000 / ((user + system) / 1e6);
-}
 
 function recorded(out, agent, choice) {
   tickproof(['record', '--agent', `builtin:${agent}`, '--clock', '60', '--out', out, ...choice]);
@@ -44,7 +37,7 @@ report(
   'The suite, solver, one seed',
   medianOf(5, () => verified('one')),
 );
-for (const game of Object.keys(arcade.games))
+for (const game of Object.keys(loadRubric('arcade').rubric.games))
   report(`  ${game}, solver`, verified(recorded(game, 'solver', ['--games', game, '--seeds', ...seeds(150)])));
 
 const long = recorded('long', 'idle', ['--games', 'crossing', '--seeds', ...seeds(70)]);

@@ -3,10 +3,24 @@ import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { arcade } from '../dist/index.js';
 
-const COLUMNS = 4;
-const GAP = 12;
+const COLUMNS = 7;
+const GAP = 6;
+const [WIDTH, HEIGHT] = [320, 240];
 /** How far into the win each picture is taken, in percent, where the middle shows too little. */
-const MOMENTS = { anagram: 49, bricks: 22, maze: 25, stacker: 68, mines: 40 };
+const MOMENTS = {
+  anagram: 49,
+  bricks: 22,
+  maze: 25,
+  stacker: 68,
+  mines: 40,
+  barn: 9,
+  cellar: 1,
+  diner: 1,
+  airfield: 70,
+  lasso: 3,
+  stitch: 95,
+  plots: 92,
+};
 
 function playUntil(game, tick) {
   const session = arcade.start(game, '0', 10_800);
@@ -17,19 +31,20 @@ function playUntil(game, tick) {
   return session;
 }
 
-const tiles = Object.keys(arcade.games).map((game, index) => {
+async function tileOf(game, index) {
   const length = playUntil(game, Number.POSITIVE_INFINITY).tick;
   const { width, height, rgb } = playUntil(game, (length * (MOMENTS[game] ?? 55)) / 100).frame();
+  const whole = sharp(rgb, { raw: { width, height, channels: 3 } });
   return {
-    input: Buffer.from(rgb),
-    raw: { width, height, channels: 3 },
-    left: (index % COLUMNS) * (width + GAP),
-    top: Math.floor(index / COLUMNS) * (height + GAP),
+    input: await whole.resize(WIDTH, HEIGHT, { kernel: 'nearest' }).png().toBuffer(),
+    left: (index % COLUMNS) * (WIDTH + GAP),
+    top: Math.floor(index / COLUMNS) * (HEIGHT + GAP),
   };
-});
+}
 
-const width = Math.max(...tiles.map(({ left, raw }) => left + raw.width));
-const height = Math.max(...tiles.map(({ top, raw }) => top + raw.height));
+const tiles = await Promise.all(Object.keys(arcade.games).map(tileOf));
+const width = Math.max(...tiles.map(({ left }) => left + WIDTH));
+const height = Math.max(...tiles.map(({ top }) => top + HEIGHT));
 await sharp({ create: { width, height, channels: 4, background: 'transparent' } })
   .composite(tiles)
   .png({ palette: true, dither: 0 })
