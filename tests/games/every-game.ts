@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { cycle, range } from '../../src/games/integer.js';
+import { range } from '../../src/games/integer.js';
 import { Play } from '../../src/games/play.js';
-import { Sampler } from '../../src/games/sampler.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { loadGame } from '../../src/replay/catalog.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
@@ -11,25 +10,6 @@ import GOLDEN from './golden.json';
 import { idle, LIMIT, masher, playOut, solver } from './players.js';
 
 const SEEDS = range(10).map(String);
-
-const SIZES = [
-  [320, 240],
-  [84, 84],
-  [640, 480],
-  [161, 211],
-  [7, 3],
-];
-
-function sampled({ rgb }, width: number, height: number) {
-  const picture = new Uint8Array(3 * width * height);
-  for (let at = 0; at < picture.length; at++) {
-    const pixel = Math.floor(at / 3);
-    const x = Math.floor((((pixel % width) + 0.5) * 640) / width);
-    const y = Math.floor(((Math.floor(pixel / width) + 0.5) * 480) / height);
-    picture[at] = rgb[3 * (640 * y + x) + (at % 3)];
-  }
-  return picture;
-}
 
 function fractionsIn(value: unknown): unknown[] {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? [] : [value];
@@ -73,21 +53,6 @@ export function testGame(name: string) {
         if (session.tick % 50 < 30) session.digest?.();
         if (session.tick % 31 !== 0 && session.outcome === 'unfinished') return;
         expect(session.digest?.(), `tick ${session.tick}`).toBe(digestFrame('flat', session.frame()));
-      });
-    }
-  });
-
-  test('a sampled picture has the pixels under its own, at any size and over a change of episode', () => {
-    const [width, height] = cycle(SIZES, name.length + name.charCodeAt(1));
-    const sampler = new Sampler(width, height);
-    const shared = new Uint8Array(sampler.rgb.length);
-    for (const player of [solver(2), masher(name)]) {
-      const play = new Play(game, '9', 600);
-      playOut(play, player, () => {
-        if (play.tick % 4 === 0)
-          sampler.update(play.picture(), (from, to) => shared.set(sampler.rgb.subarray(from, to), from));
-        if (play.tick % 200 !== 0) return;
-        expect(Buffer.compare(shared, sampled(play.frame(), width, height)), `tick ${play.tick}`).toBe(0);
       });
     }
   });

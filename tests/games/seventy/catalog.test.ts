@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { arcade } from '../../../src/replay/arcade.js';
 import { loadGame } from '../../../src/replay/catalog.js';
 import { loadRubric } from '../../../src/rubric/find.js';
+import { ROOT } from '../../support/cli.js';
 import { testGame } from '../every-game.js';
 import { FIRST_GAMES, GAMES, LATER_GAMES, LIMIT } from '../players.js';
 
@@ -53,4 +55,20 @@ test('the seventy cover a wide range', () => {
   expect(tagged('3d')).toBeGreaterThanOrEqual(4);
   expect(tagged('hostile')).toBeGreaterThanOrEqual(25);
   expect(tagged('strict') + tagged('forgiving')).toBeGreaterThanOrEqual(20);
+});
+
+test('the library loads no game until one is started, and then only that one', () => {
+  const script = `
+    import { Session } from 'node:inspector';
+    const loaded = [];
+    const inspector = new Session();
+    inspector.connect();
+    inspector.on('Debugger.scriptParsed', ({ params }) => loaded.push(params.url.match(/games.(\\w+)\\.js$/)?.[1]));
+    inspector.post('Debugger.enable');
+    const { arcade } = await import('./dist/index.js');
+    const before = loaded.filter(Boolean);
+    arcade.start('walrus', '0', 60).frame();
+    console.log(JSON.stringify([Object.keys(arcade.games).length, before, loaded.filter(Boolean)]));`;
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT });
+  expect(JSON.parse(String(printed))).toEqual([70, [], ['walrus']]);
 });
