@@ -12,11 +12,11 @@ let runs = 0;
 function play(job, via, flags) {
   const out = `run${runs++}`;
   const agent = quote([process.execPath, AGENT, job, `${out}.jsonl`]);
-  const { cpu, wall } = tickproof(['record', '--via', via, '--agent', agent, '--out', out, ...flags]);
+  tickproof(['record', '--via', via, '--agent', agent, '--out', out, ...flags]);
   const lines = readFileSync(join(work, `${out}.jsonl`), 'utf8')
     .trim()
     .split('\n');
-  return { cpu, wall, episodes: lines.map((line) => JSON.parse(line)) };
+  return lines.map((line) => JSON.parse(line));
 }
 
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1];
@@ -29,14 +29,14 @@ function show(what, times) {
 
 console.log('From F1 until a client reads the new picture (target: p95 under 10 ms)');
 for (const game of ['lamps', 'rally'])
-  show(`ticks:1, ${game}`, play('turns', 'x11', ['--ticks', '1', '--games', game]).episodes[0]);
+  show(`ticks:1, ${game}`, play('turns', 'x11', ['--ticks', '1', '--games', game, '--idle-timeout', '5'])[0]);
 
 console.log('A click with its picture (target: MCP 5 times as quick)');
 for (const pace of [
   ['--ticks', '3'],
   ['--clock', '60'],
 ]) {
-  const flags = [...pace, '--games', 'lamps', '--idle-timeout', '5'];
+  const flags = [...pace, '--games', 'lamps', '--idle-timeout', '2'];
   const [x11, bare, mcp] = [
     ['click', 'x11'],
     ['press', 'x11'],
@@ -44,17 +44,31 @@ for (const pace of [
   ].map(([job, via]) =>
     show(
       `${pace.join(' ')}, ${{ click: 'xdotool click, scrot', press: 'xdotool down and up, scrot', mcp: 'left_click' }[job]}`,
-      play(job, via, flags).episodes[0],
+      play(job, via, flags)[0],
     ),
   );
   console.log(`MCP is ${(x11 / mcp).toFixed(1)} and ${(bare / mcp).toFixed(1)} times as quick`);
 }
 
 console.log('Four X agents at clock:60, each taking ten whole screenshots a second (target: they keep time)');
-const four = play('watch', 'x11', ['--clock', '60', '--games', 'rally', '--seeds', '1', '2', '3', '4', '--jobs', '4']);
+const four = play('watch', 'x11', [
+  '--clock',
+  '60',
+  '--games',
+  'rally',
+  '--seeds',
+  '1',
+  '2',
+  '3',
+  '4',
+  '--jobs',
+  '4',
+  '--idle-timeout',
+  '8',
+]);
 show(
   'from one new picture to the next',
-  four.episodes.flatMap(({ gaps }) => gaps),
+  four.flatMap(({ gaps }) => gaps),
 );
-const rates = four.episodes.map(({ gaps }) => ((1000 * gaps.length) / gaps.reduce((a, b) => a + b)).toFixed(1));
+const rates = four.map(({ gaps }) => ((1000 * gaps.length) / gaps.reduce((a, b) => a + b)).toFixed(1));
 console.log(`Pictures a second, by each agent's own clock: ${rates.join(', ')}`);

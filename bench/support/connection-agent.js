@@ -24,9 +24,8 @@ async function timed(times, work) {
 async function openDisplay() {
   const { client, screen } = await new Promise((resolve) => x11.createClient((_, display) => resolve(display)));
   const getImage = promisify(client.GetImage).bind(client);
-  const rows = async (height) =>
-    (await getImage(Z_PIXMAP, screen[0].root, 0, 0, Number(WIDTH), height, 0xffffffff)).data;
-  return { root: screen[0].root, client, rows, extension: promisify(client.require).bind(client) };
+  const read = async (...box) => (await getImage(Z_PIXMAP, screen[0].root, ...box, 0xffffffff)).data;
+  return { root: screen[0].root, client, read, extension: promisify(client.require).bind(client) };
 }
 
 function scrotAfter(...click) {
@@ -39,14 +38,17 @@ function scrotAfter(...click) {
 }
 
 const JOBS = {
-  // The top bar shows the tick, and a frame arrives whole, so a change there is the new picture.
+  // A frame arrives whole, so a change in one strip is the new picture. The road scrolls there, or the pointer moves.
   async turns() {
-    const { root, rows, extension } = await openDisplay();
+    const { root, read, extension } = await openDisplay();
     const xtest = await extension('xtest');
-    let bar = await rows(32);
-    return timed(180, async () => {
+    const readStrip = () => read(0, 200, Number(WIDTH), 48);
+    let strip = await readStrip();
+    let x = 0;
+    return timed(100, async () => {
+      xtest.FakeInput(xtest.MotionNotify, 0, 0, root, ++x, 205);
       for (const change of [xtest.KeyPress, xtest.KeyRelease]) xtest.FakeInput(change, F1, 0, root, 0, 0);
-      for (const before = bar; bar.equals(before); ) bar = await rows(32);
+      for (const before = strip; strip.equals(before); ) strip = await readStrip();
     });
   },
   click: () => scrotAfter('click', '1'),
@@ -62,13 +64,13 @@ const JOBS = {
   },
   // The server reports each drawing, so this counts the pictures that the display really showed.
   async watch() {
-    const { root, client, rows, extension } = await openDisplay();
+    const { root, client, read, extension } = await openDisplay();
     const damage = await extension('damage');
     const id = client.AllocID();
     const drawn = [];
     damage.Create(id, root, damage.ReportLevel.RawRectangles);
     client.on('event', ({ name }) => name === 'DamageNotify' && drawn.push(performance.now()));
-    setInterval(rows, 100, Number(HEIGHT));
+    setInterval(read, 100, 0, 0, Number(WIDTH), Number(HEIGHT));
     await new Promise((resolve) => setTimeout(resolve, WATCH_MS));
     return { gaps: drawn.slice(WARM_UP + 1).map((at, index) => at - drawn[WARM_UP + index]) };
   },
