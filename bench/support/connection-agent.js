@@ -9,7 +9,7 @@ const { TICKPROOF_PACE, TICKPROOF_MCP_URL, WIDTH, HEIGHT } = process.env;
 const Z_PIXMAP = 2;
 const F1 = 67;
 const WARM_UP = 20;
-const WATCH_MS = 3000;
+const WATCH_MS = 2500;
 
 async function timed(times, work) {
   const all = [];
@@ -72,7 +72,7 @@ const JOBS = {
     client.on('event', ({ name }) => name === 'DamageNotify' && drawn.push(performance.now()));
     setInterval(read, 100, 0, 0, Number(WIDTH), Number(HEIGHT));
     await new Promise((resolve) => setTimeout(resolve, WATCH_MS));
-    return { gaps: drawn.slice(WARM_UP + 1).map((at, index) => at - drawn[WARM_UP + index]) };
+    return { gaps: drawn.slice(2).map((at, index) => at - drawn[index + 1]) };
   },
 };
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
 import { inContainer } from '../../src/record/agent/container.js';
+import { mcpAgent } from '../connections/support.js';
 import { BIN, ROOT, start, tempDir, until } from '../support/cli.js';
 import { sheetOf } from '../support/runs.js';
 import { agent, jsonLines, newPath, shortRubric } from './support.js';
@@ -11,11 +12,11 @@ const rubric = await shortRubric();
 const valuesOf = (args, flag) => args.filter((_, at) => args[at - 1] === flag);
 
 /** A machine whose only program is a stand-in for the engine. */
-function machineWith(engine) {
+function machineWith(engine, ...morePaths) {
   const [bin, out] = [tempDir(), newPath()];
   const standIn = quote([process.execPath, join(ROOT, 'tests/record/container-engine.mjs'), bin]);
   writeFileSync(join(bin, engine), `#!/bin/sh\nexec ${standIn} "$@"\n`, { mode: 0o755 });
-  const env = { PATH: bin, API_KEY: 'sk-1', OTHER_SECRET: 'x' };
+  const env = { PATH: [bin, ...morePaths].join(':'), API_KEY: 'sk-1', OTHER_SECRET: 'x' };
   const common = ['record', '--ticks', '30', '--rubric', rubric, '--out', out];
   const record = (command, flags) => start(process.execPath, [BIN, ...common, '--agent', command, ...flags], { env });
   const calls = (verb) => jsonLines(join(bin, 'calls')).filter(([each]) => each === verb);
@@ -39,6 +40,16 @@ describe.concurrent('--image', () => {
       });
     },
   );
+
+  test.each([
+    ['x11', 'xdotool key F1 F1', [/X11-unix\/X\d+:ro$/, /Xauthority:ro$/]],
+    ['mcp', mcpAgent([['advance', { turns: 2 }]]).agent, [/mcp\.json:ro$/]],
+  ])('plays through %s, with only that connection shared', async (via, command, volumes) => {
+    const { out, record, calls } = machineWith('podman', process.env.PATH);
+    await record(`test -n {task} && ${command}`, ['--image', 'agent:1', '--via', via]).done;
+    expect(valuesOf(calls('run')[0], '--volume').slice(1)).toEqual(volumes.map((each) => expect.stringMatching(each)));
+    expect((await sheetOf(out, { rubric })).episodes).toMatchObject([{ verdict: 'verified', ticks: 60 }]);
+  });
 
   test.each(['SIGKILL', 'SIGINT'])('has its container removed when the referee gets %s', async (signal) => {
     const [{ record, calls }, log] = [machineWith('podman'), newPath('log')];
