@@ -74,9 +74,14 @@ export function drawsOf(rubric: RubricFile, rules: GameRules | undefined): numbe
   return 'draw' in seeds ? seeds.draw : 0;
 }
 
+/** A game that is played more than once has each trial's number, from 1, in place of a seed. */
+function trialsOf({ trials = 1 }: CapturedRules): (string | null)[] {
+  return trials === 1 ? [null] : Array.from({ length: trials }, (_, at) => `${at + 1}`);
+}
+
 /** Where they are drawn, they are the first that a run `drew`, and null for each that it lacks. */
 export function seedsOf(rubric: RubricFile, rules: GameRules, drew: readonly Cell[] = []): (string | null)[] {
-  if (!isReplayed(rules)) return [null];
+  if (!isReplayed(rules)) return trialsOf(rules);
   const seeds = seedRule(rubric, rules);
   if ('draw' in seeds) return Array.from({ length: seeds.draw }, (_, at) => drew[at]?.seed ?? null);
   return seeds.toSorted(compareSeeds);

@@ -1,6 +1,7 @@
 import { kindOf } from '../evidence/table.js';
 import { episodeId } from '../model/cell.js';
 import { firstRepeat } from '../model/collections.js';
+import { desktopFaults } from '../model/desktop.js';
 import { UsageError } from '../model/errors.js';
 import { digestJson } from '../model/json-digest.js';
 import { LIMITS } from '../model/limits.js';
@@ -9,6 +10,7 @@ import {
   drawsOf,
   type GameRules,
   gamesOf,
+  isCaptured,
   isUndrawn,
   type RubricFile,
   rulesOf,
@@ -18,6 +20,7 @@ import {
 function* gameFaults(rubric: RubricFile, game: string, rules: GameRules): Generator<string> {
   if (game !== game.normalize('NFC')) yield `the name ${game} must be in Unicode's composed form, NFC`;
   yield* kindOf(rules).faults(game, rules, rubric);
+  if (isCaptured(rules)) yield* desktopFaults(game, rules);
   const { alias, pair } = rules.heldOut ?? {};
   if (alias?.toLowerCase().includes(game.toLowerCase())) yield `the alias of ${game} gives its name away`;
   if (pair !== undefined && (!rulesOf(rubric, pair) || rulesOf(rubric, pair)?.heldOut)) {

@@ -1,0 +1,52 @@
+// What a rubric says of a game that a desktop hosts.
+import type { CapturedRules, GameRules } from './rubric.js';
+
+export type DesktopRules = CapturedRules & { launch: string[] };
+
+/** One thing that the referee itself does to a game, to start it or to stop it. */
+export type Step =
+  | { verb: 'key' | 'type'; text: string }
+  | { verb: 'click'; x: number; y: number }
+  | { verb: 'wait'; seconds: number }
+  | { verb: 'signal'; signal: NodeJS.Signals }
+  | { verb: 'close' };
+
+export function isHosted(rules: GameRules | null | undefined): rules is DesktopRules {
+  return Boolean(rules && 'launch' in rules);
+}
+
+/** Undefined for text that is no step. */
+export function readStep(step: string): Step | undefined {
+  const [, verb, text = ''] = /^(\w+)(?: (.+))?$/s.exec(step) ?? [];
+  if (text === '') return verb === 'close' ? { verb } : undefined;
+  if (verb === 'key' || verb === 'type') return { verb, text };
+  if (verb === 'wait' && /^\d{1,2}(\.\d+)?$/.test(text)) return { verb, seconds: Number(text) };
+  if (verb === 'signal' && /^(TERM|INT|HUP|USR1|USR2)$/.test(text)) {
+    return { verb, signal: `SIG${text}` as NodeJS.Signals };
+  }
+  const [, x, y] = /^(\d{1,4}) (\d{1,4})$/.exec(text) ?? [];
+  return verb === 'click' && x ? { verb, x: Number(x), y: Number(y) } : undefined;
+}
+
+const staysInside = (path: string) => path.split('/').every((part) => !/^\.{0,2}$|\0/.test(part));
+
+/** What a schema cannot say is wrong with these fields. */
+export function* desktopFaults(game: string, { launch, screen, brief, desktop }: CapturedRules): Generator<string> {
+  const at = `games.${game}`;
+  if (!launch && (screen || desktop)) yield `${at} has ${screen ? 'screen' : 'desktop'}, and needs launch too`;
+  if (launch && !brief) yield `${at} has launch, and needs a brief for the agent`;
+  const { home = {}, saveFolder, relaunch, start = [], restart = [], quit = [] } = desktop ?? {};
+  for (const [program] of [launch ?? [], relaunch ?? []]) {
+    if (program !== undefined && !/^(\/.+|[^/]+)$/.test(program))
+      yield `${at} launches "${program}", which must be an absolute path or a name on the PATH`;
+  }
+  const paths = Object.keys(home);
+  for (const path of [...paths, ...(saveFolder === undefined ? [] : [saveFolder])]) {
+    if (!staysInside(path)) yield `${at}.desktop names "${path}", which must be a plain path within the home folder`;
+    if (paths.some((file) => path.startsWith(`${file}/`))) yield `${at}.desktop puts "${path}" inside a file`;
+  }
+  for (const step of [...start, ...restart, ...quit]) {
+    if (readStep(step)) continue;
+    yield `${at}.desktop has the step "${step}", and a step is key KEYS, type TEXT, click X Y, wait SECONDS, close or signal TERM`;
+  }
+}
