@@ -7,7 +7,7 @@ import { record, verify } from '../dist/index.js';
 import { madeUpSheet, PACES } from '../scripts/made-up-sheets.js';
 import { tickproof, work } from './support/measure.js';
 
-const RECORDED_RUNS = Number(process.env.RECORDED_RUNS ?? 50);
+const RECORDED_RUNS = 20;
 const { sheet: base } = await verify(fileURLToPath(new URL('../fixtures/runs/clock60', import.meta.url)));
 
 /** Each agent has a run at every pace. */
