@@ -1,14 +1,22 @@
 // Steps a second of each game's Gymnasium environment, against Atari's Tetris with the same frame skip.
-// PYTHON names an interpreter that has gymnasium and ale-py.
+// PYTHON names an interpreter that has gymnasium and ale-py. Arguments name games, for a longer run of just those.
 import { fileURLToPath } from 'node:url';
 import { measure } from './support/measure.js';
 
-const STEPS = 8000;
 /** The least picture of the screen's shape that covers Atari's 160 by 210. */
-const SIZES = [[280, 210]];
+const LEAST = [280, 210];
+const DEFAULT = [320, 240];
+
+const chosen = process.argv.slice(2);
+const [STEPS, SIZES] = chosen.length > 0 ? [40_000, [LEAST, DEFAULT]] : [8000, [LEAST]];
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const command = [process.env.PYTHON ?? 'python3', '-B', path('support/steps.py'), JSON.stringify([STEPS, SIZES])];
+const command = [
+  process.env.PYTHON ?? 'python3',
+  '-B',
+  path('support/steps.py'),
+  JSON.stringify([STEPS, SIZES, chosen]),
+];
 const { stdout } = measure(command, { env: { PYTHONPATH: path('../adapters') } });
 const games = stdout.trim().split('\n').map(JSON.parse);
 

@@ -9,7 +9,9 @@ import ale_py
 import gymnasium
 import tickproof_arcade
 
-ATARI_STEPS, SKIP = 500, 4
+SKIP = 4
+#: Atari takes one step for this many of a game, since it is measured again beside each.
+ATARI_SHARE = 16
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 
@@ -32,10 +34,11 @@ def timed(env, steps, after=lambda: None):
     return {"wall": (time.perf_counter() - began) / steps, "cpu": (cpu_seconds() - before) / steps}
 
 
-steps, sizes = json.loads(sys.argv[1])
+steps, sizes, chosen = json.loads(sys.argv[1])
 atari = gymnasium.make("ALE/Tetris-v5", frameskip=SKIP)
 atari.reset()
-for game, about in tickproof_arcade.GAMES.items():
+for game in chosen or tickproof_arcade.GAMES:
+    about = tickproof_arcade.GAMES[game]
     envs = [gymnasium.make(about["id"], width=width, height=height, ticks_per_step=SKIP) for width, height in sizes]
     ours = [timed(env, steps, after=env.close) for env in envs]
-    print(json.dumps({"game": game, "ours": ours, "atari": timed(atari, ATARI_STEPS)}), flush=True)
+    print(json.dumps({"game": game, "ours": ours, "atari": timed(atari, steps // ATARI_SHARE)}), flush=True)
