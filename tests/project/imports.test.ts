@@ -71,8 +71,8 @@ describe('the source', () => {
       .flatMap(({ text }) => [...text.matchAll(/([a-z-]+)'?: (?:text|needed|list|number|toggle)\(/g)])
       .map(([, name]) => name);
     const named = new RegExp(`(?<![\\w(-])--(${flags.join('|')})(?![\\w:-])`);
-    // The second reads the flags of another benchmark's runner.
-    const exempt = ['model/hints.ts', 'formats/minigames/command.ts'];
+    // The others have the flags of another benchmark's runner, and of a container engine.
+    const exempt = ['model/hints.ts', 'formats/minigames/command.ts', 'record/agent/container.ts'];
     const others = sources.filter(({ file }) => !file.startsWith('cli/') && !exempt.includes(file));
     expect(flags).toContain('resume');
     expect(others.filter(({ text }) => named.test(text)).map(({ file }) => file)).toEqual([]);
