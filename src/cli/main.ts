@@ -5,6 +5,7 @@ import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { keygenCommand } from './keygen.js';
+import { leagueCommand } from './league.js';
 import { fail, outliveClosedPipes } from './output.js';
 import { recordCommand } from './record.js';
 import { reportCommand } from './report.js';
@@ -27,6 +28,7 @@ const COMMANDS = [
   keygenCommand,
   trustCommand,
   workerCommand,
+  leagueCommand,
 ];
 
 export async function main(args: string[]): Promise<void> {

@@ -60,7 +60,7 @@ export function describeSigner(trust: Trust | null, publicKey: string, sealed: S
 /** A key's `.pub` file, or anything with its PEM or the body of that, such as a signing key. */
 export type PublicKeySource = string | { publicKey: string };
 
-function readPublicKey(source: PublicKeySource): string {
+export function readPublicKey(source: PublicKeySource): string {
   const text = typeof source === 'string' ? decodeText(readUserFile(source), source) : source.publicKey;
   const publicKey = parsePublicKey(text);
   if (publicKey) return publicKey;
@@ -91,6 +91,12 @@ export function addTrustedKey(file: string, source: PublicKeySource, name: strin
   entry.roles = [...new Set([...entry.roles, ...roles])];
   rewriteWhole(file, formatJson(conform(trust, validate, file)));
   return entry;
+}
+
+/** Lists a rubric's digest in a trust file. */
+export function addTrustedRubric(file: string, digest: string): void {
+  const trust = readUserJson(file, validate);
+  rewriteWhole(file, formatJson({ ...trust, rubrics: [...new Set([...(trust.rubrics ?? []), digest])] }));
 }
 
 /** One key of a trust file, by its fingerprint, its name or its `.pub` file. @throws UsageError unless there is one. */

@@ -7,6 +7,7 @@ import { filesIn, readJson } from '../support/runs.js';
 const LAYERS = [
   'index.ts',
   'cli',
+  'league',
   'publish',
   'audit',
   'report',

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../model/errors.js';
+import { formatJson } from '../model/json.js';
+import { loadRubric } from '../rubric/find.js';
+import type { RubricSource } from '../rubric/source.js';
+import { generateKey, readKey } from '../sign/keys.js';
+import { addTrustedKey } from '../sign/trust.js';
+import { folderStore } from '../store/objects.js';
+import { isLitter } from '../store/source.js';
+import { cannotWrite, makeFolder, writeAllWhole } from '../system/write-whole.js';
+import { isPostgres, openDatabase } from './database/open.js';
+import type { League } from './league.js';
+import { addRubric } from './rubrics.js';
+import { defaultSettings, readSettings, type Settings } from './settings.js';
+
+const SETTINGS = 'league.json';
+const KEY = 'key.pem';
+const TRUST = 'trust.json';
+const SQLITE = 'league.db';
+
+/** Where a league's data lie, in place of what its settings say. */
+export type Places = Pick<Settings, 'db' | 'store'>;
+
+function checkPlaces({ db }: Places): void {
+  if (db !== undefined && !isPostgres(db)) throw new UsageError((option) => `${option('db')} takes a postgres:// URL.`);
+}
+
+/** @throws UsageError */
+export async function openLeague(folder: string, places: Places = {}): Promise<League> {
+  if (!existsSync(join(folder, SETTINGS))) {
+    const hint = '`tickproof league init` makes one.';
+    throw new UsageError(`There is no league in ${folder}.`, { code: 'not-found', hint });
+  }
+  const saved = readSettings(join(folder, SETTINGS));
+  const settings = { ...saved, db: places.db ?? saved.db, store: places.store ?? saved.store };
+  checkPlaces(settings);
+  const key = readKey(join(folder, KEY));
+  const store = folderStore(join(folder, 'store'));
+  const db = await openDatabase(settings.db ?? join(folder, SQLITE));
+  return { folder, trustFile: join(folder, TRUST), settings, key, db, store, close: () => db.destroy() };
+}
+
+/** Opens a league for one piece of work. */
+export async function withLeague<T>(folder: string, places: Places, work: (league: League) => Promise<T>): Promise<T> {
+  const league = await openLeague(folder, places);
+  try {
+    return await work(league);
+  } finally {
+    await league.close();
+  }
+}
+
+/** Makes a league in a new folder, which only its owner may enter. @throws UsageError */
+export async function initLeague(folder: string, rubrics: readonly RubricSource[], places: Places = {}) {
+  checkPlaces(places);
+  const loaded = rubrics.map(loadRubric);
+  if (places.db !== undefined) await (await openDatabase(places.db)).destroy();
+  try {
+    makeFolder(folder, 0o700);
+  } catch (error) {
+    throw cannotWrite(folder, error);
+  }
+  if (!readdirSync(folder).every(isLitter)) {
+    throw new UsageError(`${folder} is already in use.`, { code: 'conflict', hint: 'Choose an empty folder.' });
+  }
+  const key = generateKey(join(folder, KEY));
+  addTrustedKey(join(folder, TRUST), key, 'league', ['recorder', 'verifier']);
+  const settings: Settings = { db: places.db, store: places.store, ...defaultSettings() };
+  writeAllWhole([[join(folder, SETTINGS), formatJson(settings), 0o600]]);
+  await withLeague(folder, {}, async (league) => {
+    for (const rubric of loaded) await addRubric(league, rubric);
+  });
+  return { publicKey: key.publicKey, trustFile: join(folder, TRUST) };
+}

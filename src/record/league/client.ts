@@ -1,0 +1,113 @@
+import { createReadStream, openAsBlob } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { digestOf, digestOfStream } from '../../model/digest.js';
+import { type ErrorCode, messageOf, UsageError } from '../../model/errors.js';
+import { signRequest } from '../../sign/request.js';
+import type { SigningKey } from '../../sign/seal.js';
+
+/** Where a league is, and who calls it. */
+export interface LeagueLink {
+  /** With a slash at its end. */
+  url: string;
+  /** The league's public key. */
+  league: string;
+  /** How far the league's clock is ahead of this machine's. */
+  aheadMs: number;
+  key: SigningKey;
+}
+
+/** A value to send as JSON, or a file to stream. */
+export type Body = { json: unknown } | { file: string; type: string };
+
+/** How long a league that was reached before may stay away. */
+export const PATIENCE_MS = 60_000;
+
+const CODES: Record<number, ErrorCode> = { 404: 'not-found', 409: 'conflict', 413: 'too-large', 429: 'unavailable' };
+
+/** A league's answer of no, or a proxy's in its place. */
+export function refusalOf(status: number, text: string): UsageError {
+  const code = status >= 500 ? 'unavailable' : (CODES[status] ?? 'invalid');
+  try {
+    const { message, hint } = JSON.parse(text);
+    if (typeof message === 'string') return new UsageError(message, { code, hint: hint && String(hint) });
+  } catch {
+    // It is not the league that answered.
+  }
+  return new UsageError(`The league's address answered with the status ${status}.`, { code });
+}
+
+export function unreachable(url: string, error: unknown): UsageError {
+  const cause = messageOf((error as Error).cause ?? error);
+  return new UsageError(`Cannot reach the league at ${url}: ${cause}.`, { code: 'unavailable', cause: error });
+}
+
+async function send(url: string, path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(new URL(path.slice(1), url), { ...init, redirect: 'manual' }).catch((error: unknown) => {
+    throw unreachable(url, error);
+  });
+  if (response.ok) return response;
+  throw refusalOf(response.status, await response.text().catch(() => ''));
+}
+
+/** Tries again for as long as the league is away or busy, up to `PATIENCE_MS`. */
+export async function patiently<T>(work: () => Promise<T>): Promise<T> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let waitMs = 50; ; waitMs = Math.min(2 * waitMs, 1000)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof UsageError && error.code === 'unavailable') || performance.now() > deadline) throw error;
+      await sleep(waitMs);
+    }
+  }
+}
+
+/** @throws UsageError unless a league answers there. */
+export async function findLeague(address: string, key: SigningKey): Promise<LeagueLink> {
+  if (!URL.canParse(address) || !/^https?:\/\//.test(address)) {
+    throw new UsageError((option) => `${option('league')} takes an http:// or https:// URL.`);
+  }
+  const url = address.replace(/\/*$/, '/');
+  const about = await (await send(url, '/api/league')).json().catch(() => null);
+  if (about?.protocol !== 'tickproof-league/1') throw new UsageError(`${url} is not a league that this version knows.`);
+  return { url, league: about.key, aheadMs: about.time - Date.now(), key };
+}
+
+/** The `Authorization` header of one request. */
+export function authorization(link: LeagueLink, method: string, path: string, body = digestOf('')): string {
+  const facts = { league: link.league, host: new URL(link.url).host, method, path, body };
+  return signRequest(facts, link.key, Date.now() + link.aheadMs);
+}
+
+async function prepare(body?: Body) {
+  if (!body) return { digest: digestOf('') };
+  if ('file' in body) {
+    const digest = await digestOfStream(createReadStream(body.file));
+    return { digest, content: await openAsBlob(body.file, { type: body.type }) };
+  }
+  const text = JSON.stringify(body.json);
+  return { digest: digestOf(text), content: new Blob([text], { type: 'application/json' }) };
+}
+
+/**
+ * Sends a signed request, and signs it afresh while the league is away. So each route must be safe to call twice.
+ * @throws UsageError with the league's refusal.
+ */
+export async function request(link: LeagueLink, method: string, path: string, body?: Body): Promise<Response> {
+  const { digest, content } = await prepare(body);
+  return patiently(() =>
+    send(link.url, path, {
+      method,
+      body: content,
+      headers: { authorization: authorization(link, method, path, digest) },
+    }),
+  );
+}
+
+/** `request`, for an answer in JSON. */
+export function call<T>(link: LeagueLink, method: string, path: string, body?: Body): Promise<T> {
+  return patiently(async () => {
+    const response = await request(link, method, path, body);
+    return response.json().catch((error: unknown) => Promise.reject(unreachable(link.url, error)));
+  });
+}

@@ -1,0 +1,54 @@
+import { createWriteStream, existsSync } from 'node:fs';
+import { open, readdir, rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { errnoOf, UsageError } from '../model/errors.js';
+import { writeWholeWith } from '../system/write-whole.js';
+
+/** Whole files by key, such as `runs/ID.zip`. A key is made by this program, and never of a stranger's text. */
+export interface ObjectStore {
+  /** Stores all of it or none, in place of what the key held. `size` is a stream's length. */
+  put(key: string, body: Uint8Array | Readable, size?: number): Promise<void>;
+  /** @throws UsageError, with the code `not-found`, where there is no such object. */
+  get(key: string): Promise<Readable>;
+  /** Does nothing where there is no such object. */
+  remove(key: string): Promise<void>;
+  /** Every key that starts with `prefix`. */
+  list(prefix: string): AsyncIterable<string>;
+}
+
+export const noSuchObject = (key: string) => new UsageError(`The store has no ${key}.`, { code: 'not-found' });
+
+export function folderStore(folder: string): ObjectStore {
+  function pathOf(key: string): string {
+    if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(key)) throw new Error(`${key} cannot be a key of a store.`);
+    return join(folder, key);
+  }
+  return {
+    put: async (key, body) =>
+      writeWholeWith(pathOf(key), (partial) =>
+        pipeline(body instanceof Readable ? body : Readable.from([body]), createWriteStream(partial)),
+      ),
+    async get(key) {
+      try {
+        return (await open(pathOf(key))).createReadStream();
+      } catch (error) {
+        throw errnoOf(error) === 'ENOENT' ? noSuchObject(key) : error;
+      }
+    },
+    remove: async (key) => rm(pathOf(key), { force: true }),
+    async *list(prefix) {
+      if (!existsSync(folder)) return;
+      for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+        const key = relative(folder, join(entry.parentPath, entry.name));
+        if (entry.isFile() && !entry.name.startsWith('.') && key.startsWith(prefix)) yield key;
+      }
+    },
+  };
+}
+
+/** Copies an object to a file. */
+export async function download(store: ObjectStore, key: string, file: string): Promise<void> {
+  await pipeline(await store.get(key), createWriteStream(file));
+}
