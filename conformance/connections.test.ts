@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
-import { arcade } from '../src/replay/arcade.js';
+import { loadRubric } from '../src/rubric/find.js';
 import { mcpClient, SENDERS, scrotAgent, sendSolution } from '../tests/connections/support.js';
 import { played } from '../tests/record/support.js';
 import { ROOT } from '../tests/support/cli.js';
@@ -26,7 +26,7 @@ describe.each(['ticks:3', 'clock:60'])('a real client wins from the pixels at %s
 });
 
 describe.each(Object.keys(SENDERS))("the solver's inputs, sent through %s", (via) => {
-  test.each(Object.keys(arcade.games))('win %s on the same tick', async (game) => {
+  test.each(Object.keys(loadRubric('arcade').rubric.games))('win %s on the same tick', async (game) => {
     const { episode, ticks } = await sendSolution(game, via);
     expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
   });
