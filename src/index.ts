@@ -20,6 +20,7 @@ export { type CaptureOptions, type CaptureResult, capture } from './record/captu
 export type { AgentFunction } from './record/connections/function.js';
 export type { RecordedEpisode } from './record/episode.js';
 export type { RunOptions } from './record/open-run.js';
+export { type PlayOptions, play, serveGallery } from './record/person.js';
 export { type Recorded, type RecordOptions, record } from './record/record.js';
 export { type GameLoop, openRecorder, type RecordedGame, type Recorder } from './record/recorder.js';
 export type { Observation } from './record/session.js';

@@ -7,6 +7,7 @@ import { captureCommand } from './capture.js';
 import { keygenCommand } from './keygen.js';
 import { leagueCommand } from './league.js';
 import { fail, outliveClosedPipes } from './output.js';
+import { playCommand } from './play.js';
 import { recordCommand } from './record.js';
 import { reportCommand } from './report.js';
 import { reviewCommand } from './review.js';
@@ -19,6 +20,7 @@ import { workerCommand } from './worker.js';
 const COMMANDS = [
   verifyCommand,
   recordCommand,
+  playCommand,
   captureCommand,
   signCommand,
   auditCommand,

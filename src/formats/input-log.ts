@@ -24,10 +24,6 @@ export function eachLine(
   }
 }
 
-export function formatInputs(inputs: readonly Input[]): string {
-  return inputs.map(({ tick, action }) => `${tick} ${action}\n`).join('');
-}
-
 /** Reads `inputs.txt`. @throws EvidenceError unless its ticks never decrease. */
 export function parseInputs(bytes: Uint8Array, file: string, perTick: number = LIMITS.actionsPerTick): Input[] {
   const inputs: Input[] = [];

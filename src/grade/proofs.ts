@@ -28,6 +28,7 @@ export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'
     attested && !isolation && 'That the agent was isolated: tickproof did not start it, or did not isolate it.',
     origins.includes('simulated') &&
       'That anything was played in real time: a built-in agent ran in simulated time, and could see the state of the game.',
+    origins.includes('human') && 'That a person played: a program can use the same page.',
     (watched || saved) && 'That a recording or a save came from honest play: either can be edited before it is sealed.',
     (latency !== null || cost !== null) &&
       'That response times and token counts are true: they are what the recorder logged.',

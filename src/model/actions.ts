@@ -1,3 +1,5 @@
+import type { Input } from './engine.js';
+
 /** The keys that the built-in games and Minigames Benchmark have. A desktop may have others. */
 // biome-ignore format: a row for each kind of key
 export const KEYS = [
@@ -68,4 +70,9 @@ export function formatAction(action: DesktopAction): string {
   if (action.verb === 'scroll') return `scroll ${action.direction} ${action.x} ${action.y}`;
   const button = action.verb === 'move' || action.button === 'left' ? '' : ` ${action.button}`;
   return `${action.verb}${button} ${action.x} ${action.y}`;
+}
+
+/** The lines of `inputs.txt`. */
+export function formatInputs(inputs: readonly Input[]): string {
+  return inputs.map(({ tick, action }) => `${tick} ${action}\n`).join('');
 }

@@ -76,13 +76,13 @@ function builtInPlayer(agent: BuiltInAgent, options: PlayerOptions): Player {
   };
 }
 
-async function prepareJob(run: ActiveRun, spec: CellSpec, episode: OpenEpisode, timing: Timing) {
+export async function prepareJob(run: ActiveRun, spec: CellSpec, episode: OpenEpisode, timing: Timing) {
   const rules = { pace: run.pace, timing, timeouts: run.writer.manifest.timeouts ?? {} };
   return { ...rules, spec, past: await HOSTS[spec.host].takeUp(spec, episode, rules, run.engine) };
 }
 
 /** @throws EpisodeLeftOpen, once the cause is sealed. */
-function endOf(played: Played, { writer }: OpenEpisode, id: string): EpisodeEnd {
+export function endOf(played: Played, { writer }: OpenEpisode, id: string): EpisodeEnd {
   if ('end' in played) return played.end;
   writer.pause(played.pause.cause);
   throw new EpisodeLeftOpen(id, played.pause.why);

@@ -15,6 +15,7 @@ const CAUSES: Record<string, string> = {
   EFBIG: 'the file is larger than the system allows',
   EROFS: 'the disk is read-only',
   ELOOP: 'it is a link',
+  EADDRINUSE: 'another program has that port',
 };
 
 /** The cause of a failed file operation, in plain words and without its path. */

@@ -2,10 +2,11 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, truncat
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatInputs, parseInputs } from '../../src/formats/input-log.js';
+import { parseInputs } from '../../src/formats/input-log.js';
 import { formatFrames, parseFrames } from '../../src/formats/native/logs.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { EvidenceError, loadRubric } from '../../src/index.js';
+import { formatInputs } from '../../src/model/actions.js';
 import { tempDir } from '../support/cli.js';
 import { filesIn, KEY, OTHER_KEY, sheetOf } from '../support/runs.js';
 

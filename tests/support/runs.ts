@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatInputs } from '../../src/formats/input-log.js';
 import { formatFrames } from '../../src/formats/native/logs.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
+import { formatInputs } from '../../src/model/actions.js';
 import { digestOf } from '../../src/model/digest.js';
 import { drawSeeds } from '../../src/model/draw.js';
 import { formatJson } from '../../src/model/json.js';

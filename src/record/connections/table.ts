@@ -1,5 +1,7 @@
 import type { Launch, Pause } from '../agent/launch.js';
 import type { Briefing } from '../session.js';
+import { browser } from './browser/connection.js';
+import type { Tab } from './browser/tab.js';
 import type { ConnectedAgent, Connection } from './connection.js';
 import { type AgentFunction, inProcess } from './function.js';
 
@@ -13,7 +15,8 @@ export const CONNECTIONS = {
 export type Via = keyof typeof CONNECTIONS;
 
 /** An agent, and how to reach it. Only a command can be sent to another thread. */
-export type AgentSpec = { via: Via; launch: Launch } | { via: 'function'; choose: AgentFunction };
+export type AgentSpec =
+  { via: Via; launch: Launch } | { via: 'function'; choose: AgentFunction } | { via: 'browser'; tab: Tab };
 
 export async function connect(
   agent: AgentSpec,
@@ -21,5 +24,6 @@ export async function connect(
   onPause: (pause: Pause) => void,
 ): Promise<ConnectedAgent> {
   if (agent.via === 'function') return inProcess.connect(agent.choose, briefing);
+  if (agent.via === 'browser') return browser.connect(agent.tab, briefing);
   return (await CONNECTIONS[agent.via]()).connect({ ...agent.launch, onPause }, briefing);
 }

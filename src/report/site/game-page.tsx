@@ -1,11 +1,12 @@
 import { groupBy } from '../../model/collections.js';
 import { count } from '../../model/wording.js';
+import { practicePath } from '../../web/gallery/paths.js';
 import { PageHeading } from '../../web/ui/layout.js';
 import { Table } from '../../web/ui/table.js';
 import { Badge, Notice } from '../../web/ui/text.js';
 import { HELD_OUT_MEANING, paceMeaning } from '../terms.js';
 import type { Content, Place } from './frame.js';
-import { type Contest, type Game, type Suite, scoreIn } from './outline.js';
+import { arcadeGamesOf, type Contest, type Game, type Suite, scoreIn } from './outline.js';
 import { ContestLink, Score, Search, Standing } from './parts.js';
 import { gameAnchor } from './paths.js';
 
@@ -23,6 +24,7 @@ export function gamePage({ root }: Place, suite: Suite, { game, tags, heldOut }:
     .map((contest) => ({ contest, rows: scoresOf(contest, game) }))
     .filter(({ rows }) => rows.length > 0);
   const anchor = gameAnchor(game);
+  const isPlayable = arcadeGamesOf(suite).some((each) => each.game === game && !each.heldOut);
   const about = (
     <>
       Each complete run's score, out of 100. It leads to the run's episodes of this game.{' '}
@@ -32,6 +34,11 @@ export function gamePage({ root }: Place, suite: Suite, { game, tags, heldOut }:
   const body = (
     <>
       <PageHeading eyebrow={`A game of ${suite.rubricLabel}`} title={game} about={about}>
+        {isPlayable && (
+          <a class="button" href={root + practicePath(game)}>
+            Try it
+          </a>
+        )}
         <Search label="Agent" />
       </PageHeading>
       {heldOut && <Notice>{HELD_OUT_MEANING}</Notice>}

@@ -1,5 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun } from '../../model/generated/report.js';
+import { rubricNamedBy } from '../../rubric/find.js';
+import { gamesToShow, isInArcade, type ListedGame, listedIn } from '../../web/gallery/choose.js';
 import { agentKey, contestKey, type Labels, labelsOf } from '../labels.js';
 import { paceOrder } from '../leaderboard.js';
 import { whoShares } from '../shared-inputs-text.js';
@@ -46,6 +48,8 @@ export interface Outline {
   /** What to say of each run that has another's inputs, by its id. */
   sharing: Map<string | null, string[]>;
   front: Contest | undefined;
+  /** The arcade games that a visitor may try. */
+  gallery: string[];
 }
 
 export const isBaseline = ({ board }: Entry) => board.class === 'human' || board.class === 'simulated';
@@ -90,6 +94,12 @@ function sharingOf({ sharedInputs }: Report, labels: Labels): Outline['sharing']
   return new Map([...groupBy(lines, ({ run }) => run)].map(([run, group]) => [run, group.map(({ line }) => line)]));
 }
 
+/** With its held-out games. A sheet does not say what runs a game, so any rubric but a built-in one goes by names. */
+export function arcadeGamesOf({ rubric, games }: Suite): ListedGame[] {
+  const builtIn = rubric && rubricNamedBy(rubric);
+  return builtIn ? listedIn(builtIn.rubric) : games.filter(({ game, heldOut }) => heldOut || isInArcade(game));
+}
+
 export function outlineOf(report: Report, title: string): Outline {
   const labels = labelsOf(report);
   const paces = groupBy(report.paces, ({ rubric }) => rubric?.digest);
@@ -105,5 +115,6 @@ export function outlineOf(report: Report, title: string): Outline {
     agents: new Map(agents.map((group) => [agentPath(group[0].run), group])),
     sharing: sharingOf(report, labels),
     front: busiest(contests),
+    gallery: gamesToShow([...suites.values()].flatMap(arcadeGamesOf)),
   };
 }

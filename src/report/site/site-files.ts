@@ -1,5 +1,6 @@
 import type { Report, ReportRun } from '../../model/generated/report.js';
 import { formatJson } from '../../model/json.js';
+import { galleryAssets, galleryPages } from '../../web/gallery/pages.js';
 import { builtAsset } from '../../web/ui/page.js';
 import { formatReport } from '../formats.js';
 import { agentPage } from './agent-page.js';
@@ -35,6 +36,8 @@ export function siteFiles({ report, title = DEFAULT_TITLE, detailsOf }: SiteSour
   }
 
   for (const name of SITE_ASSETS) files.set(ASSETS + name, async () => builtAsset(name));
+  for (const [path, make] of galleryAssets(site.gallery)) files.set(path, async () => make());
+  for (const [path, make] of galleryPages(site.gallery)) page(path, () => ({ ...make(), part: 'Gallery' }));
   files.set(REPORT_JSON, () => formatReport(report, 'json'));
   files.set(REPORT_CSV, () => formatReport(report, 'csv'));
   for (const entry of site.entries) {

@@ -1,8 +1,7 @@
-import { formatInputs } from '../../../formats/input-log.js';
 import { type Decision, formatDecision } from '../../../formats/native/decision-log.js';
 import { DECISIONS, FRAMES, INPUTS } from '../../../formats/native/layout.js';
 import { formatFrames } from '../../../formats/native/logs.js';
-import { KEYS } from '../../../model/actions.js';
+import { formatInputs, KEYS } from '../../../model/actions.js';
 import {
   type Frame,
   type FrameDigest,

@@ -1,0 +1,42 @@
+// What `record` and `play` take and say alike.
+import { groupBy } from '../model/collections.js';
+import { UsageError } from '../model/errors.js';
+import type { RecordedEpisode } from '../record/episode.js';
+import { list, number, text, toggle } from './flags.js';
+import { notice } from './output.js';
+
+export const RUN_FLAGS = {
+  clock: number('Run the game at this many ticks a second, never waiting (1 to 60)'),
+  ticks: number('Wait for the player, then move this many ticks (1 to 60)'),
+  rubric: text("A built-in rubric's name or a frozen rubric's file (default: arcade)"),
+  games: list('Play only these games'),
+  tags: list('Play only the games that have one of these tags'),
+  seeds: list("Play these seeds, in place of the rubric's"),
+  video: toggle('Add a video of each episode (needs ffmpeg)'),
+  resume: toggle('Go on with an interrupted run'),
+} as const;
+
+export function readPace({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
+  if (clock !== undefined && ticks !== undefined) throw new UsageError('Give --clock or --ticks, not both.');
+  return clock !== undefined ? `clock:${clock}` : ticks !== undefined ? `ticks:${ticks}` : undefined;
+}
+
+export function describeEpisode({ id, outcome, score, ticks, ended: { how, cause } }: RecordedEpisode): string {
+  const what = how === 'game-over' ? outcome : how.replaceAll('-', ' ');
+  const when = score === null ? '' : ` at tick ${ticks}`;
+  const points = outcome === 'finished' ? `, with a score of ${Number(score?.toFixed(3))}` : '';
+  return `${id}: ${what}${when}${points}.${cause ? ` ${cause}` : ''}`;
+}
+
+export function tally(episodes: RecordedEpisode[]): string {
+  const kindOf = ({ outcome, score }: RecordedEpisode) =>
+    score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
+  return [...groupBy(episodes, kindOf)].map(([kind, { length }]) => `${length} ${kind}`).join(', ');
+}
+
+export async function sayHowToResume(): Promise<void> {
+  const { onExit } = await import('signal-exit');
+  onExit((_, signal) => {
+    if (signal) notice('Stopped. The same command with --resume goes on from here.');
+  });
+}

@@ -1,0 +1,4 @@
+import { mount } from '../ui/mount.js';
+import { RunPage } from './run.js';
+
+mount(<RunPage />);

@@ -1,0 +1,9 @@
+import { Badge } from '../ui/text.js';
+import type { GameResult } from './protocol.js';
+
+export function ResultBadge({ outcome, score }: GameResult) {
+  if (outcome === 'won') return <Badge tone="good">won</Badge>;
+  if (outcome === 'lost') return <Badge tone="bad">lost</Badge>;
+  if (outcome === 'finished') return <Badge tone="accent">{Math.round(100 * (score ?? 0))} of 100</Badge>;
+  return <Badge>not finished</Badge>;
+}

@@ -1,0 +1,86 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { Play } from '../../src/games/play.js';
+import { readAction } from '../../src/model/actions.js';
+import { loadGame } from '../../src/replay/catalog.js';
+import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+
+export const inputsIn = (out, id) => readFileSync(join(out, id, 'inputs.txt'), 'utf8');
+
+/** Starts `tickproof play`, which is stopped with the test, and waits for its address. */
+export async function startPlay(args, out = join(tempDir(), 'run')) {
+  const running = start(process.execPath, [
+    BIN,
+    'play',
+    ...args,
+    ...(args.includes('--gallery') ? [] : ['--out', out]),
+  ]);
+  onTestFinished(() => void running.child.kill('SIGKILL'));
+  await until(() => running.out.stdout.includes('\n') || running.child.exitCode !== null, 'an address');
+  expect(running.out.stdout, running.out.stderr).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\w-]{32}\//);
+  return { child: running.child, done: running.done, said: running.out, out, url: running.out.stdout.split('\n')[0] };
+}
+
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const atTick = (page, tick) =>
+  page.waitForFunction((n) => document.getElementById('tick')?.textContent === `${n}`, tick);
+
+/** Presses Start, and waits until the game has the keyboard and a picture. */
+export async function startGame(page) {
+  await press(page, 'Start');
+  await page.locator('canvas:focus').waitFor();
+  await page.locator('#tick').waitFor();
+}
+
+const BROWSER_KEYS = { SPACE: 'Space', UP: 'ArrowUp', DOWN: 'ArrowDown', LEFT: 'ArrowLeft', RIGHT: 'ArrowRight' };
+
+/** Does an action with the browser's own keyboard and mouse. */
+export async function perform(page, text, size = { width: 640, height: 480 }) {
+  const { verb, key, button, x, y } = readAction(text);
+  if (key) return page.keyboard[verb](BROWSER_KEYS[key] ?? key.toLowerCase());
+  const box = await page.locator('canvas').boundingBox();
+  await page.mouse.move(box.x + ((x + 0.5) * box.width) / size.width, box.y + ((y + 0.5) * box.height) / size.height);
+  if (verb !== 'move') await page.mouse[verb === 'press' ? 'down' : 'up']({ button });
+}
+
+/** The solver's win: its actions in each turn, and the game at its end. */
+export function solution(game, seed, ticks) {
+  const play = new Play(loadGame(game), seed, 10_800);
+  const turns = [];
+  while (play.outcome === 'unfinished') {
+    turns.push(play.solve(ticks));
+    for (const action of turns.at(-1)) play.act(action);
+    for (let tick = 0; tick < ticks; tick++) play.step();
+  }
+  return { turns, play };
+}
+
+/** In tick mode, lets turns pass only by F1. */
+export async function playTurns(page, turns) {
+  await page.getByLabel('A press takes a turn').uncheck();
+  await page.locator('canvas').focus();
+  for (const actions of turns) {
+    for (const action of actions) await perform(page, action);
+    await page.keyboard.press('F1');
+  }
+}
+
+/** The RGB bytes of the game's canvas. */
+export async function pixelsOf(page) {
+  const base64 = await page.locator('canvas').evaluate((canvas) => canvas.toDataURL().split(',')[1]);
+  const { default: sharp } = await import('sharp');
+  return sharp(Buffer.from(base64, 'base64')).removeAlpha().raw().toBuffer();
+}
+
+/** The file of a frozen rubric with these games of the arcade, and more rules for each. */
+export async function frozenRubric(games, seeds = ['0']) {
+  const rules = { evidence: 'replay', engine: 'arcade', version: '1', frameDigest: 'flat', limitTicks: 10_800 };
+  const entries = Object.entries(games).map(([game, more]) => [game, { ...rules, ...more }]);
+  const draft = { format: 'tickproof-rubric/1', name: 'few', version: '1', aggregate: 'sum', seeds };
+  const file = join(tempDir(), 'rubric.json');
+  writeFileSync(file, JSON.stringify({ ...draft, games: Object.fromEntries(entries) }));
+  const { code, stderr } = await tickproof(['rubric', 'freeze', file]);
+  expect(code, stderr).toBe(0);
+  return file;
+}
