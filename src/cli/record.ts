@@ -51,8 +51,9 @@ export const recordCommand = command({
     if (!recorded) return;
     const { out, episodes } = recorded;
     say(`Recorded ${out}: ${tally(episodes)}.`);
-    if (episodes.every(({ score }) => score !== null)) return notice('`tickproof verify` gives it a score sheet.');
-    notice('Once the agent can start, --resume plays the cells that it missed.');
+    if (episodes.every(({ score, seconds }) => (score ?? seconds) !== undefined))
+      return notice('`tickproof verify` gives it a score sheet.');
+    notice('Once the agent and its games can start, --resume plays the cells that it missed.');
     exitWith(EXIT.noScore);
   },
 });

@@ -21,7 +21,15 @@ export function readPace({ clock, ticks }: { clock?: number; ticks?: number }): 
   return clock !== undefined ? `clock:${clock}` : ticks !== undefined ? `ticks:${ticks}` : undefined;
 }
 
-export function describeEpisode({ id, outcome, score, ticks, ended: { how, cause } }: RecordedEpisode): string {
+export function describeEpisode({
+  id,
+  outcome,
+  score,
+  ticks,
+  seconds,
+  ended: { how, cause },
+}: RecordedEpisode): string {
+  if (seconds !== undefined) return `${id}: played for ${Math.round(seconds)} s.${cause ? ` ${cause}` : ''}`;
   const what = how === 'game-over' ? outcome : how.replaceAll('-', ' ');
   const when = score === null ? '' : ` at tick ${ticks}`;
   const points = outcome === 'finished' ? `, with a score of ${Number(score?.toFixed(3))}` : '';
@@ -29,8 +37,10 @@ export function describeEpisode({ id, outcome, score, ticks, ended: { how, cause
 }
 
 export function tally(episodes: RecordedEpisode[]): string {
-  const kindOf = ({ outcome, score }: RecordedEpisode) =>
-    score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
+  const kindOf = ({ outcome, score, seconds }: RecordedEpisode) => {
+    if (seconds !== undefined) return 'played';
+    return score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
+  };
   return [...groupBy(episodes, kindOf)].map(([kind, { length }]) => `${length} ${kind}`).join(', ');
 }
 

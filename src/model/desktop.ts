@@ -1,4 +1,6 @@
 // What a rubric says of a game that a desktop hosts.
+import type { Pace } from './pace.js';
+import type { Size } from './region.js';
 import type { CapturedRules, GameRules } from './rubric.js';
 
 export type DesktopRules = CapturedRules & { launch: string[] };
@@ -10,6 +12,13 @@ export type Step =
   | { verb: 'wait'; seconds: number }
   | { verb: 'signal'; signal: NodeJS.Signals }
   | { verb: 'close' };
+
+/** A real program keeps its own time, which is full speed. */
+export const DESKTOP_PACE: Pace = { mode: 'clock', n: 60 };
+
+export function screenOf({ screen: [width = 640, height = 480] = [] }: CapturedRules): Size {
+  return { width, height };
+}
 
 export function isHosted(rules: GameRules | null | undefined): rules is DesktopRules {
   return Boolean(rules && 'launch' in rules);

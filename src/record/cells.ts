@@ -61,7 +61,10 @@ export async function planCell(rubric: Rubric, cell: Cell, own?: LiveEngine): Pr
     const spec = rules && (await withholding(rules.heldOut?.alias, () => host.plan(cell, rules, own)));
     if (spec) return spec;
   }
-  throw new UsageError(`${shownName(rubric, cell.game)} is not a game that an engine can replay.`, {
-    hint: (option) => `Use \`tickproof capture\` for it, or leave it out with ${option('games')}.`,
-  });
+  throw new UsageError(
+    `${shownName(rubric, cell.game)} is not a game that an engine can replay, and the rubric does not say how to launch it.`,
+    {
+      hint: (option) => `Use \`tickproof capture\` for it, or leave it out with ${option('games')}.`,
+    },
+  );
 }

@@ -17,11 +17,16 @@ export interface RecordedEpisode {
   /** The episode's id, under its alias if the game is held out. */
   id: string;
   outcome: Outcome;
-  /** Null if the agent never started. A resume then tries the cell again. */
+  /** Null if the agent or the game never started, and for a trial, which only `verify` grades. */
   score: number | null;
   ticks: number;
   ended: Ending;
+  /** For a trial of a desktop game, how much of its time budget it used. */
+  seconds?: number;
 }
+
+/** Nothing was played, so a resume tries the cell again. */
+export const neverStarted = ({ how }: Ending) => how === 'agent-never-started' || how === 'setup-failed';
 
 /** The agent's model or this machine failed it. Its episode is open, and nothing more was begun. */
 export class EpisodeLeftOpen extends UsageError {
@@ -44,24 +49,34 @@ function neverAnswered(run: ActiveRun, cell: Cell): boolean {
   return readDecisions({ id, folder: join(run.writer.folder, id) })[0]?.reply === null;
 }
 
-function summarise(run: ActiveRun, cell: Cell, { ended, replay }: EpisodeEnd): RecordedEpisode {
+function summarise(run: ActiveRun, cell: Cell, { ended, replay, wallSeconds }: EpisodeEnd): RecordedEpisode {
   const { outcome = 'unfinished', score = 0, ticks = 0 } = replay ?? {};
   const cause = isHeldOut(run, cell) ? undefined : ended.cause;
   const failed = outcome === 'unfinished' || (ended.cause !== undefined && neverAnswered(run, cell));
   return {
     id: shownId(run, cell),
     outcome,
-    score: ended.how === 'agent-never-started' ? null : failed ? 0 : score,
+    score: neverStarted(ended) || !replay ? null : failed ? 0 : score,
     ticks,
     ended: { how: ended.how, ...(cause && { cause }) },
+    ...(!replay && !neverStarted(ended) && { seconds: wallSeconds ?? 0 }),
   };
+}
+
+const recordOf = (run: ActiveRun, cell: Cell) =>
+  readUserJson(join(run.writer.folder, episodeId(cell), EPISODE), validate);
+
+function whyAgain(run: ActiveRun, cell: Cell): string {
+  if (recordOf(run, cell).ended.how === 'setup-failed')
+    return 'The game did not start, so the agent saw nothing of it.';
+  return 'The agent never started, and saw nothing of the game.';
 }
 
 /** The episode that settles a cell, or null while the cell is still to be played. */
 export function settled(run: ActiveRun, cell: Cell): RecordedEpisode | null {
   if (run.writer.state(cell) !== 'finished') return null;
-  const record = readUserJson(join(run.writer.folder, episodeId(cell), EPISODE), validate);
-  return record.ended.how === 'agent-never-started' ? null : summarise(run, cell, record);
+  const record = recordOf(run, cell);
+  return neverStarted(record.ended) ? null : summarise(run, cell, record);
 }
 
 /** Takes up a cell that is not settled, lets `play` fill its logs, and seals it. */
@@ -74,19 +89,19 @@ export async function recordEpisode(
   const take = {
     empty: () => run.writer.begin(spec),
     open: () => run.writer.resume(spec),
-    finished: () => run.writer.supersede(spec, 'The agent never started, and saw nothing of the game.'),
+    finished: () => run.writer.supersede(spec, whyAgain(run, spec)),
   };
   const writer = await take[state]();
   try {
     const resumed = state === 'open';
-    const end = await play({ writer, resumed });
-    const started = end.ended.how !== 'agent-never-started';
+    const end = await play({ writer, resumed, secrets: run.secrets });
+    const started = !neverStarted(end.ended);
     const wantsVideo = started && run.writer.manifest.recording?.video;
     const video = wantsVideo ? await HOSTS[spec.host].addVideo?.(spec, writer, end, run.engine) : undefined;
     // What was played before an interruption stays open, and is never set aside as an attempt.
     if (started || !resumed) await writer.finish({ ...end, ...(video && { video }) });
     return summarise(run, spec, end);
   } finally {
-    writer.release();
+    await Promise.resolve(HOSTS[spec.host].release?.(writer)).finally(() => writer.release());
   }
 }

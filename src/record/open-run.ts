@@ -2,18 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { RunWriter } from '../formats/native/write/run-writer.js';
 import { seedKind } from '../grade/fair-play.js';
+import type { Cell } from '../model/cell.js';
 import { cellKey } from '../model/cell.js';
+import { DESKTOP_PACE, isHosted } from '../model/desktop.js';
 import { digestOf } from '../model/digest.js';
 import { drawSeeds } from '../model/draw.js';
 import type { LiveEngine } from '../model/engine.js';
 import { type OptionNamer, UsageError, worded } from '../model/errors.js';
 import type { Isolation, RunManifest } from '../model/generated/run.js';
-import { type Pace, parsePace } from '../model/pace.js';
-import { aliasOf, isUndrawn, type Rubric } from '../model/rubric.js';
+import { formatPace, type Pace, parsePace } from '../model/pace.js';
+import { aliasOf, isUndrawn, type Rubric, rulesOf } from '../model/rubric.js';
 import { revealing, withholding } from '../model/withheld.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
+import { secretPaths } from './agent/isolate.js';
 import { chooseCells, planCell, type Selection } from './cells.js';
 import type { CellSpec } from './hosts/table.js';
 import { changedOption, makeRunPlan, type SetUpOptions } from './set-up.js';
@@ -57,6 +60,8 @@ export interface ActiveRun {
   pace: Pace;
   specs: CellSpec[];
   engine: LiveEngine | undefined;
+  /** The paths that no sandbox may show. */
+  secrets: string[];
 }
 
 const agentDigest = (id: string, { identity }: PlayerInfo) => digestOf(`${id} ${identity}`);
@@ -72,6 +77,18 @@ async function planCells(
   for (const spec of specs) await withholding(aliasOf(rubric, spec.game), () => player.check?.(spec));
   if (run.recording?.video) await (await import('../video/ffmpeg.js')).ffmpegVersion();
   return specs;
+}
+
+/** The pace that is given, or a desktop's own where no game can take another. @throws UsageError */
+function paceFor(cells: readonly Cell[], rubric: Rubric, { pace, onNotice }: RunOptions): string | undefined {
+  if (!cells.every(({ game }) => isHosted(rulesOf(rubric, game)))) return pace;
+  const own = formatPace(DESKTOP_PACE);
+  if (pace === undefined || pace === own) return own;
+  if (parsePace(pace).mode === 'ticks') {
+    throw new UsageError('A desktop game keeps its own time, and cannot wait for turns.', { hint: 'Give no pace.' });
+  }
+  onNotice?.(`A desktop game keeps its own time, so the run's pace is ${own}.`);
+  return own;
 }
 
 function choosePace({ pace: given, resume, out }: RunOptions, { timeouts }: PlayerInfo, rubric: Rubric): string {
@@ -96,10 +113,11 @@ function choosePace({ pace: given, resume, out }: RunOptions, { timeouts }: Play
 
 async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric): Promise<ActiveRun> {
   const { out, engine, video = false, id = randomBytes(16).toString('hex') } = options;
-  const pace = choosePace(options, player, rubric);
+  const cells = chooseCells(rubric, options);
+  const pace = choosePace({ ...options, pace: paceFor(cells, rubric, options) }, player, rubric);
   const plan = {
     id,
-    ...makeRunPlan(options, rubric, { defaultName: player.defaultName, pace, cells: chooseCells(rubric, options) }),
+    ...makeRunPlan(options, rubric, { defaultName: player.defaultName, pace, cells }),
     recording: { agent: agentDigest(id, player), video, meter: player.meter },
     timeouts: player.timeouts,
     isolation: await player.isolate?.(rubric, options.witnessed === true),
@@ -111,7 +129,7 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
     );
   }
   const writer = await RunWriter.create(out, plan, loadKey(options.key, options.onNotice));
-  return { writer, rubric, pace: parsePace(pace), specs, engine };
+  return { writer, rubric, pace: parsePace(pace), specs, engine, secrets: secretPaths(options, rubric) };
 }
 
 /** Says what the run began with, where a resume gives something else. */
@@ -122,7 +140,7 @@ function describeChange(manifest: RunManifest, options: RunOptions, player: Play
   const selects = options.games ?? options.tags ?? options.seeds;
   const shared = changedOption(manifest, options, rubric);
   if (agentDigest(manifest.id, player) !== manifest.recording?.agent) return 'another agent';
-  if (differs(options.pace, manifest.pace)) return `another pace, ${manifest.pace}`;
+  if (differs(paceFor(manifest.cells, rubric, options), manifest.pace)) return `another pace, ${manifest.pace}`;
   if (shared === 'rubric') return `another rubric, ${manifest.rubric.name} (${manifest.rubric.digest})`;
   const chosen = selects && drawSeeds(chooseCells(rubric, options), (cell) => isUndrawn(rubric, cell), manifest.draw);
   // A run of release 0.1.0 lists its held-out games in another order.
@@ -162,7 +180,7 @@ async function resumeRun(options: RunOptions, player: PlayerInfo, given: Rubric 
     throw new UsageError(`Cannot go on with ${out}: its agent ran in ${manifest.isolation}.`, { code: 'conflict' });
   }
   const specs = await planCells(rubric, manifest, player, engine);
-  return { writer, rubric, pace: parsePace(manifest.pace), specs, engine };
+  return { writer, rubric, pace: parsePace(manifest.pace), specs, engine, secrets: secretPaths(options, rubric) };
 }
 
 /** Starts a run, or takes one up again. @throws UsageError, before a new run has any file. */

@@ -20,7 +20,7 @@ async function playToEnd({ session }: HostedEpisode, agent: ConnectedAgent, paus
   const tooSoon = paused.then(({ why }): Ending => ({ how: 'agent-never-started', cause: why }));
   const neverStarted = await Promise.race([agent.ready?.(), tooSoon]);
   if (neverStarted) return neverStarted;
-  session.start();
+  await session.start();
   return Promise.race([session.ended, paused, agent.play(session).then(() => session.ended)]);
 }
 

@@ -22,7 +22,7 @@ import { openLedger } from './meter/ledger.js';
 import { upstreamFor } from './meter/upstream.js';
 import type { ActiveRun, PlayerInfo, RunOptions } from './open-run.js';
 import type { Played } from './play.js';
-import type { Runner } from './runner.js';
+import { inThisThread, type Runner } from './runner.js';
 import type { Timing } from './session.js';
 
 const START_SECONDS = 30;
@@ -62,12 +62,22 @@ function builtInPlayer(agent: BuiltInAgent, options: PlayerOptions): Player {
     kind: 'built-in',
     identity: `builtin:${agent}`,
     defaultName: agent,
-    async check({ engine, game, seed, limitTicks, version }) {
-      if (agent !== 'solver') return;
+    async check(spec) {
+      if (spec.host === 'desktop' && agent !== 'idle') {
+        throw new UsageError(`builtin:${agent} cannot play ${spec.game}, which is a desktop game.`);
+      }
+      if (spec.host === 'desktop' || agent !== 'solver') return;
+      const { engine, game, seed, limitTicks, version } = spec;
       if ((await liveEngine(engine, options.engine)).start(game, seed, limitTicks, version).solve) return;
       throw new UsageError(`The ${engine} engine has no solver for ${game}.`, { code: 'not-found' });
     },
-    async play(spec, { writer, resumed }, { run, runner }) {
+    async play(spec, episode, { run, runner }) {
+      // A real program's time cannot be simulated, so an agent that never answers sits through it.
+      if (spec.host === 'desktop') {
+        const silent = functionPlayer(() => new Promise(() => {}), options);
+        return silent.play(spec, episode, { run, runner: inThisThread() });
+      }
+      const { writer, resumed } = episode;
       const { lines, claim } = await runner.simulate({ spec, agent, pace: run.pace, runId: run.writer.manifest.id });
       if (resumed) writer.interrupted({ tick: Math.min(readPast(writer, 'responses').tick, claim.ticks) });
       catchUp(writer, lines);
@@ -133,7 +143,8 @@ function commandPlayer(command: string, options: PlayerOptions): Player {
     },
     async play(spec, episode, { run, runner, onNotice }) {
       const keyFile = typeof key === 'string' ? key : null;
-      env ??= agentEnvironment(process.env, { run: out, keyFile, seeds: run.specs.map(({ seed }) => seed) });
+      const seeds = run.specs.flatMap(({ host, seed }) => (host === 'engine' ? seed : []));
+      env ??= agentEnvironment(process.env, { run: out, keyFile, seeds });
       const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
       const journal = openJournal(episode.writer);
       const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);

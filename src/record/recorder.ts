@@ -73,6 +73,8 @@ export async function openRecorder(options: RunOptions): Promise<Recorder> {
     async play(cell, loop) {
       const spec = specs.get(cellKey(cell));
       if (!spec) throw new UsageError(`${options.out} did not plan ${episodeId(cell)}.`, { code: 'not-found' });
+      if (spec.host !== 'engine')
+        throw new UsageError(`${episodeId(cell)} keeps its own time, so no loop can move it.`);
       if (settled(run, spec)) throw new UsageError(`${episodeId(cell)} has been played already.`, { code: 'conflict' });
       const recorded = await recordEpisode(run, spec, (episode) => drive(run, spec, episode, loop));
       waiting.delete(spec);

@@ -20,6 +20,8 @@ export interface Briefing {
   keys: readonly string[] | null;
   /** The tick at which the game ends, if it has not ended before. */
   limitTicks?: number;
+  /** Present for a real program, which has a time budget and no ticks of its own. */
+  trial?: { secondsLeft: number; isResumed: boolean };
 }
 
 /**

@@ -84,3 +84,23 @@ export function keysOfName(name: string): string[] | undefined {
   const keysym = CODES.get(ALIASES.get(name.toLowerCase()) ?? name) ?? CODES_IN_ANY_CASE.get(name.toLowerCase());
   return keysym === undefined ? undefined : chordOf(keysym);
 }
+
+/** The keys of a combination such as `ctrl+s`. Undefined if a part names none. */
+export function keysOfChord(text: string): string[] | undefined {
+  const keys = namesInChord(text).map(keysOfName);
+  return keys.every((each) => each !== undefined) ? [...new Set(keys.flat())] : undefined;
+}
+
+export const namesInChord = (text: string) => text.split(/(?<=[^+])\+(?=.)/);
+
+/** The keys for each character of a text. Undefined if one has none. */
+export function keysOfText(text: string): string[][] | undefined {
+  const chords = [...text].map(keysOfCharacter);
+  return chords.every((each) => each !== undefined) ? chords : undefined;
+}
+
+/** One keysym for all that stand for the same key: a letter in either case, or a character by its code point. */
+export function plainKeysym(keysym: number): number {
+  const latin = keysym >= UNICODE && keysym < UNICODE + 0x100 ? keysym - UNICODE : keysym;
+  return latin >= 0x41 && latin <= 0x5a ? latin + 0x20 : latin;
+}

@@ -27,6 +27,8 @@ export interface XServer {
 export interface XServerOptions extends Size {
   /** Leaves out the abstract socket. A sandbox refuses it, and clients would not go on to try the file. */
   forSandbox?: boolean;
+  /** Lets clients pass pictures through shared memory. Never for a display that an agent reaches. */
+  sharedMemory?: boolean;
 }
 
 /** Far from the low numbers of desktops, which Xvfb's own search would try first. */
@@ -69,7 +71,8 @@ function describeExit(status: ExitStatus, said: string): string {
 }
 
 /** Gives why it did not start, if so. */
-async function tryXvfb(program: string, { width, height, forSandbox }: XServerOptions): Promise<XServer | string> {
+async function tryXvfb(program: string, options: XServerOptions): Promise<XServer | string> {
+  const { width, height, forSandbox, sharedMemory } = options;
   const number = freeNumber();
   const scratch = makeScratch();
   const authority = join(scratch.path, 'Xauthority');
@@ -77,8 +80,9 @@ async function tryXvfb(program: string, { width, height, forSandbox }: XServerOp
   writeFileSync(authority, authorityFor(number), { mode: 0o644 });
   const args = [
     ...[`:${number}`, '-screen', '0', `${width}x${height}x24`, '-displayfd', '3', '-noreset'],
+    ...['-auth', authority, '-nolisten', 'tcp'],
     // Shared memory would let a client in a sandbox have the server read and write segments outside it.
-    ...['-auth', authority, '-nolisten', 'tcp', '-extension', 'MIT-SHM'],
+    ...(sharedMemory ? [] : ['-extension', 'MIT-SHM']),
     ...(forSandbox ? ['-nolisten', 'local'] : []),
     // No auto-repeat, and no screen saver.
     ...['-r', '-s', '0'],

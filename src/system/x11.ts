@@ -26,11 +26,20 @@ interface Client extends EventEmitter {
   GetInputFocus(reply: Callback<unknown>): void;
   GetKeyboardMapping(first: number, count: number, reply: Callback<number[][]>): void;
   ChangeKeyboardControl(values: Values): void;
+  ChangeKeyboardMapping(first: number, perKey: number, keysyms: number[]): void;
+  ChangeWindowAttributes(window: number, values: Values): void;
+  InternAtom(onlyIfItExists: boolean, name: string, reply: Callback<number>): void;
+  SendEvent(to: number, propagate: 0, mask: 0, event: Buffer): void;
+  GrabPointer(
+    ...request: [window: number, own: 0, mask: 0, 1, 1, confine: 0, cursor: 0, time: 0, Callback<number>]
+  ): void;
   GrabServer(): void;
   UngrabServer(): void;
   require<Name extends keyof Extensions>(name: Name, reply: Callback<Extensions[Name]>): void;
 }
 interface Extensions {
+  damage: { Create(id: number, of: number, level: number): void; Subtract(id: number, repair: 0, parts: 0): void };
+  xtest: { FakeInput(type: number, detail: number, delay: 0, root: number, x: number, y: number): void };
   res: { QueryClients(reply: Callback<unknown[]>): void };
   xinput: { AllMasterDevices: number; XISelectEvents(window: number, to: { deviceId: number; mask: string[] }): void };
 }
@@ -161,14 +170,19 @@ export async function connectTo(
   }
 }
 
+/** The whole screen now, in the server's own format. */
+export async function takePicture({ client, screen, request }: XConnection): Promise<Buffer> {
+  const { data } = await request<{ data: Buffer }>((reply) => {
+    client.GetImage(Z_PIXMAP, screen.root, 0, 0, screen.pixel_width, screen.pixel_height, ALL_PLANES, reply);
+  });
+  return data;
+}
+
 /** `connectTo`, for taking pictures. */
 export async function openScreen(display: string, patienceMs: number, authority?: string): Promise<XScreen> {
-  const { server, client, screen, stream, request } = await connectTo(display, patienceMs, authority);
-  const { root, root_depth: depth, pixel_width: width, pixel_height: height } = screen;
+  const connection = await connectTo(display, patienceMs, authority);
+  const { server, screen, stream } = connection;
+  const { root_depth: depth, pixel_width: width, pixel_height: height } = screen;
   const isBgr0 = depth === 24 && server.format[24]?.bits_per_pixel === 32 && server.image_byte_order === LOW_BYTE_FIRST;
-  const picture = () =>
-    request<{ data: Buffer }>((reply) => {
-      client.GetImage(Z_PIXMAP, root, 0, 0, width, height, ALL_PLANES, reply);
-    }).then(({ data }) => data);
-  return { width, height, isBgr0, picture, close: () => stream.destroy() };
+  return { width, height, isBgr0, picture: () => takePicture(connection), close: () => stream.destroy() };
 }

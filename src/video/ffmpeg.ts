@@ -26,6 +26,8 @@ export interface FfmpegJob {
   outputs: FfmpegOutput[];
   /** The time limit. The default is `LIMITS.ffmpegSeconds`, and null is none. */
   seconds?: number | null;
+  /** Variables besides this process's own. */
+  env?: Record<string, string | undefined>;
 }
 
 export interface RunningFfmpeg {
@@ -87,7 +89,7 @@ export async function startFfmpeg(job: FfmpegJob): Promise<RunningFfmpeg> {
   for (const { target, options } of job.outputs) command.output(target).outputOptions('-nostdin', '-y', ...options);
   // Its own run() first spends 400 ms on listing formats, and misreads the list of ffmpeg 7 and later.
   // Nothing public gives the arguments alone, so package.json pins its version.
-  return start('ffmpeg', [...QUIET, '-nostats', ...command._getArguments().map(String)], job.seconds);
+  return start('ffmpeg', [...QUIET, '-nostats', ...command._getArguments().map(String)], job.seconds, job.env);
 }
 
 /**
@@ -160,8 +162,14 @@ export async function discard({ kill, stdout, done }: RunningFfmpeg): Promise<vo
   stdout.destroy();
 }
 
-function start(tool: Tool, args: string[], seconds: number | null = LIMITS.ffmpegSeconds): RunningFfmpeg {
-  const child = startChild(findProgram(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
+function start(
+  tool: Tool,
+  args: string[],
+  seconds: number | null = LIMITS.ffmpegSeconds,
+  more?: FfmpegJob['env'],
+): RunningFfmpeg {
+  const env = { ...process.env, ...more };
+  const child = startChild(findProgram(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'], env });
   const [stdin, stdout, stderr, side] = child.process.stdio as unknown as [Writable, Readable, Readable, Readable];
   let ending: 'asked' | 'late' | undefined;
   const end = (why: typeof ending, signal: NodeJS.Signals) => {

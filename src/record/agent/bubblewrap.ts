@@ -5,7 +5,7 @@ import { realPath } from '../../system/paths.js';
 import { findProgram } from '../../system/programs.js';
 import type { Invocation, SandboxJob } from './invocation.js';
 import { landlockVersion, SHUTS, underLandlock } from './landlock.js';
-import { mountArgs, privateEntries, type View } from './mounts.js';
+import { maskArgs, mountArgs, privateEntries, type View } from './mounts.js';
 import { type Architecture, isFilterable, syscallFilter } from './syscall-filter.js';
 
 export interface Bubblewrap {
@@ -63,9 +63,7 @@ export function inBubblewrap(sandbox: Bubblewrap, { shellArgs, env, shared, requ
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...(homedir() === '/' ? [] : ['--tmpfs', realPath(homedir())]),
     ...mounts,
-    ...privateSettings.flatMap(({ path, isFolder }) =>
-      isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
-    ),
+    ...maskArgs(privateSettings),
     ...shared.paths.flatMap((path) => ['--ro-bind', path, path]),
     ...['--bind', requestLog, requestLog, '--dir', process.cwd(), '--chdir', process.cwd()],
     ...[...rebuilt, '/'].flatMap((folder) => ['--remount-ro', folder]),

@@ -21,7 +21,8 @@ export interface SandboxOptions extends ContainerOptions {
   allowRead?: readonly string[];
 }
 
-function secretPaths({ out, key, rubric: source }: RunOptions, rubric: Rubric): string[] {
+/** What no sandbox may show. */
+export function secretPaths({ out, key, rubric: source }: RunOptions, rubric: Rubric): string[] {
   const file = typeof source === 'string' && existsSync(source) ? source : undefined;
   const rubricFiles = file ? [file, ...Object.keys(rubric.images ?? {}).map((like) => screenshotPath(file, like))] : [];
   const keys = [dirname(defaultKeyPath()), ...(typeof key === 'string' ? [key] : [])];

@@ -113,3 +113,7 @@ export function privateEntries(folder: string): { path: string; isFolder: boolea
     return stats?.isDirectory() ? privateEntries(path) : [];
   });
 }
+
+export function maskArgs(entries: ReturnType<typeof privateEntries>): string[] {
+  return entries.flatMap(({ path, isFolder }) => (isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path]));
+}

@@ -33,6 +33,14 @@ function forFile(file: string): string[] {
   return [file, ...around.filter((each) => !isPersonal(each))];
 }
 
+const usable = (paths: string[]) =>
+  [...new Set(paths)].filter((path) => existsSync(path) && !COMMON.includes(realPath(path)));
+
+/** What one program needs, without the working folder or the rest of the PATH. */
+export function pathsOfProgram(file: string): string[] {
+  return usable([...SYSTEM, ...SYSTEM_CACHES, ...[file, realPath(file)].flatMap(forFile)]);
+}
+
 /** Absolute paths. */
 export function neededPaths(command: string, env: NodeJS.ProcessEnv): string[] {
   const listed = (name: string) => (env[name]?.split(delimiter) ?? []).map((path) => resolve(path));
@@ -48,5 +56,5 @@ export function neededPaths(command: string, env: NodeJS.ProcessEnv): string[] {
     ...files.flatMap((file) => [file, realPath(file)]).flatMap(forFile),
     ...withModules(process.cwd()),
   ];
-  return [...new Set(paths)].filter((path) => existsSync(path) && !COMMON.includes(realPath(path)));
+  return usable(paths);
 }

@@ -8,8 +8,8 @@ import { type CaptureJob, isDiscreet, reopenEpisode, saveToSeal, startCapture } 
 import { checkLog, followLog, givenLogs, optionFor, shownLog } from './logs.js';
 import { addSnapshot, type CaptureEnd, checkpoint, type OpenCapture, type Save } from './open-capture.js';
 import { checkReadable } from './readable-save.js';
-import { recordDisplay, SPENT_SECONDS } from './recording.js';
-import { forgetStopRequest } from './stop-request.js';
+import { type RecordingJob, recordDisplay, SPENT_SECONDS } from './recording.js';
+import { forgetStopRequest, stopRequested } from './stop-request.js';
 import { saveNow } from './watch-save.js';
 
 const goOn = (option: OptionNamer) =>
@@ -38,11 +38,25 @@ async function prepare(job: CaptureJob, name: string): Promise<{ display: Displa
   return { display, save: files };
 }
 
+function recordingOf(job: CaptureJob): RecordingJob {
+  const { chunkSeconds, signal, onNotice, onRecording } = job.options;
+  return {
+    budgetSeconds: job.rules.budgetSeconds,
+    save: saveToSeal(job),
+    isDiscreet: isDiscreet(job),
+    chunkSeconds,
+    signal,
+    isAskedToStop: () => stopRequested(job),
+    onRecording: (secondsLeft) => onRecording?.(secondsLeft, job.name),
+    onNotice,
+  };
+}
+
 async function play(job: CaptureJob, capture: OpenCapture, display: Display): Promise<CaptureEnd> {
   forgetStopRequest(job);
   const logs = givenLogs(job.options).map((log) => followLog(capture, log));
   checkpoint(capture);
-  const stop = await recordDisplay(job, capture, display, logs).catch((error: unknown) => {
+  const stop = await recordDisplay(recordingOf(job), capture, display, logs).catch((error: unknown) => {
     if (!(error instanceof TickproofError)) throw error;
     throw new UsageError((option) => `${error.describe(option)} ${KEPT}`, { code: 'io', hint: goOn, cause: error });
   });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EpisodeWriter } from '../../formats/native/write/episode-writer.js';
+import type { EpisodeEnd, EpisodeWriter } from '../../formats/native/write/episode-writer.js';
 import { digestOf, hexOf } from '../../model/digest.js';
 import type { CaptureState } from '../../model/generated/capture-state.js';
 import type { Ending } from '../../model/generated/episode.js';
@@ -44,17 +44,23 @@ export function checkpoint({ episode, state }: OpenCapture): void {
   episode.checkpoint({ ...state });
 }
 
-/** Seals the episode for good. Its end is the last snapshot taken in play, whatever the save has become since. */
-export async function close({ episode, state }: OpenCapture, how: Ending['how']): Promise<CaptureEnd> {
-  const { display, seconds, video, saves } = state;
+/** What a finished episode lists. Its end is the last snapshot taken in play, whatever the save has become since. */
+export function evidenceOf({ state }: OpenCapture): Omit<EpisodeEnd, 'origin' | 'ended'> {
+  const { display, hosted, seconds, video, saves } = state;
   const last = saves?.snapshots.at(-1);
-  if (last && last.kind !== 'end') saves?.snapshots.push({ ...last, kind: 'end', seconds });
-  await episode.finish({
-    origin: display === undefined ? 'imported' : 'live',
-    ended: { how },
-    wallSeconds: display === undefined ? null : seconds,
+  const end = last && last.kind !== 'end' ? [{ ...last, kind: 'end' as const, seconds }] : [];
+  return {
+    wallSeconds: display === undefined && !hosted ? null : seconds,
+    ...(hosted && { hosted }),
     ...(video && { video }),
-    ...(last && { saves }),
-  });
-  return { state, ended: how };
+    ...(saves && last && { saves: { ...saves, snapshots: [...saves.snapshots, ...end] } }),
+  };
+}
+
+/** Seals the episode for good. */
+export async function close(capture: OpenCapture, how: Ending['how']): Promise<CaptureEnd> {
+  const evidence = evidenceOf(capture);
+  const origin = evidence.wallSeconds === null ? 'imported' : 'live';
+  await capture.episode.finish({ origin, ended: { how }, ...evidence });
+  return { state: { ...capture.state, saves: evidence.saves }, ended: how };
 }

@@ -5,14 +5,27 @@ import type { Display } from '../../video/write/display.js';
 import { KEYFRAME_SECONDS } from '../../video/write/encoding.js';
 import { type Grab, grabDisplay } from '../../video/write/grab.js';
 import { indexFiles, withChunk } from '../../video/write/table.js';
-import { type CaptureJob, isDiscreet, saveToSeal } from './job.js';
 import { type FollowedLog, LogFault } from './logs.js';
 import { checkpoint, type OpenCapture } from './open-capture.js';
-import { stopRequested } from './stop-request.js';
-import { SaveFault, watchSave } from './watch-save.js';
+import { SaveFault, type SaveFolder, watchSave } from './watch-save.js';
 
 /** Why a recording stopped: the time was up, a signal, `end` in another process, or the display went away. */
 export type Stop = 'budget' | 'signal' | 'request' | 'lost';
+
+/** What to record, for a capture or for a trial. */
+export interface RecordingJob {
+  budgetSeconds: number;
+  save: SaveFolder | undefined;
+  /** Whether notices leave out the game's paths and file names. */
+  isDiscreet: boolean;
+  chunkSeconds?: number;
+  signal?: AbortSignal;
+  isAskedToStop?(): boolean;
+  onRecording?(secondsLeft: number): void;
+  /** Called as play ends, before the last look at the save. */
+  onStop?(): void;
+  onNotice?(notice: string): void;
+}
 
 const CHUNK_SECONDS = 10;
 const LOOK_MS = 1000;
@@ -61,7 +74,7 @@ async function sealChunks(capture: OpenCapture, grab: Grab, from: number, budget
 
 /** Looks each second, and once more at the end. A fault in the user's files is told once, and stops nothing. */
 async function keepLooking(
-  job: CaptureJob,
+  job: RecordingJob,
   over: AbortSignal,
   look: (last: boolean) => Promise<unknown>,
 ): Promise<void> {
@@ -76,20 +89,18 @@ async function keepLooking(
       const advice = error instanceof LogFault ? 'Mend it, and the rest of the log will be sealed.' : '';
       const unread = error instanceof LogFault ? 'A log has a bad line.' : 'The save cannot be read just now.';
       if (error.message !== told)
-        job.options.onNotice?.(
-          `${isDiscreet(job) ? unread : error.message} The recording is not affected. ${advice}`.trim(),
-        );
+        job.onNotice?.(`${job.isDiscreet ? unread : error.message} The recording is not affected. ${advice}`.trim());
       told = error.message;
     }
   }
 }
 
-async function nextStop(job: CaptureJob, clock: () => number, ended: AbortSignal): Promise<Stop> {
+async function nextStop(job: RecordingJob, clock: () => number, ended: AbortSignal): Promise<Stop> {
   for (;;) {
-    const left = job.rules.budgetSeconds - clock();
+    const left = job.budgetSeconds - clock();
     if (left <= 0) return 'budget';
-    if (job.options.signal?.aborted) return 'signal';
-    if (stopRequested(job)) return 'request';
+    if (job.signal?.aborted) return 'signal';
+    if (job.isAskedToStop?.()) return 'request';
     if (ended.aborted) return 'lost';
     await sleep(Math.min(STOP_LOOK_MS, left * 1000));
   }
@@ -97,21 +108,20 @@ async function nextStop(job: CaptureJob, clock: () => number, ended: AbortSignal
 
 /** Records for the rest of the budget, sealing chunks, saves and logs as they come, until something stops it. */
 export async function recordDisplay(
-  job: CaptureJob,
+  job: RecordingJob,
   capture: OpenCapture,
   display: Display,
   logs: FollowedLog[],
 ): Promise<Stop> {
   const { state, episode } = capture;
-  const { chunkSeconds = CHUNK_SECONDS, onRecording, signal } = job.options;
+  const { chunkSeconds = CHUNK_SECONDS, save, onRecording, signal } = job;
   const from = state.seconds;
-  const budget = job.rules.budgetSeconds;
+  const budget = job.budgetSeconds;
   // A movie starts at 0. After a crash that left no chunk, only a short first one is put there, and the rest in place.
   const firstSeconds = from > 0 && !state.video ? KEYFRAME_SECONDS : chunkSeconds;
   const grab = await grabDisplay(display, episode.scratch, { seconds: budget - from, chunkSeconds, firstSeconds });
   const clock = clockFrom(from);
   const over = new AbortController();
-  const save = saveToSeal(job);
   const looks = [watchClock(capture, clock, budget), ...logs.map((log) => () => log('wait'))];
   if (save) looks.push(watchSave(capture, save, clock));
   const work = [sealChunks(capture, grab, from, budget), ...looks.map((look) => keepLooking(job, over.signal, look))];
@@ -119,8 +129,9 @@ export async function recordDisplay(
 
   let stop: Stop;
   try {
-    onRecording?.(budget - from, job.name);
+    onRecording?.(budget - from);
     stop = await nextStop(job, clock, over.signal);
+    job.onStop?.();
     over.abort();
     if (stop === 'budget') await Promise.race([grab.over, sleep(LAST_FRAMES_MS, null, { ref: false })]);
   } finally {

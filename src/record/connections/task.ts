@@ -19,7 +19,11 @@ export interface Manner {
 const ONE_ATTEMPT =
   'You have one attempt, which ends by itself. Nobody will answer questions or tell you the result, so keep playing until you are stopped.';
 
-function describeTime({ pace: { mode, n }, limitTicks }: Briefing, manner: Manner): string {
+function describeTime({ pace: { mode, n }, limitTicks, trial }: Briefing, manner: Manner): string {
+  if (trial) {
+    const resumed = trial.isResumed ? ' It was interrupted, and has been started again from its own save.' : '';
+    return `The game is already running, in real time, and never waits for you.${resumed} You have ${count(trial.secondsLeft, 'second')}. The pictures do not show the pointer, which starts in the middle.`;
+  }
   if (mode === 'ticks') {
     const limit = limitTicks ? ` The game ends after ${count(Math.ceil(limitTicks / n), 'turn')} at the latest.` : '';
     const turn = `Each turn is ${count(n, 'tick')}, and ${DEFAULT_TICKS_PER_SECOND} ticks are a second of game time.`;

@@ -12,7 +12,12 @@ export interface OpenEpisode {
   writer: EpisodeWriter;
   /** Whether it goes on after an interruption. */
   resumed: boolean;
+  /** The paths of the key, the run and the rubric, which a game that is a program may not read. */
+  secrets: readonly string[];
 }
+
+/** What is sealed beside an episode's ending. */
+export type Evidence = Omit<EpisodeEnd, 'origin' | 'ended'>;
 
 /** One episode to play, as plain data that can be sent to a thread. */
 export interface HostJob<Spec, Past = unknown> extends TimeRules {
@@ -27,10 +32,11 @@ export interface HostedEpisode {
     readonly briefing: Briefing;
     /** Set from the first where the episode had ended before it was interrupted. */
     readonly ending: Ending | undefined;
-    start(): void;
+    /** Starts the clock. Nothing else may be called until it has settled. */
+    start(): void | Promise<void>;
   };
   /** Stops the game, and gives what is to be sealed beside its ending. */
-  close(): Promise<Omit<EpisodeEnd, 'origin' | 'ended'>>;
+  close(): Promise<Evidence>;
 }
 
 /** Runs one kind of game. `Spec` is a cell with its rules, and `own` an engine that the library's caller gave. */
@@ -41,6 +47,8 @@ export interface Host<Spec, Past = unknown> {
   takeUp(spec: Spec, episode: OpenEpisode, rules: TimeRules, own?: LiveEngine): Promise<Past>;
   /** Starts the game, in whichever thread plays it. `emit` gets the lines that come after its past. */
   open(job: HostJob<Spec, Past>, emit: (lines: Lines) => void, own?: LiveEngine): Promise<HostedEpisode>;
+  /** Ends what `takeUp` started, once the episode is sealed or has failed. */
+  release?(writer: EpisodeWriter): Promise<void>;
   /** Adds a video, where play itself leaves none. */
   addVideo?(spec: Spec, writer: EpisodeWriter, end: EpisodeEnd, own?: LiveEngine): Promise<EpisodeEnd['video']>;
 }

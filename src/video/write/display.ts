@@ -14,6 +14,8 @@ export const START_SECONDS = 30;
 /** A display that was seen to work. */
 export interface Display {
   name: string;
+  /** The file with its cookie, where that is not the user's own. */
+  authority?: string;
   /** Who reads its pictures: ffmpeg itself, or this process where ffmpeg was built without that. */
   reader: 'x11grab' | 'own';
 }
@@ -40,9 +42,9 @@ function input(name: string, screen: XScreen | undefined): FfmpegInput {
 }
 
 /** Some builds of ffmpeg, such as conda-forge's, cannot read a display. */
-async function openOwnScreen(name: string): Promise<XScreen> {
+async function openOwnScreen({ name, authority }: Display): Promise<XScreen> {
   if (!isLocalDisplay(name)) throw new Error('without x11grab in ffmpeg, it must be on this machine');
-  const screen = await openScreen(name, START_SECONDS * 1000);
+  const screen = await openScreen(name, START_SECONDS * 1000, authority);
   if (screen.isBgr0 && screen.width * screen.height <= LIMITS.framePixels) return screen;
   screen.close();
   if (screen.isBgr0) throw new Error(`it has more than ${LIMITS.framePixels} pixels`);
@@ -64,8 +66,9 @@ export async function encodeDisplay(
   length: string[],
   seconds: number | null,
 ): Promise<RunningFfmpeg> {
-  const screen = display.reader === 'own' ? await openOwnScreen(display.name) : undefined;
-  const job = { inputs: [input(display.name, screen)], outputs: [output(length)], seconds };
+  const screen = display.reader === 'own' ? await openOwnScreen(display) : undefined;
+  const env = display.authority ? { XAUTHORITY: display.authority } : {};
+  const job = { inputs: [input(display.name, screen)], outputs: [output(length)], seconds, env };
   const ffmpeg = await startFfmpeg(job);
   if (!screen) return ffmpeg;
   const end = () => {
@@ -94,14 +97,14 @@ async function tryDisplay(display: Display): Promise<Display> {
 }
 
 /** Records one frame and drops it. @throws UsageError with the cause, or UnscoredError when ffmpeg is absent. */
-export async function checkDisplay(name: string): Promise<Display> {
+export async function checkDisplay(name: string, authority?: string): Promise<Display> {
   if (!/^(\w[\w.-]*)?:\d+(\.\d+)?$/.test(name)) {
     throw new UsageError(`"${name}" is not the name of an X display, such as :0.`);
   }
   try {
-    return await tryDisplay({ name, reader: 'x11grab' }).catch((error: unknown) => {
+    return await tryDisplay({ name, authority, reader: 'x11grab' }).catch((error: unknown) => {
       const lacking = error instanceof FfmpegError && /Unknown input format|option 'draw_mouse'/.test(error.log);
-      return lacking ? tryDisplay({ name, reader: 'own' }) : Promise.reject(error);
+      return lacking ? tryDisplay({ name, authority, reader: 'own' }) : Promise.reject(error);
     });
   } catch (error) {
     if (error instanceof UnscoredError && error.problem.code === 'tool-missing') throw error;

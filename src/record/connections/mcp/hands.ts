@@ -1,6 +1,6 @@
 import { type DesktopAction, formatAction } from '../../../model/actions.js';
 import { DEFAULT_TICKS_PER_SECOND } from '../../../model/engine.js';
-import { keysOfCharacter, keysOfName } from '../../../system/x11-keys.js';
+import { keysOfCharacter, keysOfName, namesInChord } from '../../../system/x11-keys.js';
 import { DeviceState, hasKey } from '../../device.js';
 import type { Briefing, PlaySession } from '../../session.js';
 
@@ -45,7 +45,7 @@ export class Hands {
 
   /** The keys of a combination such as `ctrl+s`. @throws WrongCall */
   chord(text: string): string[] {
-    const keys = text.split(/(?<=[^+])\+(?=.)/).flatMap((name) => {
+    const keys = namesInChord(text).flatMap((name) => {
       const found = keysOfName(name);
       if (found) return found;
       const examples = 'a, Return, space, Up, BackSpace or ctrl+s';

@@ -1,0 +1,46 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { DesktopRules } from '../../../model/desktop.js';
+import { WORK_FOLDER } from '../../../store/source.js';
+import { cannotWrite } from '../../../system/write-whole.js';
+import type { OpenCapture } from '../../capture/open-capture.js';
+
+/** It outlasts a crash, and is within the run, which an isolated agent cannot see. It is never evidence. */
+export const homeOf = ({ episode }: OpenCapture) => resolve(dirname(episode.folder), WORK_FOLDER, `home.${episode.id}`);
+
+export const saveFolderIn = (home: string, { desktop }: DesktopRules) => join(home, desktop?.saveFolder ?? '.');
+
+function unlock(path: string): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unlock(join(path, name));
+}
+
+/** A game may have made folders that not even their owner can write to. */
+export function removeHome(home: string): void {
+  unlock(home);
+  rmSync(home, { recursive: true, force: true });
+}
+
+function put(path: string, bytes: Buffer | string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, bytes);
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
+}
+
+/** A resume keeps the home as the game left it. In a run that was copied without it, the last sealed save stands in. */
+export function prepareHome(capture: OpenCapture, rules: DesktopRules, keep: boolean): void {
+  const home = homeOf(capture);
+  if (keep && existsSync(home)) return;
+  removeHome(home);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  for (const [path, file] of Object.entries(rules.desktop?.home ?? {})) {
+    put(join(home, path), typeof file === 'string' ? file : Buffer.from(file.base64, 'base64'));
+  }
+  for (const [path, stored] of Object.entries(capture.state.saves?.snapshots.at(-1)?.files ?? {})) {
+    put(join(saveFolderIn(home, rules), path), readFileSync(join(capture.episode.folder, stored)));
+  }
+}

@@ -1,0 +1,39 @@
+import { type DesktopRules, readStep } from '../../../model/desktop.js';
+import { UsageError } from '../../../model/errors.js';
+import { findProgram, tryProgram } from '../../../system/programs.js';
+import { keysOfChord, keysOfText } from '../../../system/x11-keys.js';
+import { requireXvfb } from '../../../system/x11-server.js';
+import { ffmpegVersion } from '../../../video/ffmpeg.js';
+
+let bubblewrap: string | undefined;
+
+/** It may be installed and still be refused its namespaces, as in many containers. @throws UsageError */
+export function requireBubblewrap(): string {
+  if (bubblewrap) return bubblewrap;
+  const program = findProgram('bwrap');
+  const trial = ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true'];
+  const tried = program === undefined ? undefined : tryProgram(program, trial);
+  if (!program || !tried?.ok) {
+    const cause = tried ? tried.said.replace(/\.$/, '') : 'bwrap is not on the PATH';
+    throw new UsageError(`A desktop game cannot be kept from the network and from your files: ${cause}.`, {
+      code: 'unavailable',
+      hint: tried ? 'Allow this user to make user namespaces.' : 'Install bubblewrap, which needs Linux.',
+    });
+  }
+  bubblewrap = program;
+  return program;
+}
+
+/** The game itself is not looked for, since a missing one costs only its own trials. @throws UsageError */
+export async function checkNeeds(game: string, { desktop = {} }: DesktopRules): Promise<void> {
+  requireXvfb();
+  requireBubblewrap();
+  await ffmpegVersion();
+  for (const text of [desktop.start, desktop.restart, desktop.quit].flatMap((steps) => steps ?? [])) {
+    const step = readStep(text);
+    if (!step || !('text' in step) || (step.verb === 'key' ? keysOfChord : keysOfText)(step.text)) continue;
+    throw new UsageError(`The step "${text}" of ${game} names a key that there is not.`, {
+      hint: "Use xdotool's names, such as Return or ctrl+s.",
+    });
+  }
+}

@@ -1,0 +1,55 @@
+// A stand-in for a real game. Space scores a point, G grabs the pointer, and Q quits. It keeps all that it hears in
+// save.json, and writes `quit` there only when it is asked to go. Its arguments are files that it tries to read.
+const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const { networkInterfaces } = require('node:os');
+const x11 = require('x11');
+
+const save = { points: 0, starts: 0, heard: [], ...(existsSync('save.json') && JSON.parse(readFileSync('save.json'))) };
+save.starts++;
+save.sees = process.argv.slice(2).filter((path) => existsSync(path));
+save.networks = Object.keys(networkInterfaces());
+save.variables = Object.keys(process.env);
+
+function write() {
+  writeFileSync('save.new', JSON.stringify(save));
+  renameSync('save.new', 'save.json');
+}
+function quit(how) {
+  save.quit = how;
+  write();
+  process.exit(0);
+}
+process.on('SIGTERM', () => setTimeout(quit, 200, 'signal'));
+
+x11.createClient((error, { client, screen: [screen], min_keycode: first, max_keycode: last }) => {
+  if (error) throw error;
+  const { KeyPress, KeyRelease, ButtonPress, PointerMotion, Exposure } = x11.eventMask;
+  const [window, gc] = [client.AllocID(), client.AllocID()];
+  const eventMask = KeyPress | KeyRelease | ButtonPress | PointerMotion | Exposure;
+  client.CreateWindow(window, screen.root, 0, 0, 320, 240, 0, 0, 0, 0, { backgroundPixel: 0x204060, eventMask });
+  client.CreateGC(gc, window, { foreground: 0xe63946 });
+  client.MapWindow(window);
+  const draw = () => client.PolyFillRectangle(window, gc, [0, 0, 20 * (save.points + 1), 20]);
+
+  function hearKey(keysym) {
+    save.heard.push(`key ${keysym.toString(16)}`);
+    if (keysym === 0x20) save.points++;
+    if (keysym === 0x71) quit('key');
+    if (keysym === 0x67) {
+      client.GrabPointer(window, 0, PointerMotion | ButtonPress, 1, 1, window, 0, 0, () => {});
+      client.WarpPointer(0, window, 0, 0, 0, 0, 100, 100);
+    }
+    draw();
+  }
+  client.on('event', ({ name, keycode, x, y }) => {
+    if (name === 'Expose') draw();
+    if (name === 'ClientMessage') quit('close');
+    // Through the same round trip as a key, so that the order is kept.
+    client.GetKeyboardMapping(first, last - first + 1, (_, keymap) => {
+      if (name === 'KeyPress') hearKey(keymap[keycode - first][0]);
+      if (name === 'ButtonPress') save.heard.push(`button ${keycode} ${x} ${y}`);
+      if (name === 'MotionNotify') save.heard.push(`at ${x} ${y}`);
+      write();
+    });
+  });
+});
