@@ -35,6 +35,18 @@ test("on a clean checkout, the README's first command replays and scores the fix
   expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
 });
 
+test.each([
+  ['a fresh clone', (fresh) => [fresh]],
+  // Without this flag, npm links the global install to a temporary clone, which it then deletes.
+  ['a git URL', () => ['--install-links', `git+file://${clone}`]],
+])('installed globally from %s, it verifies a run', async (_, source) => {
+  const prefix = tempDir();
+  const fresh = join(tempDir(), 'tickproof');
+  await run(prefix, 'git', 'clone', '-q', clone, fresh);
+  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, ...source(fresh));
+  expect(await run(prefix, 'bin/verify', join(ROOT, 'fixtures/runs/clock60'))).toContain('Score: 9 out of 12');
+});
+
 const packed = async () => join(clone, (await run(clone, 'npm', 'pack', '--silent')).trim().split('\n').at(-1));
 
 describe.each([

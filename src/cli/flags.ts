@@ -80,7 +80,7 @@ export const SIGNER_FLAGS = {
 export const REVEAL_FLAG = { reveal: toggle('Give failures in full, though they could name a held-out game') } as const;
 
 export const ENGINE_FLAGS = {
-  python: text("The Python that has other benchmarks' modules (default: python3)"),
+  python: text("The Python that has other benchmarks' modules (default: python3, or python on Windows)"),
   engine: repeated('An engine in another process, as NAME=COMMAND'),
   'engine-timeout': number('How many seconds such an engine has for each line or frame'),
 } as const;

@@ -4,6 +4,7 @@ import { UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
+import { doctorCommand } from './doctor.js';
 import { keygenCommand } from './keygen.js';
 import { leagueCommand } from './league.js';
 import { fail, outliveClosedPipes } from './output.js';
@@ -31,6 +32,7 @@ const COMMANDS = [
   trustCommand,
   workerCommand,
   leagueCommand,
+  doctorCommand,
 ];
 
 export async function main(args: string[]): Promise<void> {

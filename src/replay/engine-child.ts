@@ -3,13 +3,15 @@ import { UnscoredError } from '../model/errors.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import { startChild } from '../system/child.js';
+import { SHELL_FOUND_NOTHING } from '../system/platform.js';
 import { makeScratch } from '../system/scratch.js';
 import { byteReader, endsLine } from '../system/streams.js';
 import { within } from '../system/within.js';
 
 export interface EngineCommand {
-  /** The arguments of `/bin/sh -c`. */
-  shell: string[];
+  /** With no `args`, it is a line for the system's shell. */
+  program: string;
+  args?: string[];
   env?: NodeJS.ProcessEnv;
   /** Run it in an empty temporary folder, and not in the current one. */
   inScratch?: boolean;
@@ -27,18 +29,15 @@ export interface EngineChild {
   stop(graceMs: number): Promise<void>;
 }
 
-/** The shell's exit codes for a program that it cannot run or cannot find. */
-const ABSENT = [126, 127];
-
 export function engineFailure(name: string, what: string, hint?: string): UnscoredError {
   return new UnscoredError('engine-failed', `The ${name} engine ${what}`, hint ? { hint } : {});
 }
 
 export function startEngineChild(name: string, command: EngineCommand, silenceSeconds: number): EngineChild {
-  const { shell, env, ifAbsent } = command;
+  const { program, args, env, ifAbsent } = command;
   const scratch = command.inScratch ? makeScratch() : undefined;
   const folder = { cwd: scratch?.path, scratch: scratch?.path };
-  const child = startChild('/bin/sh', ['-c', ...shell], { ...folder, env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = startChild(program, args ?? [], { ...folder, env, shell: !args, stdio: ['pipe', 'pipe', 'inherit'] });
   const input = child.process.stdin as Writable;
   const output = child.process.stdout as Readable;
   const reader = byteReader(output);
@@ -46,7 +45,7 @@ export function startEngineChild(name: string, command: EngineCommand, silenceSe
 
   async function whyEnded(): Promise<UnscoredError> {
     const status = await within(1000, child.exit);
-    if (status instanceof Error || (!hasSpoken && ABSENT.includes(Number(status)))) {
+    if (status instanceof Error || (!hasSpoken && SHELL_FOUND_NOTHING.includes(Number(status)))) {
       return new UnscoredError('engine-missing', ifAbsent.message, { hint: ifAbsent.hint });
     }
     const cause = typeof status === 'number' ? `exit code ${status}` : status;

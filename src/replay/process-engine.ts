@@ -1,4 +1,4 @@
-import { delimiter, resolve } from 'node:path';
+import { basename, delimiter, isAbsolute, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import {
   DEFAULT_TICKS_PER_SECOND,
@@ -92,12 +92,12 @@ export function commandEngine(name: string, command: string, settings: EngineSet
     message: `The command of the ${name} engine could not be run.`,
     hint: SHEET_HINTS.badEngineCommand(name),
   };
-  return processEngine(name, { shell: [command], ifAbsent }, settings.timeoutSeconds);
+  return processEngine(name, { program: command, ifAbsent }, settings.timeoutSeconds);
 }
 
 /** An empty entry and `.` both mean the current folder, which may be a stranger's evidence. */
 function importPath(inherited = ''): string {
-  const isCurrent = (entry: string) => !entry.startsWith('/') && resolve(entry) === resolve();
+  const isCurrent = (entry: string) => !isAbsolute(entry) && resolve(entry) === resolve();
   const kept = inherited.split(delimiter).flatMap((entry) => (isCurrent(entry) ? [] : resolve(entry)));
   // Under PYTHONSAFEPATH, Python does not look beside its script.
   return [packagePath('adapters'), ...kept].join(delimiter);
@@ -110,9 +110,10 @@ function importPath(inherited = ''): string {
 export function pythonEngine(name: string, settings: EngineSettings, pathVariables: string[] = []): Engine {
   const { python, timeoutSeconds } = settings;
   const paths = pathVariables.flatMap((each) => (process.env[each] ? [[each, resolve(process.env[each])]] : []));
-  const program = python.includes('/') ? resolve(python) : python;
+  const program = basename(python) === python ? python : resolve(python);
   const command = {
-    shell: ['exec "$@"', 'tickproof', program, '-B', packagePath('adapters', `${name}_engine.py`)],
+    program,
+    args: ['-B', packagePath('adapters', `${name}_engine.py`)],
     env: { ...process.env, ...Object.fromEntries(paths), PYTHONPATH: importPath(process.env.PYTHONPATH) },
     inScratch: true,
     ifAbsent: { message: 'Python could not be run.', hint: SHEET_HINTS.noPython(name) },

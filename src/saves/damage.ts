@@ -4,12 +4,15 @@ import { LIMITS } from '../model/limits.js';
 /** Why a save file cannot be read. Its message ends the sentence "The file cannot be read: ...". */
 export class SaveDamage extends Error {}
 
+/** The file may be whole, but is past a stated limit. */
+export class SaveTooLarge extends SaveDamage {}
+
 export function checkDepth(depth: number): void {
-  if (depth > LIMITS.nesting) throw new SaveDamage(`it nests more than ${LIMITS.nesting} levels deep`);
+  if (depth > LIMITS.nesting) throw new SaveTooLarge(`it nests more than ${LIMITS.nesting} levels deep`);
 }
 
 export function checkValues(count: number): void {
-  if (count > LIMITS.saveValues) throw new SaveDamage(`it holds more than ${LIMITS.saveValues} values`);
+  if (count > LIMITS.saveValues) throw new SaveTooLarge(`it holds more than ${LIMITS.saveValues} values`);
 }
 
 /** Bounds what a parser would build, before it starts. Each value in the text begins with one of the `marks`. */

@@ -20,6 +20,7 @@ export interface DamagedFile {
   /** The sealed file that holds it. */
   file: string;
   cause: string;
+  isTooLarge: boolean;
 }
 
 /** What the rules find in one snapshot. */

@@ -4,7 +4,7 @@ import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { errnoOf, ProblemError } from '../model/errors.js';
 import type { Json } from '../model/json.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
-import { SaveDamage } from './damage.js';
+import { SaveDamage, SaveTooLarge } from './damage.js';
 import type { Reading } from './formats/format.js';
 import { SAVE_FORMATS } from './formats/table.js';
 import { recognise } from './recognise.js';
@@ -16,12 +16,12 @@ export function unpack(bytes: Buffer): Buffer {
     return gunzipSync(bytes, { maxOutputLength: LIMITS.saveBytes });
   } catch (error) {
     if (errnoOf(error) !== 'ERR_BUFFER_TOO_LARGE') throw new SaveDamage('its gzip data is damaged or cut short');
-    throw new SaveDamage(`it unpacks to more than the limit of ${describeBytes(LIMITS.saveBytes)}`);
+    throw new SaveTooLarge(`it unpacks to more than the limit of ${describeBytes(LIMITS.saveBytes)}`);
   }
 }
 
 function decode(bytes: Buffer, encoding: string, limitBytes: number): string {
-  if (bytes.length > limitBytes) throw new SaveDamage(`it is over the limit of ${describeBytes(limitBytes)}`);
+  if (bytes.length > limitBytes) throw new SaveTooLarge(`it is over the limit of ${describeBytes(limitBytes)}`);
   let text: string;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
@@ -46,7 +46,9 @@ export async function parseSave(reading: Reading, bytes: Buffer, companion?: Buf
     return await (await format.load()).parse({ ...reading, bytes, text, companion });
   } catch (error) {
     if (!(error instanceof ProblemError || error instanceof SaveDamage)) throw error;
+    if (error instanceof SaveTooLarge) throw error;
     const cause = error instanceof ProblemError ? error.describe().slice(0, -1) : error.message;
+    if (error instanceof ProblemError && error.code === 'too-large') throw new SaveTooLarge(cause);
     throw new SaveDamage(recognise(bytes, reading) ?? cause);
   }
 }

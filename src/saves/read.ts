@@ -6,7 +6,7 @@ import type { Snapshot } from '../model/generated/saves-table.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
 import { compileTest, decideSave, either, type SaveTest, testsOf } from './conditions.js';
-import { SaveDamage } from './damage.js';
+import { SaveDamage, SaveTooLarge } from './damage.js';
 import { type FileMatch, fileMatcher } from './globs.js';
 import type { DamagedFile, Progress, SaveState } from './ladder.js';
 import { parseSave, unpack } from './parse.js';
@@ -17,7 +17,7 @@ type Answers = Map<SaveTest, Answer | undefined>;
 /** All that is kept of a file, so that memory does not grow with the size of the saves. */
 interface FileAnswers {
   answers: Answers;
-  damage?: string;
+  damage?: SaveDamage;
   substance?: string;
 }
 
@@ -61,7 +61,7 @@ export function snapshotReader(
 
   function readUnpacked(file: string): Buffer {
     const size = files.sizes.get(file) ?? 0;
-    if (size > LIMITS.saveBytes) throw new SaveDamage(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+    if (size > LIMITS.saveBytes) throw new SaveTooLarge(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
     if (unpacked > LIMITS.episodeSaveBytes) {
       const message = `The saves unpack to more than the limit of ${describeBytes(LIMITS.episodeSaveBytes)}.`;
       throw new EvidenceError('too-large', message, { file });
@@ -89,7 +89,7 @@ export function snapshotReader(
     } catch (error) {
       if (!(error instanceof SaveDamage)) throw error;
       const unknown = { holds: null, detail: `${path} cannot be read` };
-      return { answers: new Map(own.map(({ test }) => [test, unknown])), damage: error.message };
+      return { answers: new Map(own.map(({ test }) => [test, unknown])), damage: error };
     }
   }
 
@@ -108,7 +108,8 @@ export function snapshotReader(
         known.set(key, read);
         kinds.add(match.kind);
         if (read.substance) substance.set(path, (substance.get(path) ?? '') + read.substance);
-        if (read.damage) damaged.push({ path, file, cause: read.damage });
+        if (read.damage)
+          damaged.push({ path, file, cause: read.damage.message, isTooLarge: read.damage instanceof SaveTooLarge });
         const answers: Answers = owners.get(match.player) ?? new Map();
         owners.set(match.player, answers);
         for (const [test, answer] of read.answers) answers.set(test, either(answers.get(test), answer));

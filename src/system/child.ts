@@ -4,11 +4,14 @@ import type { Socket } from 'node:net';
 import { onExit } from 'signal-exit';
 import { type Cleanup, cleanUp, type Family, killFamily, killGroup, removeScratch } from './family.js';
 import { packagePath } from './home.js';
+import { IS_WINDOWS } from './platform.js';
 import { after, within } from './within.js';
 
 export interface ChildOptions {
   stdio: IOType[];
   cwd?: string;
+  /** The program is a line for the system's shell. */
+  shell?: boolean;
   env?: NodeJS.ProcessEnv;
   /** Temporary folders or files that are removed once the child has gone. */
   scratch?: string | string[];
@@ -63,13 +66,15 @@ function startGuard(): Socket | undefined {
 }
 
 function tellGuard(): void {
+  // There, Node puts its children in a job, which the system ends with it.
+  if (IS_WINDOWS) return;
   guard ??= startGuard();
   guard?.write(`${JSON.stringify([...running])}\n`);
 }
 
 /** Starts a program that cannot outlive this thread. The terminal's Ctrl-C does not reach it. */
 export function startChild(program: string, args: readonly string[], options: ChildOptions): Child {
-  const { stdio, cwd, env = process.env, scratch, mayDaemonise, cleanup } = options;
+  const { stdio, cwd, shell, env = process.env, scratch, mayDaemonise, cleanup } = options;
   const id = randomUUID();
   const family: Family = { mark: `${MARK_VARIABLE}=${id}`, scratch, cleanup };
   const kill = async () => (mayDaemonise ? killFamily(family) : killGroup(family));
@@ -89,7 +94,14 @@ export function startChild(program: string, args: readonly string[], options: Ch
   tellGuard();
   let child: ChildProcess;
   try {
-    child = spawn(program, args, { stdio, cwd, env: { ...env, [MARK_VARIABLE]: id }, detached: true });
+    child = spawn(program, args, {
+      stdio,
+      cwd,
+      shell,
+      env: { ...env, [MARK_VARIABLE]: id },
+      detached: !IS_WINDOWS,
+      windowsHide: true,
+    });
   } catch (error) {
     release();
     throw error;
@@ -103,6 +115,8 @@ export function startChild(program: string, args: readonly string[], options: Ch
     child.on('exit', (code, signal) => resolve(signal ?? code ?? 0)).on('error', resolve);
   }).then(async (ended) => {
     status = ended;
+    // Windows has no group that outlasts its leader, and soon gives the id to another process.
+    if (IS_WINDOWS) family.leader = undefined;
     await kill().finally(() => {
       if (typeof ended === 'string') cleanUp(family);
       release();

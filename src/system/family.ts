@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy } from '../model/collections.js';
+import { IS_WINDOWS } from './platform.js';
 
 /** A command that ends what a daemon runs for a child, such as a container, which no signal to the child reaches. */
 export interface Cleanup {
@@ -63,7 +64,9 @@ function kill(pid: number): boolean {
 }
 
 export function killGroup({ leader }: Family): void {
-  if (leader !== undefined) kill(-leader);
+  if (leader === undefined) return;
+  if (IS_WINDOWS) spawnSync('taskkill', ['/pid', `${leader}`, '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  kill(IS_WINDOWS ? leader : -leader);
 }
 
 /** Kills the process group, and also whatever has left it. */

@@ -16,6 +16,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { onExit } from 'signal-exit';
 import { errnoOf, UsageError } from '../model/errors.js';
+import { IS_WINDOWS } from './platform.js';
 import { causeOf } from './user-file.js';
 
 interface WriteOptions {
@@ -47,7 +48,9 @@ export function makeFolder(path: string, mode?: number): void {
 
 /** Puts a file's or a folder's contents on the disk, so that they outlast a power cut. */
 export function flushPath(path: string): void {
-  const descriptor = openSync(path, 'r');
+  // Windows flushes only what is open for writing, which a folder never is.
+  if (IS_WINDOWS && statSync(path).isDirectory()) return;
+  const descriptor = openSync(path, IS_WINDOWS ? 'r+' : 'r');
   try {
     fsyncSync(descriptor);
   } finally {

@@ -6,12 +6,13 @@ import { loadRubric } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { readTrust, type TrustSource } from '../sign/trust.js';
 import { VERSION } from '../system/home.js';
+import { DEFAULT_PYTHON } from '../system/platform.js';
 import { readGiven } from '../system/user-file.js';
 import type { QueueKeySource } from './queue/key.js';
 import { type ReviewSource, readReviews } from './read-reviews.js';
 
 export interface EngineOptions {
-  /** The Python that has other benchmarks' modules. The default is `python3`. */
+  /** The Python that has other benchmarks' modules. The default is `python3`, or `python` on Windows. */
   python?: string;
   /** A command for each engine in another process, by its name. */
   engines?: Record<string, string>;
@@ -42,7 +43,11 @@ export interface VerifyOptions extends EngineOptions {
   onProgress?(done: number, total: number): void;
 }
 
-export function engineSettings({ python = 'python3', engines = {}, engineTimeout }: EngineOptions): EngineSettings {
+export function engineSettings({
+  python = DEFAULT_PYTHON,
+  engines = {},
+  engineTimeout,
+}: EngineOptions): EngineSettings {
   return { python, commands: engines, timeoutSeconds: engineTimeout };
 }
 

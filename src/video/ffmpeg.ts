@@ -138,7 +138,7 @@ function inputArguments({ format, options = [] }: FfmpegInput): string[] {
   return ['-protocol_whitelist', 'file,pipe', ...options, '-f', format];
 }
 
-function findProgram(tool: Tool): string {
+export function findProgram(tool: Tool): string {
   const { FFMPEG_PATH, FFPROBE_PATH } = process.env;
   if (tool === 'ffmpeg') return FFMPEG_PATH || tool;
   const beside = FFMPEG_PATH && basename(FFMPEG_PATH) !== FFMPEG_PATH && join(dirname(FFMPEG_PATH), tool);

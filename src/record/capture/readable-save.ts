@@ -4,12 +4,10 @@ import { readSave } from '../../saves/read.js';
 import type { CaptureJob } from './job.js';
 import type { Save } from './open-capture.js';
 
-const PAST_A_LIMIT = /\bthe limit of\b|\bmore than \d/;
-
 /** What `verify` will say of the first file that it cannot read, if there is one. */
 async function whyUnreadable(save: Save, rules: SaveRules) {
   const { damaged } = await readSave(save, rules);
-  const oversize = damaged.find(({ cause }) => PAST_A_LIMIT.test(cause));
+  const oversize = damaged.find(({ isTooLarge }) => isTooLarge);
   const first = oversize ?? damaged[0];
   if (!first) return undefined;
   const hiddenCause = oversize ? 'it is over a limit' : 'it is damaged';

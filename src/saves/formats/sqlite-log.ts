@@ -1,5 +1,5 @@
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { SaveDamage } from '../damage.js';
+import { SaveDamage, SaveTooLarge } from '../damage.js';
 
 // The layout is that of "The Write-Ahead Log" in SQLite's description of its file format.
 const HEADER_BYTES = 32;
@@ -49,7 +49,7 @@ export function withLogApplied(database: Buffer, log: Buffer = Buffer.alloc(0)):
   const frames = committedFrames(log);
   const last = frames.at(-1);
   const size = last ? last.readUInt32BE(4) * (last.length - FRAME_HEADER_BYTES) : database.length;
-  if (size > LIMITS.saveBytes) throw new SaveDamage(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
+  if (size > LIMITS.saveBytes) throw new SaveTooLarge(`it is over the limit of ${describeBytes(LIMITS.saveBytes)}`);
   const whole = Buffer.alloc(size);
   database.copy(whole);
   for (const frame of frames) {

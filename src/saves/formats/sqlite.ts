@@ -1,7 +1,7 @@
 import initSqlJs, { type Database, type SqlJsStatic } from 'sql.js';
 import type { Json } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
-import { SaveDamage, valueCounter } from '../damage.js';
+import { SaveDamage, SaveTooLarge, valueCounter } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { withLogApplied } from './sqlite-log.js';
 import { plainValues } from './typed.js';
@@ -31,7 +31,7 @@ function readTables(database: Database): Json {
   function counted(value: Json): Json {
     count();
     characters += typeof value === 'string' ? value.length : 0;
-    if (characters > 2 * LIMITS.saveBytes) throw new SaveDamage('its rows hold more text than a save file may');
+    if (characters > 2 * LIMITS.saveBytes) throw new SaveTooLarge('its rows hold more text than a save file may');
     return value;
   }
 

@@ -2,7 +2,7 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/errors.js';
 import type { Json } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { checkDepth, checkMarks, SaveDamage } from '../damage.js';
+import { checkDepth, checkMarks, SaveDamage, SaveTooLarge } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { plainValues, typedText } from './typed.js';
 
@@ -27,7 +27,7 @@ function checkStretches(text: string): void {
   for (let from = 0; text.length - from > LIMITS.lineBytes; ) {
     const next = text.lastIndexOf('<', from + LIMITS.lineBytes) + 1;
     if (next <= from)
-      throw new SaveDamage(`it has a tag or a text over the limit of ${describeBytes(LIMITS.lineBytes)}`);
+      throw new SaveTooLarge(`it has a tag or a text over the limit of ${describeBytes(LIMITS.lineBytes)}`);
     from = next;
   }
 }

@@ -1,7 +1,7 @@
 import { isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import type { Json } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
-import { checkDepth, SaveDamage } from '../damage.js';
+import { checkDepth, SaveDamage, SaveTooLarge } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { plainValues } from './typed.js';
 
@@ -20,7 +20,7 @@ function build(text: string): unknown {
   let aliases = 0;
   visit(document, {
     Alias() {
-      if (++aliases > MOST_ALIASES) throw new SaveDamage(`it has more than ${MOST_ALIASES} aliases`);
+      if (++aliases > MOST_ALIASES) throw new SaveTooLarge(`it has more than ${MOST_ALIASES} aliases`);
     },
     Map(_, { items }) {
       const keys = new Set(items.map(({ key }) => (isScalar(key) ? String(key.value) : key)));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, closeSync, fsyncSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, openSync, readSync, truncateSync } from 'node:fs';
 
 /** A file of lines that only grows, with the digest of what it holds so far. */
 export class GrowingLog {
@@ -19,7 +19,8 @@ export class GrowingLog {
       if (read < size) break;
       if (whole === 0) size *= 2;
     }
-    ftruncateSync(this.descriptor, this.length);
+    // By its name, since Windows lets nothing be cut off through a handle that appends.
+    truncateSync(path, this.length);
   }
 
   append(lines: Uint8Array | string): void {

@@ -1,0 +1,25 @@
+import { VERSION } from '../system/home.js';
+import type { ProgramStatus } from '../system/optional-programs.js';
+import { command } from './flags.js';
+import { say } from './output.js';
+
+function describeStatus({ path, install }: ProgramStatus): string {
+  if (install === null) return 'not used on this system';
+  return path === null ? `missing. Install it with: ${install}` : `found at ${path}`;
+}
+
+export const doctorCommand = command({
+  usage: 'doctor',
+  describe: 'Say which optional programs are present, what each is for, and how to install it',
+  async run() {
+    const { findOptionalPrograms } = await import('../system/optional-programs.js');
+    const { findProgram } = await import('../video/ffmpeg.js');
+    say(`tickproof ${VERSION}, on Node.js ${process.versions.node} for ${process.platform} ${process.arch}.`);
+    say('Replays of the built-in games, saves, signing and reports need nothing else.');
+    for (const status of findOptionalPrograms({ ffmpeg: findProgram('ffmpeg'), ffprobe: findProgram('ffprobe') })) {
+      say('');
+      say(`${status.name}: ${describeStatus(status)}`);
+      say(`  For: ${status.purpose}.`);
+    }
+  },
+});

@@ -1,0 +1,57 @@
+import which from 'which';
+import { DEFAULT_PYTHON } from './platform.js';
+
+interface OptionalProgram {
+  /** Any one of them will do. */
+  names: string[];
+  purpose: string;
+  /** The command that installs it, on each system where it is of use. */
+  install: Partial<Record<NodeJS.Platform, string>>;
+}
+
+export interface ProgramStatus {
+  name: string;
+  purpose: string;
+  /** Null where it was not found. */
+  path: string | null;
+  /** Null where what needs it does not work on this system. */
+  install: string | null;
+}
+
+const FFMPEG = { linux: 'apt install ffmpeg', darwin: 'brew install ffmpeg', win32: 'winget install Gyan.FFmpeg' };
+
+const PROGRAMS: OptionalProgram[] = [
+  { names: ['ffmpeg'], purpose: 'Making, grading and auditing recordings', install: FFMPEG },
+  { names: ['ffprobe'], purpose: 'Importing a recording', install: FFMPEG },
+  {
+    names: [DEFAULT_PYTHON],
+    purpose: "Replaying other benchmarks' games, with their own modules",
+    install: {
+      linux: 'apt install python3',
+      darwin: 'brew install python',
+      win32: 'winget install Python.Python.3.12',
+    },
+  },
+  { names: ['Xvfb'], purpose: 'Agents that use an X display, and real games', install: { linux: 'apt install xvfb' } },
+  {
+    names: ['bwrap'],
+    purpose: 'Isolating a witnessed agent, and real games',
+    install: { linux: 'apt install bubblewrap' },
+  },
+  { names: ['podman', 'docker'], purpose: 'Running an agent from an image', install: { linux: 'apt install podman' } },
+  {
+    names: ['redis-server'],
+    purpose: 'A queue of workers, if its server is to run here',
+    install: { linux: 'apt install redis-server', darwin: 'brew install redis' },
+  },
+];
+
+/** Looks for each program that some command needs. `paths` has those that are not taken from the PATH. */
+export function findOptionalPrograms(paths: Record<string, string> = {}): ProgramStatus[] {
+  return PROGRAMS.map(({ names, purpose, install }) => ({
+    name: names.join(' or '),
+    purpose,
+    path: names.map((name) => which.sync(paths[name] ?? name, { nothrow: true })).find((path) => path !== null) ?? null,
+    install: install[process.platform] ?? null,
+  }));
+}
