@@ -13,10 +13,10 @@ export const doctorCommand = command({
   describe: 'Say which optional programs are present, what each is for, and how to install it',
   async run() {
     const { findOptionalPrograms } = await import('../system/optional-programs.js');
-    const { findProgram } = await import('../video/ffmpeg.js');
+    const { commandOf } = await import('../video/ffmpeg.js');
     say(`tickproof ${VERSION}, on Node.js ${process.versions.node} for ${process.platform} ${process.arch}.`);
     say('Replays of the built-in games, saves, signing and reports need nothing else.');
-    for (const status of findOptionalPrograms({ ffmpeg: findProgram('ffmpeg'), ffprobe: findProgram('ffprobe') })) {
+    for (const status of findOptionalPrograms({ ffmpeg: commandOf('ffmpeg'), ffprobe: commandOf('ffprobe') })) {
       say('');
       say(`${status.name}: ${describeStatus(status)}`);
       say(`  For: ${status.purpose}.`);

@@ -6,7 +6,6 @@ import type { Run } from '../model/run.js';
 import { count } from '../model/wording.js';
 import { listedName, type Trust } from '../sign/trust.js';
 
-const NATIVE = 'native';
 /** An episode with one of these may still be played, by a resume. */
 const STILL_TO_PLAY: ProblemCode[] = ['still-open', 'setup-failed', 'not-checked'];
 
@@ -27,7 +26,7 @@ export function pausesOf({ interruptions = [] }: Pick<SheetEpisode, 'interruptio
   return interruptions.filter(({ cause }) => cause !== undefined).length;
 }
 
-/** Why a native run of replayable games is not official, however well it is signed. */
+/** Why a run of replayable games is not official, however well it is signed. Another benchmark's has its own rules. */
 export function unfairBecause(
   run: Run,
   sheet: Pick<Sheet, 'trust'>,
@@ -36,7 +35,7 @@ export function unfairBecause(
   trust: Trust | null,
 ): string[] {
   const seeds = seedKind(loaded?.rubric ?? null);
-  if (run.source !== NATIVE || seeds === undefined) return [];
+  if (!run.isSealed || seeds === undefined) return [];
   const recorder = recorderOf(run);
   const isIsolated = recorder?.isolation !== undefined && listedName(trust, recorder.publicKey, 'recorder') !== null;
   const wasClockStopped = run.pace?.startsWith('clock:') === true && episodes.some((each) => pausesOf(each) > 0);
@@ -48,7 +47,7 @@ export function unfairBecause(
 }
 
 export function fairPlayNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
-  const hasOwnSeeds = run.source !== NATIVE && seedKind(loaded?.rubric ?? null) === 'fixed';
+  const hasOwnSeeds = !run.isSealed && seedKind(loaded?.rubric ?? null) === 'fixed';
   const pauses = episodes.reduce((sum, each) => sum + pausesOf(each), 0);
   return [
     hasOwnSeeds &&

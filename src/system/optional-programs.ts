@@ -1,5 +1,5 @@
-import which from 'which';
 import { DEFAULT_PYTHON } from './platform.js';
+import { findProgram } from './programs.js';
 
 interface OptionalProgram {
   /** Any one of them will do. */
@@ -51,7 +51,7 @@ export function findOptionalPrograms(paths: Record<string, string> = {}): Progra
   return PROGRAMS.map(({ names, purpose, install }) => ({
     name: names.join(' or '),
     purpose,
-    path: names.map((name) => which.sync(paths[name] ?? name, { nothrow: true })).find((path) => path !== null) ?? null,
+    path: names.map((name) => findProgram(paths[name] ?? name)).find((path) => path !== undefined) ?? null,
     install: install[process.platform] ?? null,
   }));
 }

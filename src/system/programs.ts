@@ -1,23 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import which from 'which';
 import { causeOf } from './user-file.js';
 
 const PATIENCE_MS = 30_000;
 
-function isProgram(path: string): boolean {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && (stats.mode & 0o111) !== 0;
-  } catch {
-    return false;
-  }
-}
-
 /** The file that a shell would run for this word. */
 export function findProgram(word: string, path = process.env.PATH ?? ''): string | undefined {
-  const folders = word.includes('/') ? ['.'] : path.split(delimiter);
-  return folders.map((folder) => resolve(folder, word)).find(isProgram);
+  const found = which.sync(word, { path, nothrow: true });
+  return found === null ? undefined : resolve(found);
 }
 
 /** Runs a short check to its end. `said` is the last line of its output or, if it failed, of its errors. */

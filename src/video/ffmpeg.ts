@@ -114,7 +114,7 @@ export async function runFfprobe(input: FfmpegInput, options: string[]): Promise
 const builds = new Map<string, string>();
 
 async function describeBuild(): Promise<string> {
-  const program = findProgram('ffmpeg');
+  const program = commandOf('ffmpeg');
   const build = builds.get(program) ?? (await finish(start('ffmpeg', ['-version']), text)).output;
   builds.set(program, build);
   return build;
@@ -138,7 +138,7 @@ function inputArguments({ format, options = [] }: FfmpegInput): string[] {
   return ['-protocol_whitelist', 'file,pipe', ...options, '-f', format];
 }
 
-export function findProgram(tool: Tool): string {
+export function commandOf(tool: Tool): string {
   const { FFMPEG_PATH, FFPROBE_PATH } = process.env;
   if (tool === 'ffmpeg') return FFMPEG_PATH || tool;
   const beside = FFMPEG_PATH && basename(FFMPEG_PATH) !== FFMPEG_PATH && join(dirname(FFMPEG_PATH), tool);
@@ -169,7 +169,7 @@ function start(
   more?: FfmpegJob['env'],
 ): RunningFfmpeg {
   const env = { ...process.env, ...more };
-  const child = startChild(findProgram(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'], env });
+  const child = startChild(commandOf(tool), args, { stdio: ['pipe', 'pipe', 'pipe', 'pipe'], env });
   const [stdin, stdout, stderr, side] = child.process.stdio as unknown as [Writable, Readable, Readable, Readable];
   let ending: 'asked' | 'late' | undefined;
   const end = (why: typeof ending, signal: NodeJS.Signals) => {
