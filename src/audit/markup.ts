@@ -91,7 +91,9 @@ export function stillPositions(axis: Axis, sighting: Sighting): number[] {
 }
 
 function sightingMarkup(axis: Axis, sighting: Sighting): Markup {
-  const tone = { win: 'good', loss: '', doubt: 'warn', discarded: 'muted' }[sighting.kind];
+  const tone = { win: 'good', loss: '', progress: 'good', doubt: 'warn', discarded: 'muted', 'nearest-miss': 'muted' }[
+    sighting.kind
+  ];
   const [at = 0] = stillPositions(axis, sighting);
   const bare = html`<figure><div class="screen" data-still="${at}"><canvas></canvas><p></p></div></figure>`;
   return html`<section class="card sighting"><h3>${link(axis, at)} <span class="${tone}">${sightingLabel(sighting)}</span></h3>
@@ -104,7 +106,7 @@ export function sightingsMarkup(axis: Axis, sightings: readonly Sighting[]): Mar
     const some = sightings.filter(({ kind }) => kinds.includes(kind));
     return some.length > 0 && html`<h2>${title}</h2>${some.map((each) => sightingMarkup(axis, each))}`;
   };
-  return html`${group('In doubt', 'doubt')}${group('Results', 'win', 'loss')}${group('Discarded candidates', 'discarded')}`;
+  return html`${group('In doubt', 'doubt')}${group('Results', 'win', 'loss', 'progress')}${group('Nearest miss', 'nearest-miss')}${group('Discarded candidates', 'discarded')}`;
 }
 
 export function reviewMarkup({ review }: ViewerData): Markup {

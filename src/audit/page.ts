@@ -57,7 +57,8 @@ export function servedPage(sheet: Sheet, data: AuditData): string {
 
 /** Those that paid a rung or are in doubt first, and the discarded ones last. */
 function byUrgency(sightings: readonly Sighting[]): Sighting[] {
-  const rank = ({ kind, rung }: Sighting) => (rung === null ? ['doubt', 'win', 'loss', 'discarded'].indexOf(kind) : 0);
+  const rank = ({ kind, rung }: Sighting) =>
+    rung === null ? ['doubt', 'nearest-miss', 'win', 'progress', 'loss', 'discarded'].indexOf(kind) : 0;
   return sightings.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -55,7 +55,7 @@ export async function publicReplay(open: CheckedEpisode, options: ReplayOptions)
     const findings = [divergenceText(report), ...problems.map(({ message }) => message)].filter(
       (each) => each !== null,
     );
-    const results = report.sightings.filter(({ kind }) => kind !== 'discarded');
+    const results = report.sightings.filter(({ kind }) => kind !== 'discarded' && kind !== 'nearest-miss');
     const player = html`${hasPlayer(view) && playerMarkup(view)}${sightingsMarkup(view.axis, results)}`;
     const body = (
       <Shell name={site.name} home={site.home}>

@@ -39,7 +39,10 @@ export function findTrouble(open: CheckedEpisode, timeline: AuditTimeline): numb
 export function decidingPosition({ axis, sightings = [], digests, replay }: AuditTimeline): number {
   const recordedEnd = digests?.recorded.length ? digests.recorded.length - 1 : axis.last;
   if (axis.unit === 'tick') return Math.min(axis.last, recordedEnd, replay?.ticks ?? axis.last);
-  const result = sightings.findLast(({ rung }) => rung !== null) ?? sightings.at(-1);
+  const result =
+    sightings.findLast(({ rung }) => rung !== null) ??
+    sightings.findLast(({ kind }) => kind !== 'nearest-miss') ??
+    sightings.at(-1);
   return (result && locate(axis, result.frames[0] ?? result)) ?? 0;
 }
 

@@ -25,9 +25,25 @@ export interface AuditData {
 const SHARES = { inputs: 0.3, decisions: 0.2, digests: 0.1, comparisons: 0.05 };
 const LONGEST_REPLY = 2000;
 
+const SIGHTING_MARKS = {
+  win: 'win',
+  loss: 'loss',
+  progress: 'win',
+  doubt: 'doubt',
+  discarded: 'discarded',
+  'nearest-miss': 'discarded',
+} as const;
+
 export function sightingLabel({ kind, screen, rung }: Sighting): string {
-  const what = { win: 'Win', loss: 'Loss', doubt: 'Possible win', discarded: 'Discarded' }[kind];
-  return `${what}: screen "${screen}"${kind === 'win' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
+  const what = {
+    win: 'Win',
+    loss: 'Loss',
+    progress: 'Counter',
+    doubt: 'Possible win',
+    discarded: 'Discarded',
+    'nearest-miss': 'Nearest miss',
+  }[kind];
+  return `${what}: screen "${screen}"${kind === 'win' || kind === 'progress' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
 }
 
 function buildMarks({ report, timeline: { axis, replay, budget }, trouble }: AuditData): Mark[] {
@@ -41,7 +57,7 @@ function buildMarks({ report, timeline: { axis, replay, budget }, trouble }: Aud
     ...report.snapshots.flatMap((each) => mark(each, 'note', `Snapshot of the save (${each.kind})`)),
     ...(report.episode.interruptions ?? []).flatMap((each) => mark(each, 'note', 'Interrupted')),
     ...(replay ? mark({ tick: replay.ticks }, ending, `The replay ends: ${replay.outcome}`) : []),
-    ...report.sightings.flatMap((each) => mark(each.frames[0] ?? each, each.kind, sightingLabel(each))),
+    ...report.sightings.flatMap((each) => mark(each.frames[0] ?? each, SIGHTING_MARKS[each.kind], sightingLabel(each))),
     ...report.episode.problems.flatMap((each) =>
       mark(each, report.verdict === 'rejected' ? 'trouble' : 'doubt', each.code),
     ),

@@ -80,6 +80,7 @@ export function ladders({ episodes }: Sheet): Block[] {
       { name: 'Time', of: ({ seconds }) => clockTime(seconds) },
       { name: 'Screen', of: ({ screen, result }) => `${screen} (${result})` },
       { name: 'Reading', of: ({ reading, lines = [] }) => [reading, ...lines].filter(Boolean).join(' / ') || null },
+      { name: 'Confirmed by', of: ({ confirmedBy }) => (confirmedBy === 'both' ? 'words and picture' : confirmedBy) },
       { name: 'Frames, in seconds', of: ({ frames }) => frames.map((at) => rounded(at)).join(', ') },
       { name: 'Paid', always: true, of: ({ rung }) => rung },
       { name: 'Picture', of: ({ screen, thumbnail }) => ({ text: screen, picture: thumbnail }) },

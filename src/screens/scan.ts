@@ -1,19 +1,23 @@
 import { splitIntoRuns } from '../model/collections.js';
 import type { Files } from '../model/files.js';
+import { place } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
+import type { View } from '../video/decode.js';
 import { openPathCache } from '../video/path-cache.js';
 import { type Sampling, type Stretch, sampleStretch } from '../video/sampling.js';
-import { openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
+import { chunkAt, openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
 import { measureLayout } from './find/bars.js';
-import type { FrameLayout } from './find/match.js';
-import { prepareScreens } from './known.js';
+import type { FrameLayout, Match } from './find/match.js';
+import { usualPlacements } from './find/usual-places.js';
+import type { KnownScreen } from './known.js';
+import { prepareScreens } from './prepare.js';
 import { openOcr } from './read/ocr.js';
-import type { ReadingContext } from './read/reader.js';
-import { type DiscardedCandidate, type Finding, isResult, type ScanResult } from './results.js';
-import { type Candidate, confirmCandidates } from './scan/confirm.js';
+import { type DiscardedCandidate, type Finding, isResult, type NearestMiss, type ScanResult } from './results.js';
+import { type Confirming, confirmCandidates } from './scan/confirm.js';
+import { countSample, endCounting, openCounter } from './scan/counters.js';
 import { isBlank, type Sample, sampleView } from './scan/sample.js';
-import { endStretch, followSample } from './scan/track.js';
+import { endStretch, type Follower, followSample } from './scan/track.js';
 
 export interface Recording {
   files: Files;
@@ -22,12 +26,15 @@ export interface Recording {
   table: VideoTable;
   /** The times, in seconds, of chunks that do not follow on from the one before. */
   breaks: readonly number[];
+  /** Whether it was captured as it was played, at a steady frame rate. */
+  live?: boolean;
 }
 
 /** What a recording shows within its budget, in order of time. */
 export interface Scan {
   results: ScanResult[];
   discarded: DiscardedCandidate[];
+  nearestMiss?: NearestMiss;
   /** No sampled frame had a picture in it. */
   blank: boolean;
 }
@@ -43,7 +50,7 @@ const LONG_RECORDING_MS = 60_000;
  * @throws EvidenceError for a damaged recording, and UnscoredError when ffmpeg is absent.
  */
 export async function scanRecording(
-  { files, folder, table, breaks }: Recording,
+  { files, folder, table, breaks, live }: Recording,
   rules: VideoRules,
   screenshots: Screenshots,
   { plain = false } = {},
@@ -63,13 +70,19 @@ export async function scanRecording(
     // The OCR worker, the screens and the first layout are made ready together, so that no core is idle.
     if ((stretches.at(-1)?.endMs ?? 0) > LONG_RECORDING_MS) ocr.prepare();
     const [screens] = await Promise.all([prepareScreens(rules, screenshots), chunks[0] && layoutOf(chunks[0])]);
-    const viewOf = async (chunk: TimedChunk) => sampleView(screens, await layoutOf(chunk));
+    const views = new Map<FrameLayout, View<Sample>>();
+    const viewOf = async (chunk: TimedChunk) => {
+      const layout = await layoutOf(chunk);
+      const view = views.get(layout) ?? sampleView(screens, layout);
+      views.set(layout, view);
+      return view;
+    };
     // Samples may miss either end of the play.
     const playNeededMs = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE_MS / 2;
     return await scanStretches(
       stretches,
       { paths, viewOf, plain },
-      { ocr, screens, ladder: rules.ladder },
+      { paths, ocr, screens, ladder: rules.ladder, holdsFrames: !live, layoutOf },
       playNeededMs,
     );
   } finally {
@@ -91,28 +104,50 @@ function splitAtBreaks(timeline: Timeline, breaksMs: number[], budgetMs: number)
 async function scanStretches(
   stretches: Stretch[],
   sampling: Sampling<Sample>,
-  context: ReadingContext,
+  context: Confirming & { layoutOf(chunk: TimedChunk): Promise<FrameLayout> },
   playNeededMs: number,
 ): Promise<Scan> {
-  const tracks = context.screens.map((screen) => ({ screen, lookalikes: [] }));
+  const { screens, ladder } = context;
+  const tracks = screens.filter(({ result }) => result !== 'progress').map((screen) => ({ screen, lookalikes: [] }));
+  const counters = screens.filter(({ result }) => result === 'progress').map((screen) => openCounter(screen, ladder));
   const findings = new Set<Finding>();
   let hasPicture = false;
+  let nearestMiss: NearestMiss | undefined;
   for (const stretch of stretches) {
-    const confirm = (sampleMs: number, candidates: Candidate[]) =>
-      confirmCandidates(sampling.paths, context, stretch, sampleMs, candidates);
+    const layoutAt = (timeMs: number) => context.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
+    const confirm: Follower['confirm'] = async (sampleMs, candidates) => {
+      const layout = await layoutAt(sampleMs);
+      const placed = candidates.map((each) => ({ ...each, usual: usualPlacements(each.screen, layout) }));
+      return confirmCandidates(context, stretch, sampleMs, placed);
+    };
     const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
+    const counting = { ...context, stretch, findings };
     let previousMs = stretch.startMs;
     for await (const [timeMs, sample] of sampleStretch(stretch, sampling)) {
       hasPicture ||= !isBlank(sample.overview);
       await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
+      for (const counter of counters) {
+        const usual = usualPlacements(counter.screen, await layoutAt(timeMs));
+        await countSample(counting, counter, timeMs, sample.matches.get(counter.screen) as Match, usual);
+      }
+      for (const [screen, match] of sample.matches) nearestMiss = nearer(nearestMiss, screen, match, timeMs);
       previousMs = timeMs;
     }
     await endStretch(follower);
+    for (const counter of counters) await endCounting(counting, counter);
   }
   const inOrder = [...findings].sort((a, b) => a.seconds - b.seconds);
   return {
     results: inOrder.filter(isResult),
     discarded: inOrder.filter((finding) => 'cause' in finding),
+    nearestMiss,
     blank: !hasPicture && !inOrder.some((finding) => isResult(finding) || finding.doubt),
   };
+}
+
+function nearer(miss: NearestMiss | undefined, screen: KnownScreen, { likeness, placement }: Match, timeMs: number) {
+  if (screen.result === 'loss' || likeness <= (miss?.frames[0]?.likeness ?? -1)) return miss;
+  const seconds = timeMs / 1000;
+  const regions = [{ region: place(screen.region, placement), reading: null }];
+  return { seconds, screen: screen.name, frames: [{ seconds, likeness, regions }] };
 }

@@ -1,5 +1,6 @@
 import type { Frame } from '../model/engine.js';
 import { type Region, type Size, toPixels } from '../model/region.js';
+import type { Grey } from '../system/image.js';
 import type { View } from './decode.js';
 
 /** A part of each frame, at a size. */
@@ -9,17 +10,51 @@ export interface Crop extends Size {
   rough?: boolean;
 }
 
+/** What a picture with one byte for each pixel holds. */
+export type Channel = 'brightness' | 'r' | 'g' | 'b';
+export type PlaneCrop = Crop & { channel: Channel };
+
 /**
  * Has ffmpeg cut out and scale crops and stack them, so that little but what is needed crosses the pipe.
  * `take` is given a way to get each crop. The flags give the same bytes on every processor.
  */
 export function cropView<T>(frame: Size, crops: readonly Crop[], take: (cut: (crop: Crop) => Frame) => T): View<T> {
+  return stackView(
+    crops,
+    (crop) => `${filtersFor(crop, frame)},format=rgb24`,
+    3,
+    (cut) => take((crop) => ({ width: crop.width, height: crop.height, rgb: cut(crop) })),
+  );
+}
+
+/** The same for one channel of each crop. */
+export function planeView<T>(
+  frame: Size,
+  crops: readonly PlaneCrop[],
+  take: (cut: (crop: PlaneCrop) => Grey) => T,
+): View<T> {
+  const format = ({ channel }: PlaneCrop) =>
+    channel === 'brightness' ? 'format=gray' : `format=rgb24,extractplanes=${channel}`;
+  return stackView(
+    crops,
+    (crop) => `${filtersFor(crop, frame)},${format(crop)}`,
+    1,
+    (cut) => take((crop) => ({ width: crop.width, height: crop.height, values: cut(crop) })),
+  );
+}
+
+function stackView<C extends Crop, T>(
+  crops: readonly C[],
+  filtersOf: (crop: C) => string,
+  pixelBytes: number,
+  take: (cut: (crop: C) => Uint8Array) => T,
+): View<T> {
   const width = Math.max(...crops.map((crop) => crop.width));
   const topOf = new Map<Crop, number>();
   const branches = new Map<string, number>();
   let height = 0;
   for (const crop of crops) {
-    const filters = `${filtersFor(crop, frame)},pad=${width}:ih`;
+    const filters = `${filtersOf(crop)},pad=${width}:ih`;
     const shared = branches.get(filters);
     branches.set(filters, shared ?? height);
     topOf.set(crop, shared ?? height);
@@ -32,13 +67,14 @@ export function cropView<T>(frame: Size, crops: readonly Crop[], take: (cut: (cr
 
   const cutFrom = (stack: Buffer) => (crop: Crop) => {
     const top = topOf.get(crop) as number;
-    const row = crop.width * 3;
-    const rgb = new Uint8Array(row * crop.height);
-    for (let y = 0; y < crop.height; y++) stack.copy(rgb, y * row, (top + y) * width * 3, (top + y) * width * 3 + row);
-    return { width: crop.width, height: crop.height, rgb };
+    const row = crop.width * pixelBytes;
+    const stride = width * pixelBytes;
+    const bytes = new Uint8Array(row * crop.height);
+    for (let y = 0; y < crop.height; y++) stack.copy(bytes, y * row, (top + y) * stride, (top + y) * stride + row);
+    return bytes;
   };
   const filters = chains.length > 1 ? stacked : chains.join();
-  return { filters, bytes: width * height * 3, take: (stack) => take(cutFrom(stack)) };
+  return { filters, bytes: width * height * pixelBytes, take: (stack) => take(cutFrom(stack)) };
 }
 
 function filtersFor({ region, width, height, rough }: Crop, frame: Size): string {
@@ -49,6 +85,6 @@ function filtersFor({ region, width, height, rough }: Crop, frame: Size): string
   return [
     `crop=${across(box.width)}:${down(box.height)}:${across(box.left)}:${down(box.top)}:exact=1`,
     ...(rough ? [`scale=${width * 4}:${height * 4}:flags=neighbor`] : []),
-    `scale=${width}:${height}:flags=area+accurate_rnd+bitexact,format=rgb24`,
+    `scale=${width}:${height}:flags=area+accurate_rnd+bitexact`,
   ].join();
 }

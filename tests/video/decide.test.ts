@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { decide } from '../../src/screens/scan/decide.js';
 
-const win = { name: 'won', result: 'win' };
-const loss = { name: 'lost', result: 'loss' };
+const win = { name: 'won', result: 'win', lines: [] };
+const loss = { name: 'lost', result: 'loss', lines: [] };
 const blurred = [{ raw: 'Lev', text: null, kind: 'illegible' }];
 const level = (n: number) => [{ raw: `Level ${n}`, text: `Level ${n}`, kind: 'listed' }];
 const counted = (lines) => ({ result: 'win', lines });

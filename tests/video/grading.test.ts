@@ -39,6 +39,7 @@ describe('a result', () => {
         result: 'win',
         frames: [2.7, 2.8, 2.9],
         reading: 'YOU WIN',
+        confirmedBy: 'both',
         lines: ['Level 1'],
         rung: 'rung 1',
         thumbnail: 'thumbnails/cup/2-win.jpg',
@@ -112,15 +113,24 @@ describe('what is not an automatic win', () => {
     expect(graded).toMatchObject({ codes: ['win-unconfirmed'], score: 0 });
   });
 
-  test('one frame held across a gap, which the sheet discloses', async () => {
+  test('one frame of a capture that then lost its frames, though an import may hold a frame', async () => {
     const filters = "select='not(between(n,34,122))'";
-    const graded = await grade(
-      await tape([[step(play, 1.1), step(WIN, 3), step(play, 1)]], { filters, options: FOREIGN }),
-      twice,
-    );
+    const taped = await tape([[step(play, 1.1), step(WIN, 3), step(play, 1)]], { filters, options: FOREIGN });
+    const imported = await grade(taped, twice);
+    expect(imported).toMatchObject({ verdict: 'verified', score: 0.5 });
+    expect(imported.video?.gaps).toBeUndefined();
+
+    taped.record.origin = 'live';
+    const graded = await grade(taped, twice);
     expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['win-unconfirmed'], score: 0 });
     expect(graded.video?.doubts).toEqual([{ seconds: 1.1, thumbnail: 'thumbnails/cup/doubt-1.jpg' }]);
     expect(graded.video?.gaps).toEqual([{ from: 1.1, to: 4.1 }]);
+  });
+
+  test('a win past the budget, after a jump in the timestamps', async () => {
+    const filters = "setpts='PTS+gte(N,5)*7200/TB'";
+    const graded = await grade(await tape([around(WIN, 1)], { filters, fps: 10 }), twice);
+    expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['progress-in-gap'], score: 0 });
   });
 
   test('other words in the same layout', async () => {

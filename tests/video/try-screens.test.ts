@@ -67,7 +67,7 @@ test.each<[string, ((cup: Game) => unknown)[], RegExp]>([
     [(cup) => Object.assign(cup.rules.ladder[1]?.reads ?? {}, { text: 'EASY!' })],
     /same conditions/,
   ],
-  ['a rung names a loss', [rung({ screen: 'lost' })], /Only a win pays/],
+  ['a rung names a loss', [rung({ screen: 'lost' })], /Only a win or a counter pays/],
   ['a rung names no screen', [rung({ screen: 'toString' })], /the screens are: won, lost/],
 ])('a rubric is refused when %s', async (_, changes, message) => {
   const cup = await game(DIFFICULTIES.slice(0, 2));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { payLadder } from '../../src/screens/ladder.js';
-import { commonReading } from '../../src/screens/read/text.js';
+import { commonReading } from '../../src/screens/read/lines.js';
 import type { Reading } from '../../src/screens/read/votes.js';
 
 const region = [0.25, 0.34, 0.5, 0.12];

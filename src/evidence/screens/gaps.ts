@@ -9,7 +9,9 @@ const GAP = 2;
 /** How far, in seconds, an interruption may lie from the end or the start of a chunk. */
 const INTERRUPTION_SLACK = 1;
 
-export function findGaps(movie: Timeline): NonNullable<VideoFindings['gaps']> {
+export type Gap = NonNullable<VideoFindings['gaps']>[number];
+
+export function findGaps(movie: Timeline): Gap[] {
   const gaps = [];
   for (let time = 0, next = frameAfter(movie, 0); Number.isFinite(next); time = next, next = frameAfter(movie, time)) {
     if (next - time > GAP * 1000) gaps.push({ from: time / 1000, to: next / 1000 });

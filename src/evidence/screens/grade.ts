@@ -6,18 +6,22 @@ import type { Problem } from '../../model/problems.js';
 import type { Screenshots, VideoRules } from '../../model/rubric.js';
 import { clockTime } from '../../model/wording.js';
 import { type Payment, payLadder } from '../../screens/ladder.js';
-import { CAUSES, type DiscardedCandidate, type ScanResult } from '../../screens/results.js';
+import { readerOf } from '../../screens/read/table.js';
+import { CAUSES, type DiscardedCandidate, type NearestMiss, type ScanResult } from '../../screens/results.js';
 import { type Scan, scanRecording } from '../../screens/scan.js';
 import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
 import { openTimeline } from '../../video/timeline.js';
 import type { CapturedEpisode, LadderFindings } from '../kind.js';
-import { findBreaks, findGaps } from './gaps.js';
+import { findBreaks, findGaps, type Gap } from './gaps.js';
 
 const REVIEW_CODES: Partial<Record<DiscardedCandidate['cause'], Problem['code']>> = {
   'both-ways': 'screen-ambiguous',
   'already-up': 'progress-in-gap',
   'brought-back': 'progress-in-gap',
 };
+
+/** A gap of more seconds than this is unlikely to be a picture that stood still. */
+const JUMP = 30;
 
 function tableOf({ video }: CapturedEpisode): VideoTable {
   if (video?.chunks.length) return video;
@@ -33,7 +37,8 @@ export async function scanEpisode(
 ): Promise<Scan & { payment: Payment<ScanResult> }> {
   const { files, folder } = episode;
   const table = tableOf(episode);
-  const scan = await scanRecording({ files, folder, table, breaks: findBreaks(episode, table) }, rules, screenshots);
+  const recording = { files, folder, table, breaks: findBreaks(episode, table), live: episode.live };
+  const scan = await scanRecording(recording, rules, screenshots);
   return { ...scan, payment: payLadder(rules.ladder, scan.results) };
 }
 
@@ -43,7 +48,7 @@ export async function gradeScreens(
   screenshots: Screenshots,
 ): Promise<LadderFindings> {
   const table = tableOf(episode);
-  const { payment, discarded, blank } = await scanEpisode(episode, rules, screenshots);
+  const { payment, discarded, nearestMiss, blank } = await scanEpisode(episode, rules, screenshots);
   if (blank) {
     const hint = 'Check that the game was on the display that was captured.';
     throw new UnscoredError('video-blank', 'The recording is blank throughout.', { hint });
@@ -54,37 +59,45 @@ export async function gradeScreens(
     pictures[path] = picture.toString('base64');
     return path;
   };
-  const results = payment.results.map(({ result: { seconds, screen, result, frames, lines, thumbnail }, rung }, n) => ({
-    seconds,
-    screen,
-    result,
-    frames: frames.map((frame) => frame.seconds),
-    reading: frames[0]?.regions[0]?.reading || null,
-    ...(lines.length > 0 ? { lines: lines.map(({ raw }) => raw) } : {}),
-    rung,
-    thumbnail: keep(thumbnail, `${n + 1}-${result}`),
-  }));
+  const results = payment.results.map(
+    ({ result: { seconds, screen, result, frames, lines, confirmedBy, thumbnail }, rung }, n) => ({
+      seconds,
+      screen,
+      result,
+      frames: frames.map((frame) => frame.seconds),
+      reading: frames[0]?.regions[0]?.reading || null,
+      confirmedBy,
+      ...(lines.length > 0 ? { lines: lines.map(({ raw }) => raw) } : {}),
+      rung,
+      thumbnail: keep(thumbnail, `${n + 1}-${result}`),
+    }),
+  );
 
-  const open = findDoubts(rules, payment, discarded);
+  const timeline = await openTimeline(episode.files, episode.folder, table);
+  const allGaps = findGaps(timeline);
+  const open = [...findDoubts(rules, payment, discarded), ...findJump(episode, rules, payment, allGaps)];
   const hint = AUDIT_POINTERS.lookAndSettle;
   const doubts = open.flatMap(({ seconds, thumbnail }, n) =>
     thumbnail ? [{ seconds, thumbnail: keep(thumbnail, `doubt-${n + 1}`) }] : [],
   );
 
   const seconds = recordingSeconds(table.chunks);
-  const gaps = findGaps(await openTimeline(episode.files, episode.folder, table));
+  // A recorder that writes a frame only on change has lost nothing while a result stands still.
+  const isHeldResult = ({ from }: Gap) => !episode.live && results.some(({ frames }) => frames.includes(from));
+  const gaps = allGaps.filter((gap) => !isHeldResult(gap));
+  const score = ladderScore(payment.ladder);
   return {
     video: { seconds, results, ...(doubts.length > 0 && { doubts }), ...(gaps.length > 0 && { gaps }) },
     gameSeconds: Math.min(seconds, rules.budgetSeconds),
     ladder: payment.ladder,
-    score: ladderScore(payment.ladder),
+    score,
     problems: open.map(({ code, seconds, cause }) => ({
       code,
       message: `At ${clockTime(seconds)} ${cause}`,
       seconds,
       hint,
     })),
-    sightings: listSightings(payment, discarded),
+    sightings: listSightings(payment, discarded, score === 0 ? nearestMiss : undefined),
     pictures,
   };
 }
@@ -98,6 +111,7 @@ function findDoubts(rules: VideoRules, { ladder, unread }: Payment<ScanResult>, 
 
   const screens = discarded
     .filter(({ doubt, cause, screen }) => doubt && (cause === 'both-ways' || matters(screen)))
+    .filter(({ rung }) => rung === undefined || unpaid.some(({ name }) => name === rung))
     .filter(({ seconds, cause }, n, all) => seconds !== all[n - 1]?.seconds || cause !== all[n - 1]?.cause)
     .map(({ seconds, screen, cause, thumbnail }) => ({
       code: REVIEW_CODES[cause] ?? 'win-unconfirmed',
@@ -111,12 +125,38 @@ function findDoubts(rules: VideoRules, { ladder, unread }: Payment<ScanResult>, 
       code: 'win-unconfirmed' as const,
       seconds,
       thumbnail,
-      cause: `there is a win, but the line that would say "${rung.reads?.text}" cannot be read.`,
+      cause: `there is a win, but the line that would say ${rung.reads && readerOf(rung.reads).describe(rung.reads)} cannot be read.`,
     }));
   return [...screens, ...lines].sort((a, b) => a.seconds - b.seconds);
 }
 
-function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
+/** A jump in the timestamps spends the budget, and so may leave out a win that was played within it. */
+function findJump(
+  episode: CapturedEpisode,
+  { budgetSeconds }: VideoRules,
+  { ladder }: Payment<ScanResult>,
+  gaps: Gap[],
+) {
+  const table = tableOf(episode);
+  if (recordingSeconds(table.chunks) <= budgetSeconds || ladder.every(({ status }) => status === 'earned')) return [];
+  // The time for which a capture was interrupted did pass.
+  const breaks = findBreaks(episode, table);
+  const isJump = ({ from, to }: Gap) =>
+    from < budgetSeconds &&
+    to - from > Math.min(JUMP, budgetSeconds / 2) &&
+    !breaks.some((start) => start > from && start <= to);
+  return gaps
+    .filter(isJump)
+    .slice(0, 1)
+    .map(({ from, to }) => ({
+      code: 'progress-in-gap' as const,
+      seconds: from,
+      thumbnail: undefined,
+      cause: `the recording's time jumps to ${clockTime(to)}. That spends the budget, and the frames past the budget were not graded.`,
+    }));
+}
+
+function seen({ seconds, screen, frames }: NearestMiss) {
   return {
     seconds,
     screen,
@@ -129,15 +169,21 @@ function seen({ seconds, screen, frames }: ScanResult | DiscardedCandidate) {
 }
 
 /** A scan in plain JSON, so that an audit need not go through the recording a second time. */
-function listSightings(payment: Payment<ScanResult>, discarded: readonly DiscardedCandidate[]): Sighting[] {
+function listSightings(
+  payment: Payment<ScanResult>,
+  discarded: readonly DiscardedCandidate[],
+  miss?: NearestMiss,
+): Sighting[] {
   const results = payment.results.map(({ result, rung }) => ({
     ...seen(result),
-    kind: result.result === 'loss' ? ('loss' as const) : ('win' as const),
+    kind: result.result,
     rung,
     cause: null,
   }));
   const others = discarded.map((each): Sighting => {
     return { ...seen(each), kind: each.doubt ? 'doubt' : 'discarded', rung: null, cause: CAUSES[each.cause] };
   });
-  return [...results, ...others].sort((a, b) => a.seconds - b.seconds);
+  const cause = 'Nothing was earned, and no sample was more like a screen that pays than this one.';
+  const nearest = miss ? [{ ...seen(miss), kind: 'nearest-miss' as const, rung: null, cause }] : [];
+  return [...results, ...others, ...nearest].sort((a, b) => a.seconds - b.seconds);
 }

@@ -8,6 +8,9 @@ export const screens: CapturedKind<VideoRules> = {
   table: 'video',
   faults: ladderFaults,
   tryRules: async (...given) => (await import('../../screens/try-rules.js')).tryScreens(...given),
-  screenshots: (rules) => Object.values(rules.screens).map(({ like }) => like),
+  screenshots: ({ screens, ladder }) => [
+    ...Object.values(screens).flatMap(({ like, digits = [] }) => [like, ...digits.map((sample) => sample.like)]),
+    ...ladder.flatMap(({ reads }) => reads?.like ?? []),
+  ],
   grade: async (...given) => (await import('./grade.js')).gradeScreens(...given),
 };

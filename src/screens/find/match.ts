@@ -1,16 +1,16 @@
-import type { Frame } from '../../model/engine.js';
 import { place, type Region, type Size } from '../../model/region.js';
-import { crop, resize } from '../../system/image.js';
-import type { Crop } from '../../video/crops.js';
 import type { KnownScreen } from '../known.js';
-import { likeness } from './likeness.js';
+import { correlate } from './likeness.js';
+import { type Plane, resample, type Sums } from './plane.js';
 
 /** Where a screen was found: its screenshot's place within the frame, and how like its own the header is there. */
 export interface Match {
   placement: Region;
   likeness: number;
+  /** Whether it is in none of its usual places. */
+  moved?: boolean;
   /** The header as it was matched. A sample keeps it only for a candidate. */
-  patch?: Frame;
+  patch?: Plane;
 }
 
 /** From this likeness a screen is a candidate, which reading may confirm. */
@@ -19,22 +19,50 @@ export const CANDIDATE = 0.5;
 export const LIKELY = 0.65;
 /** From this one a win goes to review even if it reads as other words, and a loss needs no reading. */
 export const SURE = 0.85;
+/** The best of very many places looks this much more like a header than one given place does, by chance alone. */
+export const CHANCE = 0.1;
 
 /** A recording's frames. `picture` is what was measured to lie within black bars. */
 export type FrameLayout = Size & { picture?: Region };
-
-/** One way to find a screen in sampled frames: the parts of each that it needs, and the best match among them. */
-export type Finder = (
-  screen: KnownScreen,
-  layout: FrameLayout,
-) => { crops: Crop[]; match(cut: (crop: Crop) => Frame): Match };
 
 /** The first of those with the greatest likeness. */
 export function bestMatch<T extends Match>(matches: T[]): T {
   return matches.reduce((best, match) => (match.likeness > best.likeness ? match : best));
 }
 
-export async function matchAt(frame: Frame, screen: KnownScreen, placement: Region): Promise<Match> {
-  const patch = await resize(crop(frame, place(screen.region, placement)), screen.pattern);
-  return { placement, likeness: likeness(screen.pattern, patch) };
+export function matchAt(sums: Sums, screen: KnownScreen, placement: Region): Match & { centred: Region } {
+  const { pattern } = screen;
+  const header = place(screen.region, placement);
+  const patch = resample(sums, header, pattern);
+  const { likeness, across, down } = correlate(pattern, patch);
+  const centred = shift(placement, (across * header[2]) / pattern.width, (down * header[3]) / pattern.height);
+  return { placement, likeness, patch, centred };
+}
+
+export function shift([x, y, width, height]: Region, across: number, down: number): Region {
+  return [x + across, y + down, width, height];
+}
+
+/** Makes a placement larger or smaller, about the middle of a region of its screenshot. */
+export function zoom(placement: Region, about: Region, across: number, down = across): Region {
+  const [x, y, width, height] = placement;
+  const [left, top] = [about[0] + about[2] / 2, about[1] + about[3] / 2];
+  return [x + left * width * (1 - across), y + top * height * (1 - down), width * across, height * down];
+}
+
+/** A header that is this much too large or small still matches well. */
+const ZOOM_STEP = 1.025;
+
+/** The best match near a placement, at up to so many steps of size either way, and to half a pixel of the patch. */
+export function matchNear(sums: Sums, screen: KnownScreen, placement: Region, steps: number): Match {
+  const at = (near: Region) => matchAt(sums, screen, near);
+  const zoomed = (near: Region, by: number) => at(zoom(near, screen.strokes, ZOOM_STEP ** by));
+  const sizes = Array.from({ length: 2 * steps + 1 }, (_, n) => zoomed(placement, n - steps));
+  const { centred } = bestMatch(sizes);
+  const sized = bestMatch([at(centred), zoomed(centred, -0.5), zoomed(centred, 0.5)]).centred;
+  const [, , width, height] = place(screen.region, sized);
+  const [across, down] = [width / screen.pattern.width / 2, height / screen.pattern.height / 2];
+  const halves = [shift(sized, across, 0), shift(sized, 0, down), shift(sized, across, down)];
+  const { likeness, patch, centred: found } = bestMatch([sized, ...halves].map(at));
+  return { placement: found, likeness, patch, moved: true };
 }

@@ -1,32 +1,20 @@
 import { place, type Region, WHOLE } from '../../model/region.js';
 import type { KnownScreen } from '../known.js';
-import { likeness } from './likeness.js';
-import { bestMatch, CANDIDATE, type Finder, type FrameLayout } from './match.js';
-
-/** Matches the header, shrunk to its patch, at each of the usual placements. */
-export const inUsualPlaces: Finder = (screen, layout) => {
-  const { pattern } = screen;
-  const crops = usualPlacements(screen, layout).map((placement) => ({
-    placement,
-    region: place(screen.region, placement),
-    width: pattern.width,
-    height: pattern.height,
-  }));
-  return {
-    crops,
-    match(cut) {
-      const patches = crops.map((crop) => ({ placement: crop.placement, patch: cut(crop) }));
-      const { patch, ...best } = bestMatch(patches.map((at) => ({ ...at, likeness: likeness(pattern, at.patch) })));
-      return best.likeness >= CANDIDATE ? { ...best, patch } : best;
-    },
-  };
-};
+import type { FrameLayout } from './match.js';
 
 /**
  * Where a screenshot may lie in a frame of another size: stretched over it, between bars, with its own bars cut
  * off, or at its own size in the middle or the corner of a larger display.
  */
 export function usualPlacements(screen: KnownScreen, layout: FrameLayout): Region[] {
+  const all = expectedPlacements(screen, layout);
+  const headers = all.map((placement) => place(screen.region, placement));
+  const isNew = (header: Region, n: number) => !headers.slice(0, n).some((earlier) => isClose(earlier, header));
+  return all.filter((_, n) => n === 0 || (isInFrame(headers[n] as Region) && isNew(headers[n] as Region, n)));
+}
+
+/** The same with repeats, and with those that put the header outside the frame. They give the sizes to search at. */
+export function expectedPlacements(screen: KnownScreen, layout: FrameLayout): Region[] {
   const across = screen.size.width / layout.width;
   const down = screen.size.height / layout.height;
   const centred = (shrink: number): Region => [
@@ -38,10 +26,7 @@ export function usualPlacements(screen: KnownScreen, layout: FrameLayout): Regio
   const all: Region[] = [WHOLE, centred(Math.max(across, down)), centred(Math.min(across, down))];
   if (across <= 1 && down <= 1) all.push(centred(1), [0, 0, across, down]);
   if (layout.picture) all.push(layout.picture);
-
-  const headers = all.map((placement) => place(screen.region, placement));
-  const isNew = (header: Region, n: number) => !headers.slice(0, n).some((earlier) => isClose(earlier, header));
-  return all.filter((_, n) => n === 0 || (isInFrame(headers[n] as Region) && isNew(headers[n] as Region, n)));
+  return all;
 }
 
 function isClose(one: Region, other: Region): boolean {

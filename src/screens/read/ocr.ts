@@ -7,9 +7,18 @@ import { UnscoredError } from '../../model/errors.js';
 import type { Region } from '../../model/region.js';
 import { crop, encodePage } from '../../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
-import { earlyReading, finalReading, type Reading } from './votes.js';
+import type { Reading } from './votes.js';
 
 export type Ocr = ReturnType<typeof openOcr>;
+
+/** How the attempts to read a region become one reading. */
+export interface Ballot {
+  /** The same for ballots that count alike. */
+  key: string;
+  /** The reading, once no more attempts are needed. */
+  early(attempts: readonly string[]): Reading | undefined;
+  final(attempts: readonly string[]): Reading;
+}
 
 /** Each is a way to lift the letters, the height in pixels to give a line, and how much to narrow it. */
 const WAYS: [Contrast, number, number][] = [
@@ -51,25 +60,25 @@ export function openOcr() {
     return ink.lineHeight < SMALL_LINE_PIXELS && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
   }
 
-  async function readCrop(cropped: Frame, texts: readonly string[]): Promise<Reading> {
+  async function readCrop(cropped: Frame, ballot: Ballot): Promise<Reading> {
     const attempts: string[] = [];
     for (const way of WAYS) {
       const raw = await attempt(cropped, way);
       if (raw === null && way === WAYS[0]) break;
       if (raw === null) continue;
       attempts.push(raw);
-      const early = earlyReading(attempts, texts);
+      const early = ballot.early(attempts);
       if (early) return early;
     }
-    return attempts.length === 0 ? { raw: '', text: null, kind: 'other' } : finalReading(attempts, texts);
+    return attempts.length === 0 ? { raw: '', text: null, kind: 'other' } : ballot.final(attempts);
   }
 
   return {
-    /** Reads a region in several ways, until it is clear which of `texts` it is, if any. */
-    async read(frame: Frame, region: Region, texts: readonly string[]): Promise<Reading> {
+    /** Reads a region in several ways, until it is clear what it says. */
+    async read(frame: Frame, region: Region, ballot: Ballot): Promise<Reading> {
       const cropped = crop(frame, region);
-      const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, texts]);
-      const reading = recent.get(key) ?? (await readCrop(cropped, texts));
+      const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, ballot.key]);
+      const reading = recent.get(key) ?? (await readCrop(cropped, ballot));
       if (recent.size >= 100) recent.clear();
       recent.set(key, reading);
       return reading;

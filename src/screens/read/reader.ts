@@ -1,7 +1,7 @@
 import type { Frame } from '../../model/engine.js';
 import type { Region } from '../../model/region.js';
 import type { Match } from '../find/match.js';
-import type { KnownScreen, Target, VideoRung } from '../known.js';
+import type { KnownLine, KnownScreen, Target, VideoRung } from '../known.js';
 import type { Ocr } from './ocr.js';
 import type { Reading } from './votes.js';
 
@@ -18,25 +18,33 @@ export type MatchedFrame = Match & { frame: Frame };
 export interface Judgement {
   /** `likely` is a screen that looks right, or reads right in some of the frames, and no more. */
   verdict: 'agrees' | 'likely' | 'both-ways' | 'differs';
+  /** What an agreement rests on. */
+  confirmedBy?: 'words' | 'picture' | 'both';
+  /** For a likely picture, whether some part of it has plainly changed. */
+  isAltered?: boolean;
   /** The header in each frame, as far as they were read. */
   readings: Reading[];
 }
 
-/** All that is particular to one kind of target. */
-export interface RegionReader<T extends Target = Target> {
-  recognises(target: Target): boolean;
+/** A line of a screen, and where that lies in a frame. */
+export interface ShownLine {
+  screen: KnownScreen;
+  line: KnownLine;
+  frame: Frame;
+  region: Region;
+}
+
+/** All that is particular to one kind of target in a rung's line. */
+export interface LineReader {
+  /** The field that a target of this kind has. */
+  field: keyof Target;
   /** For messages, such as `"Level 2"`. */
-  describe(target: T): string;
-  /** Why it could never be read, as the rest of a sentence about its screen or rung. */
-  fault(target: T): string | undefined;
+  describe(target: Target): string;
+  /** Why it could never be read: the rest of a sentence about its screen or rung, and what to do. */
+  fault?(target: Target): { cause: string; hint: string } | undefined;
   /** Whether no reading could tell them apart. */
-  isSame(a: T, b: T): boolean;
-  /** Decides by its header whether the frames show a screen. */
-  judge(context: ReadingContext, screen: KnownScreen & { header: T }, frames: MatchedFrame[]): Promise<Judgement>;
-  /** Reads a rung's line in one frame. */
-  readLine(context: ReadingContext, frame: Frame, region: Region): Promise<Reading>;
-  /** What the readings of one line in several frames say together. */
-  combine(readings: Reading[]): Reading;
+  isSame(a: Target, b: Target): boolean;
+  read(context: ReadingContext, shown: ShownLine): Promise<Reading>;
   /** `unclear` is for a reviewer to settle. */
-  test(reading: Reading, target: T): 'met' | 'unclear' | 'unmet';
+  test(reading: Reading, target: Target): 'met' | 'unclear' | 'unmet';
 }

@@ -1,13 +1,15 @@
 import type { Target } from '../known.js';
-import type { RegionReader } from './reader.js';
+import { numberReader } from './number.js';
+import { pictureReader } from './picture.js';
+import type { LineReader } from './reader.js';
 import { textReader } from './text.js';
 
 /** One for each kind of thing that a region can be expected to show. */
-const READERS: RegionReader[] = [textReader];
+export const READERS: readonly LineReader[] = [textReader, pictureReader, numberReader];
 
-export function readerOf(target: Target): RegionReader {
-  const reader = READERS.find((each) => each.recognises(target));
-  if (!reader) throw new Error(`The rubric's schema let in ${JSON.stringify(target)}, which nothing can read.`);
+export function readerOf(target: Target): LineReader {
+  const reader = READERS.find(({ field }) => target[field] !== undefined);
+  if (!reader) throw new Error(`The rubric's checks let in ${JSON.stringify(target)}, which nothing can read.`);
   return reader;
 }
 

@@ -9,9 +9,10 @@ export interface Reading {
   text: string | null;
   /**
    * `listed` is one of the rubric's texts. `sibling` is one of them with another number, `other` is plainly
-   * something else or nothing at all, `near` is almost one of them, and `illegible` is none of these.
+   * something else or nothing at all, `respelled` is plainly one of them with another letter, `near` is almost one
+   * of them, and `illegible` is none of these.
    */
-  kind: 'listed' | 'sibling' | 'other' | 'near' | 'illegible';
+  kind: 'listed' | 'sibling' | 'other' | 'respelled' | 'near' | 'illegible';
 }
 
 /** Whether the region was read as the sort of thing that the rubric expects there. */
@@ -62,6 +63,17 @@ function fits(raw: string, text: string): boolean {
   );
 }
 
+/** The one character that a reading has wrong, such as "M>W". Undefined where it has none. */
+export function slipOf(raw: string, text: string): string | undefined {
+  // Most fonts draw these two alike.
+  const [read = '', wanted = ''] = [raw, text].map((each) => squeeze(each).replaceAll('L', 'I'));
+  if (read === wanted) return undefined;
+  const at = [...wanted, ''].findIndex((letter, n) => letter !== read[n]);
+  return `${read.length > wanted.length ? '' : wanted[at]}>${read.length < wanted.length ? '' : read[at]}`;
+}
+
+const slipIn = ({ raw, text }: Reading) => (text === null ? undefined : slipOf(raw, text));
+
 /** The text that a reading is: it fits, with digits exact, and is closer than to any other. */
 export function textRead(raw: string, texts: readonly string[]): string | undefined {
   const apart = (text: string) => distance(textKey(raw), textKey(text));
@@ -93,10 +105,11 @@ function countVotes(attempts: readonly string[], texts: readonly string[]): Read
   return tally(attempts.flatMap((raw) => castVote(raw, texts) ?? []));
 }
 
-/** The reading, once no more attempts are needed: two agree, or three on a number, and none has said otherwise. */
+/** The reading, once no more attempts are needed: two agree, or three on a number, and none has said otherwise or slipped. */
 export function earlyReading(attempts: readonly string[], texts: readonly string[]): Reading | undefined {
   const [[vote, ...seconding] = [], contrary] = countVotes(attempts, texts);
-  return vote && !contrary && seconding.length >= (numbersIn(vote.raw) ? 2 : 1) ? vote : undefined;
+  if (!vote || contrary || [vote, ...seconding].some(slipIn)) return undefined;
+  return seconding.length >= (numbersIn(vote.raw) ? 2 : 1) ? vote : undefined;
 }
 
 /** The reading when every attempt has been made. Words need one vote and a number two, and each vote against costs three. */
@@ -106,12 +119,31 @@ export function finalReading(attempts: readonly string[], texts: readonly string
   const [[vote, ...seconding] = [], contrary = []] = votes;
   if (vote) {
     const needed = Math.max(vote.text && !numbersIn(vote.text) ? 1 : 2, 3 * contrary.length);
-    return 1 + seconding.length >= needed ? vote : { raw: vote.raw, text: null, kind: 'near' };
+    return 1 + seconding.length >= needed
+      ? commonestSpelling([vote, ...seconding])
+      : { raw: vote.raw, text: null, kind: 'near' };
   }
 
   const legible = attempts.filter((raw) => squeeze(raw).length >= 2);
   const near = legible.find((raw) => texts.some((text) => isNear(raw, text)));
   if (near !== undefined) return { raw: near, text: null, kind: 'near' };
+  return commonestReading(attempts);
+}
+
+/** Slips differ from one way of reading to the next. Where nearly all have the same one, that is what is written. */
+function commonestSpelling(votes: [Reading, ...Reading[]]): Reading {
+  const exact = votes.filter((vote) => !slipIn(vote));
+  const [[slipped, ...alike] = []] = [...groupBy(votes.filter(slipIn), slipIn).values()].sort(
+    (a, b) => b.length - a.length,
+  );
+  const count = 1 + alike.length;
+  if (!slipped || count <= exact.length) return exact[0] ?? votes[0];
+  return count >= 3 && count >= 0.7 * votes.length ? { raw: slipped.raw, text: null, kind: 'respelled' } : slipped;
+}
+
+/** What most attempts say, as `other`. It is `illegible` where they do not agree. */
+export function commonestReading(attempts: readonly string[]): Reading {
+  const legible = attempts.filter((raw) => squeeze(raw).length >= 2);
   const [[same, again] = []] = tally(legible.map((raw) => ({ raw, text: null, kind: 'other' })));
   // Over a busy picture, a few ways of reading can lose the same letters, and so agree on other words.
   const plain = same && again && 2 * legible.filter((raw) => isNear(raw, same.raw)).length > attempts.length;

@@ -1,17 +1,17 @@
-import type { Frame } from '../../model/engine.js';
 import { enclose, type Region, type Size, toPixels, WHOLE } from '../../model/region.js';
 import { cropView } from '../../video/crops.js';
 import { decodeExactly } from '../../video/decode.js';
 import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
 import { chunkAt, frameAfter, frameOn, type TimedChunk } from '../../video/timeline.js';
+import { onPixels } from '../find/cutout.js';
+import type { DecodedFrame } from './locate.js';
 
 /** The source frames around a sample, fully decoded. */
 export interface Clip {
   sampleMs: number;
-  /** By rising time. `part` is what lies in `window`. A frame that does not decode is undefined. */
-  frames: Map<number, { part: Frame; thumbnail: Frame } | undefined>;
-  window: Region;
+  /** By rising time. A frame that does not decode is undefined. */
+  frames: Map<number, DecodedFrame | undefined>;
   /** The time of the frame that is on screen at each tenth of a second. */
   tenthsMs: number[];
   /** The time of the stretch's last frame. */
@@ -26,24 +26,28 @@ const THUMBNAIL_PIXELS = 480 * 270;
 
 /** Decodes the frames within half a second of a sample, keeping as much of each as holds these regions. */
 export async function decodeClip(paths: PathCache, stretch: Stretch, sampleMs: number, kept: Region[]): Promise<Clip> {
-  const { timeline, endMs } = stretch;
   const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
-  const size = chunkAt(timeline, sampleMs) as TimedChunk;
-  const { width, height } = size;
+  const frames = await decodeFrames(paths, stretch, timesMs, kept);
+  return { sampleMs, frames, tenthsMs, finalMs: frameOn(stretch.timeline, stretch.endMs - 1) };
+}
+
+/** The same for the frames at any rising times. */
+export async function decodeFrames(paths: PathCache, { timeline }: Stretch, timesMs: number[], kept: Region[]) {
+  const size = chunkAt(timeline, timesMs[0] ?? 0) as TimedChunk;
   const box = toPixels(enclose(kept), size);
-  const window: Region = [box.left / width, box.top / height, box.width / width, box.height / height];
+  const window = onPixels(enclose(kept), size);
   const part = { ...shrink(box, MOST_PIXELS), region: window };
   const thumbnail = { ...shrink(size, THUMBNAIL_PIXELS), region: WHOLE };
 
   const frames: Clip['frames'] = new Map(timesMs.map((ms) => [ms, undefined]));
   for (const chunk of new Set(timesMs.flatMap((ms) => chunkAt(timeline, ms) ?? []))) {
-    const view = cropView(chunk, [part, thumbnail], (cut) => ({ part: cut(part), thumbnail: cut(thumbnail) }));
+    const view = cropView(chunk, [part, thumbnail], (cut) => ({ part: cut(part), window, thumbnail: cut(thumbnail) }));
     const ownMs = timesMs.filter((ms) => ms >= chunk.startMs && ms < chunk.endMs);
     for (const [ms, frame] of await decodeExactly(paths, chunk, ownMs, view)) {
       if (frames.has(ms)) frames.set(ms, frame);
     }
   }
-  return { sampleMs, frames, window, tenthsMs, finalMs: frameOn(timeline, endMs - 1) };
+  return frames;
 }
 
 function chooseFrames({ timeline, startMs, endMs }: Stretch, sampleMs: number) {

@@ -1,136 +1,164 @@
 import type { Frame } from '../../model/engine.js';
-import { place, type Region, relativeTo } from '../../model/region.js';
+import { overlap, place, type Region } from '../../model/region.js';
 import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
-import { bestMatch, CANDIDATE, matchAt } from '../find/match.js';
-import type { KnownScreen } from '../known.js';
-import type { Judgement, MatchedFrame, ReadingContext } from '../read/reader.js';
-import { readerOf } from '../read/table.js';
-import { isLegible, type Reading } from '../read/votes.js';
-import type { ConfirmingFrame, ScanResult } from '../results.js';
+import { bestMatch, CANDIDATE } from '../find/match.js';
+import { judgeHeader } from '../read/header.js';
+import { awaitsLine, commonReading, type LineReading, readLines } from '../read/lines.js';
+import type { Judgement, ReadingContext } from '../read/reader.js';
+import type { ConfirmingFrame } from '../results.js';
 import { type Clip, decodeClip } from './clip.js';
+import {
+  type Candidate,
+  follow,
+  type LocatedFrame,
+  locate,
+  placeOfLines,
+  regionsNeeded,
+  whyMisplaced,
+} from './locate.js';
 
-export interface Candidate {
-  screen: KnownScreen;
-  placement: Region;
+/** What confirming a screen needs. */
+export interface Confirming extends ReadingContext {
+  paths: PathCache;
+  /** Whether a frame stands for as long as it is shown. In a live capture, one that stays means that others were lost. */
+  holdsFrames: boolean;
 }
 
 /** What the clip around a sample says about one screen. */
-export interface Confirmation {
+export interface Confirmation extends Pick<Judgement, 'confirmedBy' | 'isAltered'> {
   /** All but `agrees` are explained in `CAUSES`. */
-  verdict: Judgement['verdict'] | 'flash' | 'unsteady' | 'held' | 'cut-off';
+  verdict: Judgement['verdict'] | 'flash' | 'unsteady' | 'held' | 'cut-off' | 'crowded' | 'elsewhere';
   /** When the screen appeared, to a tenth of a second. */
   appearedMs: number;
   /** Whether its header read as one of the rubric's, in the first frame that was read. */
   isHeaderListed: boolean;
   frames: ConfirmingFrame[];
-  /** What each of the screen's lines says, where the verdict is `agrees`. */
-  lines: ScanResult['lines'];
+  /** What each of the screen's lines says, where the verdict is `agrees`, and what they say in each frame. */
+  lines: LineReading[];
+  linesByFrame: LineReading[][];
   /** Absent for a flash, of which nothing is read. */
   thumbnail?: Frame;
 }
 
-type ClipFrame = MatchedFrame & { timeMs: number; thumbnail: Frame };
+export type ClipFrame = LocatedFrame & { timeMs: number };
 
-const FRAMES_NEEDED = 3;
+export const FRAMES_NEEDED = 3;
 /** Half a second on screen has at least this many tenths, even when rounded down to whole frames. */
 const TENTHS_NEEDED = 4;
 /** A frame whose likeness is this far from the sample's is some other picture, or part of a fade. */
 const LIKENESS_STEP = 0.2;
 
 export async function confirmCandidates(
-  paths: PathCache,
-  context: ReadingContext,
+  context: Confirming,
   stretch: Stretch,
   sampleMs: number,
   candidates: Candidate[],
 ): Promise<Confirmation[]> {
-  // Every screen's header is kept, since a win is checked for a loss beside it.
-  const regions = candidates.flatMap(({ screen, placement }) =>
-    [...context.screens, ...screen.lines].map(({ region }) => place(region, placement)),
-  );
-  const clip = await decodeClip(paths, stretch, sampleMs, regions);
-  const confirmations = [];
+  const regions = candidates.flatMap((candidate) => regionsNeeded(context, candidate));
+  const clip = await decodeClip(context.paths, stretch, sampleMs, regions);
+  const confirmations: Confirmation[] = [];
   for (const candidate of candidates) confirmations.push(await confirmScreen(context, clip, candidate));
-  return confirmations;
+
+  // The words of a loss may be anywhere on a winning screen, as in "Failed: 0". They count only in the loss's place.
+  const wins = candidates.filter(({ screen }, n) => screen.result === 'win' && confirmations[n]?.verdict === 'agrees');
+  const isStray = ({ screen, placement, moved }: Candidate) =>
+    screen.result === 'loss' &&
+    moved &&
+    wins.some((win) => overlap(place(screen.region, placement), place(screen.region, win.placement)) < 0.5);
+  return confirmations.map((each, n) => (isStray(candidates[n] as Candidate) ? { ...each, verdict: 'differs' } : each));
 }
 
 /** A screen is confirmed if it stayed for half a second, and its header agrees in three frames in a row. */
-async function confirmScreen(context: ReadingContext, clip: Clip, candidate: Candidate): Promise<Confirmation> {
-  const { screen, placement } = candidate;
-  const all = await matchFrames(clip, screen, relativeTo(placement, clip.window));
-  const run = runAround(all, [...clip.frames.keys()].indexOf(clip.sampleMs));
+async function confirmScreen(context: Confirming, clip: Clip, candidate: Candidate): Promise<Confirmation> {
+  const { screen } = candidate;
+  const { all, run } = matchFrames(clip, candidate);
   const appearedMs = run[0]?.timeMs ?? clip.sampleMs;
-  const lasts = (frames: ClipFrame[]) =>
-    clip.tenthsMs.filter((ms) => frames.some(({ timeMs }) => timeMs === ms)).length >= TENTHS_NEEDED;
-  const read = async (frames: ClipFrame[]) => ({
-    appearedMs,
-    ...(await readFrames(context, candidate, frames)),
-  });
+  const read = async (frames: ClipFrame[]) => ({ appearedMs, ...(await readFrames(context, candidate, frames)) });
 
-  if (!lasts(run) && !run.some(({ timeMs }) => timeMs === clip.finalMs)) {
+  if (!lasts(clip, run) && !run.some(({ timeMs }) => timeMs === clip.finalMs)) {
     // A header that blinks, or has fireworks behind it, would be a flash in every clip however long it stayed.
     const alike = all.filter((frame): frame is ClipFrame => frame !== undefined && frame.likeness >= CANDIDATE);
-    const best = screen.result === 'win' && lasts(alike) ? await read([bestMatch(alike)]) : undefined;
+    const best = screen.result === 'win' && lasts(clip, alike) ? await read([bestMatch(alike)]) : undefined;
     if (best?.verdict === 'agrees') return { ...best, verdict: 'unsteady' };
-    return { verdict: 'flash', appearedMs, isHeaderListed: false, frames: [], lines: [] };
+    return { verdict: 'flash', appearedMs, isHeaderListed: false, frames: [], lines: [], linesByFrame: [] };
   }
 
   const [earliest = run, ...later] = clearestTriples(run);
   const first = await read(earliest);
   if (run.length < FRAMES_NEEDED && first.verdict !== 'differs') {
-    return { ...first, verdict: lasts(run) ? 'held' : 'cut-off' };
+    if (!lasts(clip, run)) return { ...first, verdict: 'cut-off' };
+    return context.holdsFrames ? first : { ...first, verdict: 'held' };
   }
   const latest = later.at(-1);
-  if (!latest || !awaitsLine(first.lines)) return first;
+  // A number may be counting up, so its latest value is the one that is wanted.
+  const isCounting = screen.lines.some(({ target }) => target.number);
+  if (!latest || first.verdict !== 'agrees' || !(isCounting || awaitsLine(first.lines))) return first;
   const second = await read(latest);
   const wasBare = first.lines.every(({ raw }) => raw === '');
   return second.verdict === 'agrees' && (wasBare || !awaitsLine(second.lines)) ? second : first;
 }
 
-/** Whether none of a screen's lines is legible yet. One may be written after its header, or be covered at first. */
-export function awaitsLine(lines: readonly Reading[]): boolean {
-  return lines.length > 0 && !lines.some(isLegible);
+/** Whether these frames are on screen for half a second. */
+export function lasts({ tenthsMs }: Clip, frames: ClipFrame[]): boolean {
+  return tenthsMs.filter((ms) => frames.some(({ timeMs }) => timeMs === ms)).length >= TENTHS_NEEDED;
 }
 
-async function readFrames(context: ReadingContext, { screen, placement }: Candidate, frames: ClipFrame[]) {
-  const { verdict, readings } = await readerOf(screen.header).judge(context, screen, frames);
-  const regions = [{ region: screen.region, readings }];
-  const lines: Confirmation['lines'] = [];
-  for (const { region, target } of verdict === 'agrees' && frames.length === FRAMES_NEEDED ? screen.lines : []) {
-    const reader = readerOf(target);
-    const readings: Reading[] = [];
-    for (const each of frames) readings.push(await reader.readLine(context, each.frame, place(region, each.placement)));
-    regions.push({ region, readings });
-    lines.push({ region, ...reader.combine(readings) });
+export async function readFrames(
+  context: ReadingContext,
+  candidate: Candidate,
+  frames: ClipFrame[],
+): Promise<Omit<Confirmation, 'appearedMs'>> {
+  const { screen } = candidate;
+  const { readings, ...judgement } = await judgeHeader(context, screen, frames);
+  const [first] = frames;
+  const misplaced = first && judgement.verdict !== 'differs' ? whyMisplaced(candidate, first) : undefined;
+  // A header that is neither confirmed nor in its own surroundings is a chance likeness.
+  const isChance = screen.result === 'loss' || judgement.verdict === 'likely';
+  const verdict = misplaced && isChance ? 'differs' : (misplaced ?? judgement.verdict);
+
+  const linesByFrame: LineReading[][] = [];
+  const confirming: ConfirmingFrame[] = [];
+  for (const [n, each] of frames.entries()) {
+    const inFrame = (region: Region, placement: Region) => place(place(region, placement), each.window);
+    const placement = placeOfLines(candidate, each);
+    const lines = verdict === 'agrees' ? await readLines(context, screen, each.frame, placement) : [];
+    linesByFrame.push(lines);
+    confirming.push({
+      seconds: each.timeMs / 1000,
+      likeness: each.likeness,
+      regions: [
+        { region: inFrame(screen.region, each.placement), reading: readings[n]?.raw ?? null },
+        ...lines.map(({ region, raw }) => ({ region: inFrame(region as Region, placement), reading: raw })),
+      ],
+    });
   }
+  const lines = (linesByFrame[0] ?? []).map(({ region }, n) => {
+    return { ...commonReading(linesByFrame.flatMap((inFrame) => inFrame[n] ?? [])), region };
+  });
+  const isHeaderListed = readings[0]?.kind === 'listed';
   return {
+    ...judgement,
     verdict,
-    isHeaderListed: readings[0]?.kind === 'listed',
-    frames: frames.map(({ timeMs, likeness }, n) => ({
-      seconds: timeMs / 1000,
-      likeness,
-      regions: regions.map((each) => ({
-        region: place(each.region, placement),
-        reading: each.readings[n]?.raw ?? null,
-      })),
-    })),
+    isHeaderListed,
+    frames: confirming,
     lines,
-    thumbnail: frames[0]?.thumbnail,
+    linesByFrame,
+    thumbnail: first?.thumbnail,
   };
 }
 
-function matchFrames({ frames }: Clip, screen: KnownScreen, placement: Region): Promise<(ClipFrame | undefined)[]> {
-  return Promise.all(
-    [...frames].map(async ([timeMs, decoded]) => {
-      if (!decoded) return undefined;
-      const { part: frame, thumbnail } = decoded;
-      return { timeMs, frame, thumbnail, ...(await matchAt(frame, screen, placement)) };
-    }),
-  );
+/** The header in every frame of a clip, and the unbroken run of those that look like the screen, around the sample. */
+export function matchFrames({ frames, sampleMs }: Clip, candidate: Candidate) {
+  const sampled = frames.get(sampleMs);
+  const located = sampled && locate(candidate, sampled);
+  const all = [...frames].map(([timeMs, decoded]): ClipFrame | undefined => {
+    if (!decoded || !located) return undefined;
+    return { timeMs, ...(timeMs === sampleMs ? located : follow(candidate.screen, located, decoded)) };
+  });
+  return { all, run: runAround(all, [...frames.keys()].indexOf(sampleMs)) };
 }
 
-/** The unbroken run of frames, with the middle one in it, that look like the screen. */
 function runAround(all: (ClipFrame | undefined)[], middle: number): ClipFrame[] {
   const likenessOf = (n: number) => all[n]?.likeness ?? 0;
   // A sample is shrunk in another way, so a candidate there may fall just short here.

@@ -1,7 +1,8 @@
 import type { KnownScreen } from '../known.js';
-import type { Reading } from '../read/votes.js';
+import { awaitsLine } from '../read/lines.js';
+import { isLegible, type Reading } from '../read/votes.js';
 import { type Cause, type Finding, isResult, type ScanResult } from '../results.js';
-import { awaitsLine, type Confirmation } from './confirm.js';
+import type { Confirmation } from './confirm.js';
 
 /** All that bears on what a confirmation means for its screen. */
 export interface Circumstances {
@@ -42,9 +43,14 @@ export function decide(confirmation: Confirmation, circumstances: Circumstances)
   if (confirmed.some(({ result }) => result !== screen.result)) {
     return isWin ? { status: 'settled', doubt: 'both-ways' } : SETTLED;
   }
-  if (isResult(outcome)) return { ...improveLines(outcome.lines, lines), discard: 'no-play' };
+  if (isResult(outcome)) return { ...improveLines(screen, outcome.lines, lines), discard: 'no-play' };
   if (isWin && unrecorded) return { status: 'settled', doubt: unrecorded };
-  return { status: openIf(awaitsLine(lines)), count: lines };
+  return { status: openIf(mayChange(screen, lines)), count: lines };
+}
+
+/** A number may still be counting up, for as long as its screen is shown. */
+function mayChange(screen: KnownScreen, lines: ScanResult['lines']): boolean {
+  return awaitsLine(lines) || screen.lines.some(({ target }) => target.number);
 }
 
 function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circumstances: Circumstances): Ruling {
@@ -56,21 +62,22 @@ function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circu
     return { status: openIf(cause !== 'differs'), discard: isExplained ? undefined : cause };
   }
   if (!outcome) return { status: 'open', doubt: cause };
-  return { status: openIf(!isResult(outcome) || awaitsLine(outcome.lines)) };
+  return { status: openIf(!isResult(outcome) || mayChange(screen, outcome.lines)) };
 }
 
-/** A screen that has counted never counts again before more play, but its lines may become clearer. */
-function improveLines(counted: ScanResult['lines'], read: ScanResult['lines']): Ruling {
-  if (!awaitsLine(counted)) return SETTLED;
+/** A screen that has counted never counts again before more play, but its lines may become clearer, and its numbers go on. */
+function improveLines(screen: KnownScreen, counted: ScanResult['lines'], read: ScanResult['lines']): Ruling {
+  if (!mayChange(screen, counted)) return SETTLED;
   const lines = counted.map((before, n) => {
     const now = read[n];
+    if (now && isLegible(now) && screen.lines[n]?.target.number) return now.text === before.text ? before : now;
     return now && clarity(now) > clarity(before) ? now : before;
   });
   if (lines.every((line, n) => line === counted[n])) return { status: 'open' };
-  return { status: openIf(awaitsLine(lines)), count: lines };
+  return { status: openIf(mayChange(screen, lines)), count: lines };
 }
 
 /** Legible lines rank alike, so the first stands: a counter may move on to the next level under the same header. */
 function clarity({ kind, raw }: Reading): number {
-  return { listed: 4, sibling: 4, near: 3, other: raw === '' ? 0 : 2, illegible: 1 }[kind];
+  return { listed: 4, sibling: 4, respelled: 3, near: 3, other: raw === '' ? 0 : 2, illegible: 1 }[kind];
 }

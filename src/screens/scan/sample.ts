@@ -1,13 +1,10 @@
 import { type Region, toPixels, WHOLE } from '../../model/region.js';
-import { brightness, quantiles } from '../../system/image.js';
-import { cropView } from '../../video/crops.js';
+import { quantiles } from '../../system/image.js';
+import { planeView } from '../../video/crops.js';
 import type { View } from '../../video/decode.js';
-import { bestMatch, type Finder, type FrameLayout, type Match } from '../find/match.js';
-import { inUsualPlaces } from '../find/usual-places.js';
+import { makeFinder } from '../find/finder.js';
+import type { FrameLayout, Match } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
-
-/** Each way to find a screen. The best match stands. */
-const FINDERS: Finder[] = [inUsualPlaces];
 
 /** The few kilobytes that the scan keeps of a sampled frame. */
 export interface Sample {
@@ -16,19 +13,30 @@ export interface Sample {
   matches: Map<KnownScreen, Match>;
 }
 
-const OVERVIEW = { width: 64, height: 36, region: WHOLE, rough: true };
+const OVERVIEW = { width: 64, height: 36, region: WHOLE, rough: true, channel: 'brightness' } as const;
 /** A mouse pointer covers up to this many cells. */
 const POINTER_CELLS = 4;
 /** Two cells differ from this many levels out of 255. */
 const VISIBLE_LEVELS = 12;
 
 export function sampleView(screens: readonly KnownScreen[], layout: FrameLayout): View<Sample> {
-  const searches = screens.map((screen) => ({ screen, ways: FINDERS.map((finder) => finder(screen, layout)) }));
-  const crops = searches.flatMap(({ ways }) => ways.flatMap((way) => way.crops));
-  return cropView(layout, [OVERVIEW, ...crops], (cut) => ({
-    overview: brightness(cut(OVERVIEW)),
-    matches: new Map(searches.map(({ screen, ways }) => [screen, bestMatch(ways.map((way) => way.match(cut)))])),
+  const { crops, find } = makeFinder(screens, layout);
+  const view = planeView(layout, [OVERVIEW, ...crops], (cut) => ({
+    overview: cut(OVERVIEW).values,
+    matches: find(cut),
   }));
+  // A game that waits for its player gives the same picture again and again. The two lanes take turns here.
+  let recent: { stack: Buffer; sample: ReturnType<typeof view.take> }[] = [];
+  return {
+    ...view,
+    take(stack) {
+      const same = recent.find((each) => each.stack.equals(stack));
+      if (same) return same.sample;
+      const sample = view.take(stack);
+      recent = [{ stack: Buffer.from(stack), sample }, ...recent.slice(0, 2)];
+      return sample;
+    },
+  };
 }
 
 /** One colour all over, but for a pointer. */

@@ -3,14 +3,16 @@
 //   2. Each screen that is a candidate begins or extends its appearance. Where one is new, clearer than before or
 //      still open, the clip around the sample is read (confirm.ts), and that decides its outcome (decide.ts).
 //   3. If no screen with an outcome is up, the sample is play. Enough play lets a screen have a new outcome.
-import { place, type Region } from '../../model/region.js';
+import { overlap, place, type Region } from '../../model/region.js';
 import { encodeJpeg } from '../../system/image.js';
-import { likeness, makePattern, type Pattern } from '../find/likeness.js';
+import { correlate, makePattern, type Pattern } from '../find/likeness.js';
 import { CANDIDATE, type Match, SURE } from '../find/match.js';
+import type { Plane } from '../find/plane.js';
 import type { KnownScreen } from '../known.js';
 import { type Finding, isResult } from '../results.js';
-import type { Candidate, Confirmation } from './confirm.js';
+import type { Confirmation } from './confirm.js';
 import { decide, type Ruling } from './decide.js';
+import type { Candidate } from './locate.js';
 import { differs, isBlank, type Sample } from './sample.js';
 
 /** What the scan remembers about one screen, from sample to sample. */
@@ -26,6 +28,8 @@ interface Track {
   leftUp?: Uint8Array;
   /** Things that resembled it and were not it. Remembering them saves reading each one every time it comes back. */
   lookalikes: Pattern[];
+  /** Its header with a part changed, as the recording began with it: the face that only smiles until the game is won. */
+  atRest?: Plane;
 }
 
 /** An unbroken series of samples that look like a screen. */
@@ -42,6 +46,7 @@ interface Appearance {
   latest: { timeMs: number; match: Match; overview: Uint8Array };
   /** The sample at which a confirmation was last tried. */
   triedMs?: number;
+  triedPatch?: Plane;
   /** The likeness from which a rise or a fall is measured: the greatest that was tried. */
   baseline: number;
 }
@@ -54,7 +59,7 @@ export interface Follower {
   playNeededMs: number;
   stretchStartMs: number;
   /** Reads the clip around a sample, and gives a confirmation for each candidate in turn. */
-  confirm(sampleMs: number, candidates: Candidate[]): Promise<Confirmation[]>;
+  confirm(sampleMs: number, candidates: Omit<Candidate, 'usual'>[]): Promise<Confirmation[]>;
 }
 
 const MOST_LOOKALIKES = 12;
@@ -62,6 +67,9 @@ const MOST_LOOKALIKES = 12;
 const RISE = 0.04;
 /** One that falls by this much is something else, though it may still be a candidate. */
 const FALL = 0.15;
+/** A header has changed when this many pixels of its patch have, by this many levels. */
+const CHANGED_PIXELS = 6;
+const CHANGED_LEVELS = 56;
 
 /** `lengthMs` is the time that the sample stands for. */
 export async function followSample(follower: Follower, timeMs: number, lengthMs: number, sample: Sample) {
@@ -69,7 +77,8 @@ export async function followSample(follower: Follower, timeMs: number, lengthMs:
   const { overview } = sample;
   const matchOf = ({ screen }: Track) => sample.matches.get(screen) as Match;
   for (const track of tracks) {
-    if (track.appearance && !continues(track.appearance, matchOf(track))) await endAppearance(follower, track);
+    if (track.appearance && !continues(track.screen, track.appearance, matchOf(track)))
+      await endAppearance(follower, track);
   }
 
   const candidates = tracks.filter((track) => matchOf(track).likeness >= CANDIDATE);
@@ -108,14 +117,15 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
   const candidates = tracks.flatMap((track) => {
     const { screen, appearance } = track;
     if (appearance?.latest.timeMs !== sampleMs) return [];
-    return { track, screen, appearance, placement: appearance.latest.match.placement };
+    const { placement, moved } = appearance.latest.match;
+    return { track, screen, appearance, placement, moved };
   });
   const confirmations = await follower.confirm(sampleMs, candidates);
   const agreeing = candidates.filter((_, n) => confirmations[n]?.verdict === 'agrees');
   const confirmed = agreeing.map(({ screen }) => screen);
 
   for (const [n, { track, screen, appearance }] of candidates.entries()) {
-    const confirmation = confirmations[n] as Confirmation;
+    const confirmation = setRestAside(follower, track, appearance, confirmations[n] as Confirmation);
     const unrecorded = whyUnrecorded(follower, track, appearance, confirmation);
     const ruling = decide(confirmation, { screen, outcome: track.outcome, confirmed, unrecorded });
     // An appearance is listed once, however often it is tried.
@@ -135,6 +145,26 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
     if (isUp(track)) restartCooldown(track);
   }
   if (confirmed.length > 0) for (const track of tracks) track.leftUp = undefined;
+}
+
+/** A picture that is nearly a win's, and was there before any play, is how the game looks when it is not won. */
+function setRestAside(
+  follower: Follower,
+  track: Track,
+  { latest }: Appearance,
+  confirmation: Confirmation,
+): Confirmation {
+  if (confirmation.verdict !== 'likely' || !confirmation.isAltered) return confirmation;
+  const { patch } = latest.match;
+  if (confirmation.appearedMs === 0 && follower.stretchStartMs === 0) track.atRest ??= patch;
+  return isSamePatch(track.atRest, patch) ? { ...confirmation, verdict: 'differs' } : confirmation;
+}
+
+function isSamePatch(a: Plane | undefined, b: Plane | undefined): boolean {
+  if (!a || !b) return false;
+  return (
+    a.values.filter((level, n) => Math.abs(level - (b.values[n] as number)) > CHANGED_LEVELS).length < CHANGED_PIXELS
+  );
 }
 
 function whyUnrecorded(follower: Follower, { leftUp }: Track, { latest }: Appearance, { appearedMs }: Confirmation) {
@@ -157,14 +187,15 @@ async function makeOutcome(
   if (!count) return doubt && { ...seen, cause: doubt, doubt: true };
   // A result whose lines became clearer keeps the time at which it was first seen.
   const { seconds } = isResult(outcome) ? outcome : seen;
-  return { ...seen, seconds, result: screen.result, moment, lines: count };
+  return { ...seen, seconds, result: screen.result, moment, lines: count, confirmedBy: confirmation.confirmedBy };
 }
 
 const isOpen = ({ status }: Appearance) => status === 'open' || status === 'near-miss';
 const isDismissed = ({ status }: Appearance) => status === 'dismissed' || status === 'near-miss';
 
-function continues({ baseline }: Appearance, match: Match): boolean {
-  return match.likeness >= CANDIDATE && match.likeness > baseline - FALL;
+function continues({ region }: KnownScreen, { baseline, latest }: Appearance, match: Match): boolean {
+  const isThere = overlap(place(region, match.placement), place(region, latest.match.placement)) > 0;
+  return isThere && match.likeness >= CANDIDATE && match.likeness > baseline - FALL;
 }
 
 /** Adds a sample in which the screen is a candidate, and says whether a confirmation should be tried there. */
@@ -174,6 +205,7 @@ function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'ski
   appearance.latest = latest;
   appearance.samples++;
   const hasRisen = latest.match.likeness >= appearance.baseline + RISE;
+  if (appearance.status === 'near-miss' && !isSamePatch(appearance.triedPatch, latest.match.patch)) return 'confirm';
   if (isOpen(appearance)) return hasRisen || Number.isInteger(Math.log2(appearance.samples - 1)) ? 'confirm' : 'skip';
   if (!hasRisen) return 'skip';
   if (!isLookalike(track, latest.match)) return 'confirm';
@@ -184,7 +216,7 @@ function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'ski
 function isLookalike({ lookalikes }: Track, match: Match): boolean {
   const { patch } = match;
   const needed = Math.max(0.95, match.likeness + 0.1);
-  return patch !== undefined && lookalikes.some((pattern) => likeness(pattern, patch) >= needed);
+  return patch !== undefined && lookalikes.some((pattern) => correlate(pattern, patch).likeness >= needed);
 }
 
 /** Notes what a confirmation at the latest sample came to. */
@@ -192,6 +224,7 @@ function noteTried(track: Track, appearance: Appearance, status: Appearance['sta
   const { timeMs, match } = appearance.latest;
   appearance.status = status;
   appearance.triedMs = timeMs;
+  appearance.triedPatch = match.patch;
   // After something else, the real screen may follow at once, and be less like the screenshot than earlier samples.
   appearance.baseline = isDismissed(appearance) ? match.likeness : Math.max(appearance.baseline, match.likeness);
   if (isDismissed(appearance) && match.patch && match.likeness < SURE) {

@@ -1,0 +1,58 @@
+import { groupBy } from '../../model/collections.js';
+import { place, WHOLE } from '../../model/region.js';
+import type { Grey } from '../../system/image.js';
+import type { PlaneCrop } from '../../video/crops.js';
+import type { KnownScreen } from '../known.js';
+import { openPyramid, planSearch, searchedSize, searchPicture } from './anywhere.js';
+import { correlate } from './likeness.js';
+import { bestMatch, CANDIDATE, CHANCE, type FrameLayout, type Match, SURE } from './match.js';
+import { usualPlacements } from './usual-places.js';
+
+/** Finds screens in frames of one layout. */
+export interface Finder {
+  /** The parts of each frame that it needs. */
+  crops: PlaneCrop[];
+  /** The best match for each screen. */
+  find(cut: (crop: PlaneCrop) => Grey): Map<KnownScreen, Match>;
+}
+
+/** Each screen is matched in its usual places, and looked for in the whole frame unless it is plainly in one of those. */
+export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finder {
+  const groups = [...groupBy(screens, ({ channel }) => channel).values()].map((sharing) => {
+    const { channel } = sharing[0];
+    const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel };
+    const plans = sharing.map((screen) => {
+      const { width, height } = screen.pattern;
+      const usual = usualPlacements(screen, layout).map((placement) => {
+        return { placement, region: place(screen.region, placement), width, height, channel };
+      });
+      return { screen, usual, search: planSearch(screen, layout, whole) };
+    });
+    return { whole, plans };
+  });
+  return {
+    crops: groups.flatMap(({ whole, plans }) => [whole, ...plans.flatMap(({ usual }) => usual)]),
+    find(cut) {
+      const matches = new Map<KnownScreen, Match>();
+      for (const { whole, plans } of groups) {
+        const pyramid = openPyramid(cut(whole));
+        for (const { screen, usual, search } of plans) {
+          const inPlace = bestMatch(
+            usual.map((crop) => {
+              const patch = cut(crop);
+              return { placement: crop.placement, patch, likeness: correlate(screen.pattern, patch).likeness };
+            }),
+          );
+          const moved = inPlace.likeness < SURE ? searchPicture(search, whole, pyramid) : undefined;
+          matches.set(screen, choose(inPlace, moved));
+        }
+      }
+      return matches;
+    },
+  };
+}
+
+function choose(inPlace: Match, moved: Match | undefined): Match {
+  const { patch, ...best } = moved && moved.likeness - CHANCE > inPlace.likeness ? moved : inPlace;
+  return best.likeness >= CANDIDATE ? { ...best, patch } : best;
+}

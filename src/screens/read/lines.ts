@@ -1,0 +1,38 @@
+import type { Frame } from '../../model/engine.js';
+import { place, type Region } from '../../model/region.js';
+import type { KnownScreen } from '../known.js';
+import type { ReadingContext } from './reader.js';
+import { readerOf } from './table.js';
+import { isLegible, type Reading, textKey } from './votes.js';
+
+/** What a line of a screen says. `region` is the rubric's. */
+export type LineReading = Reading & { region: readonly number[] };
+
+/** Each of a screen's lines, in a frame where its screenshot lies at `placement`. */
+export async function readLines(
+  context: ReadingContext,
+  screen: KnownScreen,
+  frame: Frame,
+  placement: Region,
+): Promise<LineReading[]> {
+  const readings: LineReading[] = [];
+  for (const line of screen.lines) {
+    const shown = { screen, line, frame, region: place(line.region, placement) };
+    readings.push({ region: line.region, ...(await readerOf(line.target).read(context, shown)) });
+  }
+  return readings;
+}
+
+/** `near`, unless the frames all say the same. */
+export function commonReading(readings: Reading[]): Reading {
+  const [first = { raw: '', text: null, kind: 'illegible' }] = readings;
+  const said = ({ raw, text, kind }: Reading) => `${kind} ${kind === 'illegible' ? '' : (text ?? textKey(raw))}`;
+  return readings.every((reading) => said(reading) === said(first))
+    ? first
+    : { raw: first.raw, text: null, kind: 'near' };
+}
+
+/** Whether none of a screen's lines is legible yet. One may be written after its header, or be covered at first. */
+export function awaitsLine(lines: readonly Reading[]): boolean {
+  return lines.length > 0 && !lines.some(isLegible);
+}

@@ -1,0 +1,86 @@
+import type { Frame } from '../../model/engine.js';
+import { place, type Region, relativeTo } from '../../model/region.js';
+import { widen } from '../find/cutout.js';
+import { bestMatch, CHANCE, type Match, matchAt, matchNear, SURE } from '../find/match.js';
+import { sumFrame } from '../find/plane.js';
+import { isCrowded, looksLikeScreenshot, placeOfRest, slidFrom } from '../find/surroundings.js';
+import type { KnownScreen } from '../known.js';
+import type { MatchedFrame, ReadingContext } from '../read/reader.js';
+
+/** A screen that a sample may show, with all the places where it usually is. */
+export interface Candidate extends Pick<Match, 'placement' | 'moved'> {
+  screen: KnownScreen;
+  usual: Region[];
+}
+
+/** A part of a frame in full detail, and all of it in a little. `window` is where the part lies. */
+export interface DecodedFrame {
+  part: Frame;
+  window: Region;
+  thumbnail: Frame;
+}
+
+/** Placements are fractions of the part. */
+export type LocatedFrame = MatchedFrame & Omit<DecodedFrame, 'part'>;
+
+/** How many steps of size a header may pulse by, either way, within half a second. */
+const PULSE_STEPS = 5;
+
+/** All of a frame that is needed to confirm a candidate. */
+export function regionsNeeded({ screens }: ReadingContext, { screen, placement, usual }: Candidate): Region[] {
+  const [, , width, height] = screen.region;
+  const beside = (2 * height * screen.size.height) / (width * screen.size.width);
+  // Every screen's header is kept, since a win is checked for a loss beside it.
+  const own = [...screens, ...screen.lines].map(({ region }) => widen(region, 0.1, 0.2));
+  const regions = [widen(screen.region, 0.1 + beside, 0.3), ...own];
+  return [placement, ...slidFrom(screen, placement, usual)].flatMap((at) => regions.map((each) => place(each, at)));
+}
+
+/** Where the candidate's header is in the frame of its sample, which has far more detail than the sample had. */
+export function locate(
+  { screen, placement, moved }: Candidate,
+  { part, window, thumbnail }: DecodedFrame,
+): LocatedFrame {
+  const sums = sumFrame(part, screen.channel);
+  const there = matchAt(sums, screen, relativeTo(placement, window));
+  const near = moved || there.likeness < SURE ? matchNear(sums, screen, there.centred, moved ? 1 : PULSE_STEPS) : there;
+  return { ...(moved || near.likeness - CHANCE > there.likeness ? near : there), frame: part, window, thumbnail };
+}
+
+/** The same in a frame close by, where it may have pulsed or drifted. */
+export function follow(
+  screen: KnownScreen,
+  from: LocatedFrame,
+  { part, window, thumbnail }: DecodedFrame,
+): LocatedFrame {
+  const sums = sumFrame(part, screen.channel);
+  const there = { ...matchAt(sums, screen, from.placement), moved: from.moved };
+  const hasStayed = there.likeness > from.likeness - 0.02 || there.likeness < 0.1;
+  const near = hasStayed ? there : matchNear(sums, screen, there.centred, PULSE_STEPS);
+  const match = from.moved
+    ? bestMatch<Match>([there, near])
+    : near.likeness - CHANCE / 2 > there.likeness
+      ? near
+      : there;
+  return { ...match, frame: part, window, thumbnail };
+}
+
+/** Why a header that has moved may be only its words, in some other text. */
+export function whyMisplaced(
+  { screen, usual }: Candidate,
+  { moved, frame, placement, window, thumbnail }: LocatedFrame,
+) {
+  if (!moved) return undefined;
+  if (isCrowded(screen, frame, placement)) return 'crowded';
+  const found = place(placement, window);
+  return looksLikeScreenshot(screen, thumbnail, [found, ...usual]) ? undefined : 'elsewhere';
+}
+
+/** The placement by which a screen's lines are read, as fractions of the part. */
+export function placeOfLines(
+  { screen, usual }: Candidate,
+  { moved, placement, window, thumbnail }: LocatedFrame,
+): Region {
+  if (!moved || screen.lines.length === 0) return placement;
+  return relativeTo(placeOfRest(screen, thumbnail, place(placement, window), usual), window);
+}
