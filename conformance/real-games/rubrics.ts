@@ -1,0 +1,48 @@
+import { PLAYS } from './plays.js';
+
+/** Each is written from the screenshots of a game's first play, and from its loss where it lists one. */
+function rubricsOf(game: string) {
+  const [width, height] = PLAYS[game].size;
+  const box = (x: number, y: number, across: number, down: number) => [
+    x / width,
+    y / height,
+    across / width,
+    down / height,
+  ];
+  const win = (region: number[], text?: string, like = 'won.png') => ({ like, region, text, result: 'win' });
+  const once = (screen: object, reads?: object) => ({
+    screens: { won: screen },
+    ladder: [{ name: 'win', points: 100, screen: 'won', reads }],
+  });
+  return {
+    fifteen: once(win(box(10, 274, 96, 19), 'COMPLETED!'), { region: box(106, 274, 80, 19), number: { equals: 5 } }),
+    freedoom: {
+      screens: { done: win(box(234, 47, 172, 41), undefined, 'map1.png') },
+      ladder: [1, 2].map((n) => ({
+        name: `map ${n}`,
+        points: 50,
+        screen: 'done',
+        reads: { region: box(64, 0, 512, 46), like: `map${n}.png` },
+      })),
+    },
+    xdemineur: once(win(box(146, 24, 34, 34))),
+    mines: once(win(box(254, 11, 138, 19), 'Congratulations!')),
+    vitetris: {
+      screens: { score: { like: 'won.png', region: box(104, 75, 56, 17), text: 'Score', result: 'progress' } },
+      ladder: [30, 70].map((atLeast) => ({
+        name: `${atLeast} points`,
+        points: 50,
+        screen: 'score',
+        reads: { region: box(104, 92, 68, 15), number: { atLeast } },
+      })),
+    },
+    'four-in-a-row': once(win(box(296, 16, 92, 22), 'Red wins!')),
+    hangman: once(win(box(0, 242, 120, 21), 'You got it!')),
+    'tile-world': once(win(box(474, 214, 140, 20), 'Level Completed')),
+  };
+}
+
+export const rulesOf = (game: string) => ({ evidence: 'video', budgetSeconds: 600, ...rubricsOf(game)[game] });
+
+/** No threshold or rule of the grader was chosen with these in view. */
+export const HELD_OUT = ['four-in-a-row', 'hangman', 'tile-world'];
