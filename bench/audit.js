@@ -47,7 +47,7 @@ async function seekViewer(ticks) {
       const observer = new MutationObserver(() => player.dataset.shown === `${tick}` && shown(observer.disconnect()));
       observer.observe(player, { attributes: true });
       field.value = tick;
-      field.dispatchEvent(new Event('change'));
+      field.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' }));
     });
     times.push(performance.now() - began);
     if (!player.textContent.includes('checked against its digest'))
@@ -103,7 +103,7 @@ for (const game of Object.keys(loadRubric('arcade').rubric.games)) {
   const [{ ticks }] = (await record(options)).episodes;
   const made = tickproof(['audit', out, game, '--html', html]);
   await page.goto(pathToFileURL(html).href);
-  await page.waitForSelector('#player[data-ready]');
+  await page.waitForSelector('.strip[aria-busy="false"]');
   const ours = show(game, ticks, html, await page.evaluate(seekViewer, ticksFor(ticks)), made);
   if (game !== SCROLLER) continue;
 

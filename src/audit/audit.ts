@@ -10,10 +10,12 @@ import { checkOutside } from '../system/paths.js';
 import { writeWhole } from '../system/write-whole.js';
 import { type CheckedEpisode, openEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
+import type { ReviewCall } from '../web/viewer/review-command.js';
 import { capturedTimeline } from './captured.js';
 import { replayedTimeline } from './replayed.js';
+import { reviewCallFor } from './review-call.js';
 import type { AuditServer } from './serve.js';
-import { decidingPosition, findTrouble, problemsInAudit, reviewCallFor, summarise } from './summary.js';
+import { decidingPosition, findTrouble, problemsInAudit, summarise } from './summary.js';
 import { auditText } from './terminal.js';
 import { type AuditTimeline, frameAt, type Track } from './timeline.js';
 import type { AuditData } from './view.js';
@@ -67,22 +69,30 @@ function askedPosition(id: string, axis: Axis, { tick, seconds }: AuditOptions):
 }
 
 /** Gathers all that can be shown of an episode, however broken it is, and adds a note for each thing that cannot. */
-async function buildTimeline(open: CheckedEpisode, notes: Notes): Promise<AuditTimeline> {
+async function buildTimeline(open: CheckedEpisode, notes: Notes, asClaimed: boolean): Promise<AuditTimeline> {
   const { format, context, episode } = open;
   const salvage: Salvage = format.salvage
     ? await format.salvage({ ...context, checked: episode, notes })
     : { ...(await notes.attempt(LOG_UNREADABLE, () => format.playback(context))) };
   const { capture, recording, claim, chunkStarts } = salvage;
-  const timeline = capture ? capturedTimeline(open, capture, recording, notes) : replayedTimeline(open, salvage, notes);
+  const timeline = capture
+    ? capturedTimeline(open, capture, recording, notes)
+    : replayedTimeline(open, salvage, notes, asClaimed);
   return { ...(await timeline), claim, chunkStarts };
 }
 
-export async function examine(path: string, open: CheckedEpisode, options: AuditOptions): Promise<AuditData> {
+interface Examining extends Pick<AuditOptions, 'tick' | 'seconds'> {
+  review?: ReviewCall | null;
+  /** See `replayedTimeline`. */
+  asClaimed?: boolean;
+}
+
+export async function examine(open: CheckedEpisode, options: Examining): Promise<AuditData> {
+  const { review = null, asClaimed = false } = options;
   const notes = openNotes([...open.episode.problems, ...open.sheet.problems]);
-  const timeline = await buildTimeline(open, notes);
+  const timeline = await buildTimeline(open, notes, asClaimed);
   const trouble = findTrouble(open, timeline);
   const moment = askedPosition(open.episode.id, timeline.axis, options) ?? trouble ?? decidingPosition(timeline);
-  const review = reviewCallFor(path, open, options);
   const report = summarise(open, timeline, moment, review, notes.lines);
   return { report, problems: problemsInAudit(open, report), timeline, moment, trouble, review };
 }
@@ -95,7 +105,9 @@ export async function openAudit(path: string, episodeName: string, options: Audi
   if (options.tick !== undefined && options.seconds !== undefined)
     throw new UsageError((option) => `Give either ${option('tick')} or ${option('seconds')}.`);
   const open = await openEpisode(path, episodeName, options);
-  const data = await examine(path, open, options).catch(async (error: unknown) => {
+  const { tick, seconds } = options;
+  const look = async () => examine(open, { tick, seconds, review: reviewCallFor(path, open, options) });
+  const data = await look().catch(async (error: unknown) => {
     await open.close();
     throw error;
   });

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Frame } from '../model/engine.js';
-import { type Axis, inSpans, type PositionSpan, positionsIn } from '../model/position.js';
+import { type Axis, inSpans, type PositionSpan, playSpeed, positionsIn } from '../model/position.js';
 import { encodeJpeg, encodePng } from '../system/image.js';
 import type { PackedFrame } from '../web/viewer/view.js';
 import type { Track, TrackFrame } from './timeline.js';
@@ -13,6 +13,8 @@ export interface PackPlan {
   centres: number[];
   /** Groups of single frames that the page shows, the most needed first. */
   stills: number[][];
+  /** Spans that are kept well enough to play, and not exactly. */
+  clips: PositionSpan[];
   /** The room for all the pictures, in base64. */
   bytes: number;
 }
@@ -29,6 +31,9 @@ export interface Packed {
 const EXACT_PIXELS = 120_000_000;
 const SAMPLES = 100;
 const MOST_STILLS = 60;
+/** Clips have this many frames a second, or fewer where they would have more than so many in all. */
+const CLIP_RATE = 15;
+const CLIP_FRAMES = 480;
 /** The widths at which a frame is tried, until it fits its share. */
 const SAMPLE_WIDTHS = [960, 640, 400, 240];
 /** What a frame costs beside its picture. */
@@ -157,6 +162,12 @@ async function keepSamples(
   }
 }
 
+function clipPositions({ axis, clips }: PackPlan): number[] {
+  const length = clips.reduce((sum, [from, to]) => sum + to - from, 0);
+  const every = Math.max(axis.step, playSpeed(axis) / CLIP_RATE, length / CLIP_FRAMES);
+  return clips.flatMap((span) => positionsIn(span, every));
+}
+
 /** Chooses and encodes the frames for a page: all of them if they fit, or else those near the trouble and samples. */
 export async function packFrames(plan: PackPlan): Promise<Packed> {
   const { axis, centres, bytes } = plan;
@@ -170,7 +181,8 @@ export async function packFrames(plan: PackPlan): Promise<Packed> {
   if (whole.some(([from, to]) => from === 0 && to === axis.last)) return { ...store.close(), whole };
 
   const stills = [...new Set([...centres, ...plan.stills.slice(0, MOST_STILLS).flat()])].sort((a, b) => a - b);
-  await keepSamples(plan, store, stills, store.room() / 2);
+  await keepSamples(plan, store, stills, store.room() / (plan.clips.length > 0 ? 3 : 2));
+  if (plan.clips.length > 0) await keepSamples(plan, store, clipPositions(plan), store.room() * 0.8);
   const every = Math.ceil(Math.max(axis.step, axis.last / SAMPLES));
   await keepSamples(plan, store, positionsIn([0, axis.last], every), store.room(), every / 2);
   return { ...store.close(), whole };

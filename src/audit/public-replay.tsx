@@ -1,19 +1,14 @@
 import { UsageError } from '../model/errors.js';
-import { locate } from '../model/position.js';
+import { extend, type PositionSpan } from '../model/position.js';
 import { rulesOf } from '../model/rubric.js';
-import { gameScript } from '../replay/catalog.js';
-import { Blocks } from '../report/document/html.js';
-import { html } from '../report/html.js';
 import type { CheckedEpisode } from '../verify/open-episode.js';
-import { PageHeading, Section, Shell } from '../web/ui/layout.js';
+import { Shell } from '../web/ui/layout.js';
 import { renderPage } from '../web/ui/page.js';
-import { Message, Notice, VerdictBadge } from '../web/ui/text.js';
-import type { ViewerData } from '../web/viewer/view.js';
+import { clipOf } from '../web/viewer/sighting.js';
 import { examine } from './audit.js';
-import { detailBlocks, divergenceText, factsBlock } from './blocks.js';
-import { hasPlayer, playerMarkup, sightingsMarkup } from './markup.js';
-import { offlinePage } from './page.js';
+import { packPage } from './page.js';
 import type { AuditData } from './view.js';
+import { type PageContent, preludeOf, ViewerBody } from './viewer-body.js';
 
 /** The built files that a replay links to, so that thousands of them share one copy. */
 export const REPLAY_ASSETS = ['replay.page.css', 'replay.page.js'];
@@ -25,17 +20,36 @@ export interface ReplayOptions {
   site: { name: string; home: string };
   /** The episode's run. */
   back: { label: string; href: string };
-  /** Whether the agent's own words, in its decisions, are shown. */
+  /** Whether to show text that an agent or its harness wrote freely: replies, a capture's inputs, a save's paths. */
   showsReplies: boolean;
+  /** Take an episode that a browser can play as its sealed logs tell it, because its sheet has verified those. */
+  asClaimed?: boolean;
 }
 
-/** Seconds of a recording that are played before its result. */
-const LEAD_IN = 3;
+/** Less what only a reviewer needs, and what may not be shown. */
+function publicPart(data: AuditData, showsReplies: boolean): AuditData {
+  const { report, timeline } = data;
+  const sightings = report.sightings.filter(({ kind }) => kind !== 'discarded' && kind !== 'nearest-miss');
+  const inputs = timeline.axis.unit === 'tick' ? timeline.inputs : [];
+  return {
+    ...data,
+    review: null,
+    report: { ...report, sightings, snapshots: showsReplies ? report.snapshots : [] },
+    timeline: showsReplies ? timeline : { ...timeline, inputs, decisions: [] },
+  };
+}
 
-/** A replay plays from its start, and a recording from just before the result that decided it, or is in doubt. */
-function openingOf({ timeline: { axis }, moment, trouble }: AuditData): number {
-  if (axis.unit === 'tick') return trouble ?? 0;
-  return locate(axis, { seconds: Math.max(0, moment / 1000 - LEAD_IN) }) ?? 0;
+/** The parts of a recording that lead to each of its results. */
+function clipsOf({ report, timeline: { axis } }: AuditData): PositionSpan[] {
+  const spans = report.sightings.map((each) => clipOf(axis, each)).sort((a, b) => a[0] - b[0]);
+  const clips: PositionSpan[] = [];
+  for (const [from, to] of spans) extend(clips, from, Math.max(to, clips.at(-1)?.[1] ?? 0));
+  return clips;
+}
+
+function samplingNotes({ whole, clips }: PageContent['view']): string[] {
+  if (clips.length > 0) return ['This page plays the moments around each result. Between them it has only samples.'];
+  return whole ? ['Away from the moments that decided it, this page has only samples of the frames.'] : [];
 }
 
 /**
@@ -43,55 +57,34 @@ function openingOf({ timeline: { axis }, moment, trouble }: AuditData): number {
  * give it those as they may be published. @throws UsageError for a game that is not one of the rubric's public ones.
  */
 export async function publicReplay(open: CheckedEpisode, options: ReplayOptions): Promise<string> {
-  const { assets, site, back, showsReplies } = options;
+  const { assets, site, back, showsReplies, asClaimed } = options;
   const rules = open.rubric && rulesOf(open.rubric.rubric, open.episode.game);
   if (!rules || rules.heldOut || open.episode.heldOut) throw new UsageError('Only a public game has a public replay.');
 
-  function render(audit: AuditData, view: ViewerData, notes: string[]): string {
+  function render({ data, view, notes }: PageContent): string {
     const isBlank = view.tracks.some(({ source }) => source.kind === 'packed' && source.frames.length === 0);
     if (isBlank) throw new UsageError(['Its frames cannot be read.', ...notes].join(' '));
-    const { report, problems } = audit;
-    const { episode, verdict } = report;
-    const findings = [divergenceText(report), ...problems.map(({ message }) => message)].filter(
-      (each) => each !== null,
-    );
-    const results = report.sightings.filter(({ kind }) => kind !== 'discarded' && kind !== 'nearest-miss');
-    const player = html`${hasPlayer(view) && playerMarkup(view)}${sightingsMarkup(view.axis, results)}`;
+    const opensAt = view.axis.unit === 'tick' ? (view.trouble ?? 0) : (view.clips[0]?.[0] ?? 0);
+    // An audit's own notes may name this machine's files and commands.
     const body = (
       <Shell name={site.name} home={site.home}>
-        <PageHeading
-          eyebrow={<a href={back.href}>{`← ${back.label}`}</a>}
-          title={[episode.id, ' ', <VerdictBadge key="verdict" verdict={verdict} />]}
-        />
-        {findings.map((finding) => (
-          <Notice key={finding} tone="warn">
-            <Message>{finding}</Message>
-          </Notice>
-        ))}
-        {view.whole && (
-          <Notice>Away from the moments that decided it, this page has only samples of the frames.</Notice>
-        )}
-        <div dangerouslySetInnerHTML={{ __html: player.text }} />
-        <Blocks blocks={detailBlocks(open.sheet, report)} />
-        <Section title="Episode">
-          <Blocks blocks={[factsBlock(report)]} />
-        </Section>
+        <ViewerBody sheet={open.sheet} data={data} view={view} notes={samplingNotes(view)}>
+          <a class="button" href={back.href}>
+            ← Back to the run
+          </a>
+        </ViewerBody>
       </Shell>
     );
-    const played = audit.timeline.inPage;
-    const prelude = played ? gameScript(played.game, played.version) : '';
-    const data = { ...view, opensAt: openingOf(audit), review: null };
     return renderPage({
-      title: `${episode.id} · ${back.label}`,
+      title: `${open.episode.id} · ${back.label}`,
       style: 'replay',
       script: 'replay',
-      prelude,
+      prelude: preludeOf(view),
       assets,
-      data,
+      data: { ...view, opensAt, hints: null },
       body,
     });
   }
-  const audit = await examine('', open, {});
-  if (!showsReplies) audit.timeline.decisions = [];
-  return offlinePage(open.sheet, audit, (_, ...page) => render(...page));
+  const data = publicPart(await examine(open, { asClaimed }), showsReplies);
+  return packPage(data, render, clipsOf(data));
 }

@@ -140,8 +140,23 @@ function compareDigests(
   };
 }
 
-/** Plays an episode again, and sets the frames that it recorded beside those of the replay. */
-export async function replayedTimeline(open: CheckedEpisode, salvage: Salvage, notes: Notes): Promise<AuditTimeline> {
+/** The replay that the logs claim, where a page can play it and check each frame against them for itself. */
+function claimedReplay(engine: Engine, { request, claim, digests }: Salvage): Replayed | undefined {
+  if (!request?.version || !claim || !digests || digests.kind !== engine.digestInPage) return undefined;
+  const result = { version: request.version, ...claim, digests: digests.values };
+  return { engine, request, result, draws: true };
+}
+
+/**
+ * Plays an episode again, and sets the frames that it recorded beside those of the replay. `asClaimed` spares the
+ * replay of one that a page can play, and is only for logs that are known to have been verified.
+ */
+export async function replayedTimeline(
+  open: CheckedEpisode,
+  salvage: Salvage,
+  notes: Notes,
+  asClaimed: boolean,
+): Promise<AuditTimeline> {
   const { context, episode } = open;
   const { engine: name, request, pictures, recording, decisions = [] } = salvage;
   const pictured = pictures && picturedTrack(context.files, pictures);
@@ -155,8 +170,10 @@ export async function replayedTimeline(open: CheckedEpisode, salvage: Salvage, n
   const loss = 'It cannot be replayed here';
   const engine = name === undefined ? undefined : await notes.attempt(loss, () => context.engine(name));
   const kind = pictured ? 'rgb' : (salvage.digests?.kind ?? engine?.digestInPage);
+  const claimed = asClaimed && engine ? claimedReplay(engine, salvage) : undefined;
   const played =
-    engine && request && (await notes.attempt(loss, () => play(engine, request, { digests: kind }, notes)));
+    claimed ??
+    (engine && request && (await notes.attempt(loss, () => play(engine, request, { digests: kind }, notes))));
   const replayed = played?.result.digests ?? [];
   const comparable = !episode.problems.some(({ code }) => ENGINE_IN_DOUBT.includes(code));
   if (played && !comparable) notes.add('The engine here may not be the one that played it, so no frames are compared.');

@@ -3,10 +3,8 @@ import type { SheetProblem } from '../model/generated/sheet.js';
 import { AUDIT_POINTERS } from '../model/hints.js';
 import { around, locate } from '../model/position.js';
 import { verdictOf, withHintInMessage } from '../model/problems.js';
-import { nameGiven } from '../system/user-file.js';
 import type { CheckedEpisode } from '../verify/open-episode.js';
-import type { VerifyOptions } from '../verify/options.js';
-import { flagWords, type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
+import { type ReviewCall, reviewCommand } from '../web/viewer/review-command.js';
 import type { AuditTimeline } from './timeline.js';
 
 export const PRIVATE = 'An audit is private: it shows held-out games. Do not publish it.';
@@ -44,27 +42,6 @@ export function decidingPosition({ axis, sightings = [], digests, replay }: Audi
     sightings.findLast(({ kind }) => kind !== 'nearest-miss') ??
     sightings.at(-1);
   return (result && locate(axis, result.frames[0] ?? result)) ?? 0;
-}
-
-/** How to review this episode under the same rules as the audit. Null where `review` would refuse. */
-export function reviewCallFor(
-  path: string,
-  { episode, rubric }: CheckedEpisode,
-  options: VerifyOptions,
-): ReviewCall | null {
-  if (!rubric || episode.evidence === undefined) return null;
-  const engines = Object.entries(options.engines ?? {}).map(([name, command]) => `${name}=${command}`);
-  const after = [
-    ...flagWords('out', nameGiven(options.reviews, 'reviews')),
-    ...flagWords('rubric', options.rubric && nameGiven(options.rubric, 'RUBRIC.json')),
-    ...flagWords('trust', options.trust && nameGiven(options.trust, 'TRUST.json')),
-    ...flagWords('python', options.python),
-    ...engines.flatMap((engine) => flagWords('engine', engine)),
-    ...flagWords('engine-timeout', options.engineTimeout),
-  ];
-  const rungs =
-    episode.verdict === 'needs-review' && episode.ladder ? ['none', ...episode.ladder.map(({ name }) => name)] : [];
-  return { before: ['tickproof', 'review', path.startsWith('-') ? `./${path}` : path, episode.id], after, rungs };
 }
 
 export function summarise(
@@ -106,7 +83,7 @@ export function summarise(
     ladder: timeline.ladder ?? [],
     snapshots: timeline.snapshots ?? [],
     notes,
-    review: review && reviewCommand(review, review.rungs.length > 0 ? 'RUNG' : null),
+    review: review && reviewCommand(review),
   };
 }
 

@@ -1,12 +1,14 @@
 import type { Sheet } from '../model/generated/sheet.js';
 import { VIEWER_HINTS } from '../model/hints.js';
 import { countEarlier, describePosition, locate, type Placed } from '../model/position.js';
-import { clip, exactTime, millisecondsText } from '../model/wording.js';
+import { clip, count, exactTime, millisecondsText } from '../model/wording.js';
 import { type Block, type Cell, list, section, table } from '../report/document/blocks.js';
 import { type TerminalStyle, toTerminal } from '../report/document/terminal.js';
 import { nameAction } from '../web/viewer/input-state.js';
+import type { ReviewCall } from '../web/viewer/review-command.js';
+import { sightingLabel } from '../web/viewer/sighting.js';
 import { AUDIT_TONES, detailBlocks, divergenceText, factsBlock, NO_REVIEW } from './blocks.js';
-import { type AuditData, sightingLabel } from './view.js';
+import type { AuditData } from './view.js';
 
 const LONGEST_TEXT = 100;
 
@@ -53,14 +55,23 @@ function sightings({ report, timeline: { axis } }: AuditData): Block[] {
   return section('Result screens', rows);
 }
 
+function reviewAdvice({ rungs, isOpen, corrects, earlier }: ReviewCall): string {
+  const choices = `one of: ${rungs.join(', ')}`;
+  const reject = corrects ? VIEWER_HINTS.rejectCorrection : VIEWER_HINTS.reject;
+  const sentences = [
+    earlier.length > 0 && `The command below replaces ${count(earlier.length, 'earlier review')}.`,
+    !isOpen && rungs.length > 0 && `${corrects ? VIEWER_HINTS.correct : VIEWER_HINTS.regrade} RUNG is ${choices}.`,
+    isOpen
+      ? `To settle it, put your reason between the quotes, and give RUNG as ${choices}. ${reject}`
+      : 'To sign a rejection, put your reason between the quotes:',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
 /** An audit for a terminal. It ends with the `review` command, on one line that is never broken. */
 export function auditText(sheet: Sheet, data: AuditData, style?: TerminalStyle): string {
   const { report, problems, review } = data;
   const divergence = divergenceText(report);
-  const rungs = review?.rungs.join(', ');
-  const advice = rungs
-    ? `To settle it, put your reason between the quotes, and give RUNG as one of: ${rungs}. ${VIEWER_HINTS.reject}`
-    : 'To sign a rejection, put your reason between the quotes:';
   const blocks: Block[] = [
     { kind: 'lead', text: `${report.episode.id}: ${report.verdict}`, tone: AUDIT_TONES[report.verdict] },
     ...(divergence ? [{ kind: 'text', text: divergence } as const] : []),
@@ -72,7 +83,7 @@ export function auditText(sheet: Sheet, data: AuditData, style?: TerminalStyle):
     ...sightings(data),
     ...detailBlocks(sheet, report),
     { kind: 'text', text: report.private },
-    { kind: 'text', text: report.review ? advice : NO_REVIEW },
+    { kind: 'text', text: review ? reviewAdvice(review) : NO_REVIEW },
   ];
   return toTerminal(blocks, style) + (report.review ? `${report.review}\n` : '');
 }

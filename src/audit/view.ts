@@ -1,11 +1,13 @@
 import type { ReplayRequest } from '../model/engine.js';
-import type { AuditReport, Sighting } from '../model/generated/audit.js';
+import type { AuditReport } from '../model/generated/audit.js';
 import type { SheetProblem } from '../model/generated/sheet.js';
+import { VIEWER_HINTS } from '../model/hints.js';
 import { countEarlier, describePosition, locate, type Placed, type PositionSpan } from '../model/position.js';
 import type { Place } from '../model/problems.js';
 import { clip } from '../model/wording.js';
-import { embedJson } from '../report/html.js';
+import { embedJson } from '../web/ui/page.js';
 import type { ReviewCall } from '../web/viewer/review-command.js';
+import { sightingLabel } from '../web/viewer/sighting.js';
 import { DIGITS, type Mark, type PlayedSource, type ViewerData } from '../web/viewer/view.js';
 import type { AuditTimeline } from './timeline.js';
 
@@ -33,18 +35,6 @@ const SIGHTING_MARKS = {
   discarded: 'discarded',
   'nearest-miss': 'discarded',
 } as const;
-
-export function sightingLabel({ kind, screen, rung }: Sighting): string {
-  const what = {
-    win: 'Win',
-    loss: 'Loss',
-    progress: 'Counter',
-    doubt: 'Possible win',
-    discarded: 'Discarded',
-    'nearest-miss': 'Nearest miss',
-  }[kind];
-  return `${what}: screen "${screen}"${kind === 'win' || kind === 'progress' ? `, which paid ${rung ?? 'no rung'}` : ''}`;
-}
 
 function buildMarks({ report, timeline: { axis, replay, budget }, trouble }: AuditData): Mark[] {
   const mark = (place: Place, kind: Mark['kind'], label: string): Mark[] => {
@@ -79,7 +69,7 @@ function nearest<T extends Placed>(
   for (let left = bytes; ; ) {
     const [before, after] = [entries[from - 1], entries[to]];
     const next = before && (!after || position - before.at < after.at - position) ? before : after;
-    left -= next ? Buffer.byteLength(embedJson(pack(next)).text) + 1 : 0;
+    left -= next ? Buffer.byteLength(embedJson(pack(next))) + 1 : 0;
     if (!next || left < 0) return entries.slice(from, to);
     if (next === before) from--;
     else to++;
@@ -96,7 +86,9 @@ function packDigests({ digests }: AuditTimeline, position: number, bytes: number
       .slice(from, from + count)
       .map((digest) => digest.slice(0, DIGITS).padEnd(DIGITS))
       .join('');
-  return { kind: digests.kind, from, recorded: joined(digests.recorded), replayed: joined(digests.replayed) };
+  const replayed = joined(digests.replayed);
+  const recorded = digests.recorded === digests.replayed ? replayed : joined(digests.recorded);
+  return { kind: digests.kind, from, replayed, ...(recorded !== replayed && { recorded }) };
 }
 
 function playedSource({ game, version, seed, limitTicks, ticks }: ReplayRequest): PlayedSource | undefined {
@@ -137,6 +129,8 @@ export function buildView(data: AuditData, bytes: number): { view: ViewerData; n
     })),
     pictures: [],
     whole: null,
+    clips: [],
+    sightings: data.report.sightings,
     gaps: timeline.gaps ?? [],
     marks: buildMarks(data),
     inputs: inputs.map(({ at, action }) => [at, action]),
@@ -145,6 +139,7 @@ export function buildView(data: AuditData, bytes: number): { view: ViewerData; n
     compared: compared ? { same: fitSpans(compared.same), different: fitSpans(compared.different) } : null,
     digests: packDigests(timeline, moment, bytes * SHARES.digests),
     review,
+    hints: VIEWER_HINTS,
   };
   return { view, notes };
 }

@@ -42,6 +42,9 @@ export const VIEWER_HINTS = {
   serveAgain: 'Run the audit with --serve again.',
   drawnWrong: 'Use --png.',
   reject: 'To reject it, put --reject in place of --rung RUNG.',
+  rejectCorrection: 'To reject it, put --reject in place of --rung RUNG --correct.',
+  correct: 'To overrule its rung, put --rung RUNG --correct in place of --reject.',
+  regrade: 'To settle it anew, put --rung RUNG in place of --reject.',
   applyReviews: 'verify --reviews',
 } as const;
 

@@ -27,7 +27,7 @@ export function readReview(source: ReviewSource, trust: Trust | null): CheckedRe
 
 const ATTACHMENT = /(^|\/)review-[0-9a-f]{16}\//;
 
-function listReviews(folder: string): string[] {
+export function listReviews(folder: string): string[] {
   return listFolder(folder)
     .entries.filter(({ name }) => /\.json$/i.test(name) && !ATTACHMENT.test(name))
     .map((entry) => join(folder, entry.kind === 'file' ? entry.path : entry.name));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { signRun } from '../../src/bundle/sign-run.js';
 import { readFrames } from '../../src/formats/native/episode.js';
 import { validate } from '../../src/model/generated/audit.js';
@@ -27,7 +27,7 @@ test('the terminal gives the verdict, the first tick that differs and the inputs
   expect(stdout).toContain('It claims "won" at tick 1641, and replays as "unfinished" at tick 1641.');
   expect(stdout).toMatch(/594 {2}move 62 464\n 601 {2}<- the first difference/);
   expect(stdout).toContain('An audit is private');
-  expect(stdout).toMatch(/\ntickproof review \S+ bricks-0 --reject --reason '' --out reviews\n$/);
+  expect(stdout).toMatch(/\nbin\/tickproof review \S+ bricks-0 --reject --reason '' --out reviews\n$/);
 });
 
 test('--json fits its schema, with the first divergent tick or null, and the exit code is the verdict’s', async () => {
@@ -115,6 +115,9 @@ test('hostile names stay text in every output, and the review command runs once 
   writeFileSync(join(out, 'maze-0', '<img src=x onerror=alert(1)>'), '');
 
   const flags = [out, 'secret-a', '--rubric', rubric];
+  const env = { PATH: `${join(ROOT, 'bin')}:${process.env.PATH}` };
+  vi.stubEnv('PATH', env.PATH);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const [text, json] = await Promise.all([audit(...flags), audit(...flags, '--json')]);
   expect(text.stdout + json.stdout).not.toContain('\x1b');
   expect(text.stdout).toContain('=1+1<script>alert(1)</script>\\u001b[2J**b**');
@@ -124,12 +127,11 @@ test('hostile names stay text in every output, and the review command runs once 
   expect(readFileSync(file, 'utf8').match(/<(script|img)/g)).toEqual(['<script', '<script']);
   const { page, errors, shown } = await viewing(file);
   await shown(120);
-  expect(await page.textContent('header')).toContain('=1+1<script>alert(1)</script>');
+  expect(await page.textContent('.heading')).toContain('=1+1<script>alert(1)</script>');
   expect(await page.textContent('.findings')).toContain('<img src=x onerror=alert(1)>');
   expect(await page.textContent('#command')).toBe(text.stdout.trimEnd().split('\n').at(-1));
   const reason = `-1: it's "$HOME" & more`;
   const cwd = tempDir();
-  const env = { PATH: `${join(ROOT, 'bin')}:${process.env.PATH}` };
   const runCopied = async () => start('bash', ['-c', await page.textContent('#command')], { cwd, env }).done;
   expect([(await runCopied()).code, existsSync(join(cwd, 'reviews'))]).toEqual([2, false]);
   await page.fill('#reason', reason);

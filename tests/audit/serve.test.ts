@@ -71,7 +71,7 @@ test('--serve shows every frame of an engine in another process, and Ctrl-C ends
   await page.keyboard.press('ArrowLeft');
   await shown(12);
   expect((await pixels('replayed')).equals(snowFrame(12))).toBe(true);
-  await page.waitForSelector('#player[data-ready]');
+  await page.waitForSelector('.strip[aria-busy="false"]');
   expect([errors, requests.filter((each) => !each.startsWith(url))]).toEqual([[], []]);
 
   const engines = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8').trim().split(' ');

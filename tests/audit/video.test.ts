@@ -29,7 +29,7 @@ test('a recording opens at its doubt, with each result’s frames, regions and r
   const { page, shown, pixels, goTo, errors, requests, overflows } = await viewing(await htmlOf(audit));
   await shown(11_800);
   const win = page.locator('.sighting', { hasText: 'which paid rung 1' });
-  await win.locator('figure:last-child .screen p').waitFor({ state: 'hidden' });
+  await win.locator('figure:last-child canvas').waitFor();
   expect(await win.locator('q').allInnerTexts()).toEqual(Array(3).fill(['YOU WIN', 'Beginner']).flat());
   const [frame, region] = await Promise.all(
     ['canvas', '.region'].map((part) => win.locator(part).first().boundingBox()),

@@ -29,11 +29,11 @@ test('it opens at the trouble with the exact frame, and asks the network for not
   await audit.writePng(png);
   const { page, shown, pixels, requests, errors, overflows } = await viewing(await htmlOf(audit));
   await shown(PARTING);
-  await page.waitForSelector('#player[data-ready]');
+  await page.waitForSelector('.strip[aria-busy="false"]');
   expect((await pixels('replayed')).equals((await decodeImage(readFileSync(png))).rgb)).toBe(true);
   expect(await page.innerText('#log')).toMatch(/Differs from the replay.*594\s+move 62 464/s);
   expect(await page.innerText('#timeline')).toMatch(/Replayed\s+Frames\s+Inputs\s+Decisions\s+Results/);
-  expect(await page.innerText('header')).toContain('An audit is private');
+  expect(await page.innerText('.heading')).toContain('An audit is private');
   expect([requests, errors, await overflows()]).toEqual([[], [], false]);
   const policy = await page.getAttribute('meta[http-equiv="Content-Security-Policy"]', 'content');
   expect(policy).toMatch(/^(?!.*connect-src)default-src 'none';.* script-src 'sha256-[^' ]+';/);

@@ -1,13 +1,11 @@
 import { pageData } from '../ui/mount.js';
-import { startPlayer } from './controls.js';
-import { byId } from './dom.js';
+import { spansToPlay } from './player.js';
+import { startViewer } from './start.js';
 import type { ViewerData } from './view.js';
 
 const view = pageData<ViewerData>();
-if (document.getElementById('player')) {
-  // A link to one tick, and a replay that opens at the tick in dispute, are there to be looked at.
-  const isDisputed = view.trouble !== null && view.axis.unit === 'tick';
-  const staysStill = location.hash || isDisputed || matchMedia('(prefers-reduced-motion: reduce)').matches;
-  startPlayer(view);
-  if (!staysStill) byId('play', HTMLButtonElement).click();
-}
+// A link to one tick, and a replay that opens at the tick in dispute, are there to be looked at.
+const isDisputed = view.trouble !== null && view.axis.unit === 'tick';
+const staysStill = location.hash || isDisputed || matchMedia('(prefers-reduced-motion: reduce)').matches;
+const transport = startViewer(view);
+if (!staysStill) transport?.play(spansToPlay(view));

@@ -5,7 +5,17 @@ export interface ReviewCall {
   after: string[];
   /** The rungs at which the episode can be settled, `none` first. Empty where it can only be rejected. */
   rungs: string[];
+  /** It waits for a rung. */
+  isOpen: boolean;
+  /** The checks verified it, so a rung overrules theirs. */
+  corrects: boolean;
+  /** With its earlier reviews set aside, the checks' own verdict would settle it. */
+  canTakeBack: boolean;
+  /** The reviews that the new one replaces. */
+  earlier: { file: string; summary: string }[];
 }
+
+export type Decision = { rung: string } | 'reject' | 'take-back';
 
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
 
@@ -25,11 +35,19 @@ export function flagWords(name: string, value: string | number | undefined): str
   return `${value}`.startsWith('-') ? [`${flag(name)}=${value}`] : [flag(name), `${value}`];
 }
 
-/**
- * The whole command. A `rung` of null rejects the episode. `review` refuses an empty reason, so a command that is
- * copied in haste signs nothing.
- */
-export function reviewCommand({ before, after }: ReviewCall, rung: string | null, reason = ''): string {
-  const decision = rung === null ? [flag('reject')] : flagWords('rung', rung);
-  return [...before, ...decision, ...flagWords('reason', reason), ...after].map(shellWord).join(' ');
+export function firstDecision({ isOpen }: ReviewCall): Decision {
+  return isOpen ? { rung: 'RUNG' } : 'reject';
+}
+
+function decisionWords({ corrects }: ReviewCall, decision: Decision): string[] {
+  if (decision === 'reject') return [flag('reject')];
+  if (decision === 'take-back') return flagWords('rung', 'none');
+  return [...flagWords('rung', decision.rung), ...(corrects ? [flag('correct')] : [])];
+}
+
+/** The whole command. `review` refuses an empty reason, so a command that is copied in haste signs nothing. */
+export function reviewCommand(call: ReviewCall, decision = firstDecision(call), reason = ''): string {
+  const replaces = call.earlier.flatMap(({ file }) => flagWords('replaces', file));
+  const words = [...call.before, ...decisionWords(call, decision), ...flagWords('reason', reason), ...replaces];
+  return [...words, ...call.after].map(shellWord).join(' ');
 }

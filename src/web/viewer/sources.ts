@@ -1,8 +1,7 @@
 import type { Frame } from '../../model/engine.js';
-import { VIEWER_HINTS } from '../../model/hints.js';
 import { countEarlier, inSpans, type PlacedInput } from '../../model/position.js';
 import { arcadeFrames, digestInPage } from './arcade.js';
-import { DIGITS, type PackedFrame, type ViewerData, type ViewTrack } from './view.js';
+import { DIGITS, hinted, type PackedFrame, type ViewerData, type ViewTrack } from './view.js';
 
 /** A frame that is on screen from `at` to just before `until`, which may be before the position asked for. */
 export interface DrawnFrame {
@@ -20,7 +19,8 @@ export type FrameSource = (position: number, direction?: number) => Promise<Draw
 
 export function digestAt({ digests }: ViewerData, side: ViewTrack['name'], tick: number): string {
   const place = (tick - (digests?.from ?? 0)) * DIGITS;
-  return (place >= 0 && digests?.[side].slice(place, place + DIGITS).trim()) || '';
+  const all = digests?.[side] ?? digests?.replayed;
+  return (place >= 0 && all?.slice(place, place + DIGITS).trim()) || '';
 }
 
 function toImageData({ width, height, rgb }: Frame): ImageData {
@@ -53,15 +53,15 @@ function packedSource(view: ViewerData, frames: PackedFrame[], none: string): Fr
     const [at, until = 0, picture = 0, exact = false] = frames[countEarlier(starts, position + 1) - 1] ?? [];
     const holdsAll = view.whole === null || inSpans(view.whole, position);
     if (position >= until && (holdsAll || inSpans(view.gaps, position))) return none;
-    if (at === undefined) return `This file does not hold that frame. ${VIEWER_HINTS.oneFrame}`;
+    if (at === undefined) return hinted(view, 'This page does not hold that frame.', 'oneFrame');
     return { image: await decode(view.pictures[picture] ?? ''), at, until, exact };
   };
 }
 
-function servedSource(name: string, none: string): FrameSource {
+function servedSource(view: ViewerData, name: string, none: string): FrameSource {
   return async (position, direction = 0) => {
     const response = await fetch(`${name}/${position}?direction=${direction}`).catch(() => null);
-    if (!response) return `The server has stopped. ${VIEWER_HINTS.serveAgain}`;
+    if (!response) return hinted(view, 'The server has stopped.', 'serveAgain');
     if (response.status !== 200) return (await response.text()) || none;
     const place: Omit<Frame, 'rgb'> & Pick<DrawnFrame, 'at' | 'until'> = JSON.parse(
       response.headers.get('x-frame') ?? '',
@@ -87,7 +87,7 @@ export function openSource(view: ViewerData, { name, source }: ViewTrack, inputs
   const none = name === 'replayed' ? 'The replay has no frame here.' : 'The evidence has no frame here.';
   const read =
     source.kind === 'served'
-      ? servedSource(name, none)
+      ? servedSource(view, name, none)
       : source.kind === 'packed'
         ? packedSource(view, source.frames, none)
         : drawnSource(view, arcadeFrames(source, inputs), none);

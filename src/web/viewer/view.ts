@@ -1,4 +1,6 @@
 import type { FrameDigest } from '../../model/engine.js';
+import type { Sighting } from '../../model/generated/audit.js';
+import type { VIEWER_HINTS } from '../../model/hints.js';
 import type { Axis, PlacedDecision, PositionSpan } from '../../model/position.js';
 import type { ReviewCall } from './review-command.js';
 
@@ -24,6 +26,8 @@ export interface ViewTrack {
   source: PlayedSource | { kind: 'packed'; frames: PackedFrame[] } | { kind: 'served' };
 }
 
+export const TITLES = { recorded: 'Recorded', replayed: 'Replayed' };
+
 export interface Mark {
   at: number;
   kind: 'trouble' | 'win' | 'loss' | 'doubt' | 'discarded' | 'note';
@@ -40,13 +44,27 @@ export interface ViewerData {
   pictures: string[];
   /** Where the page holds every frame. Null where it can show any. */
   whole: PositionSpan[] | null;
+  /** Where a public recording has frames enough to play, around its results. */
+  clips: PositionSpan[];
+  sightings: Sighting[];
   gaps: PositionSpan[];
   marks: Mark[];
   inputs: [at: number, action: string][];
   actionNames: string[];
   decisions: PlacedDecision[];
   compared: { same: PositionSpan[]; different: PositionSpan[] } | null;
-  /** `DIGITS` characters for each tick from `from`, which are spaces where there is no digest. */
-  digests: { kind: FrameDigest; from: number; recorded: string; replayed: string } | null;
+  /** `DIGITS` characters, or spaces, for each tick from `from`. `recorded` is left out where it equals `replayed`. */
+  digests: { kind: FrameDigest; from: number; recorded?: string; replayed: string } | null;
   review: ReviewCall | null;
+  /** Null on a public page, whose reader has no audit to run. */
+  hints: typeof VIEWER_HINTS | null;
+}
+
+export function hasPlayer({ tracks, inputs, decisions, sightings }: ViewerData): boolean {
+  return tracks.length + inputs.length + decisions.length + sightings.length > 0;
+}
+
+/** What the page lacks, and then how to get it, where its reader can. */
+export function hinted({ hints }: ViewerData, text: string, hint: keyof typeof VIEWER_HINTS): string {
+  return hints ? `${text} ${hints[hint]}` : text;
 }

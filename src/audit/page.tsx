@@ -1,19 +1,16 @@
-import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import { VIEWER_HINTS } from '../model/hints.js';
 import { openNotes } from '../model/notes.js';
-import { describePosition } from '../model/position.js';
-import { gameScript } from '../replay/catalog.js';
-import { PAGE_STYLE, renderBlock, wholePage } from '../report/document/page.js';
-import { embedJson, html, Markup } from '../report/html.js';
-import { packagePath } from '../system/home.js';
-import type { ViewerData } from '../web/viewer/view.js';
-import { detailBlocks, factsBlock } from './blocks.js';
-import { hasPlayer, headerMarkup, playerMarkup, reviewMarkup, sightingsMarkup, stillPositions } from './markup.js';
+import { describePosition, type PositionSpan } from '../model/position.js';
+import { Section, Shell } from '../web/ui/layout.js';
+import { renderPage } from '../web/ui/page.js';
+import { Badge, Command } from '../web/ui/text.js';
+import { stillPositions } from '../web/viewer/sighting.js';
+import { NO_REVIEW } from './blocks.js';
 import { packFrames } from './pack.js';
 import { type AuditData, buildView } from './view.js';
+import { type PageContent, preludeOf, ViewerBody } from './viewer-body.js';
 
 /** The most that a file may weigh, in bytes, with a margin under 10 MB. */
 const FILE_BYTES = 9_000_000;
@@ -22,37 +19,54 @@ const SERVED_BYTES = 200_000_000;
 /** The most result screens, and the most snapshots, that a file lists. */
 const MOST_ROWS = 400;
 
-function render(sheet: Sheet, data: AuditData, view: ViewerData, notes: string[]): string {
+function Review({ command }: { command: string | null }) {
+  if (command === null) return <Section title="Review" about={NO_REVIEW} />;
+  const about = (
+    <>
+      Run this in the folder where the audit was made. It signs your decision, which{' '}
+      <code>{VIEWER_HINTS.applyReviews}</code> applies and discloses.
+    </>
+  );
+  return (
+    <Section title="Review" about={about}>
+      <div id="review">
+        <Command>{command}</Command>
+      </div>
+    </Section>
+  );
+}
+
+function render(sheet: Sheet, { data, view, notes }: PageContent): string {
   const { report } = data;
-  const played = data.timeline.inPage;
-  const game = played ? gameScript(played.game, played.version) : '';
-  const script = game + readFileSync(packagePath('dist', 'audit.page.js'), 'utf8');
-  const style = PAGE_STYLE + readFileSync(packagePath('dist', 'audit.page.css'), 'utf8');
-  const policy = [
-    `script-src 'sha256-${hash('sha256', script, 'base64')}'`,
-    "base-uri 'none'",
-    "form-action 'none'",
-    ...(view.tracks.some(({ source }) => source.kind === 'served') ? ["connect-src 'self'"] : []),
-  ];
-  const main = html`${headerMarkup(data, view, [...report.notes, ...notes])}
-${hasPlayer(view) && playerMarkup(view)}
-${sightingsMarkup(view.axis, report.sightings)}
-${detailBlocks(sheet, report).map((block) => renderBlock(block))}
-<h2>Episode</h2>${renderBlock(factsBlock(report))}
-${reviewMarkup(view)}
-`;
-  return wholePage(`${report.episode.id}: ${report.verdict} · tickproof audit`, style, main, {
-    policy,
-    head: html`<meta name="robots" content="noindex"><link rel="icon" href="data:,">`,
-    scripts: html`<script type="application/json" id="view">${embedJson(view)}</script>
-<script>${new Markup(script)}</script>`,
+  const isServed = view.tracks.some(({ source }) => source.kind === 'served');
+  const body = (
+    <Shell name="tickproof audit">
+      <ViewerBody sheet={sheet} data={data} view={view} notes={[...report.notes, ...notes]}>
+        <Badge tone="warn">{report.private}</Badge>
+      </ViewerBody>
+      <Review command={report.review} />
+    </Shell>
+  );
+  return renderPage({
+    title: `${report.episode.id}: ${report.verdict} · tickproof audit`,
+    style: 'audit',
+    script: 'audit',
+    prelude: preludeOf(view),
+    data: view,
+    policy: isServed ? { 'connect-src': "'self'" } : {},
+    head: <meta name="robots" content="noindex" />,
+    body,
   });
 }
 
 /** The viewer for `serveAudit`, which asks it for frames. */
 export function servedPage(sheet: Sheet, data: AuditData): string {
-  const { view, notes } = buildView(data, SERVED_BYTES);
-  return render(sheet, data, view, notes);
+  return render(sheet, { data, ...buildView(data, SERVED_BYTES) });
+}
+
+/** The viewer as one file that needs nothing else. */
+export function offlinePage(sheet: Sheet, data: AuditData): Promise<string> {
+  return packPage(data, (content) => render(sheet, content));
 }
 
 /** Those that paid a rung or are in doubt first, and the discarded ones last. */
@@ -77,22 +91,27 @@ function withFewerRows(data: AuditData): { data: AuditData; notes: string[] } {
   return { data: { ...data, report: { ...report, ...rows } }, notes };
 }
 
-/** The viewer as one file that needs nothing else. */
-export async function offlinePage(sheet: Sheet, uncut: AuditData, draw = render): Promise<string> {
+/** A page that holds its own frames: the `clips` if there are any, or else every frame around the trouble. */
+export async function packPage(
+  uncut: AuditData,
+  draw: (content: PageContent) => string,
+  clips: PositionSpan[] = [],
+): Promise<string> {
   const { data, notes: cuts } = withFewerRows(uncut);
   const { timeline, report, moment, trouble } = data;
   const { axis } = timeline;
   const { view, notes } = buildView(data, FILE_BYTES);
   notes.push(...cuts);
   const needed = view.tracks.filter(({ source }) => source.kind === 'served');
-  if (needed.length === 0) return draw(sheet, data, view, notes);
+  if (needed.length === 0) return draw({ data, view, notes });
 
   const plan = {
     axis,
     tracks: timeline.tracks.filter(({ name }) => needed.some((each) => each.name === name)),
-    centres: [...new Set([moment, trouble ?? moment])],
+    centres: clips.length > 0 ? [] : [...new Set([moment, trouble ?? moment])],
+    clips,
     stills: byUrgency(report.sightings).map((each) => stillPositions(axis, each)),
-    bytes: FILE_BYTES - Buffer.byteLength(draw(sheet, data, view, notes)),
+    bytes: FILE_BYTES - Buffer.byteLength(draw({ data, view, notes })),
   };
   const failure = openNotes();
   const packed = await failure.attempt('This file holds no frames', () => packFrames(plan));
@@ -106,5 +125,6 @@ export async function offlinePage(sheet: Sheet, uncut: AuditData, draw = render)
     const which = needed.length < view.tracks.length ? 'Of the recording, this' : 'This';
     notes.push(`${which} file holds ${held}. ${VIEWER_HINTS.allFrames}`);
   }
-  return draw(sheet, data, { ...view, pictures: packed?.pictures ?? [], whole: partial ? whole : null }, notes);
+  const held = { pictures: packed?.pictures ?? [], whole: partial ? whole : null, clips };
+  return draw({ data, view: { ...view, ...held }, notes });
 }
