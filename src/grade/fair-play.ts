@@ -21,6 +21,12 @@ const recorderOf = (run: Run) => run.signers.find(({ sealed, witnessed }) => sea
 
 export const isolationOf = (run: Run) => recorderOf(run)?.isolation;
 
+/** Anyone can write an entrant into a run of their own, so only a listed recorder's word is shown. */
+export function entrantOf(run: Run, trust: Trust | null): Sheet['entrant'] {
+  const recorder = recorderOf(run);
+  return recorder && listedName(trust, recorder.publicKey, 'recorder') !== null ? recorder.entrant : undefined;
+}
+
 /** How often an episode was left open in a way that its agent can bring about at a moment of its choosing. */
 export function pausesOf({ interruptions = [] }: Pick<SheetEpisode, 'interruptions'>): number {
   return interruptions.filter(({ cause }) => cause !== undefined).length;
@@ -49,7 +55,10 @@ export function unfairBecause(
 export function fairPlayNotes(run: Run, episodes: readonly SheetEpisode[], loaded: LoadedRubric | null): string[] {
   const hasOwnSeeds = !run.isSealed && seedKind(loaded?.rubric ?? null) === 'fixed';
   const pauses = episodes.reduce((sum, each) => sum + pausesOf(each), 0);
+  const stops = isolationOf(run) === 'league' ? episodes.flatMap((each) => each.interruptions ?? []).length : 0;
   return [
+    stops > 0 &&
+      `The league stopped in mid-episode ${count(stops, 'time')}, and went on from its log. No clock ran in the meantime.`,
     hasOwnSeeds &&
       `The seeds are this benchmark's own rule. They were ${loaded?.builtIn ? 'public' : 'fixed'} before the run, so its games could be solved beforehand.`,
     pauses > 0 &&

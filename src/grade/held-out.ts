@@ -154,7 +154,8 @@ export function hideHeldOut(
     ...pick(sheet, ['format', 'tickproof', 'source', 'run', 'agent']),
     // Release 0.1.0, whose sheets have `words`, promised to take a held-out game's name out of these labels.
     played: sheet.secrets.some(({ words }) => words) ? {} : pick(sheet.played, ['model', 'harness', 'hardware']),
-    ...pick(sheet, ['pace', 'mode', 'rubric', 'seeds', 'trust', 'isolation', 'standing', 'provisionalBecause']),
+    ...pick(sheet, ['pace', 'mode', 'rubric', 'seeds', 'trust', 'isolation', 'entrant']),
+    ...pick(sheet, ['standing', 'provisionalBecause']),
     ...pick(sheet, ['score', 'outOf', 'interval', 'latency', 'weightedScore']),
     gameSeconds: seconds.length > 0 ? roundScore(seconds.reduce((sum, each) => sum + each, 0)) : null,
     wallSeconds: sheet.wallSeconds,

@@ -11,13 +11,17 @@ export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'
   const saved = verified.some(({ ladder, video }) => ladder && !video);
   const whole = problems.length === 0 && episodes.every(({ verdict }) => verdict !== 'rejected');
   const attested = trust === 'attested';
+  const inLeague = attested && isolation === 'league';
   const said = (sentences: (string | false)[]) => sentences.filter((sentence) => sentence !== false);
   const proves = said([
     whole && trust !== 'unsigned' && 'The files that were checked have not changed since they were sealed.',
     replayed && 'In each verified replay, the logged inputs give the outcome shown.',
     watched && 'Each verified recording shows the result screens listed, unless a review says otherwise.',
     saved && 'Each verified save meets the rungs listed, unless a review says otherwise.',
+    inLeague &&
+      'A league in the trust file states that it kept the seeds, the clock and the key, and that each game was played live, once, from its pictures.',
     attested &&
+      !inLeague &&
       'A recorder in the trust file states that it ran the agent, with no way for it to reach the key, the seeds or the state of the game.',
   ]);
   const doesNotProve = said([
@@ -25,6 +29,8 @@ export function stateProofs(facts: Facts): Pick<Sheet, 'proves' | 'doesNotProve'
     attested
       ? "That the recorder's statement is true. Who played, how fast and after how many tries rest on it."
       : 'Who made the inputs, how fast, or after how many tries.',
+    inLeague &&
+      "Which model played, or that no person did. The agent ran on its entrant's machine, and its name, its labels and its cost are the entrant's word.",
     attested && !isolation && 'That the agent was isolated: tickproof did not start it, or did not isolate it.',
     origins.includes('simulated') &&
       'That anything was played in real time: a built-in agent ran in simulated time, and could see the state of the game.',

@@ -10,7 +10,7 @@ import { describeSigner, type Trust, trustOver } from '../sign/trust.js';
 import { poolActivity } from './activity.js';
 import { costNotes, costOf, pricesDigest } from './cost.js';
 import { type Checked, listProblems, sheetEpisodes } from './episodes.js';
-import { fairPlayNotes, isolationOf, seedKind, unfairBecause } from './fair-play.js';
+import { entrantOf, fairPlayNotes, isolationOf, seedKind, unfairBecause } from './fair-play.js';
 import { poolLatency } from './latency.js';
 import { stateProofs } from './proofs.js';
 import { applyReviews, type CheckedReview, resealedNotes } from './reviews.js';
@@ -158,6 +158,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
     trust: level,
     seeds: seedKind(rubric),
     isolation: isolationOf(run),
+    entrant: entrantOf(run, trust),
     standing: reasons.length === 0 ? 'official' : 'provisional',
     provisionalBecause: reasons,
     score,

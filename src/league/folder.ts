@@ -6,7 +6,7 @@ import { loadRubric } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { generateKey, readKey } from '../sign/keys.js';
 import { addTrustedKey } from '../sign/trust.js';
-import { folderStore } from '../store/objects.js';
+import { folderStore, type ObjectStore } from '../store/objects.js';
 import { isLitter } from '../store/source.js';
 import { cannotWrite, makeFolder, writeAllWhole } from '../system/write-whole.js';
 import { isPostgres, openDatabase } from './database/open.js';
@@ -26,6 +26,12 @@ function checkPlaces({ db }: Places): void {
   if (db !== undefined && !isPostgres(db)) throw new UsageError((option) => `${option('db')} takes a postgres:// URL.`);
 }
 
+export async function openStore(folder: string, _: Places): Promise<ObjectStore> {
+  return folderStore(join(folder, 'store'));
+}
+
+export const keyIn = (folder: string) => readKey(join(folder, KEY));
+
 /** @throws UsageError */
 export async function openLeague(folder: string, places: Places = {}): Promise<League> {
   if (!existsSync(join(folder, SETTINGS))) {
@@ -35,8 +41,8 @@ export async function openLeague(folder: string, places: Places = {}): Promise<L
   const saved = readSettings(join(folder, SETTINGS));
   const settings = { ...saved, db: places.db ?? saved.db, store: places.store ?? saved.store };
   checkPlaces(settings);
-  const key = readKey(join(folder, KEY));
-  const store = folderStore(join(folder, 'store'));
+  const key = keyIn(folder);
+  const store = await openStore(folder, settings);
   const db = await openDatabase(settings.db ?? join(folder, SQLITE));
   return { folder, trustFile: join(folder, TRUST), settings, key, db, store, close: () => db.destroy() };
 }

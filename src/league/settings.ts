@@ -10,8 +10,23 @@ const SETTINGS = z.strictObject({
   url: z.url({ protocol: /^https?$/ }).optional(),
   db: z.string().optional(),
   store: z.string().optional(),
-  /** Each holds for one entrant. */
-  limits: z.strictObject({ requestsPerMinute: limit(600) }).prefault({}),
+  limits: z
+    .strictObject({
+      /** These three hold for each entrant. */
+      requestsPerMinute: limit(600),
+      attemptsPerDay: limit(10),
+      openEpisodes: limit(4),
+      /** How many episodes one server hosts at once. */
+      serverEpisodes: limit(64),
+      /** How long a player may take over one answer and, in tick mode, over one episode. */
+      answerSeconds: limit(600),
+      episodeSeconds: limit(6 * 3600),
+      /** An attempt in which no episode has ended for this long, and none is being played, is forfeited. */
+      abandonSeconds: limit(6 * 3600),
+      /** How long a client may take to send a request's head or its JSON, or to start an episode that it has opened. */
+      silentSeconds: limit(10),
+    })
+    .prefault({}),
 });
 
 /** A league's `league.json`. */

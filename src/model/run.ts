@@ -1,5 +1,5 @@
 import type { Cell } from './cell.js';
-import type { Isolation, Played } from './generated/sheet.js';
+import type { Isolation, LeagueEntrant, Played } from './generated/sheet.js';
 import type { Problem } from './problems.js';
 
 export type Origin = 'live' | 'simulated' | 'imported' | 'human';
@@ -12,6 +12,8 @@ export interface RunSigner {
   witnessed: boolean;
   /** What it says that it ran the agent in. */
   isolation?: Isolation;
+  /** Who it says played, where it is a league. */
+  entrant?: LeagueEntrant;
   /** It gave the agent its name or labels, in place of the run's own. */
   named?: boolean;
 }

@@ -41,9 +41,14 @@ function spendText(cost: Cost): string {
   return `${amount} for ${count(cost.requests, 'request')}${cost.floor ? '. This is a floor: not every request could be priced' : ''}`;
 }
 
+function isolationText({ isolation, trust }: Sheet): string | false {
+  if (isolation === 'league') return 'a league, which the agent reached only over the network';
+  return isolation ?? (trust === 'attested' && "not by tickproof: it rests on the witness's word");
+}
+
 /** What stands beside the score. */
 export function mainFacts(sheet: Sheet): Block {
-  const { played, rubric, gameSeconds, wallSeconds } = sheet;
+  const { played, rubric, entrant, gameSeconds, wallSeconds } = sheet;
   const times = [
     gameSeconds !== null && `${clockTime(gameSeconds)} of game time`,
     wallSeconds !== null && `${clockTime(wallSeconds)} of wall time`,
@@ -53,10 +58,8 @@ export function mainFacts(sheet: Sheet): Block {
     ['Weighted score', weightedText(sheet)],
     ['Standing', sheet.standing === 'official' ? 'official' : `provisional. ${sheet.provisionalBecause.join(' ')}`],
     ['Trust', sheet.trust ?? 'none: no seal holds'],
-    [
-      'Isolation',
-      sheet.isolation ?? (sheet.trust === 'attested' && "not by tickproof: it rests on the witness's word"),
-    ],
+    ['Isolation', isolationText(sheet)],
+    ['Entrant', entrant && `${entrant.name} (${entrant.key}), attempt ${entrant.attempt}`],
     ['Rubric', rubricText(sheet)],
     ['Seeds', sheet.seeds],
     [

@@ -23,6 +23,7 @@ interface Fields {
   submission: 'witnessed' | 'agent';
   sheet: 'verifiedAt' | 'host';
   review: 'review';
+  receipt: 'receipt';
 }
 
 /** Each kind has its own predicate type, so that one cannot stand in for another. */

@@ -58,7 +58,7 @@ export async function read(files: Files): Promise<NativeRun> {
     throw error;
   }
   const { manifest, digest, seal, started } = sealed;
-  const { pace, timeouts, witnessed, isolation } = manifest;
+  const { pace, timeouts, witnessed, isolation, entrant } = manifest;
   const { signer } = seal.predicate;
 
   // A recorder writes an episode's first checkpoint, and then lists the episode in the run's seal.
@@ -74,7 +74,7 @@ export async function read(files: Files): Promise<NativeRun> {
   const inStartedEpisode = (file: string) => checked.has(file.slice(0, Math.max(0, file.indexOf('/'))));
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
-  const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation }];
+  const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation, entrant }];
   return { ...describeRun(manifest), id: manifest.id, episodes, problems, signers };
 }
 
