@@ -55,6 +55,7 @@ export {
 
 // Rubrics
 
+export { type TriedRubric, type TryOptions, tryRubric } from './author/try-rubric.js';
 export { type DeriveOptions, deriveRubric } from './derive/derive-rubric.js';
 export type { GameRules, LoadedRubric, Rubric, RubricFile, Screenshots } from './model/rubric.js';
 export { builtInRubrics, loadRubric } from './rubric/find.js';

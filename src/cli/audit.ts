@@ -4,10 +4,8 @@ import { UsageError } from '../model/errors.js';
 import { parseTime } from '../model/position.js';
 import { jsonText } from '../report/text.js';
 import { command, JUDGE_FLAGS, judgeOptions, needed, number, text, toggle } from './flags.js';
-import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';
+import { exitWith, fail, notice, print, say, terminalStyle, VERDICT_EXITS } from './output.js';
 import { progressBar } from './progress.js';
-
-const EXITS = { verified: EXIT.scored, rejected: EXIT.rejected, unscored: EXIT.noScore, 'needs-review': EXIT.noScore };
 
 function parseAt(at: string | undefined): number | undefined {
   const milliseconds = at === undefined ? undefined : parseTime(at);
@@ -68,7 +66,7 @@ export const auditCommand = command({
     const audit = await (await import('../audit/audit.js')).openAudit(args.path, args.episode, options);
     try {
       for (const file of files) audit.checkOutput(file);
-      exitWith(EXITS[audit.report.verdict]);
+      exitWith(VERDICT_EXITS[audit.report.verdict]);
       print(args.json ? jsonText(audit.report) : audit.text(terminalStyle()));
       // One output that cannot be made does not cost the others.
       const wrote = (file: string, what: Promise<string>) =>

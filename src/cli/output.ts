@@ -5,6 +5,13 @@ import { causeOf } from '../system/user-file.js';
 export const EXIT = { scored: 0, rejected: 1, wrongCall: 2, noScore: 3 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
+export const VERDICT_EXITS = {
+  verified: EXIT.scored,
+  rejected: EXIT.rejected,
+  unscored: EXIT.noScore,
+  'needs-review': EXIT.noScore,
+};
+
 const PRECEDENCE: readonly ExitCode[] = [EXIT.wrongCall, EXIT.rejected, EXIT.noScore, EXIT.scored];
 
 /** Sets the exit code, unless one that takes precedence is set. */

@@ -2,8 +2,9 @@ import type { CommandModule } from 'yargs';
 import { formatJson } from '../model/json.js';
 import { cellsOf, type Rubric } from '../model/rubric.js';
 import { count } from '../model/wording.js';
-import { command, ENGINE_FLAGS, engineOptions, needed, text } from './flags.js';
-import { notice, print, say } from './output.js';
+import { jsonText } from '../report/text.js';
+import { command, ENGINE_FLAGS, engineOptions, needed, number, text, toggle } from './flags.js';
+import { EXIT, exitWith, flagName, notice, print, say, terminalStyle, VERDICT_EXITS } from './output.js';
 
 function describeSize(rubric: Rubric): string {
   return `${count(Object.keys(rubric.games).length, 'game')}, ${count(cellsOf(rubric).length, 'cell')}`;
@@ -59,10 +60,44 @@ const derive = command({
   },
 });
 
+const tryOut = command({
+  usage: 'try <file> <evidence>',
+  describe: 'Grade a recording or a save under a rubric, frozen or not, and seal nothing',
+  positionals: {
+    file: needed("The rubric's file, or a built-in rubric's name"),
+    evidence: needed("A recording, or a save's folder"),
+  },
+  flags: {
+    game: text("The game's name in the rubric, where several could be meant"),
+    'start-saves': text('The save as it was before play (default: no files)'),
+    under: text("List only a save's values at or under this JSONPath"),
+    containing: text('List only the values whose file, path or value has this text'),
+    changed: toggle('List only the values that differ from --start-saves'),
+    'most-values': number('How many values to list (default: 100)'),
+    json: toggle('Print the result as JSON'),
+  },
+  examples: [
+    ['$0 rubric try cup.json final.mp4', 'See what each screen and rung finds in a recording'],
+    ['$0 rubric try minecraft world --containing pickaxe', 'Find the path of a value in a save'],
+  ],
+  async run(args) {
+    const [{ tryRubric }, { triedText }] = await Promise.all([
+      import('../author/try-rubric.js'),
+      import('../author/tried-text.js'),
+    ]);
+    const options = { ...args, startSaves: args['start-saves'], mostValues: args['most-values'], onNotice: notice };
+    const tried = await tryRubric(args.file, args.evidence, options);
+    print(args.json ? jsonText(tried) : triedText(tried, terminalStyle(), flagName));
+    exitWith(tried.refusal ? EXIT.wrongCall : VERDICT_EXITS[tried.verdict]);
+  },
+});
+
 export const rubricCommand: CommandModule = {
   command: 'rubric',
-  describe: 'List, show, freeze or derive rubrics',
+  describe: 'List, show, try, freeze or derive rubrics',
   builder: (parser) =>
-    parser.command([list, show, freeze, derive]).demandCommand(1, 'Give a command: list, show, freeze or derive.'),
+    parser
+      .command([list, show, tryOut, freeze, derive])
+      .demandCommand(1, 'Give a command: list, show, try, freeze or derive.'),
   handler() {},
 };

@@ -7,6 +7,7 @@ import type { VideoFindings } from '../model/generated/video-findings.js';
 import type { VideoTable } from '../model/generated/video-table.js';
 import type { Problem } from '../model/problems.js';
 import type { GameRules, RubricFile, Screenshots } from '../model/rubric.js';
+import type { SaveListing, ValueQuery } from '../saves/list-values.js';
 
 /** The tables that list what a capture sealed. */
 export interface CaptureTables {
@@ -42,6 +43,14 @@ export interface LadderFindings {
   pictures?: Record<string, string>;
 }
 
+/** A recording or a save as its author has it, outside any run. */
+export interface LooseEvidence {
+  path: string;
+  /** The save as it was before play. The default has no files. */
+  startSaves?: string;
+  onNotice?(notice: string): void;
+}
+
 /** What a rubric needs of each kind of evidence. A kind loads its heavy code only inside its async methods. */
 export interface EvidenceKind<Rules extends GameRules> {
   /** What its schema cannot say is wrong with a game's rules. This runs whenever a rubric is loaded. */
@@ -63,6 +72,12 @@ export interface CapturedKind<Rules extends GameRules> extends EvidenceKind<Rule
    * @throws UnscoredError when the evidence is absent or unreadable, and EvidenceError when it cannot be true.
    */
   grade(episode: CapturedEpisode, rules: Rules, screenshots: Screenshots): Promise<LadderFindings>;
+  /** What an author gives to try it on, such as "a recording", and whether that is a folder. */
+  loose: { noun: string; isFolder: boolean };
+  /** Lays loose evidence out in an empty folder, as an import would before it seals. @throws UsageError */
+  stage(evidence: LooseEvidence, rules: Rules, folder: string): Promise<CaptureTables>;
+  /** What there is in loose evidence for a rung to read, whether or not one does. @throws UsageError */
+  listValues?(evidence: LooseEvidence, rules: Rules, query: ValueQuery): Promise<SaveListing>;
   /** What an audit shows of the tables, besides what grading found. */
   show?(tables: CaptureTables): { snapshots?: AuditSnapshot[] };
   /** The audit's note where the tables cannot be read, if nothing can be shown without them. */

@@ -70,12 +70,6 @@ export function disclosures({ episodes, gaps }: Sheet): Block[] {
 /** Each ladder's rungs, and each result screen with its thumbnail. */
 export function ladders({ episodes }: Sheet): Block[] {
   const blocksOf = ({ id, ladder = [], video }: SheetEpisode) => {
-    const rungs = table(ladder, [
-      { name: 'Rung', of: ({ name }) => name },
-      { name: 'Points', numeric: true, of: ({ points }) => rounded(points) },
-      { name: 'Status', of: ({ status }) => ({ text: status, tone: RUNG_TONES[status] }) },
-      { name: 'Decided by', of: ({ detail }) => detail },
-    ]);
     const results = table(video?.results ?? [], [
       { name: 'Time', of: ({ seconds }) => clockTime(seconds) },
       { name: 'Screen', of: ({ screen, result }) => `${screen} (${result})` },
@@ -89,7 +83,16 @@ export function ladders({ episodes }: Sheet): Block[] {
       { name: 'Time', of: ({ seconds }) => clockTime(seconds) },
       { name: 'In doubt', of: ({ thumbnail }) => ({ text: 'a doubtful screen', picture: thumbnail }) },
     ]);
-    return section(id, [...rungs, ...results, ...doubts], 3);
+    return section(id, [...rungTable(ladder), ...results, ...doubts], 3);
   };
   return section('Ladders', episodes.flatMap(blocksOf));
+}
+
+export function rungTable(ladder: readonly Rung[]): Block[] {
+  return table(ladder, [
+    { name: 'Rung', of: ({ name }) => name },
+    { name: 'Points', numeric: true, of: ({ points }) => rounded(points) },
+    { name: 'Status', of: ({ status }) => ({ text: status, tone: RUNG_TONES[status] }) },
+    { name: 'Decided by', of: ({ detail }) => detail },
+  ]);
 }

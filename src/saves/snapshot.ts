@@ -7,6 +7,7 @@ import { errnoOf, messageOf, ProblemError, UsageError } from '../model/errors.js
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { SaveRules } from '../model/rubric.js';
 import { filesOf } from '../store/files.js';
+import { isLitter } from '../store/source.js';
 import { causeOf, readFailureCode } from '../system/user-file.js';
 import { SaveDamage } from './damage.js';
 import { fileMatcher, folderMatcher, globsOf, sealedMatcher, zipMatcher } from './globs.js';
@@ -141,4 +142,17 @@ export async function snapshotSave(
       cause: error,
     });
   }
+}
+
+const isEmptyFolder = (path: string) =>
+  readdir(path).then(
+    (names) => names.every(isLitter),
+    () => false,
+  );
+
+/** The save as it was before play, which has no files unless a folder with something in it is given. */
+export async function snapshotStart(folder: string | undefined, rules: SaveRules): Promise<Map<string, Buffer>> {
+  if (folder === undefined || (await isEmptyFolder(folder))) return new Map();
+  // The wrong folder would pass for an empty start, and rungs that the save already had would pay.
+  return snapshotSave(folder, rules, { mustFind: true });
 }

@@ -9,6 +9,7 @@ const LAYERS = [
   'cli',
   'league',
   'publish',
+  'author',
   'audit',
   'report',
   'bundle',

@@ -25,6 +25,9 @@ export const saves: CapturedKind<SaveRules> = {
   },
   tryRules: async (game, rules) => (await import('../../saves/check-rules.js')).checkSaveRules(game, rules),
   grade: async (episode, rules) => (await import('./grade.js')).gradeSaves(episode, rules),
+  loose: { noun: "a save's folder", isFolder: true },
+  stage: async (...given) => (await import('./stage.js')).stageSaves(...given),
+  listValues: async (...given) => (await import('./stage.js')).listLooseValues(...given),
   show: (tables) => ({ snapshots: describeSnapshots(tables.saves?.snapshots ?? []) }),
   withoutTables: 'Its saves cannot be shown until episode.json lists them.',
 };

@@ -13,4 +13,8 @@ export const screens: CapturedKind<VideoRules> = {
     ...ladder.flatMap(({ reads }) => reads?.like ?? []),
   ],
   grade: async (...given) => (await import('./grade.js')).gradeScreens(...given),
+  loose: { noun: 'a recording', isFolder: false },
+  stage: async (evidence, _, folder) => ({
+    video: await (await import('./stage.js')).stageRecording(evidence, folder),
+  }),
 };

@@ -1,8 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { lock } from '../../formats/native/write/lock.js';
 import { UsageError } from '../../model/errors.js';
-import { snapshotSave } from '../../saves/snapshot.js';
-import { isLitter } from '../../store/source.js';
+import { snapshotSave, snapshotStart } from '../../saves/snapshot.js';
 import { makeScratch } from '../../system/scratch.js';
 import { recordingSeconds } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
@@ -12,19 +10,10 @@ import { checkLog, followLog, givenLogs } from './logs.js';
 import { addSnapshot, type CaptureEnd, close, type Save } from './open-capture.js';
 import { checkReadable } from './readable-save.js';
 
-const isEmptyFolder = (path: string) =>
-  readdir(path).then(
-    (names) => names.every(isLitter),
-    () => false,
-  );
-
 async function readSaves(job: CaptureJob): Promise<{ start: Save; end: Save } | undefined> {
   const save = saveToSeal(job);
   if (!save) return undefined;
-  const { startSaves } = job.options;
-  // The wrong folder would pass for an empty start, and rungs that the save already had would pay.
-  const empty = startSaves === undefined || (await isEmptyFolder(startSaves));
-  const start = empty ? new Map() : await snapshotSave(startSaves, save.rules, { mustFind: true });
+  const start = await snapshotStart(job.options.startSaves, save.rules);
   const end = await snapshotSave(save.folder, save.rules, { mustFind: true });
   for (const each of [start, end]) await checkReadable(job, each, save.rules);
   return { start, end };

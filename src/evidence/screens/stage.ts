@@ -1,0 +1,21 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { makeScratch } from '../../system/scratch.js';
+import type { VideoTable } from '../../video/chunks.js';
+import { importVideo } from '../../video/write/import.js';
+import type { LooseEvidence } from '../kind.js';
+
+/** Cuts a recording into the chunks that an import would seal, under `folder`. @throws UsageError */
+export async function stageRecording({ path, onNotice }: LooseEvidence, folder: string): Promise<VideoTable> {
+  const work = makeScratch(folder);
+  try {
+    const { table, pieces } = await importVideo(path, work.path, { onNotice });
+    for (const piece of pieces) {
+      mkdirSync(dirname(join(folder, piece.file)), { recursive: true });
+      renameSync(piece.path, join(folder, piece.file));
+    }
+    return table;
+  } finally {
+    work.remove();
+  }
+}
