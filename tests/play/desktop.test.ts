@@ -7,7 +7,6 @@ import { Tab } from '../../src/record/connections/browser/tab.js';
 import { keyOfKeysym, keysymOfKey } from '../../src/system/x11-keys.js';
 import { keyName, NAMED_KEYS } from '../../src/web/play/keys.js';
 import { openPage } from '../support/browser.js';
-import { until } from '../support/cli.js';
 import { perform, pixelsOf, press, startGame } from './support.js';
 
 const SCREEN = { width: 333, height: 251 };
@@ -36,8 +35,10 @@ async function onStandIn(differences) {
   const { page, errors } = await openPage(server.url);
   await startGame(page);
   /** What has come since the last call, once the last of it has. */
-  const upTo = async (last) =>
-    (await until(() => actions.some((action) => last.test(action)), last)) && actions.splice(0);
+  async function upTo(last) {
+    await expect.poll(() => actions.join('\n'), { timeout: 15_000 }).toMatch(last);
+    return actions.splice(0);
+  }
   return { page, errors, frame, upTo };
 }
 

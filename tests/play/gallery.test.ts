@@ -104,6 +104,7 @@ describe("a site's gallery, from a disk", () => {
       await page.waitForTimeout(40);
     }
     await page.getByRole('button', { name: 'Play again' }).waitFor();
+    await page.mouse.up();
     const { saved, recorded, episode } = await replayLog(page, 'lamps');
     expect(recorded).toBe(saved);
     expect(episode).toMatchObject({

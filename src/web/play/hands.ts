@@ -53,8 +53,10 @@ export class Hands {
       picture.addEventListener(name, hear, { signal: this.listening.signal, passive: false });
     on('keydown', (event) => this.keyDown(event));
     on('keyup', (event) => this.keyUp(event));
-    // A second button that goes down or up comes as a move.
-    for (const name of ['pointerdown', 'pointermove', 'pointerup'] as const) on(name, (event) => this.point(event));
+    // A drag may end outside the picture. A second button that goes down or up comes as a move.
+    for (const name of ['pointerdown', 'pointermove', 'pointerup'] as const) {
+      document.addEventListener(name, (event) => this.point(event), { signal: this.listening.signal });
+    }
     on('wheel', (event) => this.wheel(event));
     on('contextmenu', (event) => event.preventDefault());
     // No event would say that a key came up elsewhere.
@@ -133,6 +135,7 @@ export class Hands {
   }
 
   private point(event: PointerEvent): void {
+    if (event.target !== this.picture && this.buttons.size === 0) return;
     const { width, height } = this.game.screen;
     if (this.isLocked) {
       this.moveBy.dx += event.movementX;
@@ -143,8 +146,6 @@ export class Hands {
         x: clamp(((event.clientX - box.left) * width) / box.width, width),
         y: clamp(((event.clientY - box.top) * height) / box.height, height),
       };
-      // A drag goes on outside the picture, and its release is still heard.
-      if (event.type === 'pointerdown') this.picture.setPointerCapture(event.pointerId);
     }
     // A button that went down elsewhere, as on Start, is not the game's.
     if (event.type === 'pointerdown' || this.buttons.size > 0) this.followButtons(event.buttons);
