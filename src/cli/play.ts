@@ -1,7 +1,7 @@
 import { UsageError } from '../model/errors.js';
 import { command, KEY_FLAG, number, REVEAL_FLAG, text, toggle } from './flags.js';
 import { notice, say } from './output.js';
-import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, tally } from './recording.js';
+import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
 
 const flags = {
   out: text("The run's folder"),
@@ -35,7 +35,7 @@ export const playCommand = command({
     if (args.out === undefined)
       throw new UsageError("Give the run's folder as --out, or only try games with --gallery.");
     await sayHowToResume();
-    const { out, episodes } = await play({
+    const recorded = await play({
       ...args,
       out: args.out,
       pace: readPace(args),
@@ -46,7 +46,6 @@ export const playCommand = command({
       },
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
     });
-    say(`Recorded ${out}: ${tally(episodes)}.`);
-    notice('`tickproof verify` gives it a score sheet.');
+    sayRecorded(recorded);
   },
 });

@@ -1,7 +1,7 @@
 import type { Via } from '../record/connections/table.js';
 import { command, list, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
-import { EXIT, exitWith, fail, notice, say } from './output.js';
-import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, tally } from './recording.js';
+import { EXIT, fail, notice } from './output.js';
+import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
 
 export const recordCommand = command({
   usage: 'record',
@@ -48,12 +48,6 @@ export const recordCommand = command({
       if (!(error instanceof (await import('../record/episode.js')).EpisodeLeftOpen)) throw error;
       fail(error, EXIT.noScore);
     });
-    if (!recorded) return;
-    const { out, episodes } = recorded;
-    say(`Recorded ${out}: ${tally(episodes)}.`);
-    if (episodes.every(({ score, seconds }) => (score ?? seconds) !== undefined))
-      return notice('`tickproof verify` gives it a score sheet.');
-    notice('Once the agent and its games can start, --resume plays the cells that it missed.');
-    exitWith(EXIT.noScore);
+    if (recorded) sayRecorded(recorded);
   },
 });

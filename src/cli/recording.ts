@@ -2,8 +2,9 @@
 import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
+import type { Recorded } from '../record/record.js';
 import { list, number, text, toggle } from './flags.js';
-import { notice } from './output.js';
+import { EXIT, exitWith, notice, say } from './output.js';
 
 export const RUN_FLAGS = {
   clock: number('Run the game at this many ticks a second, never waiting (1 to 60)'),
@@ -36,12 +37,22 @@ export function describeEpisode({
   return `${id}: ${what}${when}${points}.${cause ? ` ${cause}` : ''}`;
 }
 
-export function tally(episodes: RecordedEpisode[]): string {
+function tally(episodes: RecordedEpisode[]): string {
   const kindOf = ({ outcome, score, seconds }: RecordedEpisode) => {
     if (seconds !== undefined) return 'played';
     return score === null ? 'not started' : outcome === 'unfinished' ? 'failed' : outcome;
   };
   return [...groupBy(episodes, kindOf)].map(([kind, { length }]) => `${length} ${kind}`).join(', ');
+}
+
+export function sayRecorded({ out, episodes }: Recorded): void {
+  say(`Recorded ${out}: ${tally(episodes)}.`);
+  if (episodes.every(({ score, seconds }) => (score ?? seconds) !== undefined)) {
+    notice('`tickproof verify` gives it a score sheet.');
+  } else {
+    notice('Once the agent and its games can start, --resume plays the cells that it missed.');
+    exitWith(EXIT.noScore);
+  }
 }
 
 export async function sayHowToResume(): Promise<void> {

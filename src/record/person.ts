@@ -6,12 +6,12 @@ import { loadRubric } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { gamesToShow, listedIn } from '../web/gallery/choose.js';
 import { GALLERY } from '../web/gallery/paths.js';
-import type { RunView } from '../web/play/protocol.js';
+import type { GameResult, RunView } from '../web/play/protocol.js';
 import { browser } from './connections/browser/connection.js';
 import { galleryFiles, RUN_PAGE } from './connections/browser/pages.js';
 import type { PageServer } from './connections/browser/server.js';
 import type { Tab } from './connections/browser/tab.js';
-import { type RecordedEpisode, recordEpisode, settled, shownId } from './episode.js';
+import { neverStarted, type RecordedEpisode, recordEpisode, settled, shownId } from './episode.js';
 import type { CellSpec } from './hosts/table.js';
 import { openJournal } from './journal.js';
 import { type ActiveRun, openRun, type RunOptions } from './open-run.js';
@@ -34,6 +34,12 @@ const PERSON = { identity: 'a person', defaultName: 'person' };
 const loadServer = () => import('./connections/browser/server.js');
 const loadTab = () => import('./connections/browser/tab.js');
 
+function resultOf(episode: RecordedEpisode | null | undefined): GameResult | null {
+  if (!episode) return null;
+  const { outcome, score, seconds, ended } = episode;
+  return { outcome: neverStarted(ended) ? 'not-started' : seconds === undefined ? outcome : 'played', score };
+}
+
 function playCell(run: ActiveRun, spec: CellSpec, tab: Tab): Promise<RecordedEpisode> {
   return recordEpisode(run, spec, async (episode) => {
     const job = await prepareJob(run, spec, episode, browser.timing);
@@ -52,13 +58,7 @@ async function playCells(run: ActiveRun, tab: Tab, hasGallery: boolean, announce
   const results: (RecordedEpisode | null)[] = [];
   for (const spec of specs) results.push(await hiding(spec, () => settled(run, spec)));
   function view(): RunView {
-    const games = specs.map(({ game }, at) => {
-      const episode = results[at];
-      return {
-        name: shownName(rubric, game),
-        result: episode ? { outcome: episode.outcome, score: episode.score } : null,
-      };
-    });
+    const games = specs.map(({ game }, at) => ({ name: shownName(rubric, game), result: resultOf(results[at]) }));
     return { player: run.writer.manifest.agent.name, rubric: rubric.name, pace, hasGallery, games };
   }
 

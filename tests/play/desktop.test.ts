@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { INPUT_EVENTS } from '../../src/formats/native/layout.js';
 import { browser } from '../../src/record/connections/browser/connection.js';
 import { RUN_PAGE } from '../../src/record/connections/browser/pages.js';
 import { Pictures } from '../../src/record/connections/browser/pictures.js';
@@ -7,7 +10,8 @@ import { Tab } from '../../src/record/connections/browser/tab.js';
 import { keyOfKeysym, keysymOfKey } from '../../src/system/x11-keys.js';
 import { keyName, NAMED_KEYS } from '../../src/web/play/keys.js';
 import { openPage } from '../support/browser.js';
-import { perform, pixelsOf, press, startGame } from './support.js';
+import { ROOT, until, verifyJson } from '../support/cli.js';
+import { frozenRubric, perform, pixelsOf, press, startGame, startPlay } from './support.js';
 
 const SCREEN = { width: 333, height: 251 };
 const PACE = { mode: 'clock', n: 60 };
@@ -71,7 +75,9 @@ test('a desktop game of any size gets every key and button, the wheel and a lock
   await page.waitForFunction(() => document.pointerLockElement);
   // A headless browser has no mouse of its own to move by a distance.
   await page.evaluate(() =>
-    document.pointerLockElement.dispatchEvent(new PointerEvent('pointermove', { movementX: 900, movementY: -4 })),
+    document.pointerLockElement.dispatchEvent(
+      new PointerEvent('pointermove', { bubbles: true, movementX: 900, movementY: -4 }),
+    ),
   );
   expect(await upTo(/move-by 900/)).toContain('move-by 900 -4');
 
@@ -79,6 +85,39 @@ test('a desktop game of any size gets every key and button, the wheel and a lock
   await page.keyboard.press('Control+Alt');
   expect(await upTo(/up Control_L/)).toEqual(['down W', 'down Control_L', 'up W', 'up Control_L']);
   expect([await page.evaluate(() => document.pointerLockElement), errors]).toEqual([null, []]);
+});
+
+test('a real program is played through the page, and its save is graded as a baseline', async () => {
+  const screen = { width: 320, height: 240 };
+  const rubric = await frozenRubric({
+    points: {
+      evidence: 'saves',
+      budgetSeconds: 600,
+      launch: [process.execPath, join(ROOT, 'tests/desktop/game.cjs')],
+      screen: [screen.width, screen.height],
+      brief: 'Press the space bar.',
+      desktop: { read: [join(ROOT, 'tests/desktop'), join(ROOT, 'node_modules')] },
+      files: { save: { format: 'json', globs: ['save.json'] } },
+      ladder: [{ name: 'scored', points: 100, when: { file: 'save', path: '$.points', atLeast: 1 } }],
+    },
+  });
+  const { url, out, done } = await startPlay(['--rubric', rubric]);
+  const { page, errors } = await openPage(url);
+  await startGame(page);
+  expect(await page.innerText('main')).toMatch(/\d:\d\d left.*Press the space bar.*You have 10:00/s);
+  // The screen is still, so no new picture comes between these.
+  for (const action of ['press 50 60', 'release 50 60', 'move 200 100']) await perform(page, action, screen);
+  const logged = () => readFileSync(join(out, 'points', INPUT_EVENTS), 'utf8');
+  await expect.poll(logged, { timeout: 15_000 }).toMatch(/\b200\D+100\b/);
+  const before = await pixelsOf(page);
+  await page.keyboard.press('Space');
+  await until(async () => !(await pixelsOf(page)).equals(before), 'a new picture');
+  await press(page, 'Finish');
+  await press(page, 'End this trial now?');
+  expect(await done).toMatchObject({ code: 0, stdout: expect.stringContaining('1 played') });
+  await page.getByRole('status').getByText('played').waitFor();
+  const { sheet } = await verifyJson([out, '--rubric', rubric]);
+  expect([sheet.episodes, errors]).toMatchObject([[{ verdict: 'verified', origin: 'human', score: 1 }], []]);
 });
 
 test('a game that lists its actions shows them, and takes only their digits', async () => {

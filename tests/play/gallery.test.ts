@@ -129,7 +129,9 @@ test('a site with a held-out game has only its public games, whichever is held o
   const rubric = await frozenRubric({ maze: {}, lodestone: { heldOut: { alias: 'secret-1' } } });
   const out = join(tempDir(), 'run');
   await tickproof(['record', '--agent', 'builtin:solver', '--ticks', '3', '--rubric', rubric, '--out', out]);
-  const site = await siteOf((await verifyJson([out, '--rubric', rubric, '--reveal'])).sheet);
+  const [sheets, site] = [tempDir(), tempDir()];
+  await tickproof(['verify', out, '--rubric', rubric, '--reveal', '--out', sheets]);
+  await tickproof(['report', sheets, '--site', site]);
   const files = filesIn(site);
   expect(files.filter((file) => /^(gallery|assets\/games)\//.test(file)).sort()).toEqual([
     'assets/games/maze.js',

@@ -30,7 +30,7 @@ export const atTick = (page, tick) =>
 export async function startGame(page) {
   await press(page, 'Start');
   await page.locator('canvas:focus').waitFor();
-  await page.locator('#tick').waitFor();
+  await page.locator('.tick b').waitFor();
 }
 
 const BROWSER_KEYS = { SPACE: 'Space', UP: 'ArrowUp', DOWN: 'ArrowDown', LEFT: 'ArrowLeft', RIGHT: 'ArrowRight' };
@@ -73,10 +73,10 @@ export async function pixelsOf(page) {
   return sharp(Buffer.from(base64, 'base64')).removeAlpha().raw().toBuffer();
 }
 
-/** The file of a frozen rubric with these games of the arcade, and more rules for each. */
+/** The file of a frozen rubric with these games, and more rules for each that is of the arcade. */
 export async function frozenRubric(games, seeds = ['0']) {
   const rules = { evidence: 'replay', engine: 'arcade', version: '1', frameDigest: 'flat', limitTicks: 10_800 };
-  const entries = Object.entries(games).map(([game, more]) => [game, { ...rules, ...more }]);
+  const entries = Object.entries(games).map(([game, more]) => [game, more.evidence ? more : { ...rules, ...more }]);
   const draft = { format: 'tickproof-rubric/1', name: 'few', version: '1', aggregate: 'sum', seeds };
   const file = join(tempDir(), 'rubric.json');
   writeFileSync(file, JSON.stringify({ ...draft, games: Object.fromEntries(entries) }));

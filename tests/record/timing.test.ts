@@ -93,6 +93,7 @@ describe('a forgery that is sealed again is rejected', () => {
       [claim({ origin: 'live', wallSeconds: 2 })],
       'timing-impossible',
     ],
+    ['a built-in agent relabelled as a person', simulated, [claim({ origin: 'human' })], 'timing-impossible'],
     ['a slow episode relabelled as imported', turns, [claim({ origin: 'imported' })], 'timing-impossible'],
     [
       'a hidden fault',

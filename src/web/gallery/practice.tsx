@@ -6,6 +6,7 @@ import { parseSeed } from '../../model/cell.js';
 import { messageOf } from '../../model/errors.js';
 import { formatPace, parsePace } from '../../model/pace.js';
 import { count } from '../../model/wording.js';
+import { TickCount } from '../play/clock.js';
 import { ResultBadge } from '../play/result.js';
 import { HowToPlay, NextStep, Screen } from '../play/screen.js';
 import { Field } from '../ui/controls.js';
@@ -95,7 +96,8 @@ export function Practice({ game, exhibit: { brief, limitTicks } }: { game: Game<
   return (
     <div class="playing">
       <Screen
-        {...{ canvas, tick, limitTicks }}
+        {...{ canvas, tick }}
+        clock={<TickCount {...{ tick, limitTicks }} />}
         size={{ width: WIDTH, height: HEIGHT }}
         game={attempt?.isOver ? undefined : attempt}
         cover={!attempt && cover}

@@ -5,7 +5,7 @@ import { keyName } from './keys.js';
 import type { Brief } from './protocol.js';
 
 /** A game as a person's hands reach it, whether it runs in the page or behind a socket. */
-export interface Reach extends Pick<Brief, 'screen' | 'keys'> {
+export interface Reach extends Pick<Brief, 'screen' | 'keys' | 'trial'> {
   pace: Pace;
   act(actions: string[]): void;
   /** Lets a turn of tick mode pass. */
@@ -158,7 +158,8 @@ export class Hands {
       if (isDown === this.buttons.has(button) || (button === 'middle' && this.game.keys !== null)) continue;
       this.buttons[isDown ? 'add' : 'delete'](button);
       const at = this.settlePointer();
-      this.isPinned = true;
+      // A real program takes each event as it comes.
+      this.isPinned = !this.game.trial;
       this.press({ verb: isDown ? 'press' : 'release', button, ...at });
     }
   }

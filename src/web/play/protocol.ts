@@ -10,10 +10,13 @@ export interface Brief {
   /** The keys that the game has. Null for one that takes any key, the wheel and a locked pointer. */
   keys: readonly string[] | null;
   limitTicks: number | undefined;
+  /** Present for a real program, which has a time budget and no ticks of its own. */
+  trial?: { secondsLeft: number };
 }
 
 export interface GameResult {
-  outcome: 'won' | 'lost' | 'finished' | 'unfinished';
+  /** A trial of a real program is `played`, since only `verify` grades it. */
+  outcome: 'won' | 'lost' | 'finished' | 'unfinished' | 'played' | 'not-started';
   /** From 0 to 1. */
   score: number | null;
 }
@@ -37,6 +40,8 @@ export interface View {
   at: number;
   stage: Stage;
   brief: Brief | null;
+  /** When the game was started, in milliseconds since 1970. */
+  startedAt?: number;
 }
 
 export type PageMessage =

@@ -4,6 +4,7 @@ import { count } from '../../model/wording.js';
 import { GALLERY } from '../gallery/paths.js';
 import { Card, PageHeading, Shell } from '../ui/layout.js';
 import { Badge, Name, Notice } from '../ui/text.js';
+import { TickCount, TimeLeft } from './clock.js';
 import type { Reach } from './hands.js';
 import type { View } from './protocol.js';
 import { ResultBadge } from './result.js';
@@ -14,7 +15,9 @@ const USUAL_SCREEN = { width: 640, height: 480 };
 
 type Run = ReturnType<typeof useRun>;
 
-function GiveUp({ onConfirm }: { onConfirm(): void }) {
+/** A trial keeps what it has earned, and any other game scores 0. */
+function GiveUp({ isTrial, onConfirm }: { isTrial: boolean; onConfirm(): void }) {
+  const [label, question] = isTrial ? ['Finish', 'End this trial now?'] : ['Give up', 'Give up and score 0?'];
   const [isAsking, setAsking] = useState(false);
   return (
     <button
@@ -23,7 +26,7 @@ function GiveUp({ onConfirm }: { onConfirm(): void }) {
       onClick={() => (isAsking ? onConfirm() : setAsking(true))}
       onBlur={() => setAsking(false)}
     >
-      {isAsking ? 'Give up and score 0?' : 'Give up'}
+      {isAsking ? question : label}
     </button>
   );
 }
@@ -58,7 +61,7 @@ function Games({ run: { games }, at, stage }: View) {
 
 function coverOf({ closed, send, tick }: Run, { stage, run, at }: View) {
   if (stage === 'done' && tick !== undefined) return undefined;
-  if (stage === 'done') return <strong>Every game is played</strong>;
+  if (stage === 'done') return <strong>That was the last game</strong>;
   if (closed === 'replaced') {
     return (
       <>
@@ -78,6 +81,7 @@ function coverOf({ closed, send, tick }: Run, { stage, run, at }: View) {
     );
   }
   if (stage === 'loading') return <p>Getting the game ready.</p>;
+  if (run.games[at]?.result?.outcome === 'not-started') return <p>The game did not start. The terminal says why.</p>;
   if (stage !== 'ready') return undefined;
   return (
     <>
@@ -90,10 +94,17 @@ function coverOf({ closed, send, tick }: Run, { stage, run, at }: View) {
   );
 }
 
+function clockOf({ tick, closed }: Run, { brief, stage, startedAt = 0 }: View) {
+  if (!brief?.trial) return <TickCount tick={tick} limitTicks={brief?.limitTicks} />;
+  return stage === 'playing' && !closed && <TimeLeft endsAt={startedAt + 1000 * brief.trial.secondsLeft} />;
+}
+
 function Sealed({ run: { games } }: View) {
-  const won = games.filter(({ result }) => result?.outcome === 'won').length;
+  const having = (outcome: string) => games.filter(({ result }) => result?.outcome === outcome).length;
+  const isJudged = having('played') + having('finished') + having('not-started') === 0;
+  const wins = isJudged ? ` You won ${having('won')} of ${count(games.length, 'game')}.` : '';
   return (
-    <Notice tone="good" role="status" title={`The run is sealed. You won ${won} of ${count(games.length, 'game')}.`}>
+    <Notice tone="good" role="status" title={`The run is sealed.${wins}`}>
       <code>tickproof verify</code> gives it a score sheet. You can close this tab.
     </Notice>
   );
@@ -136,10 +147,10 @@ export function RunPage() {
         <Screen
           {...{ canvas, game, tick }}
           size={brief?.screen ?? USUAL_SCREEN}
-          limitTicks={brief?.limitTicks}
+          clock={clockOf(link, view)}
           cover={coverOf(link, view)}
         >
-          {isLive && <GiveUp onConfirm={() => send({ type: 'give-up' })} />}
+          {isLive && <GiveUp isTrial={Boolean(brief?.trial)} onConfirm={() => send({ type: 'give-up' })} />}
           <span role="status">
             {stage === 'sealing' && !closed && 'Sealing the episode.'}
             {result && <ResultBadge {...result} />}
@@ -158,7 +169,7 @@ export function RunPage() {
                   <kbd>{digit}</kbd> {action}
                 </p>
               ))}
-              <HowToPlay pace={run.pace} keys={brief?.keys} />
+              <HowToPlay pace={run.pace} keys={brief?.keys} trial={brief?.trial} />
             </Card>
           )}
           <Games {...view} />

@@ -2,12 +2,13 @@ import type { ComponentChildren, RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Pace } from '../../model/pace.js';
 import { count } from '../../model/wording.js';
+import { minutesAndSeconds } from './clock.js';
 import { Hands, type Reach } from './hands.js';
 
 /** Long enough that the last clicks and keys of one game do not start the next. */
 const ARMING_MS = 600;
 
-export function describePace({ mode, n }: Pace): string {
+function describePace({ mode, n }: Pace): string {
   return mode === 'clock'
     ? `The game moves ${count(n, 'tick')} a second, and never waits for you.`
     : `The game stands still until you let a turn pass, and then moves ${count(n, 'tick')}.`;
@@ -63,7 +64,8 @@ interface ScreenProps {
   /** The game, for as long as it takes inputs. It must stay the same object. */
   game: Reach | undefined;
   tick: number | undefined;
-  limitTicks: number | undefined;
+  /** How far the game has come. */
+  clock: ComponentChildren;
   /** What lies over the picture. */
   cover?: ComponentChildren;
   /** What stands at the end of the bar below it. */
@@ -71,7 +73,7 @@ interface ScreenProps {
 }
 
 /** A game's picture, which takes the keyboard and the pointer. */
-export function Screen({ canvas, size, game, tick, limitTicks, cover, children }: ScreenProps) {
+export function Screen({ canvas, size, game, tick, clock, cover, children }: ScreenProps) {
   const [hands, setHands] = useState<Hands>();
   const [hasKeyboard, setHasKeyboard] = useState(false);
   const focus = () => canvas.current?.focus({ preventScroll: true });
@@ -106,13 +108,7 @@ export function Screen({ canvas, size, game, tick, limitTicks, cover, children }
         {hands && !hasKeyboard && <p class="unfocused">Click the game to give it the keyboard.</p>}
       </div>
       <div class="bar">
-        {tick === undefined && <span class="muted">No clock is running.</span>}
-        {tick !== undefined && (
-          <span class="tick muted">
-            Tick <b id="tick">{tick}</b>
-            {limitTicks !== undefined && ` of ${limitTicks}`}
-          </span>
-        )}
+        <span class="tick muted">{tick === undefined ? 'No clock is running.' : clock}</span>
         {hands && game?.pace.mode === 'ticks' && <TurnControls hands={hands} />}
         {game?.keys === null && (
           <button type="button" onClick={lock}>
@@ -126,11 +122,13 @@ export function Screen({ canvas, size, game, tick, limitTicks, cover, children }
 }
 
 /** How to play at a pace, with the keys that a game has. */
-export function HowToPlay({ pace, keys }: { pace: Pace; keys?: Reach['keys'] }) {
+export function HowToPlay({ pace, keys, trial }: Pick<Reach, 'pace'> & Partial<Pick<Reach, 'keys' | 'trial'>>) {
   return (
     <>
       <p class="muted">
-        {describePace(pace)}
+        {trial
+          ? `You have ${minutesAndSeconds(trial.secondsLeft)}, and the game never waits for you.`
+          : describePace(pace)}
         {pace.mode === 'ticks' && (
           <>
             {' '}

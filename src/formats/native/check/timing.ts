@@ -121,7 +121,8 @@ export function checkTiming(context: ReplayEpisode, decisions: readonly Decision
   const { origin, wallSeconds, interruptions } = record;
   if (interruptions.some(({ tick = 0 }) => tick > claim.ticks)) throw badClaim(context, 'was resumed after its end');
   if (origin === 'simulated' && wallSeconds !== null) throw badClaim(context, 'has a wall time, in simulated time');
-  if (origin === 'live' && wallSeconds === null) throw badClaim(context, 'is live, and has no wall time');
+  if ((origin === 'live' || origin === 'human') && wallSeconds === null)
+    throw badClaim(context, `is ${origin}, and has no wall time`);
   if (!decisions) {
     if (wallSeconds !== null) checkWallTimeAlone(context, wallSeconds);
     return {};

@@ -7,9 +7,9 @@ import type { Connection } from '../connection.js';
 import type { Tab } from './tab.js';
 
 function briefOf(briefing: Briefing): Brief {
-  const { instructions, actions, screen, limitTicks } = briefing;
+  const { instructions, actions, screen, limitTicks, trial } = briefing;
   const keys = actions ? [...'0123456789'].filter((digit) => hasKey(briefing, digit)) : briefing.keys;
-  return { instructions, actions, screen, keys, limitTicks };
+  return { instructions, actions, screen, keys, limitTicks, trial };
 }
 
 /** Passes on what the person does. It settles only if the session fails. */
@@ -25,7 +25,8 @@ function relay(tab: Tab, session: PlaySession, briefing: Briefing): Promise<void
     }
     tab.on('act', act);
     tab.on('left', () => act(device.releases()));
-    tab.on('give-up', () => queue(() => session.fail({ how: 'agent-exited', cause: 'The person gave up.' })));
+    const cause = briefing.trial ? 'The person ended it.' : 'The person gave up.';
+    tab.on('give-up', () => queue(() => session.fail({ how: 'agent-exited', cause })));
     if (briefing.pace.mode === 'ticks') tab.on('turn', () => queue(() => session.advance()));
   });
 }
@@ -42,7 +43,7 @@ export const browser: Connection<Tab> = {
         return undefined;
       },
       play(session) {
-        tab.update({ stage: 'playing' });
+        tab.update({ stage: 'playing', startedAt: Date.now() });
         stopWatching = session.watch((frame, tick) => tab.pictures.show(frame, tick));
         return relay(tab, session, briefing);
       },
