@@ -19,6 +19,7 @@ export type { Cell } from './model/cell.js';
 export { type CaptureOptions, type CaptureResult, capture } from './record/capture/capture.js';
 export type { AgentFunction } from './record/connections/function.js';
 export type { RecordedEpisode } from './record/episode.js';
+export { type Joined, type JoinOptions, joinRuns } from './record/join.js';
 export type { RunOptions } from './record/open-run.js';
 export { type PlayOptions, play, serveGallery } from './record/person.js';
 export { type Recorded, type RecordOptions, record } from './record/record.js';

@@ -30,6 +30,7 @@ export const captureCommand = command({
   flags: {
     rubric: needed("A built-in rubric's name or a frozen rubric's file"),
     game: needed("The game's name in the rubric, or its alias"),
+    trial: number('Which trial it is, where the rubric asks for several'),
     out: needed("The run's folder"),
     display: text('Record this X display, such as :0, until the time budget is used'),
     file: text('Import a finished recording: MP4, Matroska, WebM or MPEG-TS'),

@@ -5,6 +5,7 @@ import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
+import { joinCommand } from './join.js';
 import { keygenCommand } from './keygen.js';
 import { leagueCommand } from './league.js';
 import { fail, outliveClosedPipes } from './output.js';
@@ -23,6 +24,7 @@ const COMMANDS = [
   recordCommand,
   playCommand,
   captureCommand,
+  joinCommand,
   signCommand,
   auditCommand,
   reviewCommand,

@@ -13,6 +13,7 @@ export const RUN_FLAGS = {
   games: list('Play only these games'),
   tags: list('Play only the games that have one of these tags'),
   seeds: list("Play these seeds, in place of the rubric's"),
+  trials: list('Play only these trials of each desktop game, by their number from 1'),
   video: toggle('Add a video of each episode (needs ffmpeg)'),
   resume: toggle('Go on with an interrupted run'),
 } as const;

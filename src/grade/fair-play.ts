@@ -32,7 +32,7 @@ export function pausesOf({ interruptions = [] }: Pick<SheetEpisode, 'interruptio
   return interruptions.filter(({ cause }) => cause !== undefined).length;
 }
 
-/** Why a run of replayable games is not official, however well it is signed. Another benchmark's has its own rules. */
+/** Why a run of replays or trials is not official, however well it is signed. Another benchmark's has its own rules. */
 export function unfairBecause(
   run: Run,
   sheet: Pick<Sheet, 'trust'>,
@@ -41,7 +41,7 @@ export function unfairBecause(
   trust: Trust | null,
 ): string[] {
   const seeds = seedKind(loaded?.rubric ?? null);
-  if (!run.isSealed || seeds === undefined) return [];
+  if (!run.isSealed || (seeds === undefined && run.pace === null)) return [];
   const recorder = recorderOf(run);
   const isIsolated = recorder?.isolation !== undefined && listedName(trust, recorder.publicKey, 'recorder') !== null;
   const wasClockStopped = run.pace?.startsWith('clock:') === true && episodes.some((each) => pausesOf(each) > 0);

@@ -1,4 +1,5 @@
 import { cellKey } from '../model/cell.js';
+import { isHosted } from '../model/desktop.js';
 import { digestOf } from '../model/digest.js';
 import type { Prices } from '../model/generated/prices.js';
 import type { Sheet, SheetEpisode, SheetRubric } from '../model/generated/sheet.js';
@@ -58,19 +59,20 @@ function runProblems(run: Run, checked: readonly Checked[], policy: Policy): Pro
 
 /** The way on for a run that does not fill its rubric. One that planned a cell need only play it. */
 function adviseOnCells(run: Run, episodes: readonly SheetEpisode[], rubric: Rubric | null): (string | false)[] {
-  const { derive, recordTheRest, captureTheRest, playTheRest } = SHEET_HINTS;
+  const { derive, recordTheRest, captureTheRest, playTheRest, joinTheRest } = SHEET_HINTS;
   if (!rubric) return [episodes.length > 0 && `The run names no rubric. ${derive}`];
   const planned = new Set(run.planned.map(cellKey));
   const played = new Set(run.episodes.map(cellKey));
   const unplayed = episodes.filter((each) => !played.has(cellKey(each)));
   const waiting = unplayed.filter((each) => planned.has(cellKey(each)));
-  const toCapture = waiting.filter(({ game }) => isCaptured(rulesOf(rubric, game)));
+  const toCapture = waiting.filter(({ game }) => run.pace === null && isCaptured(rulesOf(rubric, game)));
+  const canJoin = unplayed.every(({ game }) => isHosted(rulesOf(rubric, game)));
   const hasOthers = episodes.some(({ counts }) => !counts);
   return [
     toCapture.length < waiting.length && recordTheRest,
     toCapture.length > 0 && captureTheRest,
     hasOthers && `The run's cells are not the rubric's. ${derive}`,
-    !hasOthers && waiting.length < unplayed.length && `${playTheRest} ${derive}`,
+    !hasOthers && waiting.length < unplayed.length && `${canJoin ? joinTheRest : playTheRest} ${derive}`,
   ];
 }
 

@@ -7,6 +7,8 @@ import { power } from './power.js';
 // These two are GeneralGameBench's rules, and hold under any rubric that does not set its own.
 export const LATENCY_LIMIT_MS = 200;
 export const SPEED_WEIGHT = 0.3;
+/** Games differ in their number of trials, and share one stream of draws. */
+const FINEST_DRAW = 2 ** 21;
 const RESAMPLES = 2000;
 
 function pairwiseSum(values: ArrayLike<number>, start: number, count: number): number {
@@ -99,4 +101,13 @@ export function weightedScore(score: number, p95: number, speedWeight = SPEED_WE
 
 function isRectangular(grid: number[][]): boolean {
   return grid.every((scores) => scores.length === grid[0]?.length);
+}
+
+/** The 95% bootstrap interval of `score`, where each game's trials are resampled apart, however many it has. */
+export function trialInterval(grid: number[][], score: (grid: number[][]) => number): [number, number] {
+  const draw = indexDrawer(FINEST_DRAW);
+  const resample = (scores: number[]) =>
+    scores.map(() => scores[Math.floor((draw() * scores.length) / FINEST_DRAW)] as number);
+  const samples = Array.from({ length: RESAMPLES }, () => score(grid.map(resample)));
+  return [quantile(samples, 0.025), quantile(samples, 0.975)];
 }

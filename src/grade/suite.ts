@@ -1,8 +1,8 @@
 import { groupBy } from '../model/collections.js';
 import type { GameScore, Gap, Sheet, SheetEpisode } from '../model/generated/sheet.js';
-import { gamesOf, type Rubric, seedsOf } from '../model/rubric.js';
+import { gamesOf, isCaptured, type Rubric, seedsOf } from '../model/rubric.js';
 import { seedKind } from './fair-play.js';
-import { mean, roundScore, seedInterval, suiteMean } from './statistics.js';
+import { mean, roundScore, seedInterval, suiteMean, trialInterval } from './statistics.js';
 
 type Suite = Pick<Sheet, 'score' | 'outOf' | 'interval' | 'games' | 'gaps'>;
 
@@ -12,10 +12,13 @@ interface Row {
   points: number;
 }
 
+/** What differs between a game's episodes. */
+type Chance = 'trials' | Sheet['seeds'];
+
 interface Aggregate {
   /** From what each game is worth over all of its seeds. */
   outOf(worths: number[]): number;
-  score(rows: Row[], isDrawn: boolean): Pick<Sheet, 'score' | 'interval'>;
+  score(rows: Row[], chance: Chance): Pick<Sheet, 'score' | 'interval'>;
 }
 
 const total = (values: number[]) => roundScore(values.reduce((sum, value) => sum + value, 0));
@@ -23,17 +26,21 @@ const total = (values: number[]) => roundScore(values.reduce((sum, value) => sum
 const AGGREGATES: Record<Rubric['aggregate'], Aggregate> = {
   mean: {
     outOf: () => 100,
-    score(rows, isDrawn) {
+    score(rows, chance) {
       const grid = rows.map(({ scores }) => scores);
-      return { score: suiteMean(grid), interval: seedInterval(grid, isDrawn) };
+      const interval = chance === 'trials' ? trialInterval(grid, suiteMean) : seedInterval(grid, chance === 'drawn');
+      return { score: suiteMean(grid), interval };
     },
   },
   sum: {
     outOf: total,
-    score(rows, isDrawn) {
+    score(rows, chance) {
       const grid = rows.map(({ scores, points }) => scores.map((score) => score * points));
       const cells = grid.flat();
-      const interval = seedInterval(grid, isDrawn)?.map((end) => roundScore((end * cells.length) / 100)) ?? null;
+      if (chance === 'trials')
+        return { score: total(cells), interval: trialInterval(grid, (each) => total(each.flat())) };
+      const interval =
+        seedInterval(grid, chance === 'drawn')?.map((end) => roundScore((end * cells.length) / 100)) ?? null;
       return { score: total(cells), interval };
     },
   },
@@ -65,13 +72,14 @@ export function scoreSuite(rubric: Rubric, episodes: readonly SheetEpisode[], so
     ];
   });
 
+  const hasTrials = rows.some(({ rules }) => isCaptured(rules) && (rules.trials ?? 1) > 1);
   const aggregate = AGGREGATES[rubric.aggregate];
   const outOf = aggregate.outOf(rows.map(({ rules, points }) => points * seedsOf(rubric, rules).length));
   const known = rows.flatMap(({ scores, points }) => (scores ? [{ scores, points }] : []));
   return {
     ...(known.length < rows.length
       ? { score: null, interval: null }
-      : aggregate.score(known, seedKind(rubric) === 'drawn')),
+      : aggregate.score(known, hasTrials ? 'trials' : seedKind(rubric))),
     outOf,
     games,
     gaps,

@@ -1,4 +1,5 @@
 // What a rubric says of a game that a desktop hosts.
+import { digestJson } from './json-digest.js';
 import type { Pace } from './pace.js';
 import type { Size } from './region.js';
 import type { CapturedRules, GameRules } from './rubric.js';
@@ -11,7 +12,7 @@ export type Step =
   | { verb: 'click'; x: number; y: number }
   | { verb: 'wait'; seconds: number }
   | { verb: 'signal'; signal: NodeJS.Signals }
-  | { verb: 'close' };
+  | { verb: 'close' | 'maximize' };
 
 /** A real program keeps its own time, which is full speed. */
 export const DESKTOP_PACE: Pace = { mode: 'clock', n: 60 };
@@ -24,10 +25,23 @@ export function isHosted(rules: GameRules | null | undefined): rules is DesktopR
   return Boolean(rules && 'launch' in rules);
 }
 
+/** Over all that decides how a trial begins and ends. Versions are left out, since another one is only disclosed. */
+export function setUpDigest(rules: DesktopRules): string {
+  const { packages: _packages, read: _read, ...desktop } = rules.desktop ?? {};
+  return digestJson({ launch: rules.launch, screen: screenOf(rules), brief: rules.brief ?? '', desktop });
+}
+
+/** A rubric may give only the start of a version: 5.6 is met by 1:5.6.1+dfsg-2, and not by 5.60. */
+export function isSameVersion(installed: string, wanted: string): boolean {
+  return [installed, installed.replace(/^\d+:/, '')].some(
+    (version) => version.startsWith(wanted) && !/^\d/.test(version.slice(wanted.length)),
+  );
+}
+
 /** Undefined for text that is no step. */
 export function readStep(step: string): Step | undefined {
   const [, verb, text = ''] = /^(\w+)(?: (.+))?$/s.exec(step) ?? [];
-  if (text === '') return verb === 'close' ? { verb } : undefined;
+  if (text === '') return verb === 'close' || verb === 'maximize' ? { verb } : undefined;
   if (verb === 'key' || verb === 'type') return { verb, text };
   if (verb === 'wait' && /^\d{1,2}(\.\d+)?$/.test(text)) return { verb, seconds: Number(text) };
   if (verb === 'signal' && /^(TERM|INT|HUP|USR1|USR2)$/.test(text)) {
@@ -56,6 +70,6 @@ export function* desktopFaults(game: string, { launch, screen, brief, desktop }:
   }
   for (const step of [...start, ...restart, ...quit]) {
     if (readStep(step)) continue;
-    yield `${at}.desktop has the step "${step}", and a step is key KEYS, type TEXT, click X Y, wait SECONDS, close or signal TERM`;
+    yield `${at}.desktop has the step "${step}", and a step is key KEYS, type TEXT, click X Y, wait SECONDS, maximize, close or signal TERM`;
   }
 }

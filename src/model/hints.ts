@@ -19,6 +19,7 @@ export const SHEET_HINTS = {
   recordTheRest: 'The run has cells left to play. The same `tickproof record` command goes on with --resume.',
   captureTheRest: 'The run has games left to play. `tickproof capture`, with the same --out, adds each of them.',
   playTheRest: 'The run planned only some of the cells. A score under this rubric needs a run of them all.',
+  joinTheRest: 'The run planned only some of the trials. `tickproof join` adds those of other runs.',
   setupFailed: 'Once that is mended, capture it again with --supersede.',
   neverStarted: 'Once that is mended, `tickproof record --resume` plays it.',
   derive: '`tickproof rubric derive RUN --out FILE` freezes a rubric for the games and seeds that the run planned.',

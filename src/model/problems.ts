@@ -53,7 +53,7 @@ const NEEDS_REVIEW = {
   'screen-ambiguous': 'A result screen reads both ways.',
   'win-unconfirmed': 'A likely win could not be confirmed.',
   'progress-in-gap': 'Progress appeared during an interruption.',
-  'cheat-sign': 'The save shows a sign of cheating.',
+  'cheat-sign': 'The save or the inputs show a sign of cheating.',
   'save-ambiguous': 'The saves do not tell one story.',
   'reviews-disagree': 'Two reviews disagree.',
 } as const;

@@ -1,9 +1,6 @@
 import { type Cell, parseSeed } from '../model/cell.js';
-import type { LiveEngine } from '../model/engine.js';
-import { UsageError } from '../model/errors.js';
-import { type GameRules, gamesOf, type Rubric, rulesOf, seedsOf, shownName } from '../model/rubric.js';
-import { withholding } from '../model/withheld.js';
-import { type CellSpec, HOSTS } from './hosts/table.js';
+import { type OptionNamer, UsageError } from '../model/errors.js';
+import { type GameRules, gamesOf, isCaptured, type Rubric, seedsOf, shownName } from '../model/rubric.js';
 
 /** Narrows or replaces a rubric's cells. */
 export interface Selection {
@@ -11,10 +8,13 @@ export interface Selection {
   /** Keeps the games that have any of these tags. */
   tags?: readonly string[];
   seeds?: readonly (string | number | bigint)[];
+  /** Keeps these trials, by their number from 1, of each game that keeps its own time. */
+  trials?: readonly (string | number)[];
 }
 
 type Entry = [game: string, rules: GameRules];
 
+const trialOf = (seed: string | null) => seed ?? '1';
 const tagsOf = ([, rules]: Entry) => rules.tags ?? [];
 
 function chosenGames(rubric: Rubric, { games, tags }: Selection): Entry[] {
@@ -47,24 +47,20 @@ export function chooseCells(rubric: Rubric, selection: Selection): Cell[] {
     throw new UsageError('Give a seed above 2^53 as a string or a bigint, since a number would round it.');
   }
   const seeds = selection.seeds && [...new Set(selection.seeds.map((seed) => parseSeed(String(seed))))];
-  const cells = chosenGames(rubric, selection).flatMap(([game, rules]) =>
-    (seeds ?? seedsOf(rubric, rules)).map((seed) => ({ game, seed })),
-  );
+  const games = chosenGames(rubric, selection);
+  const trials = selection.trials?.map(String);
+  const offered = games.flatMap(([, rules]) => (isCaptured(rules) ? seedsOf(rubric, rules).map(trialOf) : []));
+  const absent = trials?.find((trial) => !offered.includes(trial));
+  if (absent !== undefined) throw new UsageError(`None of these games has a trial ${absent}.`, { code: 'not-found' });
+  if (seeds && games.every(([, rules]) => isCaptured(rules))) {
+    const hint = (option: OptionNamer) => `Choose among their trials with ${option('trials')}.`;
+    throw new UsageError('These games have no seeds.', { hint });
+  }
+  const cells = games.flatMap(([game, rules]) => {
+    const own = seedsOf(rubric, rules);
+    const chosen = isCaptured(rules) ? own.filter((seed) => trials?.includes(trialOf(seed)) ?? true) : (seeds ?? own);
+    return chosen.map((seed) => ({ game, seed }));
+  });
   if (cells.length === 0) throw new UsageError('Together, the games, tags and seeds leave nothing to play.');
   return cells;
-}
-
-/** @throws UsageError unless a host can play the cell as the rubric asks. */
-export async function planCell(rubric: Rubric, cell: Cell, own?: LiveEngine): Promise<CellSpec> {
-  const rules = rulesOf(rubric, cell.game);
-  for (const host of Object.values(HOSTS)) {
-    const spec = rules && (await withholding(rules.heldOut?.alias, () => host.plan(cell, rules, own)));
-    if (spec) return spec;
-  }
-  throw new UsageError(
-    `${shownName(rubric, cell.game)} is not a game that an engine can replay, and the rubric does not say how to launch it.`,
-    {
-      hint: (option) => `Use \`tickproof capture\` for it, or leave it out with ${option('games')}.`,
-    },
-  );
 }

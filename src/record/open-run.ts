@@ -16,9 +16,9 @@ import { revealing, withholding } from '../model/withheld.js';
 import { loadRubric, rubricNamedBy } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
-import { secretPaths } from './agent/isolate.js';
-import { chooseCells, planCell, type Selection } from './cells.js';
-import type { CellSpec } from './hosts/table.js';
+import { secretPaths } from './agent/secrets.js';
+import { chooseCells, type Selection } from './cells.js';
+import { type CellSpec, planCell } from './hosts/table.js';
 import { changedOption, makeRunPlan, type SetUpOptions } from './set-up.js';
 
 export interface RunOptions extends SetUpOptions, Selection {
@@ -137,7 +137,7 @@ function describeChange(manifest: RunManifest, options: RunOptions, player: Play
   const differs = (given: unknown, sealed: unknown) => given !== undefined && !isDeepStrictEqual(given, sealed);
   const another = (name: string) => (option: OptionNamer) => `another ${option(name)}`;
   const toggled = (name: string, wasOn?: boolean) => (option: OptionNamer) => `${wasOn ? '' : 'no '}${option(name)}`;
-  const selects = options.games ?? options.tags ?? options.seeds;
+  const selects = options.games ?? options.tags ?? options.seeds ?? options.trials;
   const shared = changedOption(manifest, options, rubric);
   if (agentDigest(manifest.id, player) !== manifest.recording?.agent) return 'another agent';
   if (differs(paceFor(manifest.cells, rubric, options), manifest.pace)) return `another pace, ${manifest.pace}`;

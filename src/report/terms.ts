@@ -27,7 +27,7 @@ export const HELD_OUT_MEANING =
 const RUN_TERMS = {
   '95% interval': [
     ({ interval }) => interval !== null,
-    'Where the score would probably fall on other seeds. Scores whose intervals overlap may not truly differ.',
+    'Where the score would probably fall on other seeds or trials. Scores whose intervals overlap may not truly differ.',
   ],
   Weighted: [
     ({ weightedScore }) => weightedScore !== null,

@@ -104,3 +104,25 @@ export function plainKeysym(keysym: number): number {
   const latin = keysym >= UNICODE && keysym < UNICODE + 0x100 ? keysym - UNICODE : keysym;
   return latin >= 0x41 && latin <= 0x5a ? latin + 0x20 : latin;
 }
+
+/** The one name of a key, however an action spells it. */
+export function plainKey(key: string): string {
+  const keysym = keysymOfKey(key);
+  return keysym === undefined ? key : keyOfKeysym(plainKeysym(keysym));
+}
+
+/** The keypad's keys that move the cursor, in the order of the digits that they give under Num Lock. */
+const KEYPAD = ['Insert', 'End', 'Down', 'Next', 'Left', 'Begin', 'Right', 'Home', 'Up', 'Prior'].map(
+  (name) => `KP_${name}`,
+);
+
+/** What a game may take a key for, in ASCII and lower case. Under Shift it may go by the symbol, or by the key. */
+export function charactersOfKey(key: string, isShifted: boolean): string {
+  const keysym = keysymOfKey(key) ?? 0;
+  if (KEYPAD.includes(key)) return `${KEYPAD.indexOf(key)}`;
+  // The keypad's keysyms for * + , - . / and the digits end in their ASCII codes.
+  const code = keysym >= 0xffaa && keysym <= 0xffb9 ? keysym & 0x7f : keysym;
+  if (code < 0x20 || code > 0x7e) return '';
+  const character = String.fromCharCode(code);
+  return ((isShifted && SHIFTED[UNSHIFTED.indexOf(character)]) || '') + character;
+}

@@ -20,6 +20,7 @@ interface Client extends EventEmitter {
   CreatePixmap(id: number, like: number, depth: number, width: number, height: number): void;
   CreateGC(id: number, like: number, values: Values): void;
   CreateWindow(...request: [id: number, parent: number, ...Box, border: 0, depth: 0, kind: 0, visual: 0, Values]): void;
+  ConfigureWindow(window: number, values: Values): void;
   MapWindow(window: number): void;
   CopyArea(...request: [from: number, to: number, gc: number, fromX: number, fromY: number, ...Box]): void;
   SetInputFocus(window: number, revertTo: number): void;

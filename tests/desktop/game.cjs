@@ -1,5 +1,6 @@
-// A stand-in for a real game. Space scores a point, G grabs the pointer, and Q quits. It keeps all that it hears in
-// save.json, and writes `quit` there only when it is asked to go. Its arguments are files that it tries to read.
+// A stand-in for a real game. Space scores a point, G grabs the pointer, Q quits and K crashes.
+// It keeps all that it hears in save.json, and writes `quit` there only when it is asked to go. Its arguments are files that it looks for.
+// From three points on it shows the picture in win.bgr0, if there is one.
 const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
 const { networkInterfaces } = require('node:os');
 const x11 = require('x11');
@@ -29,12 +30,19 @@ x11.createClient((error, { client, screen: [screen], min_keycode: first, max_key
   client.CreateWindow(window, screen.root, 0, 0, 320, 240, 0, 0, 0, 0, { backgroundPixel: 0x204060, eventMask });
   client.CreateGC(gc, window, { foreground: 0xe63946 });
   client.MapWindow(window);
-  const draw = () => client.PolyFillRectangle(window, gc, [0, 0, 20 * (save.points + 1), 20]);
+  function draw() {
+    client.PolyFillRectangle(window, gc, [0, 0, 20 * (save.points + 1), 20]);
+    if (save.points < 3 || !existsSync('win.bgr0')) return;
+    const picture = readFileSync('win.bgr0');
+    for (const y of [0, 120])
+      client.PutImage(2, window, gc, 320, 120, 0, y, 0, 24, picture.subarray(y * 1280, (y + 120) * 1280));
+  }
 
   function hearKey(keysym) {
     save.heard.push(`key ${keysym.toString(16)}`);
     if (keysym === 0x20) save.points++;
     if (keysym === 0x71) quit('key');
+    if (keysym === 0x6b) process.kill(process.pid, 'SIGKILL');
     if (keysym === 0x67) {
       client.GrabPointer(window, 0, PointerMotion | ButtonPress, 1, 1, window, 0, 0, () => {});
       client.WarpPointer(0, window, 0, 0, 0, 0, 100, 100);

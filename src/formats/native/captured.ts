@@ -27,7 +27,7 @@ export function asCaptured(files: Files, { id, folder }: EpisodeEntry, record?: 
     video: record?.video,
     saves: record?.saves,
     interruptions: record?.interruptions ?? [],
-    live: !record || record.origin === 'live',
+    live: !record || record.origin === 'live' || record.origin === 'human',
     *earlierAttempts() {
       for (const { number } of record?.attempts ?? []) yield readAttempt(files, `${folder}attempts/${number}/`);
     },

@@ -31,6 +31,13 @@ function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, salt, 
   return { agent: name, played, pace, rubric, heldOut, salt, planned: cells, drawn: drawnAmong({ cells, draw }) };
 }
 
+function joinNotes({ joined }: RunManifest): string[] {
+  if (!joined) return [];
+  return [
+    `This run was joined from ${joined.length} runs. Whoever joined them chose which, and could have left out others, so any trial may be the best of several.`,
+  ];
+}
+
 function listEpisode(cell: Cell, expected: NativeExpected | null, problems: Problem[] = []): NativeEntry {
   const id = episodeId(cell);
   return { id, game: cell.game, seed: cell.seed, folder: `${id}/`, problems, expected };
@@ -75,7 +82,7 @@ export async function read(files: Files): Promise<NativeRun> {
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
   const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation, entrant }];
-  return { ...describeRun(manifest), id: manifest.id, episodes, problems, signers };
+  return { ...describeRun(manifest), id: manifest.id, episodes, problems, signers, notes: joinNotes(manifest) };
 }
 
 const readBoundSeal = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));

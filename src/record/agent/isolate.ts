@@ -1,32 +1,22 @@
 // Chooses an agent's sandbox, and tries it before a run has any file.
+
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { UsageError } from '../../model/errors.js';
 import type { Rubric } from '../../model/rubric.js';
-import { screenshotPath } from '../../rubric/source.js';
-import { defaultKeyPath } from '../../sign/keys.js';
-import { packagePath } from '../../system/home.js';
 import { realPath } from '../../system/paths.js';
 import type { RunOptions } from '../open-run.js';
 import { type Bubblewrap, cannotIsolate, planBubblewrap } from './bubblewrap.js';
 import { type ContainerOptions, LOOPBACK, planContainer } from './container.js';
 import type { Launch, Sandbox } from './launch.js';
-import { outputFolder } from './output.js';
 import { startAgent } from './process.js';
 import { neededPaths } from './readable.js';
 import { openRequestLog } from './request-log.js';
+import { secretPaths } from './secrets.js';
 
 export interface SandboxOptions extends ContainerOptions {
   /** More files and folders that a witnessed agent may read. */
   allowRead?: readonly string[];
-}
-
-/** What no sandbox may show. */
-export function secretPaths({ out, key, rubric: source }: RunOptions, rubric: Rubric): string[] {
-  const file = typeof source === 'string' && existsSync(source) ? source : undefined;
-  const rubricFiles = file ? [file, ...Object.keys(rubric.images ?? {}).map((like) => screenshotPath(file, like))] : [];
-  const keys = [dirname(defaultKeyPath()), ...(typeof key === 'string' ? [key] : [])];
-  return [out, outputFolder(out), ...keys, ...rubricFiles, packagePath('rubrics')].map((path) => resolve(path));
 }
 
 /** Bubblewrap may be installed and still be refused its namespaces, as in many containers. */

@@ -31,7 +31,8 @@ export interface CaptureJob {
 /** @throws UsageError unless the rubric has the game, and grades it from a recording or a save. */
 export function planCapture(options: CaptureOptions): CaptureJob {
   const { rubric } = loadRubric(options.rubric);
-  const [cell] = chooseCells(rubric, { games: [options.game] }) as [Cell];
+  const trials = options.trial === undefined ? undefined : [options.trial];
+  const [cell, ...others] = chooseCells(rubric, { games: [options.game], trials }) as [Cell, ...Cell[]];
   const rules = rulesOf(rubric, cell.game);
   const name = shownName(rubric, cell.game);
   if (!isCaptured(rules)) {
@@ -39,12 +40,24 @@ export function planCapture(options: CaptureOptions): CaptureJob {
       hint: 'Use `tickproof record`.',
     });
   }
+  if (others.length > 0) {
+    const hint = (option: OptionNamer) => `Say which this is with ${option('trial')}.`;
+    throw new UsageError(`The rubric ${rubric.name} has ${others.length + 1} trials of ${name}.`, { hint });
+  }
   const plan = makeRunPlan(options, rubric, {
     defaultName: options.model ?? 'unnamed',
     pace: null,
     cells: cellsOf(rubric),
   });
-  return { options, rubric, rules, plan, cell, id: episodeId(cell), name };
+  return {
+    options,
+    rubric,
+    rules,
+    plan,
+    cell,
+    id: episodeId(cell),
+    name: cell.seed === null ? name : `${name}-${cell.seed}`,
+  };
 }
 
 /** Whether notices leave out the game's paths and file names, which often hold its name. */

@@ -6,7 +6,14 @@ import { checkDisplay, type Display } from '../../video/write/display.js';
 import { endCapture } from './end.js';
 import { type CaptureJob, isDiscreet, reopenEpisode, saveToSeal, startCapture } from './job.js';
 import { checkLog, followLog, givenLogs, optionFor, shownLog } from './logs.js';
-import { addSnapshot, type CaptureEnd, checkpoint, type OpenCapture, type Save } from './open-capture.js';
+import {
+  addFirstSnapshot,
+  addSnapshot,
+  type CaptureEnd,
+  checkpoint,
+  type OpenCapture,
+  type Save,
+} from './open-capture.js';
 import { checkReadable } from './readable-save.js';
 import { type RecordingJob, recordDisplay, SPENT_SECONDS } from './recording.js';
 import { forgetStopRequest, stopRequested } from './stop-request.js';
@@ -107,7 +114,7 @@ export async function resumeLive(job: CaptureJob): Promise<CaptureEnd> {
     if (state.seconds > job.rules.budgetSeconds - SPENT_SECONDS) return await endCapture(job, capture, 'budget');
     const { display, save } = await prepare(job, name);
     state.display = name;
-    if (save) addSnapshot(capture, state.saves?.snapshots.length ? 'resume' : 'start', save);
+    if (save) addFirstSnapshot(capture, save);
     episode.progress.state = { ...state };
     episode.interrupted({ seconds: state.seconds });
     return await play(job, capture, display);

@@ -4,6 +4,7 @@ import { digestOf, hexOf } from '../../model/digest.js';
 import type { CaptureState } from '../../model/generated/capture-state.js';
 import type { Ending } from '../../model/generated/episode.js';
 import type { Snapshot } from '../../model/generated/saves-table.js';
+import { digestJson } from '../../model/json-digest.js';
 import type { CaptureResult } from './options.js';
 
 /** An episode that is being captured, and what it holds so far. */
@@ -37,7 +38,18 @@ export function addSnapshot({ episode, state }: OpenCapture, kind: Snapshot['kin
     const name = storedName(bytes);
     if (!episode.progress.files.has(name)) episode.put(name, bytes);
   }
+  state.lastSeen = undefined;
   state.saves?.snapshots.push({ kind, seconds: state.seconds, files: storedNames(save) });
+}
+
+export const digestOfSave = (save: Save) => digestJson(storedNames(save));
+
+/** Adds the save as it is before play starts or goes on. */
+export function addFirstSnapshot(capture: OpenCapture, save: Save): void {
+  const { state } = capture;
+  // What the last look saw was reached in recorded play, and is not a change across the interruption.
+  if (state.lastSeen === digestOfSave(save) && !isLastSnapshot(capture, save)) addSnapshot(capture, 'interval', save);
+  addSnapshot(capture, state.saves?.snapshots.length ? 'resume' : 'start', save);
 }
 
 export function checkpoint({ episode, state }: OpenCapture): void {

@@ -8,6 +8,8 @@ export interface CaptureOptions extends SetUpOptions {
   rubric: RubricSource;
   /** The game's name, or its alias if it is held out. */
   game: string;
+  /** Which of the game's trials, from 1, where the rubric asks for several. */
+  trial?: number;
   /** An X display to record, such as `:0`. */
   display?: string;
   /** A finished recording to import. */

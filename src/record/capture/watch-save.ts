@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../model/errors.js';
 import type { SaveRules } from '../../model/rubric.js';
 import { describeMilestones } from '../../saves/read.js';
 import { snapshotSave } from '../../saves/snapshot.js';
-import { addSnapshot, checkpoint, isLastSnapshot, type OpenCapture, type Save } from './open-capture.js';
+import { addSnapshot, checkpoint, digestOfSave, isLastSnapshot, type OpenCapture, type Save } from './open-capture.js';
 
 /** The user's save, and the rules that say which of its files to seal. */
 export interface SaveFolder {
@@ -29,7 +29,7 @@ export async function saveNow({ folder, rules }: SaveFolder): Promise<Save> {
 
 /**
  * Each call looks at the save. One that reaches a rung is sealed at once, so that a crash cannot put that rung in
- * the gap before a resume. The last look seals any change. `clock` gives the seconds of budget used.
+ * the gap before a resume. Of any other change only the digest is sealed, until the last look. `clock` gives the seconds of budget used.
  */
 export function watchSave(
   capture: OpenCapture,
@@ -47,12 +47,15 @@ export function watchSave(
       sealed ??= await describeMilestones(files, save.rules);
       return;
     }
-    const milestones = await describeMilestones(files, save.rules);
     const due = seconds - (state.saves?.snapshots.at(-1)?.seconds ?? 0) >= INTERVAL_SECONDS;
-    if (!last && (milestones === null || (milestones === sealed && !due))) return;
-    sealed = milestones;
+    const digest = digestOfSave(files);
+    if (!last && !due && digest === state.lastSeen) return;
+    const milestones = await describeMilestones(files, save.rules);
+    if (!last && milestones === null) return;
     state.seconds = Math.max(state.seconds, Math.min(seconds, budgetSeconds));
-    addSnapshot(capture, 'interval', files);
+    state.lastSeen = digest;
+    if (last || due || milestones !== sealed) addSnapshot(capture, 'interval', files);
+    sealed = milestones;
     checkpoint(capture);
   };
 }

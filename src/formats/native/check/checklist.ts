@@ -14,8 +14,9 @@ import type { EpisodeSeal } from '../episode-seal.js';
 import { EPISODE } from '../layout.js';
 import { checkSeal, expectedOf, type NativeExpected } from '../read.js';
 import type { SealedEpisode } from './context.js';
-import { describeInputEvents, totalRequests } from './harness-logs.js';
+import { checkInputEvents, totalRequests } from './harness-logs.js';
 import { checkReplay } from './replay.js';
+import { describeTrial } from './trial.js';
 
 /** The record must be of this episode of this run, and own up to every attempt under the seal. */
 function checkRecord(record: EpisodeRecord, episode: EpisodeEntry, run: string, seal: EpisodeSeal): void {
@@ -41,10 +42,11 @@ function disclose({ origin, ended, wallSeconds, interruptions, attempts }: Episo
   };
 }
 
-function checkStarted({ ended }: EpisodeRecord): void {
+function checkStarted({ record: { ended }, run }: SealedEpisode): void {
   if (ended.how !== 'setup-failed' && ended.how !== 'agent-never-started') return;
   const what = ended.how === 'setup-failed' ? 'The game could not be set up' : 'The agent never started';
-  const hint = ended.how === 'setup-failed' ? SHEET_HINTS.setupFailed : SHEET_HINTS.neverStarted;
+  // Only `capture` makes a run with no pace.
+  const hint = ended.how === 'setup-failed' && run.pace === null ? SHEET_HINTS.setupFailed : SHEET_HINTS.neverStarted;
   const message = ended.cause ? `${what}: ${ended.cause.replace(/\.$/, '')}.` : `${what}.`;
   throw new UnscoredError('setup-failed', message, { hint });
 }
@@ -58,6 +60,7 @@ async function* gradeCapture(context: SealedEpisode): Checklist {
       'evidence-missing',
       'The rubric asks for a replay, and this episode has no inputs and frames.',
     );
+  yield* describeTrial(context, rules);
   if (record.video) yield passed('chunks', await (await import('./video-chunks.js')).checkRecording(context));
   const kind = capturedKindOf(rules);
   yield passed(kind.check, await kind.grade(asCaptured(files, episode, record), rules, screenshots));
@@ -84,8 +87,8 @@ export async function* checklist(context: EpisodeContext<NativeExpected | null>)
   const sealed = { ...context, files, record, run: expected };
   yield passed('seal', checkRecord(record, episode, expected.run, seal));
   yield disclose(record);
-  if (!record.replay) yield* describeInputEvents(sealed);
-  checkStarted(record);
+  if (!record.replay) yield* checkInputEvents(sealed);
+  checkStarted(sealed);
   if (record.replay && !isCaptured(rules)) yield* checkReplay(sealed, record.replay, rules);
   else yield* gradeCapture(sealed);
 }

@@ -2,7 +2,10 @@ import { measureActivity } from '../../../grade/activity.js';
 import { startTally } from '../../../grade/usage/tally.js';
 import { EvidenceError } from '../../../model/errors.js';
 import type { Files } from '../../../model/files.js';
+import { AUDIT_POINTERS } from '../../../model/hints.js';
 import { LIMITS } from '../../../model/limits.js';
+import type { Problem } from '../../../model/problems.js';
+import { isCaptured } from '../../../model/rubric.js';
 import type { Checklist } from '../../checklist.js';
 import type { EpisodeContext } from '../../format.js';
 import { type EpisodeSeal, firstBytes } from '../episode-seal.js';
@@ -68,21 +71,47 @@ export async function* totalRequests({ files, episode }: EpisodeContext, seal: E
 /** An import with no recording has only the log itself to tell the time played. */
 function secondsPlayed({ record }: SealedEpisode, times: readonly number[]): number {
   const recorded = record.video?.chunks.reduce((sum, { seconds }) => sum + seconds, 0);
-  const live = record.origin === 'live' && record.wallSeconds;
+  const live = record.origin !== 'imported' && record.wallSeconds;
   return recorded || live || (times.at(-1) ?? 0) - (times[0] ?? 0);
 }
 
-/** Finds how busy the agent of a capture was, where its inputs were logged. */
-export async function* describeInputEvents(context: SealedEpisode): Checklist {
-  const { files } = context;
-  const { folder } = context.episode;
-  if (!files.sizes.has(folder + INPUT_EVENTS)) return;
-  const times: number[] = [];
-  const { whole } = yield* readLeniently(files, { folder, log: INPUT_EVENTS }, ({ seconds }) => {
-    if (times.push(seconds) <= LIMITS.inputs) return;
-    throw new EvidenceError('too-large', `${folder + INPUT_EVENTS} has more than ${LIMITS.inputs} inputs.`);
+/** Finds how busy the agent of a capture was, where its inputs were logged, and looks in them for cheat codes. */
+export async function* checkInputEvents(context: SealedEpisode): Checklist {
+  const { files, episode, record, rules } = context;
+  const { folder } = episode;
+  const file = folder + INPUT_EVENTS;
+  const codes = (isCaptured(rules) && rules.cheatCodes) || [];
+  const unread = (why: string): Problem => ({
+    code: 'cheat-sign',
+    message: `${why}, so a cheat code may be hidden.`,
+    file,
   });
+  if (!files.sizes.has(file)) {
+    if (codes.length === 0 || record.ended.how === 'setup-failed') return;
+    if (record.hosted) return yield { problems: [unread('The trial has no log of its inputs')] };
+    return yield { notes: [`${episode.id} has no log of its inputs, so no cheat code could be looked for.`] };
+  }
+  const watch = codes.length > 0 ? (await import('../../../grade/cheat-codes.js')).watchForCodes(codes) : undefined;
+  const times: number[] = [];
+  const problems: Problem[] = [];
+  const { whole, badLines } = yield* readLeniently(files, { folder, log: INPUT_EVENTS }, ({ seconds, action }) => {
+    if (times.push(seconds) > LIMITS.inputs) {
+      throw new EvidenceError('too-large', `${file} has more than ${LIMITS.inputs} inputs.`);
+    }
+    for (const { sign, text } of watch?.(action) ?? []) {
+      const message = `The inputs may have typed "${text}", a sign of cheating: ${sign.replace(/\.$/, '')}.`;
+      // A harness's log may be on any clock.
+      problems.push({
+        code: 'cheat-sign',
+        message,
+        file,
+        ...(record.hosted && { seconds }),
+        hint: AUDIT_POINTERS.lookAndSettle,
+      });
+    }
+  });
+  if (watch && (!whole || badLines > 0)) problems.push(unread(`Not all of ${file} can be read`));
   times.sort((a, b) => a - b);
   // A part of the inputs over all of the time would be a wrong rate.
-  if (whole) yield { activity: measureActivity(times, secondsPlayed(context, times)) };
+  yield { problems, ...(whole && { activity: measureActivity(times, secondsPlayed(context, times)) }) };
 }

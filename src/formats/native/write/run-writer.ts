@@ -223,7 +223,8 @@ export class RunWriter {
     }
   }
 
-  private async checked(id: string): Promise<{ files: Files; seal: EpisodeSeal }> {
+  /** An episode's seal, once its files have been held to it. @throws ProblemError */
+  async checked(id: string): Promise<{ files: Files; seal: EpisodeSeal }> {
     const files = filesOf(listFolder(this.folder));
     const seal = readEpisodeSeal(files, id, { run: this.home.runDigest, signer: this.key.publicKey });
     const [problem] = await checkEpisodeFiles(files, id, seal);

@@ -9,8 +9,8 @@ import type { Lines } from '../../journal.js';
 import type { HostedGame } from '../../referee.js';
 import type { Briefing } from '../../session.js';
 import type { Controls } from './controls.js';
-import type { DesktopSpec } from './host.js';
 import type { Pictures } from './pictures.js';
+import type { DesktopSpec } from './spec.js';
 
 /** No real action is longer, which keeps the logs within their limits. */
 const LONGEST_ACTION = 48;

@@ -1,16 +1,8 @@
 import type { EpisodeWriter } from '../../../formats/native/write/episode-writer.js';
-import { type DesktopRules, isHosted } from '../../../model/desktop.js';
+import { isHosted } from '../../../model/desktop.js';
 import type { Host } from '../host.js';
+import type { DesktopSpec } from './spec.js';
 import type { Trial, TrialPast } from './trial.js';
-
-/** One trial and its rules, as plain data. */
-export interface DesktopSpec {
-  host: 'desktop';
-  game: string;
-  /** The trial's number, where there are several. */
-  seed: string | null;
-  rules: DesktopRules;
-}
 
 const trials = new WeakMap<EpisodeWriter, Trial>();
 

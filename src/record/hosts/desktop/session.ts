@@ -12,8 +12,8 @@ import { openChannel } from './channel.js';
 import { openControls } from './controls.js';
 import { connectAsReferee } from './desktop.js';
 import { briefingOf, DesktopGame } from './game.js';
-import type { DesktopSpec } from './host.js';
 import { openPictures, type Pictures } from './pictures.js';
+import type { DesktopSpec } from './spec.js';
 import type { TrialPast } from './trial.js';
 
 /** As often as the screen is recorded. */

@@ -36,6 +36,7 @@ export async function takeSteps({ program, windows, controls }: Desktop, steps: 
   for (const step of steps.flatMap((text) => readStep(text) ?? [])) {
     if (step.verb === 'wait') await wait(step.seconds * 1000);
     if (step.verb === 'signal') program.signal(step.signal);
+    if (step.verb === 'maximize') windows.maximize();
     if (step.verb === 'close') await windows.close();
     for (const actions of pressesOf(step)) {
       for (const action of actions.flatMap((each) => controls.admit(each) ?? [])) controls.send(action);

@@ -6,7 +6,7 @@ import type { Decision } from '../../../formats/native/decision-log.js';
 import { readLog } from '../../../formats/native/json-lines.js';
 import { EPISODE, INPUT_EVENTS } from '../../../formats/native/layout.js';
 import { distinct } from '../../../model/collections.js';
-import { screenOf } from '../../../model/desktop.js';
+import { screenOf, setUpDigest } from '../../../model/desktop.js';
 import { messageOf, type OptionNamer, UsageError } from '../../../model/errors.js';
 import { validate } from '../../../model/generated/capture-state.js';
 import type { Ending } from '../../../model/generated/episode.js';
@@ -16,7 +16,14 @@ import { packError } from '../../../system/packed-error.js';
 import { within } from '../../../system/within.js';
 import { startXvfb, type XServer } from '../../../system/x11-server.js';
 import { checkDisplay, type Display } from '../../../video/write/display.js';
-import { addSnapshot, checkpoint, evidenceOf, isLastSnapshot, type OpenCapture } from '../../capture/open-capture.js';
+import {
+  addFirstSnapshot,
+  addSnapshot,
+  checkpoint,
+  evidenceOf,
+  isLastSnapshot,
+  type OpenCapture,
+} from '../../capture/open-capture.js';
 import { recordDisplay, SPENT_SECONDS } from '../../capture/recording.js';
 import { type SaveFolder, saveNow } from '../../capture/watch-save.js';
 import { playerFault } from '../../session.js';
@@ -25,8 +32,8 @@ import type { Evidence, OpenEpisode } from '../host.js';
 import { type Channel, openChannel } from './channel.js';
 import { openDesktop } from './desktop.js';
 import { homeOf, prepareHome, removeHome, saveFolderIn } from './home.js';
-import type { DesktopSpec } from './host.js';
 import { installAdvice, installedPackages } from './packages.js';
+import type { DesktopSpec } from './spec.js';
 import { type Desktop, takeSteps } from './steps.js';
 
 /** What the half that plays is told. A trial that cannot be played has its ending already. */
@@ -64,7 +71,8 @@ export class Trial {
     const { writer } = episode;
     const { pausedBy: _, ...sealed } = writer.progress.state;
     const saves = rules.evidence === 'saves' ? { globs: globsOf(rules), snapshots: [] } : undefined;
-    const fresh = { seconds: 0, logs: {}, saves, hosted: { begunAt: new Date().toISOString(), packages: [] } };
+    const hosted = { begunAt: new Date().toISOString(), setUp: setUpDigest(rules), packages: [] };
+    const fresh = { seconds: 0, logs: {}, saves, hosted };
     this.capture = { episode: writer, state: conform({ ...fresh, ...sealed }, validate, `The seal of ${writer.id}`) };
     if (rules.evidence === 'saves') this.save = { folder: saveFolderIn(homeOf(this.capture), rules), rules };
   }
@@ -100,7 +108,7 @@ export class Trial {
     const display = await checkDisplay(server.env.DISPLAY, server.env.XAUTHORITY);
     if (state.hosted)
       state.hosted.packages = distinct([...state.hosted.packages, ...packages], (each) => JSON.stringify(each));
-    if (save) addSnapshot(capture, state.saves?.snapshots.length ? 'resume' : 'start', save);
+    if (save) addFirstSnapshot(capture, save);
     checkpoint(capture);
     const channel = this.listen(desktop, display);
     return { channel, env: server.env, seconds: state.seconds, inputs, decisions: readDecisions(episode.writer) };

@@ -1,4 +1,4 @@
-// The little that a game needs of a window manager. No window is moved, framed or resized.
+// The little that a game needs of a window manager. No window is framed, and none is moved or resized unasked.
 import { loadX11, type XConnection } from '../../../system/x11.js';
 
 interface WindowEvent {
@@ -13,6 +13,8 @@ const CLIENT_MESSAGE = 33;
 export interface Windows {
   /** Settles when the game first shows a window. */
   shown: Promise<void>;
+  /** Makes its first window cover the screen. */
+  maximize(): void;
   /** Asks its first window to close, as the button in a title bar does. */
   close(): Promise<void>;
 }
@@ -46,5 +48,10 @@ export async function manageWindows({ client, screen, request, sync }: XConnecti
     for (const [at, value] of [window, protocols, deleteWindow].entries()) event.writeUInt32LE(value, 4 + 4 * at);
     client.SendEvent(window, 0, 0, event);
   }
-  return { shown, close };
+  function maximize(): void {
+    const [window] = windows;
+    const box = { x: 0, y: 0, width: screen.pixel_width, height: screen.pixel_height };
+    if (window !== undefined) client.ConfigureWindow(window, box);
+  }
+  return { shown, maximize, close };
 }
