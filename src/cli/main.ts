@@ -5,6 +5,7 @@ import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
+import { forfeitCommand } from './forfeit.js';
 import { joinCommand } from './join.js';
 import { keygenCommand } from './keygen.js';
 import { leagueCommand } from './league.js';
@@ -34,6 +35,7 @@ const COMMANDS = [
   trustCommand,
   workerCommand,
   leagueCommand,
+  forfeitCommand,
   doctorCommand,
 ];
 

@@ -1,4 +1,5 @@
 import { UsageError } from '../model/errors.js';
+import type { PlayOptions } from '../record/person.js';
 import { command, KEY_FLAG, number, REVEAL_FLAG, text, toggle } from './flags.js';
 import { notice, say } from './output.js';
 import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
@@ -35,7 +36,7 @@ export const playCommand = command({
     if (args.out === undefined)
       throw new UsageError("Give the run's folder as --out, or only try games with --gallery.");
     await sayHowToResume();
-    const recorded = await play({
+    const options: PlayOptions = {
       ...args,
       out: args.out,
       pace: readPace(args),
@@ -45,7 +46,9 @@ export const playCommand = command({
         notice('Open that address in a browser. No clock runs until you press Start.');
       },
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
-    });
-    sayRecorded(recorded);
+    };
+    const { league } = args;
+    if (!league) return sayRecorded(await play(options));
+    sayRecorded(await (await import('../record/league/person.js')).playInLeague({ ...options, league }));
   },
 });

@@ -1,4 +1,6 @@
 import type { Via } from '../record/connections/table.js';
+import type { RecordedInLeague } from '../record/league/attempt.js';
+import type { Recorded, RecordOptions } from '../record/record.js';
 import { command, list, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, fail, notice } from './output.js';
 import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
@@ -31,7 +33,7 @@ export const recordCommand = command({
   ],
   async run(args) {
     const [{ record }] = await Promise.all([import('../record/record.js'), sayHowToResume()]);
-    const recorded = await record({
+    const options: RecordOptions = {
       ...args,
       via: args.via as Via | undefined,
       pace: readPace(args),
@@ -44,7 +46,12 @@ export const recordCommand = command({
       onNotice: notice,
       onBegin: args.agent.startsWith('builtin:') ? undefined : (id) => notice(`Playing ${id}.`),
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
-    }).catch(async (error: unknown) => {
+    };
+    const { league } = args;
+    const recording: Promise<Recorded | RecordedInLeague> = league
+      ? (await import('../record/league/record.js')).recordInLeague({ ...options, league })
+      : record(options);
+    const recorded = await recording.catch(async (error: unknown) => {
       if (!(error instanceof (await import('../record/episode.js')).EpisodeLeftOpen)) throw error;
       fail(error, EXIT.noScore);
     });

@@ -3,6 +3,7 @@ import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
 import type { Recorded } from '../record/record.js';
+import type { RecordedInLeague } from '../record/league/attempt.js';
 import { list, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 
@@ -16,6 +17,7 @@ export const RUN_FLAGS = {
   trials: list('Play only these trials of each desktop game, by their number from 1'),
   video: toggle('Add a video of each episode (needs ffmpeg)'),
   resume: toggle('Go on with an interrupted run'),
+  league: text("Play an attempt on the league at this URL. --rubric then names one of the league's"),
 } as const;
 
 export function readPace({ clock, ticks }: { clock?: number; ticks?: number }): string | undefined {
@@ -46,9 +48,24 @@ function tally(episodes: RecordedEpisode[]): string {
   return [...groupBy(episodes, kindOf)].map(([kind, { length }]) => `${length} ${kind}`).join(', ');
 }
 
-export function sayRecorded({ out, episodes }: Recorded): void {
+/** Says how a league judged an attempt, and sets the exit code as `verify` would. */
+function sayVerdict({ out, attempt, sheet, hasHeldOut }: RecordedInLeague): void {
+  if (!sheet) {
+    notice(`Attempt ${attempt} is still open. Once the agent can start, --resume goes on with it.`);
+    return void exitWith(EXIT.noScore);
+  }
+  const { score, outOf, standing, provisionalBecause } = sheet;
+  const scored = score === null ? 'has no score' : `scored ${score} of ${outOf}`;
+  say([`Attempt ${attempt} ${scored}, and is ${standing}.`, ...provisionalBecause].join(' '));
+  if (hasHeldOut) notice(`The rubric has held-out games, so ${out} has only the public sheet.`);
+  if (score === null) exitWith(EXIT.noScore);
+}
+
+export function sayRecorded(recorded: Recorded | RecordedInLeague): void {
+  const { out, episodes } = recorded;
   say(`Recorded ${out}: ${tally(episodes)}.`);
-  if (episodes.every(({ score, seconds }) => (score ?? seconds) !== undefined)) {
+  if ('attempt' in recorded) sayVerdict(recorded);
+  else if (episodes.every(({ score, seconds }) => (score ?? seconds) !== undefined)) {
     notice('`tickproof verify` gives it a score sheet.');
   } else {
     notice('Once the agent and its games can start, --resume plays the cells that it missed.');

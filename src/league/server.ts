@@ -7,6 +7,7 @@ import { gradeWaiting } from './grading.js';
 import { answerRefusals } from './http/refusal.js';
 import { entrantOf, forgetOldNonces, signed } from './http/signed.js';
 import type { League } from './league.js';
+import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
 
 export interface ServeOptions extends EngineOptions {
@@ -56,6 +57,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   const { port = PORT, host = '127.0.0.1', log, python, engines, engineTimeout } = options;
   const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES });
   answerRefusals(app);
+  await addPlay(app, league);
   addBasics(app, league);
   repeat(app, 'grading', 200, () => gradeWaiting(league, { python, engines, engineTimeout }));
   try {

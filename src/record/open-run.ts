@@ -80,7 +80,7 @@ async function planCells(
 }
 
 /** The pace that is given, or a desktop's own where no game can take another. @throws UsageError */
-function paceFor(cells: readonly Cell[], rubric: Rubric, { pace, onNotice }: RunOptions): string | undefined {
+export function paceFor(cells: readonly Cell[], rubric: Rubric, { pace, onNotice }: RunOptions): string | undefined {
   if (!cells.every(({ game }) => isHosted(rulesOf(rubric, game)))) return pace;
   const own = formatPace(DESKTOP_PACE);
   if (pace === undefined || pace === own) return own;
@@ -91,7 +91,11 @@ function paceFor(cells: readonly Cell[], rubric: Rubric, { pace, onNotice }: Run
   return own;
 }
 
-function choosePace({ pace: given, resume, out }: RunOptions, { timeouts }: PlayerInfo, rubric: Rubric): string {
+export function choosePace(
+  { pace: given, resume, out }: RunOptions,
+  { timeouts }: Pick<PlayerInfo, 'timeouts'>,
+  rubric: Rubric,
+): string {
   const pace = given ?? (rubric.paces?.length === 1 ? rubric.paces[0] : undefined);
   if (pace === undefined) {
     if (!resume) throw new UsageError((option) => `Give a pace: ${option('pace')}.`);

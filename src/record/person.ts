@@ -28,7 +28,7 @@ export interface PlayOptions
   onReady(url: string): void;
 }
 
-const PERSON = { identity: 'a person', defaultName: 'person' };
+export const PERSON = { identity: 'a person', defaultName: 'person' };
 
 // A program that imports the library for something else does not pay for these.
 const loadServer = () => import('./connections/browser/server.js');
@@ -52,52 +52,79 @@ function playCell(run: ActiveRun, spec: CellSpec, tab: Tab): Promise<RecordedEpi
   });
 }
 
-async function playCells(run: ActiveRun, tab: Tab, hasGallery: boolean, announce: () => void, options: PlayOptions) {
-  const { rubric, specs, pace } = run;
-  const hiding = <T>({ game }: CellSpec, work: () => T | Promise<T>) => withholding(aliasOf(rubric, game), work);
-  const results: (RecordedEpisode | null)[] = [];
-  for (const spec of specs) results.push(await hiding(spec, () => settled(run, spec)));
-  function view(): RunView {
-    const games = specs.map(({ game }, at) => ({ name: shownName(rubric, game), result: resultOf(results[at]) }));
-    return { player: run.writer.manifest.agent.name, rubric: rubric.name, pace, hasGallery, games };
-  }
+interface Page {
+  tab: Tab;
+  url: string;
+  /** What the page's server serves, to which more may be added. */
+  files: Map<(typeof RUN_PAGE)[0], (typeof RUN_PAGE)[1]>;
+}
 
-  const waiting = [...specs.entries()].filter(([at]) => !results[at]);
-  if (waiting.length > 0) announce();
-  for (const [index, [at, spec]] of waiting.entries()) {
+/** Serves the page for as long as `work` lasts. The port is taken first, so that a busy one leaves no run behind. */
+export async function withPage<T>({ port }: PlayOptions, work: (page: Page) => Promise<T>): Promise<T> {
+  const [{ servePages }, { Tab }] = await Promise.all([loadServer(), loadTab()]);
+  const tab = new Tab();
+  const files = new Map([RUN_PAGE]);
+  const server = await servePages({ port, files, onSocket: (socket) => tab.take(socket) });
+  try {
+    return await work({ tab, url: server.url, files });
+  } finally {
+    await server.close();
+  }
+}
+
+/** Leads a person through the games that have no result yet, whoever hosts them. */
+export async function playInTurn(
+  { tab, url }: Page,
+  run: Omit<RunView, 'games'>,
+  games: readonly { name: string; result: RecordedEpisode | null }[],
+  playOne: (at: number) => Promise<RecordedEpisode>,
+  options: PlayOptions,
+): Promise<RecordedEpisode[]> {
+  const results = games.map(({ result }) => result);
+  const view = (): RunView => ({ ...run, games: games.map(({ name }, at) => ({ name, result: resultOf(results[at]) })) });
+  tab.on('closed', () => {
+    if (tab.stage !== 'playing' || run.pace.mode !== 'clock') return;
+    options.onNotice?.(`The tab has closed, and the clock runs on. The game is at ${url}`);
+  });
+
+  const waiting = [...games.keys()].filter((at) => !results[at]);
+  if (waiting.length > 0) options.onReady(url);
+  for (const [index, at] of waiting.entries()) {
     // The next episode is not begun until it is asked for, so a person who stops between games interrupts nothing.
     if (index > 0) await once(tab, 'next');
     tab.begin(view(), at);
-    const episode = await hiding(spec, () => playCell(run, spec, tab));
+    const episode = await playOne(at);
     const left = waiting.length - index - 1;
     results[at] = episode;
     tab.update({ run: view(), stage: left > 0 ? 'ended' : 'done' });
-    options.onEpisode?.(episode, specs.length - left, specs.length);
+    options.onEpisode?.(episode, games.length - left, games.length);
   }
   return results.filter((episode) => episode !== null);
 }
 
-/** Lets a person play a rubric's cells in a browser, and writes a sealed run whose origin is `human`. @throws UsageError */
-export async function play(options: PlayOptions): Promise<Recorded> {
-  const [{ servePages }, { Tab }] = await Promise.all([loadServer(), loadTab()]);
-  const tab = new Tab();
-  const files = new Map([RUN_PAGE]);
-  // The port is taken first, so that a busy one leaves no run behind.
-  const server = await servePages({ port: options.port, files, onSocket: (socket) => tab.take(socket) });
-  try {
-    const run = await openRun(options, PERSON);
-    const gallery = gamesToShow(listedIn(run.rubric));
-    for (const [path, make] of galleryFiles(gallery, { hasRun: true })) files.set(path, make);
-    tab.on('closed', () => {
-      if (tab.stage !== 'playing' || run.pace.mode !== 'clock') return;
-      options.onNotice?.(`The tab has closed, and the clock runs on. The game is at ${server.url}`);
-    });
-    const announce = () => options.onReady(server.url);
-    const episodes = await revealing(options, () => playCells(run, tab, gallery.length > 0, announce, options));
-    return { out: options.out, episodes };
-  } finally {
-    await server.close();
+async function playCells(run: ActiveRun, page: Page, options: PlayOptions): Promise<RecordedEpisode[]> {
+  const { rubric, specs, pace, writer } = run;
+  const hiding = <T>({ game }: CellSpec, work: () => T | Promise<T>) => withholding(aliasOf(rubric, game), work);
+  const gallery = gamesToShow(listedIn(rubric));
+  for (const [path, make] of galleryFiles(gallery, { hasRun: true })) page.files.set(path, make);
+  const games = [];
+  for (const spec of specs) {
+    games.push({ name: shownName(rubric, spec.game), result: await hiding(spec, () => settled(run, spec)) });
   }
+  function playOne(at: number): Promise<RecordedEpisode> {
+    const spec = specs[at] as CellSpec;
+    return hiding(spec, () => playCell(run, spec, page.tab));
+  }
+  const view = { player: writer.manifest.agent.name, rubric: rubric.name, pace, hasGallery: gallery.length > 0 };
+  return playInTurn(page, view, games, playOne, options);
+}
+
+/** Lets a person play a rubric's cells in a browser, and writes a sealed run whose origin is `human`. @throws UsageError */
+export function play(options: PlayOptions): Promise<Recorded> {
+  return withPage(options, async (page) => {
+    const run = await openRun(options, PERSON);
+    return { out: options.out, episodes: await revealing(options, () => playCells(run, page, options)) };
+  });
 }
 
 /** Serves the gallery alone, which records nothing. @throws UsageError */

@@ -24,9 +24,13 @@ async function playToEnd({ session }: HostedEpisode, agent: ConnectedAgent, paus
   return Promise.race([session.ended, paused, agent.play(session).then(() => session.ended)]);
 }
 
-/** Plays one episode in real time. This is the one place where a host and a connection meet. */
+/** Plays one episode of this machine in real time. */
 export async function playEpisode(job: PlayJob, emit: (lines: Lines) => void, own?: LiveEngine): Promise<Played> {
-  const hosted = await HOSTS[job.spec.host].open(job, emit, own);
+  return playHosted(await HOSTS[job.spec.host].open(job, emit, own), job.agent);
+}
+
+/** This is the one place where a host and a connection meet. */
+export async function playHosted(hosted: HostedEpisode, spec: AgentSpec): Promise<Played> {
   let onPause!: (pause: Pause) => void;
   const paused = new Promise<Pause>((resolve) => {
     onPause = resolve;
@@ -35,7 +39,7 @@ export async function playEpisode(job: PlayJob, emit: (lines: Lines) => void, ow
   let agent: ConnectedAgent | undefined;
   try {
     if (!ended) {
-      agent = await connect(job.agent, hosted.session.briefing, onPause);
+      agent = await connect(spec, hosted.session.briefing, onPause);
       ended = await playToEnd(hosted, agent, paused);
     }
   } catch (error) {

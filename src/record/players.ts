@@ -1,49 +1,31 @@
-import { join } from 'node:path';
 import { liveEngine } from '../formats/engines.js';
+import { REQUESTS } from '../formats/native/layout.js';
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import { UsageError } from '../model/errors.js';
-import { defaultKeyPath } from '../sign/keys.js';
-import { isWithin } from '../system/paths.js';
-import { nameOfCommand } from './agent/command-line.js';
-import { LOOPBACK } from './agent/container.js';
-import { chooseSandbox, type SandboxOptions } from './agent/isolate.js';
-import { agentEnvironment, type Launch, type Sandbox } from './agent/launch.js';
-import { outputFolder } from './agent/output.js';
-import { isolationBy } from './agent/sandbox.js';
+import { type CommandOptions, commandAgent } from './command-agent.js';
 import { type AgentFunction, inProcess } from './connections/function.js';
-import { CONNECTIONS, type Via } from './connections/table.js';
+import { CONNECTIONS } from './connections/table.js';
 import { EpisodeLeftOpen, isHeldOut, shownId } from './episode.js';
 import { BUILT_IN_AGENTS, type BuiltInAgent } from './hosts/engine/built-in.js';
 import { catchUp, readPast } from './hosts/engine/past.js';
 import type { OpenEpisode } from './hosts/host.js';
 import { type CellSpec, HOSTS } from './hosts/table.js';
 import { openJournal } from './journal.js';
-import { openLedger } from './meter/ledger.js';
-import { upstreamFor } from './meter/upstream.js';
-import type { ActiveRun, PlayerInfo, RunOptions } from './open-run.js';
+import type { ActiveRun, PlayerInfo } from './open-run.js';
 import type { Played } from './play.js';
 import { inThisThread, type Runner } from './runner.js';
 import type { Timing } from './session.js';
 
-const START_SECONDS = 30;
-const SHOWN_ERROR_LINES = 10;
 const FOR_COMMANDS = ['via', 'meter', 'image', 'containerEngine', 'passEnv', 'allowRead'] as const;
 
-export interface PlayerOptions extends RunOptions, SandboxOptions {
+export interface PlayerOptions extends CommandOptions {
   /** A command, a function, or one of `builtin:solver`, `builtin:random` and `builtin:idle`. */
   agent: string | AgentFunction;
-  /** How a command is connected to the game: `stdio`, which is the default, `x11` or `mcp`. */
-  via?: Via;
-  /** The most seconds that a command may take to say that it is ready. The default is 30. */
-  startTimeout?: number;
-  /** Count a command's requests to a model: `openai`, `anthropic` or `gemini`, with `=URL` for another host. */
-  meter?: string;
 }
 
 interface PlayContext {
   run: ActiveRun;
   runner: Runner;
-  onNotice?(notice: string): void;
 }
 
 /** One kind of agent, and how it fills an episode's logs. */
@@ -118,70 +100,40 @@ function functionPlayer(choose: AgentFunction, options: PlayerOptions): Player {
 }
 
 function commandPlayer(command: string, options: PlayerOptions): Player {
-  const { out, key = defaultKeyPath(), via = 'stdio', startTimeout: startSeconds = START_SECONDS } = options;
-  if (command === '') throw new UsageError((option) => `${option('agent')} may not be empty.`);
-  if (!Object.hasOwn(CONNECTIONS, via)) {
-    throw new UsageError((option) => `${option('via')} takes ${Object.keys(CONNECTIONS).join(', ')}.`);
-  }
-  if (isWithin('.', out)) {
-    throw new UsageError(
-      (option) => `The agent starts in the current folder, so ${option('out')} must be another one.`,
-    );
-  }
-  const upstream = upstreamFor(command, options.meter);
-  let env: NodeJS.ProcessEnv | undefined;
-  let sandbox: Sandbox | null = null;
+  const { via, isolate, play, ...info } = commandAgent(command, options);
   return {
+    ...info,
     kind: 'command',
-    identity: [...(via === 'stdio' ? [] : [via]), command, ...(options.image ? [options.image] : [])].join('\0'),
-    defaultName: nameOfCommand(command),
-    meter: upstream?.name,
     check: async () => (await CONNECTIONS[via]()).check?.(),
-    async isolate(rubric, mustIsolate) {
-      sandbox = await chooseSandbox(command, options, { rubric, mustIsolate });
-      return sandbox ? isolationBy(sandbox) : undefined;
-    },
-    async play(spec, episode, { run, runner, onNotice }) {
-      const keyFile = typeof key === 'string' ? key : null;
+    isolate: (rubric, mustIsolate) => isolate(mustIsolate ? rubric : undefined),
+    async play(spec, episode, { run, runner }) {
+      const { writer, resumed } = episode;
+      const id = shownId(run, spec);
       const seeds = run.specs.flatMap(({ host, seed }) => (host === 'engine' ? seed : []));
-      env ??= agentEnvironment(process.env, { run: out, keyFile, seeds });
       const job = await prepareJob(run, spec, episode, (await CONNECTIONS[via]()).timing);
-      const journal = openJournal(episode.writer);
-      const tell = (line: string) => onNotice?.(`${shownId(run, spec)}: ${line}`);
-      const host = sandbox?.kind === 'container' ? sandbox.host : LOOPBACK;
-      const requests = await openLedger(episode, upstream, { host, tell });
-      const launch: Launch = {
-        command,
-        env,
-        startSeconds,
-        sandbox,
-        host,
-        requestLog: requests.path,
-        shared: requests.shared ? [requests.shared] : [],
-        outputFile: join(outputFolder(out), `${shownId(run, spec)}.log`),
-      };
-      try {
-        const played = await runner.play({ ...job, agent: { via, launch } }, (lines) => {
-          requests.drain();
+      const journal = openJournal(writer);
+      const keep = (lines: string) => writer.append(REQUESTS, lines);
+      const played = await play({ id, seeds, resumed, isHeldOut: isHeldOut(run, spec), keep }, (agent, drain) =>
+        runner.play({ ...job, agent }, (lines) => {
+          drain();
           journal(lines);
-        });
-        const hasFailed = 'pause' in played || played.end.ended.cause !== undefined;
-        const shown = hasFailed && !isHeldOut(run, spec) ? (played.said?.match(/\S.*/g) ?? []) : [];
-        for (const line of shown.slice(-SHOWN_ERROR_LINES)) tell(`the agent said: ${line}`);
-        return endOf(played, episode, shownId(run, spec));
-      } finally {
-        await requests.close();
-      }
+        }),
+      );
+      return endOf(played, episode, id);
     },
   };
+}
+
+export function refuseCommandOptions(options: PlayerOptions): void {
+  const astray = FOR_COMMANDS.find((name) => options[name] !== undefined);
+  if (astray) throw new UsageError((option) => `${option(astray)} is for an agent that a command starts.`);
 }
 
 /** @throws UsageError for an agent that cannot play with these options. */
 export function choosePlayer(options: PlayerOptions): Player {
   const { agent } = options;
   if (typeof agent === 'string' && !agent.startsWith('builtin:')) return commandPlayer(agent.trim(), options);
-  const astray = FOR_COMMANDS.find((name) => options[name] !== undefined);
-  if (astray) throw new UsageError((option) => `${option(astray)} is for an agent that a command starts.`);
+  refuseCommandOptions(options);
   if (typeof agent === 'function') return functionPlayer(agent, options);
   const builtIn = BUILT_IN_AGENTS.find((name) => agent === `builtin:${name}`);
   if (builtIn) return builtInPlayer(builtIn, options);

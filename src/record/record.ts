@@ -29,7 +29,7 @@ export interface Recorded {
   episodes: RecordedEpisode[];
 }
 
-function checkTimeouts({ idleTimeout, totalTimeout, startTimeout }: RecordOptions): PlayerInfo['timeouts'] {
+export function checkTimeouts({ idleTimeout, totalTimeout, startTimeout }: RecordOptions): PlayerInfo['timeouts'] {
   for (const [name, seconds] of Object.entries({ idleTimeout, totalTimeout, startTimeout })) {
     if (seconds === undefined || (seconds > 0 && Number.isFinite(seconds))) continue;
     throw new UsageError((option) => `${option(name)} takes a number of seconds above 0.`);
@@ -61,7 +61,7 @@ async function playAll(
       await nextTurn();
       if (failures.length > 0) return;
       options.onBegin?.(shownId(run, spec));
-      const context = { run, runner, onNotice: options.onNotice };
+      const context = { run, runner };
       const episode = await hiding(spec, () => recordEpisode(run, spec, (open) => player.play(spec, open, context)));
       results.set(spec, episode);
       options.onEpisode?.(episode, ++done, run.specs.length);

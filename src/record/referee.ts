@@ -153,6 +153,8 @@ export class Referee implements PlaySession {
       if (this.question) this.replyTick = this.game.tick;
       this.noteDecision({ tick: this.game.tick, actions: [...actions] }, us);
       if (this.onClock) this.turnUs = us;
+      // So that a reply can be stored during the wait for the next tick, and not in the next response's time.
+      if (this.onClock && this.rules.timing === 'responses') this.flush();
     });
   }
 

@@ -24,14 +24,18 @@ export interface SetUpOptions {
 
 const LABELS = ['name', 'model', 'harness', 'hardware'] as const;
 
+export function checkLabels(options: SetUpOptions): void {
+  const unfit = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
+  if (unfit) throw new UsageError((option) => `${option(unfit)} takes 1 to 300 characters.`);
+}
+
 /** Draws the seeds that the cells wait for. @throws UsageError for a label that a run cannot hold. */
 export function makeRunPlan(
   options: SetUpOptions,
   rubric: Rubric,
   { defaultName, pace, cells }: Pick<RunPlan, 'pace' | 'cells'> & { defaultName: string },
 ): RunPlan {
-  const unfit = LABELS.find((label) => options[label] === '' || [...(options[label] ?? '')].length > 300);
-  if (unfit) throw new UsageError((option) => `${option(unfit)} takes 1 to 300 characters.`);
+  checkLabels(options);
   const { name = defaultName, model, harness, hardware, witnessed = false } = options;
   const drawn = drawSeeds(cells, (cell) => isUndrawn(rubric, cell));
   return { agent: { name, model, harness, hardware }, pace, ...planOf(rubric), ...drawn, witnessed };

@@ -10,7 +10,7 @@ export function jobCount(jobs: number = availableParallelism()): number {
   return jobs;
 }
 
-type PoolOptions = Pick<Piscina['options'], 'resourceLimits' | 'workerData'>;
+type PoolOptions = Pick<Piscina['options'], 'resourceLimits' | 'workerData'> & { concurrentTasksPerWorker?: number };
 
 /** That many threads, each running `dist/<name>.worker.js`. */
 export async function startThreads(name: string, threads: number, options: PoolOptions = {}): Promise<Piscina> {

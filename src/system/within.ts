@@ -12,3 +12,14 @@ export function within<T>(milliseconds: number, work: Promise<T>): Promise<T | u
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
+
+/** A promise, with the functions that settle it. */
+export function deferred<T = void>() {
+  let resolve!: (value: T) => void;
+  let reject!: (error: unknown) => void;
+  const promise = new Promise<T>((settle, fail) => {
+    resolve = settle;
+    reject = fail;
+  });
+  return { promise, resolve, reject };
+}

@@ -1,10 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { on } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'ws';
+import { freezeRubric } from '../../src/rubric/freeze.js';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { admit } from '../../src/league/entrants.js';
 import { initLeague, withLeague } from '../../src/league/folder.js';
-import { findLeague } from '../../src/record/league/client.js';
+import { authorization, call, findLeague } from '../../src/record/league/client.js';
 import { generateKey } from '../../src/sign/keys.js';
 import { BIN, start, tempDir, until } from '../support/cli.js';
 
@@ -45,4 +49,57 @@ export async function enter(dir, url, name = `entrant-${randomBytes(4).toString(
   const key = generateKey(keyFile);
   await withLeague(dir, {}, (league) => admit(league, key, name, role));
   return { name, key, keyFile, link: await findLeague(url, key) };
+}
+
+/** A frozen rubric's file, of arcade games on drawn seeds. Each game's entry adds to its rules. */
+export async function rubricOf(games, fields = {}) {
+  const rules = { evidence: 'replay', engine: 'arcade', version: '1', frameDigest: 'flat', limitTicks: 120 };
+  const file = join(tempDir(), 'rubric.json');
+  const all = Object.entries(games).map(([game, own]) => [game, { ...rules, ...own }]);
+  const rubric = { format: 'tickproof-rubric/1', name: 'short', version: '1', aggregate: 'sum', seeds: { draw: 1 } };
+  writeFileSync(file, JSON.stringify({ ...rubric, games: Object.fromEntries(all), ...fields }));
+  await freezeRubric(file);
+  return file;
+}
+
+export const startAttempt = (link, asked = {}) =>
+  call(link, 'POST', '/api/attempts', {
+    json: { token: randomBytes(16).toString('hex'), agent: { name: 'bot' }, pace: 'ticks:30', ...asked },
+  });
+
+/** Waits for an attempt's verdict, and gives its public sheet. */
+export async function sheetOf(link, { id }) {
+  await until(async () => {
+    await sleep(150);
+    return (await call(link, 'GET', `/api/attempts/${id}`)).state === 'verified';
+  }, 'the verdict');
+  return JSON.parse((await call(link, 'GET', `/api/attempts/${id}/sheet`)).sheet);
+}
+
+/** A bare connection to an episode, once it is ready. `next` gives messages in order, a picture with its `png`. */
+export async function connect(link, { id }, place = 0) {
+  const path = `/api/attempts/${id}/episodes/${place}`;
+  const socket = new WebSocket(new URL(path, link.url), { headers: { authorization: authorization(link, 'GET', path) } });
+  const closed = new Promise((resolve) => socket.on('close', (code, reason) => resolve({ code, reason: `${reason}` })));
+  const messages = on(socket, 'message', { close: ['close'] });
+  const heard = [];
+  socket.on('error', () => {});
+  async function next() {
+    const { value: [data, isBinary] = [] } = await messages.next();
+    const end = isBinary ? data.indexOf('\n') : undefined;
+    const message = data ? JSON.parse(data.subarray(0, end)) : { type: 'closed', ...(await closed) };
+    heard.push(message);
+    return isBinary ? { ...message, png: data.subarray(end + 1) } : message;
+  }
+  const send = (message) => socket.send(JSON.stringify(message));
+  return { socket, closed, heard, next, send, ready: await next() };
+}
+
+/** Answers each picture with no action, from `picture` on, and gives the result. */
+export async function idle({ next, send }, picture = undefined) {
+  for (let message = picture ?? (await next()); ; message = await next()) {
+    if (message.type === 'picture') send({ type: 'reply', nonce: message.nonce, actions: [] });
+    else if (message.type === 'over') send({ type: 'finish' });
+    else return message.result ?? message;
+  }
 }

@@ -37,11 +37,14 @@ async function tryOut(sandbox: Bubblewrap, env: NodeJS.ProcessEnv): Promise<void
   }
 }
 
-/** Null for an agent that runs as the user does. @throws UsageError where it cannot be isolated as asked. */
+/**
+ * Null for an agent that runs as the user does. With a rubric, it must be isolated from that.
+ * @throws UsageError where it cannot be isolated as asked.
+ */
 export async function chooseSandbox(
   command: string,
   options: RunOptions & SandboxOptions,
-  { rubric, mustIsolate }: { rubric: Rubric; mustIsolate: boolean },
+  rubric?: Rubric,
 ): Promise<Sandbox | null> {
   const { image, allowRead = [] } = options;
   const astray = (['containerEngine', 'passEnv'] as const).find((name) => options[name] !== undefined);
@@ -53,7 +56,7 @@ export async function chooseSandbox(
   const missing = allowRead.find((path) => !existsSync(path));
   if (missing !== undefined)
     throw new UsageError(`There is no ${missing} for the agent to read.`, { code: 'not-found' });
-  if (!mustIsolate) return null;
+  if (!rubric) return null;
   const allowed = allowRead.map((path) => resolve(path));
   const tooWide = allowed.find((path) => /^\/(tmp|(proc|dev)(\/.*)?)?$/.test(realPath(path)));
   if (tooWide) throw new UsageError(`An isolated agent may not read ${tooWide}.`, { hint: 'Name what it needs.' });

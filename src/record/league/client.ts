@@ -13,6 +13,8 @@ export interface LeagueLink {
   league: string;
   /** How far the league's clock is ahead of this machine's. */
   aheadMs: number;
+  /** How many episodes it lets an entrant play at once. */
+  openEpisodes: number;
   key: SigningKey;
 }
 
@@ -70,7 +72,7 @@ export async function findLeague(address: string, key: SigningKey): Promise<Leag
   const url = address.replace(/\/*$/, '/');
   const about = await (await send(url, '/api/league')).json().catch(() => null);
   if (about?.protocol !== 'tickproof-league/1') throw new UsageError(`${url} is not a league that this version knows.`);
-  return { url, league: about.key, aheadMs: about.time - Date.now(), key };
+  return { url, league: about.key, aheadMs: about.time - Date.now(), openEpisodes: about.limits.openEpisodes, key };
 }
 
 /** The `Authorization` header of one request. */

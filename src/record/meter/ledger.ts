@@ -1,6 +1,4 @@
-import { REQUESTS } from '../../formats/native/layout.js';
 import { openRequestLog } from '../agent/request-log.js';
-import type { OpenEpisode } from '../hosts/host.js';
 import type { Meter, MeterOptions } from './meter.js';
 import type { Upstream } from './upstream.js';
 
@@ -15,13 +13,14 @@ export interface Ledger {
   close(): Promise<void>;
 }
 
+export type LedgerHome = Pick<MeterOptions, 'keep' | 'resumed'>;
+
 /** With an upstream, a meter writes the ledger. Without one, it is what the agent logs. */
 export async function openLedger(
-  { writer, resumed }: OpenEpisode,
+  { keep, resumed }: LedgerHome,
   upstream: Upstream | undefined,
   { host, tell }: Pick<MeterOptions, 'host' | 'tell'>,
 ): Promise<Ledger> {
-  const keep = (lines: string) => writer.append(REQUESTS, lines);
   const meter = upstream && (await (await import('./meter.js')).startMeter(upstream, { host, resumed, keep, tell }));
   try {
     const own = openRequestLog(meter?.compare ?? keep);

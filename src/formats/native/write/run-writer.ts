@@ -29,6 +29,11 @@ export type EpisodeState = 'empty' | 'open' | 'finished';
 
 const EPISODE_PATIENCE_MS = 300;
 
+/** The `run.json` of a plan. */
+export function manifestText({ id = randomBytes(16).toString('hex'), ...rest }: RunPlan): string {
+  return formatJson({ format: 'tickproof-run/1', id, ...rest });
+}
+
 function cannotGoOn(folder: string, error: unknown): unknown {
   return error instanceof ProblemError ? withLead(`Cannot go on with ${folder}:`, error) : error;
 }
@@ -60,8 +65,7 @@ export class RunWriter {
 
   /** Starts a run. With `orOpen`, one that is there already is opened. @throws UsageError if the folder is in use. */
   static async create(folder: string, plan: RunPlan, key: SigningKey, orOpen = false): Promise<RunWriter> {
-    const { id = randomBytes(16).toString('hex'), ...rest } = plan;
-    const text = formatJson({ format: 'tickproof-run/1', id, ...rest });
+    const text = manifestText(plan);
     parseManifest(text);
     await holdingRun(folder, (scratch) => {
       if (orOpen && RunWriter.exists(folder)) return;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import pLimit from 'p-limit';
 import type { Ending } from '../../../model/generated/episode.js';
-import { within } from '../../../system/within.js';
+import { deferred, within } from '../../../system/within.js';
 import type { Launch } from '../../agent/launch.js';
 import type { AgentProcess } from '../../agent/process.js';
 import { encodePng } from '../../png.js';
@@ -25,14 +25,6 @@ const ENDED: CallToolResult = { content: [said('The game has ended. There is not
 function mannerFor(briefing: Briefing): Manner {
   const tools = `Use the tools of the MCP server named ${SERVER_NAME}, each of which returns a picture of the screen. Start with screenshot.`;
   return { via: 'mcp', controls: briefing.actions ? `${tools} ${DIGIT_KEYS}` : tools, turns: TURNS };
-}
-
-function deferred<T = void>() {
-  let resolve!: (value: T) => void;
-  const promise = new Promise<T>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }
 
 /** Gives the function that answers one call. */
