@@ -2,8 +2,8 @@
 import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
-import type { Recorded } from '../record/record.js';
 import type { RecordedInLeague } from '../record/league/attempt.js';
+import type { Recorded } from '../record/record.js';
 import { list, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, notice, say } from './output.js';
 

@@ -6,6 +6,7 @@ import { repeat } from './chores.js';
 import { gradeWaiting } from './grading.js';
 import { answerRefusals } from './http/refusal.js';
 import { entrantOf, forgetOldNonces, signed } from './http/signed.js';
+import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
 import type { League } from './league.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
@@ -55,8 +56,9 @@ function addBasics(app: FastifyInstance, league: League): void {
 /** Serves a league until it is closed. @throws UsageError if it cannot listen. */
 export async function serveLeague(league: League, options: ServeOptions = {}): Promise<Server> {
   const { port = PORT, host = '127.0.0.1', log, python, engines, engineTimeout } = options;
-  const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES });
+  const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES, http: headLimits(league) });
   answerRefusals(app);
+  refuseSlowBodies(app, league);
   await addPlay(app, league);
   addBasics(app, league);
   repeat(app, 'grading', 200, () => gradeWaiting(league, { python, engines, engineTimeout }));

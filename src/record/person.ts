@@ -81,7 +81,10 @@ export async function playInTurn(
   options: PlayOptions,
 ): Promise<RecordedEpisode[]> {
   const results = games.map(({ result }) => result);
-  const view = (): RunView => ({ ...run, games: games.map(({ name }, at) => ({ name, result: resultOf(results[at]) })) });
+  const view = (): RunView => ({
+    ...run,
+    games: games.map(({ name }, at) => ({ name, result: resultOf(results[at]) })),
+  });
   tab.on('closed', () => {
     if (tab.stage !== 'playing' || run.pace.mode !== 'clock') return;
     options.onNotice?.(`The tab has closed, and the clock runs on. The game is at ${url}`);

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { on } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
-import { freezeRubric } from '../../src/rubric/freeze.js';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll } from 'vitest';
+import { WebSocket } from 'ws';
 import { admit } from '../../src/league/entrants.js';
 import { initLeague, withLeague } from '../../src/league/folder.js';
 import { authorization, call, findLeague } from '../../src/record/league/client.js';
+import { freezeRubric } from '../../src/rubric/freeze.js';
 import { generateKey } from '../../src/sign/keys.js';
 import { BIN, start, tempDir, until } from '../support/cli.js';
 
@@ -79,7 +79,9 @@ export async function sheetOf(link, { id }) {
 /** A bare connection to an episode, once it is ready. `next` gives messages in order, a picture with its `png`. */
 export async function connect(link, { id }, place = 0) {
   const path = `/api/attempts/${id}/episodes/${place}`;
-  const socket = new WebSocket(new URL(path, link.url), { headers: { authorization: authorization(link, 'GET', path) } });
+  const socket = new WebSocket(new URL(path, link.url), {
+    headers: { authorization: authorization(link, 'GET', path) },
+  });
   const closed = new Promise((resolve) => socket.on('close', (code, reason) => resolve({ code, reason: `${reason}` })));
   const messages = on(socket, 'message', { close: ['close'] });
   const heard = [];
