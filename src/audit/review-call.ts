@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { delimiter, join, relative, sep } from 'node:path';
 import type { DisclosedReview, SheetEpisode } from '../model/generated/sheet.js';
 import { clip } from '../model/wording.js';
 import { packagePath } from '../system/home.js';
 import { isWithin } from '../system/paths.js';
+import { findProgram } from '../system/programs.js';
 import { nameGiven } from '../system/user-file.js';
 import type { CheckedEpisode } from '../verify/open-episode.js';
 import type { VerifyOptions } from '../verify/options.js';
@@ -19,7 +20,7 @@ function programName(): string {
   const folders = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((each) => !each.endsWith(join('node_modules', '.bin')));
-  const found = folders.map((folder) => join(folder, 'tickproof')).find(existsSync);
+  const found = findProgram('tickproof', folders.join(delimiter));
   if (found && realpathSync(found) === own) return 'tickproof';
   const path = isWithin(own, '.') ? relative('.', own) : own;
   return path.includes(sep) ? path.replaceAll(sep, '/') : `./${path}`;

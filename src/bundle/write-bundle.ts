@@ -1,5 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
+import { crc32, deflateRawSync } from 'node:zlib';
 import { Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js';
 import type { BundleContents } from '../formats/format.js';
 import { digestOf } from '../model/digest.js';
@@ -22,13 +23,36 @@ const REPEATABLE = {
   useWebWorkers: false,
 };
 
-/** Zips the files, in that order. No time, owner or path of this machine goes in, so the bytes repeat. */
-export async function writeZip(path: string, files: Files, { names, replaced }: BundleContents): Promise<void> {
-  const output = createWriteStream(path);
+/** Up to this size, a file may be packed in memory. */
+const SMALL_BYTES = 4 * 1024 * 1024;
+const DEFLATE = 8;
+
+/** Node's own zlib at its quickest, which takes a fraction of the library's time over a run's many small logs. */
+function addQuickly(zip: ZipWriter<unknown>, name: string, bytes: Buffer) {
+  const packed = new Uint8ArrayReader(deflateRawSync(bytes, { level: 1 }));
+  const entry = { compressionMethod: DEFLATE, uncompressedSize: bytes.length, crc32: crc32(bytes) };
+  return zip.add(name, packed, { ...entry, passThrough: true, dataDescriptor: false });
+}
+
+/**
+ * Zips the files, in that order. No time, owner or path of this machine goes in, so the bytes repeat. With `quickly`,
+ * they repeat only under one release of Node.
+ */
+export async function writeZip(
+  path: string,
+  files: Files,
+  { names, replaced }: BundleContents,
+  { quickly = false } = {},
+): Promise<void> {
+  const output = createWriteStream(path, { highWaterMark: SMALL_BYTES });
   const zip = new ZipWriter(Writable.toWeb(output), REPEATABLE);
   try {
     for (const name of new Set(names)) {
       const bytes = replaced?.get(name);
+      if (quickly && !ALREADY_PACKED.test(name) && (files.sizes.get(name) ?? 0) <= SMALL_BYTES) {
+        await addQuickly(zip, name, bytes ?? files.read(name, SMALL_BYTES));
+        continue;
+      }
       const reader = bytes
         ? new Uint8ArrayReader(bytes)
         : { readable: Readable.toWeb(files.stream(name)) as ReadableStream, size: files.sizes.get(name) };

@@ -1,5 +1,6 @@
 import type { BuiltInEngine, Engine } from '../model/engine.js';
 import type { Files } from '../model/files.js';
+import type { ReplayClaim } from '../model/generated/episode.js';
 import type { SheetEpisode } from '../model/generated/sheet.js';
 import type { Notes } from '../model/notes.js';
 import type { Problem } from '../model/problems.js';
@@ -72,11 +73,20 @@ export interface BundleContents {
   notices?: string[];
 }
 
+export interface SealedClaim {
+  /** The digest by which a sheet names this evidence. */
+  evidence: string;
+  /** Absent for a captured game, and for a replay that has a video too. */
+  replay?: ReplayClaim;
+}
+
 interface Seals<Expected> {
   /** The run's own files. Their problems name no game, so they can be shown with no rubric to say what is held out. */
   runFiles: string[];
   /** How an episode's files differ from those that were sealed. @throws EvidenceError unless its seal holds. */
   check(files: Files, episode: EpisodeEntry<Expected>): Promise<Problem[]>;
+  /** What a finished episode says of itself. Null for an open one, or one whose files are not as they were sealed. */
+  claimOf(files: Files, episode: EpisodeEntry<Expected>): Promise<SealedClaim | null>;
   /** Whether a built-in agent played the episode, for which no witness can vouch. */
   isSimulated(files: Files, episode: EpisodeEntry<Expected>): Promise<boolean>;
 }

@@ -10,10 +10,11 @@ import { ASSETS, FRONT, type RunPaths, rootFrom } from '../report/site/paths.js'
 import { filesOf } from '../store/files.js';
 import { VERSION } from '../system/home.js';
 import type { OpenedRun, RunOpener } from '../verify/open-run.js';
-import { readRun, SUBMISSION_SEAL } from '../verify/read-run.js';
+import { type OpenRun, readRun, SUBMISSION_SEAL } from '../verify/read-run.js';
 import type { Located } from '../verify/runs-in.js';
 import { builtAsset } from '../web/ui/page.js';
 import { automaticOf, hasSecrets, mayBundle, replayableOn } from './may-publish.js';
+import { openAsJudged, readSealedRun } from './sealed-run.js';
 import type { SiteFolder } from './site-folder.js';
 
 /** A row of the report, and what the site has of its evidence so far. */
@@ -32,7 +33,7 @@ export interface PublishedRun {
 interface Publishing {
   folder: SiteFolder;
   title: string;
-  open: RunOpener['open'];
+  opener: RunOpener;
   onNotice?(notice: string): void;
 }
 
@@ -41,23 +42,35 @@ interface Match {
   sheet: Sheet;
   /** A digest of both, and of all else that goes into the row's files. */
   stamp: string;
-  /** Checks the evidence, the first time that it is called. */
-  opened(): Promise<OpenedRun>;
+  /** Opens the evidence, the first time that it is called. It is verified again unless it can be taken `asClaimed`. */
+  opened(): Promise<OpenedRun & { asClaimed?: boolean }>;
   shown: string;
 }
 
 const stampOf = (...parts: unknown[]) => digestOf(JSON.stringify(parts));
 
 /** The same for a sheet and for its evidence, whatever wraps it and whoever reviewed it. */
-function recordedIn({ rubric, episodes }: Sheet): string {
-  return stampOf(rubric?.digest, episodes.flatMap(({ evidence }) => evidence ?? []).sort());
+function recordingOf(rubric: string | undefined, episodes: readonly { evidence?: string }[]): string {
+  return stampOf(rubric, episodes.flatMap(({ evidence }) => evidence ?? []).sort());
 }
 
-async function contentsOf({ source }: Located): Promise<string> {
-  const files = filesOf(source);
+const recordedIn = ({ rubric, episodes }: Sheet) => recordingOf(rubric?.digest, episodes);
+
+/** The run's own `files` keep their digests for the seals, and have all but the submission's seal. */
+async function contentsOf({ source }: Located, { files }: OpenRun): Promise<string> {
+  const all = filesOf(source);
   const listed: unknown[] = [];
-  for (const name of files.sizes.keys()) listed.push([name, await unlessProblem(() => files.digest(name))]);
+  for (const name of all.sizes.keys())
+    listed.push([name, await unlessProblem(() => (files.sizes.has(name) ? files : all).digest(name))]);
   return stampOf(listed);
+}
+
+function once<T>(work: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => {
+    result ??= work();
+    return result;
+  };
 }
 
 /** How the evidence in hand differs from what the sheet was made from, if it does. */
@@ -75,11 +88,11 @@ async function packRun(file: string, { planned }: OpenedRun): Promise<void> {
   const contents = submitted
     ? { names: [SUBMISSION_SEAL, ...submitted.keys()] }
     : await located.format.bundle(files, run);
-  await writeZip(file, filesOf(located.source), contents);
+  await writeZip(file, filesOf(located.source), contents, { quickly: true });
 }
 
 /** Gives a function that adds a run's replays and bundle to the site, for each of the rows that it is the evidence of. */
-export function evidencePublisher(runs: readonly PublishedRun[], { folder, title, open, onNotice }: Publishing) {
+export function evidencePublisher(runs: readonly PublishedRun[], { folder, title, opener, onNotice }: Publishing) {
   const byRecording = groupBy(runs, (run) => recordedIn(run.readSheet()));
   const rubrics = new Map(runs.map(({ rubric }) => [rubric.rubric.digest, rubric]));
   const build = stampOf(VERSION, title, REPLAY_ASSETS.map(builtAsset));
@@ -99,6 +112,7 @@ export function evidencePublisher(runs: readonly PublishedRun[], { folder, title
         back: { label: sheet.agent, href: root + paths.page },
         // An agent that has played a held-out game may speak of it in any reply.
         showsReplies: !hasSecrets(sheet) && !hasSecrets(now.sheet),
+        asClaimed: now.asClaimed,
       },
     );
   }
@@ -134,21 +148,24 @@ export function evidencePublisher(runs: readonly PublishedRun[], { folder, title
   }
 
   return async (located: Located): Promise<void> => {
-    const contents = await contentsOf(located);
-    const { run } = await readRun(located);
+    const read = await readRun(located);
+    const contents = await contentsOf(located, read);
     for (const [digest, rubric] of rubrics) {
-      if (!run.episodes.some(({ game }) => rulesOf(rubric.rubric, game))) continue;
-      let opening: Promise<OpenedRun> | undefined;
-      const opened = () => {
-        opening ??= open(located, rubric);
-        return opening;
-      };
-      const recording = await folder.recall(stampOf(VERSION, contents, digest), async () =>
-        recordedIn((await opened()).sheet),
-      );
+      if (!read.run.episodes.some(({ game }) => rulesOf(rubric.rubric, game))) continue;
+      const sealed = once(() => readSealedRun({ ...read, located, rubric }));
+      const verified = once(() => opener.open(located, rubric));
+      const recording = await folder.recall(stampOf(VERSION, contents, digest), async () => {
+        const run = await sealed();
+        return run ? recordingOf(digest, run.episodes) : recordedIn((await verified()).sheet);
+      });
       for (const row of byRecording.get(recording) ?? []) {
         row.isFound = true;
         const sheet = row.readSheet();
+        const opened = once(async () => {
+          const run = await sealed();
+          const judged = run && (await openAsJudged(run, sheet, opener));
+          return judged ? { ...judged, asClaimed: true } : verified();
+        });
         const match = { sheet, stamp: stampOf(build, contents, sheet), opened, shown: located.shown };
         await addReplays(row, match);
         await addBundle(row, match);

@@ -77,7 +77,7 @@ async function addEvidence(
 ): Promise<void> {
   const { title = DEFAULT_TITLE, onNotice, onProgress } = options;
   const opener = runOpener(options);
-  const add = evidencePublisher(rows, { folder, title, open: opener.open, onNotice });
+  const add = evidencePublisher(rows, { folder, title, opener, onNotice });
   try {
     for (const [done, each] of found.entries()) {
       onProgress?.(done, found.length);

@@ -6,8 +6,9 @@ import type { Judgement } from './read/reader.js';
 export interface ConfirmingFrame {
   seconds: number;
   likeness: number;
-  /** The header first, then each line that a rung reads. A loss is read in one frame, and null in the others. */
-  regions: { region: Region; reading: string | null }[];
+  /** The header first, then each line that a rung reads. A loss is read in one frame, and null in the others.
+   * A win that also reads as a loss has that screen's header last, under its name as `loss`. */
+  regions: { region: Region; reading: string | null; loss?: string }[];
 }
 
 export interface ScanResult extends ScreenResult, Pick<Judgement, 'confirmedBy'> {

@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
 import { openEngines } from '../formats/engines.js';
+import type { EpisodeContext } from '../formats/format.js';
 import type { Sheet } from '../model/generated/sheet.js';
 import type { LoadedRubric } from '../model/rubric.js';
+import type { EpisodeEntry } from '../model/run.js';
 import { checkRun, listJobs } from './check-run.js';
 import { contextFor, runJob } from './job.js';
 import type { CheckedEpisode } from './open-episode.js';
@@ -21,6 +23,8 @@ export interface OpenedRun {
 
 export interface RunOpener {
   open(located: Located, rubric: LoadedRubric): Promise<OpenedRun>;
+  /** An episode's files and engines, with no check made. */
+  contextOf(planned: PlannedRun, entry: EpisodeEntry): EpisodeContext;
   close(): Promise<void>;
 }
 
@@ -29,6 +33,7 @@ export function runOpener(options: EngineOptions): RunOpener {
   const policy = readPolicy({});
   const engines = openEngines(engineSettings(options));
   const inTurn = pLimit(1);
+  const contextOf: RunOpener['contextOf'] = (planned, entry) => contextFor(jobFor(planned, entry), engines);
 
   async function open(located: Located, rubric: LoadedRubric): Promise<OpenedRun> {
     const planned = await planRun(located, rubric);
@@ -41,10 +46,10 @@ export function runOpener(options: EngineOptions): RunOpener {
         const episode = sheet.episodes.find((each) => each.id === id);
         const checked = all.find(({ entry }) => entry.game === episode?.game && entry.seed === episode.seed);
         if (!episode || !checked) throw new Error('An episode that was not played cannot be opened.');
-        const context = contextFor(jobFor(planned, checked.entry), engines);
+        const context = contextOf(planned, checked.entry);
         return { sheet, episode, run: located, format: located.format, rubric, checked, context, async close() {} };
       },
     };
   }
-  return { open, close: engines.close };
+  return { open, contextOf, close: engines.close };
 }

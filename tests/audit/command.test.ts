@@ -27,7 +27,7 @@ test('the terminal gives the verdict, the first tick that differs and the inputs
   expect(stdout).toContain('It claims "won" at tick 1641, and replays as "unfinished" at tick 1641.');
   expect(stdout).toMatch(/594 {2}move 62 464\n 601 {2}<- the first difference/);
   expect(stdout).toContain('An audit is private');
-  expect(stdout).toMatch(/\nbin\/tickproof review \S+ bricks-0 --reject --reason '' --out reviews\n$/);
+  expect(stdout).toMatch(/\n\S*tickproof review \S+ bricks-0 --reject --reason '' --out reviews\n$/);
 });
 
 test('--json fits its schema, with the first divergent tick or null, and the exit code is the verdict’s', async () => {
@@ -118,7 +118,7 @@ test('hostile names stay text in every output, and the review command runs once 
   const env = { PATH: `${join(ROOT, 'bin')}:${process.env.PATH}` };
   vi.stubEnv('PATH', env.PATH);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const [text, json] = await Promise.all([audit(...flags), audit(...flags, '--json')]);
+  const [text, json] = await Promise.all([tickproof(['audit', ...flags], { env }), audit(...flags, '--json')]);
   expect(text.stdout + json.stdout).not.toContain('\x1b');
   expect(text.stdout).toContain('=1+1<script>alert(1)</script>\\u001b[2J**b**');
   expect(JSON.parse(json.stdout)).toMatchObject({ agent: HOSTILE, episode: { id: 'maze-0' } });

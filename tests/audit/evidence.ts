@@ -81,18 +81,21 @@ export async function snowRun() {
   return { run: out, options: { rubric, engines } };
 }
 
-/** GeneralGameBench's coin-run, with three pixels of one picture changed and the ledger made to match. */
-export function retouchedRun(tick) {
+/** GeneralGameBench's coin-run, with some pixels of one picture changed and the ledger made to match. */
+export function retouchedRun(tick, pixels = [5000, 5001, 5160]) {
   const episode = playEpisode({ horizon: 40 });
   const frame = decodePlainPng(episode.frames[tick]);
   const honest = Buffer.from(frame.rgb);
-  for (const pixel of [5000, 5001, 5160]) frame.rgb[pixel * 3] ^= 1;
+  for (const pixel of pixels) frame.rgb[pixel * 3] ^= 1;
   episode.frames[tick] = encodePng(frame);
   return { run: writeRun(join(tempDir(), 'run'), [episode]), honest, retouched: Buffer.from(frame.rgb) };
 }
 
-/** A recording in chunks of 3 s: a flash at 1.9 s, a win at 4.2 s, a loss at 7.2 s, and a win cut off at 11.8 s. */
-export async function filmedRun() {
+/**
+ * A recording in chunks of 3 s: a flash at 1.9 s, a win at 4.2 s, a loss at 7.2 s, and a win cut off at 11.8 s.
+ * `between` is the play between those last two.
+ */
+export async function filmedRun({ between = 3.6 } = {}) {
   const folder = tempDir();
   const { rules, screenshots } = await game(['Beginner', 'Regular']);
   for (const [name, base64] of Object.entries(screenshots)) writeFileSync(join(folder, name), base64, 'base64');
@@ -112,12 +115,29 @@ export async function filmedRun() {
     step(play, 2),
     step(panel('YOU LOSE'), 1),
   ];
-  await encode(file, [...script, step(play, 3.6), step(panel('YOU WIN', 'Regular'), 0.2)], { fps: 10 });
+  await encode(file, [...script, step(play, between), step(panel('YOU WIN', 'Regular'), 0.2)], { fps: 10 });
   const events = [1, 2.5, 4, 9].map((seconds) =>
     JSON.stringify({ seconds, action: seconds === 4 ? HOSTILE : { key: 'kick' } }),
   );
   writeFileSync(inputs, `${events.join('\n')}\n`);
   await capture({ rubric, game: 'cup', file, inputs, out, key: KEY, chunkSeconds: 3 });
+  return { run: out, rubric };
+}
+
+/** Freezes a rubric of recorded games, and captures each game's script into one run. */
+export async function capturedRun(games, screenshots, scripts) {
+  const folder = tempDir();
+  for (const [name, base64] of Object.entries(screenshots))
+    writeFileSync(join(folder, name), base64 as string, 'base64');
+  const [rubric, out] = [join(folder, 'rubric.json'), join(folder, 'run')];
+  await freezeAs({ format: 'tickproof-rubric/1', name: 'films', version: '1', aggregate: 'mean', games }, rubric);
+  for (const [name, script] of Object.entries(scripts)) {
+    const [file, inputs] = [join(folder, `${name}.mkv`), join(folder, `${name}.jsonl`)];
+    await encode(file, script as never, { fps: 10 });
+    // A harness may well name one game in the log of another.
+    writeFileSync(inputs, `${JSON.stringify({ seconds: 0.5, action: `one of ${Object.keys(scripts)}` })}\n`);
+    await capture({ rubric, game: name, file, inputs, out, key: KEY });
+  }
   return { run: out, rubric };
 }
 

@@ -6,10 +6,11 @@ import { record } from '../../src/record/record.js';
 import { decodeImage } from '../../src/system/image.js';
 import { comparingRubric, minigamesRun, python, writeRecording } from '../minigames/support.js';
 import { rubricWith } from '../saves/support.js';
-import { PHONE } from '../support/browser.js';
+import { PHONE, seriousFaults } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { copyOf, editText, KEY } from '../support/runs.js';
-import { audited, filmedRun, htmlOf, viewing } from './evidence.js';
+import { FOOTER, game, panel, play, screenshots, step } from '../video/clips.js';
+import { audited, capturedRun, filmedRun, htmlOf, viewing } from './evidence.js';
 
 let run: string;
 let rubric: string;
@@ -38,6 +39,9 @@ test('a recording opens at its doubt, with each result’s frames, regions and r
     [0.25, 0.12].map((n) => expect.closeTo(n, 1)),
   );
   expect(await page.locator('.sighting', { hasText: 'Discarded' }).innerText()).toContain('well under half a second');
+  const number = await win.locator('.region-number').first().boundingBox();
+  expect(number.x + number.width).toBeLessThanOrEqual(frame.x);
+  expect(await seriousFaults(page)).toEqual([]);
   await goTo('0:04.25', 4250);
   expect(isPlay(await pixels('recorded'))).toBe(false);
   await page.keyboard.press('ArrowLeft');
@@ -50,6 +54,33 @@ test('a recording opens at its doubt, with each result’s frames, regions and r
   expect([errors, requests, await overflows()]).toEqual([[], [], false]);
   await page.setViewportSize(PHONE);
   expect(await overflows()).toBe(false);
+});
+
+test('steps that come faster than frames are all taken', async () => {
+  const { page, shown } = await viewing(await htmlOf(await audited(run, 'cup', { rubric })), { hash: '#at=0:00:03' });
+  await shown(3000);
+  const pressAtOnce = (keys) =>
+    page.evaluate((keys) => keys.map((key) => document.dispatchEvent(new KeyboardEvent('keydown', { key }))), keys);
+  await pressAtOnce(Array(7).fill('ArrowRight'));
+  await shown(3700);
+  await pressAtOnce([...Array(12).fill('ArrowLeft'), 'ArrowRight']);
+  await expect.poll(() => page.evaluate(() => location.hash), { timeout: 20_000 }).toBe('#at=0:00:02.600');
+});
+
+test('a win that also reads as a loss shows both readings', async () => {
+  const { rules } = await game([null]);
+  Object.assign(rules.screens.won, { text: 'Cleared!' });
+  Object.assign(rules.screens.lost, { text: 'Failed', region: FOOTER });
+  const pictures = await screenshots({ 'won.png': panel('Cleared!'), 'lost.png': panel('', '', 'Failed') });
+  const stage = [step(play, 1), step(panel('Cleared!', '', 'Failed'), 0.6), step(play, 0.5)];
+  const both = await capturedRun({ stage: rules }, pictures, { stage });
+  const audit = await audited(both.run, 'stage', { rubric: both.rubric });
+  expect(audit.text()).toContain('Cleared! / Failed');
+  const { page } = await viewing(await htmlOf(audit));
+  const first = page.locator('.sighting', { hasText: 'both a win and a loss' }).locator('figure').first();
+  await first.locator('canvas').waitFor();
+  expect(await first.locator('li').allInnerTexts()).toEqual(['Cleared!', 'Failed, which is the loss "lost"']);
+  expect(await first.locator('.region').count()).toBe(2);
 });
 
 test('--at goes to any moment, for a frame or a film', async () => {

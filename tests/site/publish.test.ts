@@ -1,13 +1,17 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { eachSheet, joinSheets, publishSite, signRun, writeSheet } from '../../src/index.js';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { native } from '../../src/formats/native/format.js';
+import { eachSheet, joinSheets, publishSite, signRun, verify, writeSheet } from '../../src/index.js';
 import { openSiteFolder } from '../../src/publish/site-folder.js';
+import { arcade } from '../../src/replay/arcade.js';
 import { loadRubric } from '../../src/rubric/find.js';
-import { filmedRun } from '../audit/evidence.js';
-import { openPage } from '../support/browser.js';
+import { decodeImage } from '../../src/system/image.js';
+import { capturedRun, filmedRun, forgeFrames, viewing } from '../audit/evidence.js';
+import { seriousFaults } from '../support/browser.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { copyOf, editJson, filesIn, KEY, liveRun, recordRun, sheetOf, smallRubric } from '../support/runs.js';
+import { game, HEADER, panel, play, screenshots, step } from '../video/clips.js';
 import { deadLinks } from './support.js';
 
 let rubric: string;
@@ -28,6 +32,12 @@ async function publish(sheets, site, options = {}) {
 /** Tells a file that was written again from one that was left. */
 const identities = (site) => Object.fromEntries(filesIn(site).map((file) => [file, statSync(join(site, file)).ino]));
 const everything = (site) => filesIn(site).map((file) => `${file}\n${readFileSync(join(site, file), 'latin1')}`);
+
+const replayIn = (site, id) =>
+  join(
+    site,
+    filesIn(site).find((file) => file.startsWith('runs') && file.includes(id)),
+  );
 
 beforeAll(async () => {
   rubric = await smallRubric(['lamps', 'pairs'], {}, { limitTicks: 300 });
@@ -88,22 +98,110 @@ describe('evidence', () => {
     expect(deadLinks(site)).toEqual([]);
   });
 
-  test("a recording's page plays into its result, and shows the others", async () => {
-    const { run, rubric: cup } = await filmedRun();
+  test('a run that a browser can play is not replayed, and its page is the one that a replay would give', async () => {
+    const sheets = await sheetsOf(runs);
+    const started = vi.spyOn(arcade, 'start');
+    const [quick, slow] = [tempDir(), tempDir()];
+    expect(await publish(sheets, quick, { evidence: runs })).toMatchObject({ replays: 4, bundles: 2, notices: [] });
+    expect(started).not.toHaveBeenCalled();
+    const unsealed = vi.spyOn(native.seals, 'claimOf').mockResolvedValue(null);
+    await publish(sheets, slow, { evidence: runs });
+    expect(started).toHaveBeenCalled();
+    for (const spy of [started, unsealed]) spy.mockRestore();
+    expect(everything(quick)).toEqual(everything(slow));
+  });
+
+  test('where a sheet vouches for forged frames, the page says that it cannot confirm them', async () => {
+    const forged = forgeFrames(copyOf(runs[1]), 'lamps-0', 1);
+    const [honest, sheets, site] = [await sheetOf(runs[1], { rubric }), await sheetsOf([forged]), tempDir()];
+    editJson(join(sheets, '0/sheet.json'), ({ episodes }) => {
+      episodes[0] = { ...honest.episodes[0], evidence: episodes[0].evidence };
+    });
+    await publish(sheets, site, { evidence: [forged] });
+    const { page, shown, goTo } = await viewing(replayIn(site, 'lamps-0'), { hash: '#tick=0' });
+    await shown(0);
+    expect(await page.innerText('#player')).toContain('Matches the replay');
+    await goTo(300);
+    expect(await page.innerText('#player')).toMatch(/drew it differently.*Not confirmed here/s);
+  });
+
+  test("a recording's page plays into each result, and gives no hint that only an auditor could follow", async () => {
+    const { run, rubric: cup } = await filmedRun({ between: 8 });
     const site = tempDir();
     const published = await publish(await sheetsOf([run], { rubric: cup }), site, { evidence: [run], rubrics: [cup] });
     expect(published).toMatchObject({ replays: 1, bundles: 1, notices: [] });
-    const { page, errors } = await openPage(
-      join(
-        site,
-        filesIn(site).find((file) => /^runs.*cup/.test(file)),
-      ),
+    const { page, errors, shown, goTo, pane } = await viewing(replayIn(site, 'cup'));
+    const played = await page.evaluate(async () => {
+      const seen = [];
+      do {
+        await new Promise(requestAnimationFrame);
+        seen.push(Number(document.getElementById('player').dataset.shown));
+      } while (document.getElementById('play').ariaPressed === 'true');
+      return seen;
+    });
+    const wasAt = (from, to) => played.some((at) => at >= from && at < to);
+    expect([wasAt(4200, 5200), wasAt(7200, 8200), wasAt(9500, 13_000), wasAt(16_200, 16_500)]).toEqual([
+      true,
+      true,
+      false,
+      true,
+    ]);
+    await goTo('0:11.08', 11_080);
+    expect(await pane('recorded').innerText()).toMatch(/not this frame\.$|reduced in quality$/);
+    await page.locator('.sighting', { hasText: 'which paid rung 1' }).getByRole('button').click();
+    await page.waitForSelector('#play[aria-pressed="true"]');
+    await page.waitForSelector('#play[aria-pressed="false"]');
+    await shown(5900);
+    expect(errors).toEqual([]);
+    expect(await seriousFaults(page)).toEqual([]);
+    const files = [replayIn(site, 'cup'), join(site, 'assets/replay.page.js')].map((file) =>
+      readFileSync(file, 'utf8'),
     );
-    const shown = () => page.getAttribute('#player', 'data-shown').then(Number);
-    await expect.poll(shown, { timeout: 60_000 }).toBeGreaterThanOrEqual(11_800);
-    const text = await page.innerText('main');
-    expect([text, errors]).toEqual([expect.stringContaining('which paid rung 1'), []]);
-    expect(text).not.toMatch(/private|--reason/);
+    expect(files.join().match(/is private|--(serve|png|reason)|tickproof (audit|review)|Discarded: /g)).toBeNull();
+    expect(files[0]).not.toContain(join(run, '..'));
+  });
+
+  test('a site holds nothing of a held-out recording: not its name, its words or its pictures', async () => {
+    const [open, hidden] = [await game(['Beginner']), await game(['Walrus Cove'])];
+    const words = { like: 'secret.png', region: HEADER, text: 'KRAKEN', result: 'win' };
+    const secretRules = { ...hidden.rules, screens: { won: words }, heldOut: { alias: 'game-b' } };
+    const marked = (scene) => `${scene}<rect x="0" y="0" width="40" height="40" fill="#ff00ff"/>`;
+    const won = marked(panel('KRAKEN', 'Walrus Cove'));
+    const { run, rubric: films } = await capturedRun(
+      { cup: open.rules, narwhal: secretRules },
+      { ...open.screenshots, ...(await screenshots({ 'secret.png': won })) },
+      {
+        cup: [step(play, 1.2), step(panel('YOU WIN', 'Beginner'), 0.8)],
+        narwhal: [step((seconds) => marked(play(seconds)), 1.2), step(won, 0.8)],
+      },
+    );
+    const sheets = tempDir();
+    const revealed = await verify(run, { rubric: films, reveal: true });
+    await writeSheet(join(sheets, '0'), revealed.sheet, revealed.pictures);
+    const site = tempDir();
+    const published = await publish(sheets, site, { evidence: [run], rubrics: [films] });
+    expect(published).toMatchObject({ replays: 1, bundles: 0, notices: [] });
+
+    const SECRET = /narwhal|kraken|walrus/gi;
+    /** For each picture, as a file or within one, whether it has the held-out game's magenta corner. */
+    async function cornersIn(folder) {
+      const inline = everything(folder).flatMap((text) => text.match(/(\/9j\/|iVBORw0KGgo)[\w+/]+=*/g) ?? []);
+      const own = filesIn(folder).filter((file) => /\.(jpg|png)$/.test(file));
+      const all = [
+        ...inline.map((each) => Buffer.from(each, 'base64')),
+        ...own.map((file) => readFileSync(join(folder, file))),
+      ];
+      const frames = await Promise.all(all.map((bytes) => decodeImage(bytes)));
+      return new Set(frames.map(({ rgb: [red, green, blue] }) => red > 200 && green < 60 && blue > 200));
+    }
+    expect(new Set(everything(sheets).join().toLowerCase().match(SECRET))).toEqual(new Set(SECRET.source.split('|')));
+    expect(await cornersIn(sheets)).toEqual(new Set([true, false]));
+    const withoutPictures = everything(site)
+      .join()
+      .replace(/(\/9j\/|iVBORw0KGgo)[\w+/]+/g, '');
+    expect(withoutPictures.match(SECRET)).toBeNull();
+    expect(await cornersIn(site)).toEqual(new Set([false]));
+    expect(filesIn(site).filter((file) => !/\.(html|css|js|json|csv)$|nojekyll/.test(file))).toEqual([]);
   });
 
   test('without their rubric, runs get no replay', async () => {

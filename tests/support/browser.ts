@@ -15,9 +15,9 @@ afterAll(async () => (await browser)?.close());
  * Opens a file or a URL in Chromium until the test ends. `requests` gathers every other address that the page asks
  * for, and `errors` its console errors, uncaught errors and dialogs.
  */
-export async function openPage(target: string, { viewport = DESKTOP, hash = '' } = {}) {
+export async function openPage(target: string, { viewport = DESKTOP, hash = '', hasTouch = false } = {}) {
   browser ??= launchChromium();
-  const context = await (await browser).newContext({ viewport });
+  const context = await (await browser).newContext({ viewport, hasTouch });
   onTestFinished(() => context.close());
   const page = await context.newPage();
   const url = target.startsWith('http://') ? target : pathToFileURL(target).href;

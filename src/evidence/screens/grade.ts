@@ -163,7 +163,7 @@ function seen({ seconds, screen, frames }: NearestMiss) {
     frames: frames.map(({ seconds, likeness, regions }) => ({
       seconds,
       likeness,
-      regions: regions.map(({ region, reading }) => ({ region: [...region], reading })),
+      regions: regions.map(({ region, ...read }) => ({ region: [...region], ...read })),
     })),
   };
 }

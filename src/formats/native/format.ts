@@ -42,6 +42,7 @@ export const native: Format<NativeExpected | null> = {
   seals: {
     runFiles: [MANIFEST, RUN_SEAL],
     check: async (files, episode) => (await (await import('./read.js')).checkSeal(files, episode)).problems,
+    claimOf: async (files, episode) => (await import('./read.js')).claimOf(files, episode),
     isSimulated: async (files, episode) => (await import('./read.js')).isSimulated(files, episode),
   },
 };

@@ -7,7 +7,7 @@ import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import type { EpisodeEntry, Run } from '../../model/run.js';
 import { checkSubjects, unlistedFile } from '../../sign/sealed-files.js';
-import type { BundleContents, RunContents } from '../format.js';
+import type { BundleContents, RunContents, SealedClaim } from '../format.js';
 import { readRecord } from './episode.js';
 import { type Binding, checkEpisodeFiles, readEpisodeSeal } from './episode-seal.js';
 import { EPISODE_SEAL, LISTED_AT_ONCE, MANIFEST, RUN_SEAL } from './layout.js';
@@ -93,6 +93,13 @@ export async function checkSeal(files: Files, episode: NativeEntry) {
   const listed = expectedOf(episode).seal;
   const changed = await checkSubjects(files, listed === null ? [] : [[seal.file, listed]], RUN_SEAL);
   return { seal, problems: changed.length > 0 ? changed : await checkEpisodeFiles(files, episode.id, seal) };
+}
+
+export async function claimOf(files: Files, episode: NativeEntry): Promise<SealedClaim | null> {
+  const { seal, problems } = await checkSeal(files, episode);
+  if (problems.length > 0 || seal.kind !== 'episode' || expectedOf(episode).seal === null) return null;
+  const { replay, video } = readRecord(files, episode.folder);
+  return { evidence: seal.digest, ...(replay && !video && { replay }) };
 }
 
 export function isSimulated(files: Files, episode: NativeEntry): boolean {

@@ -114,19 +114,19 @@ async function agreeUnlessLost(
   frame: MatchedFrame,
   grounds: Omit<Judgement, 'verdict'>,
 ): Promise<Judgement> {
-  const isLost = screen.result === 'win' && (await showsLoss(context, frame, screen));
-  return isLost ? { verdict: 'both-ways', readings: grounds.readings } : { verdict: 'agrees', ...grounds };
+  const loss = screen.result === 'win' ? await findLoss(context, frame, screen) : undefined;
+  return loss ? { verdict: 'both-ways', readings: grounds.readings, loss } : { verdict: 'agrees', ...grounds };
 }
 
-/** Whether a loss is written beside a win, even in letters that look nothing like its screenshot's. */
-async function showsLoss(context: ReadingContext, frame: MatchedFrame, win: KnownScreen): Promise<boolean> {
+/** A loss that is written beside a win, even in letters that look nothing like its screenshot's. */
+async function findLoss(context: ReadingContext, frame: MatchedFrame, win: KnownScreen): Promise<Judgement['loss']> {
   const area = ({ region }: KnownScreen) => region[2] * region[3];
   for (const loss of context.screens.filter(({ result }) => result === 'loss')) {
     const { text } = loss.header;
     const wasSeen = overlap(win.region, loss.region) > 0.9 && area(loss) < area(win) * 1.2;
     if (text === undefined || wasSeen || contains(win.header.text ?? '', text)) continue;
     const reading = await readHeader(context, loss, frame);
-    if (contains(reading.text ?? reading.raw, text)) return true;
+    if (contains(reading.text ?? reading.raw, text)) return { screen: loss, reading };
   }
-  return false;
+  return undefined;
 }

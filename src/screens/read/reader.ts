@@ -22,6 +22,8 @@ export interface Judgement {
   confirmedBy?: 'words' | 'picture' | 'both';
   /** For a likely picture, whether some part of it has plainly changed. */
   isAltered?: boolean;
+  /** For `both-ways`, the loss that is written elsewhere in the first frame. */
+  loss?: { screen: KnownScreen; reading: Reading };
   /** The header in each frame, as far as they were read. */
   readings: Reading[];
 }

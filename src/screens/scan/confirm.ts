@@ -110,7 +110,7 @@ export async function readFrames(
   frames: ClipFrame[],
 ): Promise<Omit<Confirmation, 'appearedMs'>> {
   const { screen } = candidate;
-  const { readings, ...judgement } = await judgeHeader(context, screen, frames);
+  const { readings, loss, ...judgement } = await judgeHeader(context, screen, frames);
   const [first] = frames;
   const misplaced = first && judgement.verdict !== 'differs' ? whyMisplaced(candidate, first) : undefined;
   // A header that is neither confirmed nor in its own surroundings is a chance likeness.
@@ -130,6 +130,9 @@ export async function readFrames(
       regions: [
         { region: inFrame(screen.region, each.placement), reading: readings[n]?.raw ?? null },
         ...lines.map(({ region, raw }) => ({ region: inFrame(region as Region, placement), reading: raw })),
+        ...(loss && n === 0
+          ? [{ region: inFrame(loss.screen.region, each.placement), reading: loss.reading.raw, loss: loss.screen.name }]
+          : []),
       ],
     });
   }

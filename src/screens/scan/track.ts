@@ -9,7 +9,7 @@ import { correlate, makePattern, type Pattern } from '../find/likeness.js';
 import { CANDIDATE, type Match, SURE } from '../find/match.js';
 import type { Plane } from '../find/plane.js';
 import type { KnownScreen } from '../known.js';
-import { type Finding, isResult } from '../results.js';
+import { type ConfirmingFrame, type Finding, isResult } from '../results.js';
 import type { Confirmation } from './confirm.js';
 import { decide, type Ruling } from './decide.js';
 import type { Candidate } from './locate.js';
@@ -123,6 +123,11 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
   const confirmations = await follower.confirm(sampleMs, candidates);
   const agreeing = candidates.filter((_, n) => confirmations[n]?.verdict === 'agrees');
   const confirmed = agreeing.map(({ screen }) => screen);
+  const losses = candidates.flatMap((candidate, n) => {
+    const { name, result } = candidate.screen;
+    const header = confirmations[n]?.frames[0]?.regions[0];
+    return result === 'loss' && header && agreeing.includes(candidate) ? { ...header, loss: name } : [];
+  });
 
   for (const [n, { track, screen, appearance }] of candidates.entries()) {
     const confirmation = setRestAside(follower, track, appearance, confirmations[n] as Confirmation);
@@ -133,7 +138,12 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
       findings.add({ ...sighting(screen, confirmation), cause: ruling.discard, doubt: false });
     }
     const moment = agreeing.map((other) => other.track.outcome).find(isResult)?.moment ?? confirmation.appearedMs;
-    const outcome = await makeOutcome(track, confirmation, ruling, moment);
+    const outcome = await makeOutcome(
+      track,
+      ruling.doubt ? withLosses(confirmation, losses) : confirmation,
+      ruling,
+      moment,
+    );
     if (outcome) {
       if (track.outcome) findings.delete(track.outcome);
       findings.add(outcome);
@@ -170,6 +180,14 @@ function isSamePatch(a: Plane | undefined, b: Plane | undefined): boolean {
 function whyUnrecorded(follower: Follower, { leftUp }: Track, { latest }: Appearance, { appearedMs }: Confirmation) {
   if (appearedMs === follower.stretchStartMs) return 'already-up';
   return leftUp && !differs(leftUp, latest.overview) ? 'brought-back' : undefined;
+}
+
+/** A reviewer must see both halves of a conflict, and only the win carries the doubt. */
+function withLosses(win: Confirmation, losses: ConfirmingFrame['regions']): Confirmation {
+  const [first, ...later] = win.frames;
+  if (!first) return win;
+  const unlisted = losses.filter(({ loss }) => !first.regions.some((region) => region.loss === loss));
+  return { ...win, frames: [{ ...first, regions: [...first.regions, ...unlisted] }, ...later] };
 }
 
 function sighting({ name }: KnownScreen, { appearedMs, frames }: Confirmation) {

@@ -11,13 +11,13 @@ type Fact = [label: string, value: ComponentChildren];
 
 const MOST_HELD = 12;
 
-function frameFacts(view: ViewerData, position: number): Fact[] {
+function frameFacts({ view, position, isDrawnWrong }: LogProps): Fact[] {
   const { compared, axis } = view;
   if (axis.unit !== 'tick') return [];
   const [recorded, replayed] = [digestAt(view, 'recorded', position), digestAt(view, 'replayed', position)];
   const pictured = view.tracks.find(({ name }) => name === 'recorded');
   const differs = inSpans(compared?.different ?? [], position);
-  const isCompared = differs || inSpans(compared?.same ?? [], position);
+  const isCompared = differs || (inSpans(compared?.same ?? [], position) && !isDrawnWrong);
   const verdict = (
     <Badge tone={differs ? 'bad' : 'good'}>{differs ? 'Differs from the replay' : 'Matches the replay'}</Badge>
   );
@@ -30,7 +30,10 @@ function frameFacts(view: ViewerData, position: number): Fact[] {
   const replayedDigest = <code>{replayed}…</code>;
   return [
     // A video is other evidence than the digests, and may be false where they are true.
-    [pictured?.lossy ? 'Digest' : 'Frame', isCompared ? verdict : 'Not compared by digest'],
+    [
+      pictured?.lossy ? 'Digest' : 'Frame',
+      isCompared ? verdict : isDrawnWrong ? 'Not confirmed here' : 'Not compared by digest',
+    ],
     ['Recorded', recorded && recordedDigest],
     ['Replayed', replayed && replayedDigest],
     ['Game time', axis.perSecond !== null && exactTime((position * 1000) / axis.perSecond)],
@@ -83,14 +86,17 @@ interface LogProps {
   view: ViewerData;
   inputs: readonly PlacedInput[];
   position: number;
+  /** What the page drew is not what it was told to expect, so it cannot say that anything matches. */
+  isDrawnWrong: boolean;
 }
 
 /** The panel beside the frames. */
-export function Log({ view, inputs, position }: LogProps) {
+export function Log(props: LogProps) {
+  const { view, inputs, position } = props;
   const { axis, decisions, actionNames } = view;
   const stateAt = useMemo(() => followInputs(inputs), [inputs]);
   const holdsControls = useMemo(() => inputs.some(({ action }) => /^(down|press) /.test(action)), [inputs]);
-  const facts = [...frameFacts(view, position), ...inputFacts(stateAt(position), holdsControls)];
+  const facts = [...frameFacts(props), ...inputFacts(stateAt(position), holdsControls)];
   const place = { axis, position };
   return (
     <div class="log" id="log">

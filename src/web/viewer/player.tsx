@@ -36,6 +36,7 @@ export function Player({ view, inputs, transport }: PlayerProps) {
   }
   // Comparing two frames is too slow to repeat for a position whose frames have not come yet.
   const panes = useMemo(() => <Panes view={view} shown={shown} />, [shown]);
+  const isDrawnWrong = shown?.frames.some((frame) => typeof frame === 'object' && frame.checked === false) ?? false;
   return (
     <>
       <div class={`card player tracks-${view.tracks.length}`} id="player" data-shown={shown?.position}>
@@ -54,7 +55,7 @@ export function Player({ view, inputs, transport }: PlayerProps) {
           openTrack={(track) => openSource(view, track, inputs)}
           onSeek={transport.go}
         />
-        <Log view={view} inputs={inputs} position={position} />
+        <Log view={view} inputs={inputs} position={position} isDrawnWrong={isDrawnWrong} />
       </div>
       <Keys view={view} transport={transport} onToggle={toggle} />
     </>

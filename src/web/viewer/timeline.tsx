@@ -7,7 +7,7 @@ import { Picture, reduced } from './picture.js';
 import type { FrameSource } from './sources.js';
 import { TITLES, type ViewerData, type ViewTrack } from './view.js';
 
-const THUMBNAIL_WIDTH = 192;
+const THUMBNAIL_WIDTH = 80;
 /** How far a finger moves sideways, in pixels, before it is dragging. */
 const DRAG = 8;
 
@@ -23,7 +23,10 @@ function Strip({ axis, source }: StripProps) {
   useEffect(() => {
     if (images.length === count) return;
     source(Math.round(((images.length + 0.5) / count) * axis.last)).then((frame) =>
-      setImages([...images, typeof frame === 'string' ? null : reduced(frame.image, THUMBNAIL_WIDTH)]),
+      setImages([
+        ...images,
+        typeof frame === 'string' ? null : reduced(frame.image, Math.round(THUMBNAIL_WIDTH * devicePixelRatio)),
+      ]),
     );
   }, [images]);
   return (
