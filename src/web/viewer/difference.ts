@@ -12,13 +12,14 @@ export interface Difference {
   outline: string;
 }
 
-/** The sides of the marked squares that no other marked square shares. */
+/** The sides of the marked squares that no other marked square shares. They stand off, to cover no marked pixel. */
 function outlineOf(rows: readonly boolean[][], side: number, { width, height }: ImageData): string {
+  const gap = side / 4;
   const lines = rows.flatMap((squares, row) =>
     squares.flatMap((isMarked, column) => {
       if (!isMarked) return [];
-      const [left, top] = [column * side, row * side];
-      const [right, bottom] = [Math.min(width, left + side), Math.min(height, top + side)];
+      const [left, top] = [column * side - gap, row * side - gap];
+      const [right, bottom] = [Math.min(width, (column + 1) * side) + gap, Math.min(height, (row + 1) * side) + gap];
       return [
         rows[row - 1]?.[column] ? '' : `M${left} ${top}H${right}`,
         rows[row + 1]?.[column] ? '' : `M${left} ${bottom}H${right}`,
