@@ -1,14 +1,16 @@
-// What hosting a real game costs. `node bench/desktop.js latency`, `cpu [SECONDS]` or `memory [MINUTES]` runs one part.
+// What hosting a real game costs. `node bench/desktop.js latency [KEYS]`, `cpu [SECONDS]` or `memory [MINUTES]` runs one part.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { quote } from 'shell-quote';
-import { BIN, measure, tickproof, work } from './support/measure.js';
+import { BIN, tickproof, work } from './support/measure.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const json = (...path) => JSON.parse(readFileSync(join(work, ...path), 'utf8'));
+const sum = (values) => values.reduce((a, b) => a + b, 0);
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
 const STAND_IN = { launch: [process.execPath, here('support/desktop-game.cjs')], desktop: { read: [here('..')] } };
@@ -26,10 +28,10 @@ function trial(out, rules, via, taps, gapMs) {
   return ['record', '--rubric', `${out}.rubric.json`, '--via', via, '--agent', agent, '--out', out];
 }
 
-function latency() {
+function latency(keys = 200) {
   console.log('From the agent sending a key until the game has it, at 640x480 (target: p95 within 5 ms)');
   for (const via of ['stdio', 'x11', 'mcp']) {
-    tickproof(trial(via, STAND_IN, via, 200, 47));
+    tickproof(trial(via, STAND_IN, via, keys, 47));
     const arrived = json(
       via,
       'game',
@@ -43,58 +45,87 @@ function latency() {
   }
 }
 
-/** Gives the CPU seconds of the game, Xvfb and ffmpeg with no referee, for each second recorded. */
-function plainCpu(seconds) {
-  const script = `Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp 3>display & server=$!
-    until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD SDL_AUDIODRIVER=dummy
-    ${DOOM} & game=$!
-    ffmpeg -y -f x11grab -framerate 30 -i $DISPLAY -t ${seconds} -c:v libx264 -preset superfast -pix_fmt yuv420p plain.mkv
-    status=$?; kill -9 $game; wait $game; kill $server; wait $server; rm display; exit $status`;
-  return measure(['bash', '-c', script]).cpu / seconds;
-}
+const TICKS_PER_SECOND = 100;
+const WARM_UP_SECONDS = 5;
 
-function cpu(seconds = 60) {
-  if (!existsSync(DOOM.split(' ')[2])) throw new Error('This part needs the packages chocolate-doom and freedoom.');
-  console.log(
-    `CPU for ${seconds} s of Freedoom, with a key a second, less the agent's own (target: 1.3 times at most)`,
-  );
-  const plain = plainCpu(seconds);
-  console.log(`plain  ${plain.toFixed(2)} cores`);
-  // The game asks before it quits, and GNU time counts only processes that were waited for.
-  const rules = { launch: DOOM.split(' '), desktop: { quit: ['key F10', 'key y', 'wait 1', 'key Return'] } };
-  for (const via of ['stdio', 'mcp', 'x11']) {
-    const out = `doom-${via}`;
-    const used = tickproof(trial(out, rules, via, seconds, 1000)).cpu - json(`${out}.json`).cpu;
-    const cores = used / json(out, 'game', 'episode.json').wallSeconds;
-    console.log(`${via.padEnd(6)} ${cores.toFixed(2)} cores, ${(cores / plain).toFixed(2)} times`);
+/** A process and then all under it, each with its command, resident megabytes and CPU seconds, its dead children's too. */
+function family(pid) {
+  const read = (file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  try {
+    const ticks = read('stat').split(') ').at(-1).split(' ').slice(11, 15);
+    const own = {
+      command: read('cmdline').replaceAll('\0', ' '),
+      megabytes: Number(/VmRSS:\s*(\d+)/.exec(read('status'))?.[1] ?? 0) / 1024,
+      cpu: sum(ticks.map(Number)) / TICKS_PER_SECOND,
+    };
+    const children = readdirSync(`/proc/${pid}/task`).flatMap(
+      (task) => read(`task/${task}/children`).match(/\d+/g) ?? [],
+    );
+    return [own, ...children.flatMap(family)];
+  } catch {
+    return [];
   }
 }
 
-/** The resident megabytes of a process, and then of each that it started. */
-function megabytes(pid) {
-  try {
-    const own = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
-    const childrenOf = (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [];
-    return [own, ...readdirSync(`/proc/${pid}/task`).flatMap(childrenOf).flatMap(megabytes)];
-  } catch {
-    return [];
+/** Runs a command, and gives what `watch` makes of its processes meanwhile. */
+async function watching([program, ...args], watch) {
+  const env = { ...process.env, XDG_CONFIG_HOME: join(work, 'config') };
+  const child = spawn(program, args, { cwd: work, env, stdio: 'ignore' });
+  const exit = once(child, 'exit');
+  function look() {
+    if (child.exitCode !== null) throw new Error(`${args.join(' ')} ended early, with code ${child.exitCode}.`);
+    return family(child.pid);
+  }
+  const result = await watch(look);
+  if ((await exit)[0] !== 0) throw new Error(`${args.join(' ')} failed.`);
+  return result;
+}
+
+/** Read from /proc while the game runs, since GNU time is never told what a sandboxed game used. */
+function coresOf(command, seconds) {
+  return watching(command, async (look) => {
+    const has = (start) => look().some((each) => start.test(each.command));
+    while (!has(/^\S*chocolate-doom /) || !has(/^\S*ffmpeg .*x11grab.* -t /)) await sleep(100);
+    const isAgent = ({ command }) => /^\S+ \S+desktop-agent\.js/.test(command);
+    const used = () => sum(look().map((each) => (isAgent(each) ? 0 : each.cpu)));
+    await sleep(WARM_UP_SECONDS * 1000);
+    const before = used();
+    await sleep(seconds * 1000);
+    return (used() - before) / seconds;
+  });
+}
+
+async function cpu(seconds = 60) {
+  if (!existsSync(DOOM.split(' ')[2])) throw new Error('This part needs the packages chocolate-doom and freedoom.');
+  console.log(`CPU in ${seconds} s of Freedoom, with a key a second, less the agent's own (target: 1.3 times at most)`);
+  const length = seconds + WARM_UP_SECONDS + 3;
+  const script = `Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp 3>display & server=$!
+    until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD SDL_AUDIODRIVER=dummy
+    ${DOOM} & game=$!
+    ffmpeg -y -f x11grab -framerate 30 -i $DISPLAY -t ${length} -c:v libx264 -preset superfast -pix_fmt yuv420p plain.mkv
+    status=$?; kill -9 $game; kill $server; exit $status`;
+  const plain = await coresOf(['bash', '-c', script], seconds);
+  console.log(`plain  ${plain.toFixed(2)} cores`);
+  const rules = { launch: DOOM.split(' '), desktop: { quit: ['key F10', 'key y'] } };
+  for (const via of ['stdio', 'mcp', 'x11']) {
+    const cores = await coresOf([process.execPath, BIN, ...trial(`doom-${via}`, rules, via, length, 1000)], seconds);
+    console.log(`${via.padEnd(6)} ${cores.toFixed(2)} cores, ${(cores / plain).toFixed(2)} times`);
   }
 }
 
 async function memory(minutes = 2) {
   console.log(`Memory over ${minutes} minutes at 320x240, through x11 with 4 keys a second (target: flat)`);
   const args = trial('long', { ...STAND_IN, screen: [320, 240] }, 'x11', minutes * 240 + 20, 250);
-  const env = { ...process.env, XDG_CONFIG_HOME: join(work, 'config') };
-  const child = spawn(process.execPath, [BIN, ...args], { cwd: work, env, stdio: ['ignore', 'ignore', 'inherit'] });
-  const exit = new Promise((resolve) => child.on('exit', resolve));
-  for (let minute = 1; minute <= minutes; minute++) {
-    const samples = [];
-    while (samples.length < 12) samples.push(await sleep(5000).then(() => megabytes(child.pid)));
-    const middle = (of) => quantile(samples.map(of), 0.5).toFixed(0);
-    const [own, all] = [middle(([first]) => first), middle((each) => each.reduce((a, b) => a + b))];
-    console.log(`minute ${minute}: the recorder ${own} MB, with all that it started ${all} MB`);
-  }
-  if ((await exit) !== 0) throw new Error('The trial failed.');
+  await watching([process.execPath, BIN, ...args], async (look) => {
+    for (let minute = 1; minute <= minutes; minute++) {
+      const samples = [];
+      while (samples.length < 12) samples.push((await sleep(5000).then(look)).map(({ megabytes }) => megabytes));
+      const middle = (of) => quantile(samples.map(of), 0.5).toFixed(0);
+      console.log(
+        `minute ${minute}: the recorder ${middle(([own]) => own)} MB, with all that it started ${middle(sum)} MB`,
+      );
+    }
+  });
 }
 
 const [part, amount] = process.argv.slice(2);

@@ -26,6 +26,9 @@ function mannerFor(briefing: Briefing): Manner {
   const keyboard =
     'An action is move X Y, press X Y, release X Y, press right X Y, release right X Y, down KEY or up KEY. ' +
     `KEY is ${briefing.keys ? `one of ${briefing.keys.join(' ')}` : 'a capital letter, a digit or the name of an X keysym'}. ` +
+    (briefing.keys
+      ? ''
+      : 'There are also move-by DX DY, for a game that captures the pointer, press middle X Y, release middle X Y, scroll up X Y and scroll down X Y. ') +
     'A key or button stays down until you let it go, so a click is a press and then a release.';
   const controls = briefing.actions
     ? 'Answer each picture with the number of one action.'
