@@ -28,9 +28,19 @@ export type Play = (desk: Desk) => Promise<void>;
 const PAUSE_MS = 350;
 const DRAWN_WITHIN_MS = 60_000;
 
+/** A random deal can go against a script, which then throws and is given another. */
+const TRIES = 8;
+
 /** Plays a game on an X display of its own, and records it to `file`, unless that is there already. */
-export async function recordPlay(file: string, [width, height]: number[], play: Play): Promise<void> {
-  if (existsSync(file)) return;
+export async function recordPlay(file: string, size: number[], play: Play): Promise<void> {
+  for (let tries = 1; !existsSync(file); tries++) {
+    await recordOnce(file, size, play).catch((error) => {
+      if (tries === TRIES) throw error;
+    });
+  }
+}
+
+async function recordOnce(file: string, [width, height]: number[], play: Play): Promise<void> {
   mkdirSync(dirname(file), { recursive: true });
   const home = mkdtempSync(join(tmpdir(), 'tickproof-game-'));
   const screen = ['-screen', '0', `${width}x${height}x24`];

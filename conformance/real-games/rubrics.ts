@@ -1,6 +1,6 @@
 import { PLAYS } from './plays.js';
 
-/** Each is written from the screenshots of a game's first play, and from its loss where it lists one. */
+/** Each is written from the screenshots of a game's first play, but for the digits that only a loss shows. */
 function rubricsOf(game: string) {
   const [width, height] = PLAYS[game].size;
   const box = (x: number, y: number, across: number, down: number) => [
@@ -25,7 +25,10 @@ function rubricsOf(game: string) {
         reads: { region: box(64, 0, 512, 46), like: `map${n}.png` },
       })),
     },
-    xdemineur: once(win(box(146, 24, 34, 34))),
+    xdemineur: once(
+      { ...win(box(146, 24, 34, 34)), digits: [{ like: 'lost.png', region: box(31, 26, 79, 30), text: '0130' }] },
+      { region: box(31, 26, 79, 30), number: { equals: 0 } },
+    ),
     mines: once(win(box(254, 11, 138, 19), 'Congratulations!')),
     vitetris: {
       screens: { score: { like: 'won.png', region: box(104, 75, 56, 17), text: 'Score', result: 'progress' } },

@@ -39,6 +39,14 @@ test('attempts that disagree about a number settle nothing', () => {
   expect(finalReading(['Level 8', 'Level 8'], texts).kind).toBe('sibling');
 });
 
+test('a letter that every attempt reads alike is no slip', () => {
+  const kindOf = (...attempts: string[]) => finalReading(attempts, ['MARIO WINS', 'Level 1']).kind;
+  expect(earlyReading(['WARIO WINS', 'WARIO WINS'], ['MARIO WINS'])).toBeUndefined();
+  expect(kindOf('WARIO WINS', 'WARIO WINS', 'WARIO WINS', 'MARIO WINS')).toBe('respelled');
+  expect(kindOf('WARIO WINS', 'MARIO VINS', 'MARIO WINS')).toBe('listed');
+  expect(kindOf('Levei 1', 'Levei 1', 'Levei 1')).toBe('listed');
+});
+
 test('a word that some ways of reading drop still counts against the rest', () => {
   expect(finalReading(['NOT CLEARED', 'CLEARED', 'NOT CLEARED', 'CLEARED', 'CLEARED'], ['CLEARED']).text).toBeNull();
 });

@@ -39,9 +39,26 @@ test.each<[string, ((cup: Game) => unknown)[], RegExp]>([
     [screen('won', { text: 'VICTORY' })],
     /^cup: .*"won" cannot be read.* reads "YOU WIN"/,
   ],
-  ['its region is bare', [screen('won', { region: FOOTER })], /has no words/],
+  ['its region is bare', [screen('won', { region: FOOTER })], /has no words.*nothing there/s],
+  ['its region cuts into its words', [screen('won', { region: [0.42, 0.12, 0.3, 0.2] })], /Make it larger/],
+  ['its region holds more words', [screen('won', { region: [0.25, 0.12, 0.5, 0.34] })], /round them alone/],
+  [
+    'a rung reads both words and a number',
+    [rung({ reads: { region: FOOTER, text: 'Hard', number: { above: 1 } } })],
+    /must have one of/,
+  ],
+  [
+    'a rung of a counter reads nothing',
+    [screen('won', { result: 'progress' }), rung({ reads: undefined })],
+    /whenever the counter/,
+  ],
+  [
+    'a sample of digits has others in it',
+    [screen('won', { digits: [{ like: 'won.png', region: HEADER, text: '12' }] })],
+    /shows \d characters, not 2/,
+  ],
   ['its region leaves the frame', [screen('won', { region: [0.25, 0.12, 0.8, 0.2] })], /leaves the frame/],
-  ['its text is in another script', [screen('won', { text: 'Победа 1' })], /Only Latin/],
+  ['its text is in another script', [screen('won', { text: 'Победа 1' })], /Only Latin.*as a picture/s],
   [
     'a screenshot is not a picture',
     [(cup) => Object.assign(cup.screenshots, { 'won.png': 'AAAA' })],

@@ -75,7 +75,8 @@ function align(region: Region, { width, height }: Size, fitOf: (at: Region) => n
   const moves = [
     (at: Region, pixels: number) => shift(at, (pixels * at[2]) / width, 0),
     (at: Region, pixels: number) => shift(at, 0, (pixels * at[3]) / height),
-    (at: Region, pixels: number) => zoom(at, WHOLE, 1 + (2 * pixels) / Math.max(width, height)),
+    (at: Region, pixels: number) => zoom(at, WHOLE, 1 + (2 * pixels) / width, 1),
+    (at: Region, pixels: number) => zoom(at, WHOLE, 1, 1 + pixels / height),
   ];
   for (const pixels of [2, 1, 0.5, 0.25]) {
     if (best.fit > 0.995 || (pixels < 1 && best.fit < OTHER_CORRELATION - 0.15)) break;

@@ -2,7 +2,7 @@ import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region } from '../../model/region.js';
 import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
-import { bestMatch, CANDIDATE } from '../find/match.js';
+import { bestMatch, CANDIDATE, SURE } from '../find/match.js';
 import { judgeHeader } from '../read/header.js';
 import { awaitsLine, commonReading, type LineReading, readLines } from '../read/lines.js';
 import type { Judgement, ReadingContext } from '../read/reader.js';
@@ -114,7 +114,7 @@ export async function readFrames(
   const [first] = frames;
   const misplaced = first && judgement.verdict !== 'differs' ? whyMisplaced(candidate, first) : undefined;
   // A header that is neither confirmed nor in its own surroundings is a chance likeness.
-  const isChance = screen.result === 'loss' || judgement.verdict === 'likely';
+  const isChance = screen.result === 'loss' || (judgement.verdict === 'likely' && (first?.likeness ?? 0) < SURE);
   const verdict = misplaced && isChance ? 'differs' : (misplaced ?? judgement.verdict);
 
   const linesByFrame: LineReading[][] = [];

@@ -8,12 +8,12 @@ import { CANDIDATE, type Match } from '../find/match.js';
 import type { KnownScreen, VideoRung } from '../known.js';
 import { testLines } from '../ladder.js';
 import { judgeHeader } from '../read/header.js';
-import { type LineReading, readLines } from '../read/lines.js';
+import { awaitsLine, type LineReading, readLines } from '../read/lines.js';
 import { meets, thresholdsOf } from '../read/number.js';
 import type { Cause, Finding } from '../results.js';
 import { decodeClip, decodeFrames } from './clip.js';
 import { type ClipFrame, type Confirming, FRAMES_NEEDED, lasts, matchFrames, readFrames } from './confirm.js';
-import { type Candidate, locate, placeOfLines, regionsNeeded } from './locate.js';
+import { type Candidate, locate, placeOfLines, regionsNeeded, whyMisplaced } from './locate.js';
 
 /** A rung of a counter that has not been met. */
 interface Goal {
@@ -98,7 +98,9 @@ async function readIfChanged(counting: Counting, counter: Counter, sighted: Sigh
   const look = crop(frame.frame, enclose(regions));
   if (last && looksTheSame(look, last.look)) return last.lines;
   const { verdict } = await judgeHeader(counting, screen, [frame]);
-  const lines = verdict === 'differs' ? undefined : await readLines(counting, screen, frame.frame, placement);
+  const read = verdict === 'differs' ? undefined : await readLines(counting, screen, frame.frame, placement);
+  // A label out of its surroundings, with no value beside it, is only the same word in a menu.
+  const lines = read && awaitsLine(read) && whyMisplaced(sighted, frame) ? undefined : read;
   counter.last = { look, lines };
   return lines;
 }

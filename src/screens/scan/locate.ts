@@ -1,7 +1,7 @@
 import type { Frame } from '../../model/engine.js';
-import { place, type Region, relativeTo } from '../../model/region.js';
+import { place, type Region, relativeTo, type Size } from '../../model/region.js';
 import { widen } from '../find/cutout.js';
-import { bestMatch, CHANCE, type Match, matchAt, matchNear, SURE } from '../find/match.js';
+import { bestMatch, CHANCE, type Match, matchAt, matchNear, SURE, zoom } from '../find/match.js';
 import { sumFrame } from '../find/plane.js';
 import { isCrowded, looksLikeScreenshot, placeOfRest, slidFrom } from '../find/surroundings.js';
 import type { KnownScreen } from '../known.js';
@@ -37,14 +37,30 @@ export function regionsNeeded({ screens }: ReadingContext, { screen, placement, 
 }
 
 /** Where the candidate's header is in the frame of its sample, which has far more detail than the sample had. */
-export function locate(
-  { screen, placement, moved }: Candidate,
-  { part, window, thumbnail }: DecodedFrame,
-): LocatedFrame {
+export function locate(candidate: Candidate, { part, window, thumbnail }: DecodedFrame): LocatedFrame {
+  const { screen, placement, moved } = candidate;
   const sums = sumFrame(part, screen.channel);
+  const frame = { frame: part, window, thumbnail };
+  if (moved) {
+    const [square, ...stretched] = inEachShape(candidate, part, window).map((at) => matchNear(sums, screen, at, 1));
+    // A line of text is too low to show its height well, so it is taken as stretched only if it plainly is.
+    const plainly = stretched.filter(({ likeness }) => likeness > (square as Match).likeness + 0.02);
+    return { ...bestMatch([square as Match, ...plainly]), ...frame };
+  }
   const there = matchAt(sums, screen, relativeTo(placement, window));
-  const near = moved || there.likeness < SURE ? matchNear(sums, screen, there.centred, moved ? 1 : PULSE_STEPS) : there;
-  return { ...(moved || near.likeness - CHANCE > there.likeness ? near : there), frame: part, window, thumbnail };
+  const near = there.likeness < SURE ? matchNear(sums, screen, there.centred, PULSE_STEPS) : there;
+  return { ...(near.likeness - CHANCE > there.likeness ? near : there), ...frame };
+}
+
+/** A placement in the part with the screenshot's own shape, and then with each that it may be stretched to. */
+function inEachShape({ screen, placement, usual }: Candidate, part: Size, window: Region): Region[] {
+  const found = relativeTo(placement, window);
+  const shapeOf = ([, , width, height]: Region) => height / width;
+  const own = (screen.size.height / part.height) * (part.width / screen.size.width);
+  const others = usual
+    .map((each) => shapeOf(relativeTo(each, window)))
+    .filter((shape) => Math.abs(shape / own - 1) > 0.01);
+  return [own, ...others].map((shape) => zoom(found, screen.strokes, 1, shape / shapeOf(found)));
 }
 
 /** The same in a frame close by, where it may have pulsed or drifted. */
