@@ -3,13 +3,16 @@ import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { place, toRegion, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
-import { crop, decodeImage } from '../system/image.js';
+import { crop, decodeImage, resize } from '../system/image.js';
 import { type Cutout, cutOut } from './find/cutout.js';
 import { clearestChannel, makePattern, patchSize, strokeBounds } from './find/likeness.js';
 import { resample, sumFrame } from './find/plane.js';
 import { bareStrips, colourGrid } from './find/surroundings.js';
 import type { KnownLine, KnownScreen, ScreenRules, VideoRung } from './known.js';
 import { learnDigits } from './read/digits.js';
+
+/** Fine enough to take a screenshot's colours from. */
+const SMALL = { width: 256, height: 192 };
 
 /** @throws UsageError when it is absent or is not a picture. */
 export async function decodeScreenshot(screenshots: Screenshots, like: string): Promise<Frame> {
@@ -75,7 +78,7 @@ async function prepareScreen(
     pattern,
     strokes,
     bareStrips: bareStrips({ strokes, size, channel }, screenshot),
-    colours: colourGrid(screenshot, WHOLE),
+    colours: colourGrid(await resize(screenshot, SMALL), WHOLE),
     lines,
     digits: samples.length > 0 ? learnDigits(samples) : undefined,
     repeats: rungs.some((rung) => rung.repeats || !rung.reads),

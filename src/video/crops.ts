@@ -8,6 +8,8 @@ export interface Crop extends Size {
   region: Region;
   /** Looks at only sixteen pixels for each of its own. */
   rough?: boolean;
+  /** Looks at every other row, which halves the work, where that leaves more than one and a half for each of its own. */
+  quick?: boolean;
 }
 
 /** What a picture with one byte for each pixel holds. */
@@ -69,6 +71,7 @@ function stackView<C extends Crop, T>(
     const top = topOf.get(crop) as number;
     const row = crop.width * pixelBytes;
     const stride = width * pixelBytes;
+    if (row === stride) return new Uint8Array(stack.subarray(top * stride, (top + crop.height) * stride));
     const bytes = new Uint8Array(row * crop.height);
     for (let y = 0; y < crop.height; y++) stack.copy(bytes, y * row, (top + y) * stride, (top + y) * stride + row);
     return bytes;
@@ -77,13 +80,14 @@ function stackView<C extends Crop, T>(
   return { filters, bytes: width * height * pixelBytes, take: (stack) => take(cutFrom(stack)) };
 }
 
-function filtersFor({ region, width, height, rough }: Crop, frame: Size): string {
+function filtersFor({ region, width, height, rough, quick }: Crop, frame: Size): string {
   const box = toPixels(region, frame);
   // As shares of the frame, since a stream may change its size midway.
   const across = (pixels: number) => `ceil(iw*${pixels}/${frame.width})`;
   const down = (pixels: number) => `ceil(ih*${pixels}/${frame.height})`;
   return [
     `crop=${across(box.width)}:${down(box.height)}:${across(box.left)}:${down(box.top)}:exact=1`,
+    ...(quick && box.height > 3 * height ? ['field=top'] : []),
     ...(rough ? [`scale=${width * 4}:${height * 4}:flags=neighbor`] : []),
     `scale=${width}:${height}:flags=area+accurate_rnd+bitexact`,
   ].join();

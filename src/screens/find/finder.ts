@@ -20,7 +20,7 @@ export interface Finder {
 export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finder {
   const groups = [...groupBy(screens, ({ channel }) => channel).values()].map((sharing) => {
     const { channel } = sharing[0];
-    const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel };
+    const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel, quick: true };
     const plans = sharing.map((screen) => {
       const { width, height } = screen.pattern;
       const usual = usualPlacements(screen, layout).map((placement) => {

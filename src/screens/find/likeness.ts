@@ -17,6 +17,8 @@ const SLACK = 2;
 const BLUR = 2;
 /** Detail weaker than this, in levels out of 255, is the noise of compression. */
 const NOISE = 0.7;
+/** Most patches are nothing like a pattern, and a pattern of many places can tell that from a few of them. */
+const ROUGH = { places: 300, step: 5, likeness: 0.28 };
 
 /** The size of the patch for a header of this many pixels. */
 export function patchSize({ width, height }: Size): Size {
@@ -74,21 +76,29 @@ export function strokeBounds({ width, height, places }: Pattern): Region {
  * `across` and `down` are that shift, in pixels.
  */
 export function correlate(pattern: Pattern, patch: Plane): { likeness: number; across: number; down: number } {
-  const { places, detail: strokes } = pattern;
   const detail = extractDetail(patch);
+  const rough = bestShift(pattern, detail, pattern.places.length > ROUGH.places ? ROUGH.step : 1);
+  return rough.likeness < ROUGH.likeness ? rough : bestShift(pattern, detail, 1);
+}
+
+/** Looks at every `step`th place. */
+function bestShift(pattern: Pattern, detail: Float32Array, step: number) {
+  const { places, detail: strokes } = pattern;
+  let length = 0;
+  for (let n = 0; n < places.length; n += step) length += (strokes[n] as number) ** 2;
   const stride = pattern.width + 2 * SLACK;
   let best = { likeness: 0, across: 0, down: 0 };
   for (let down = -SLACK; down <= SLACK; down++) {
     for (let across = -SLACK; across <= SLACK; across++) {
       const shift = down * stride + across;
       let product = 0;
-      let energy = places.length * NOISE * NOISE;
-      for (let n = 0; n < places.length; n++) {
+      let energy = (places.length / step) * NOISE * NOISE;
+      for (let n = 0; n < places.length; n += step) {
         const value = detail[(places[n] as number) + shift] as number;
         product += value * (strokes[n] as number);
         energy += value * value;
       }
-      const likeness = product / Math.sqrt(energy);
+      const likeness = product / Math.sqrt(energy * length);
       if (likeness > best.likeness) best = { likeness, across, down };
     }
   }

@@ -38,17 +38,21 @@ const summed = new WeakMap<Frame, Partial<Record<Channel, Sums>>>();
 export function sumFrame(frame: Frame, channel: Channel): Sums {
   const known = summed.get(frame) ?? {};
   summed.set(frame, known);
-  known[channel] ??= sumPlane({ width: frame.width, height: frame.height, values: mix(frame.rgb, channel) });
+  known[channel] ??= sumChannel(frame, channel);
   return known[channel];
 }
 
-function mix(rgb: Uint8Array, channel: Channel): Uint8Array {
+function sumChannel({ width, height, rgb }: Frame, channel: Channel): Sums {
   const [red, green, blue] = WEIGHTS[channel];
-  const values = new Uint8Array(rgb.length / 3);
-  for (let n = 0, at = 0; n < values.length; n++, at += 3) {
-    values[n] = (red * (rgb[at] as number) + green * (rgb[at + 1] as number) + blue * (rgb[at + 2] as number)) >> 8;
+  const stride = width + 1;
+  const totals = new Int32Array(stride * (height + 1));
+  for (let y = 0, n = 0; y < height; y++) {
+    for (let x = 0, row = 0, at = (y + 1) * stride + 1; x < width; x++, n += 3, at++) {
+      row += (red * (rgb[n] as number) + green * (rgb[n + 1] as number) + blue * (rgb[n + 2] as number)) >> 8;
+      totals[at] = (row + (totals[at - stride] as number)) | 0;
+    }
   }
-  return values;
+  return { width, height, totals: new Uint32Array(totals.buffer) };
 }
 
 /**

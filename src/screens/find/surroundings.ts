@@ -2,6 +2,7 @@
 // a name that the player typed. What lies round it tells them apart.
 import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region, type Size, WHOLE } from '../../model/region.js';
+import { crop } from '../../system/image.js';
 import type { KnownScreen } from '../known.js';
 import { detailEnergy } from './likeness.js';
 import { COLOURS, type Plane, resample, sumFrame } from './plane.js';
@@ -77,7 +78,7 @@ function shareOfDetail({ strokes, size, channel }: Header, frame: Frame, placeme
   const energy = (region: Region) => {
     const shape = (region[2] * size.width) / (region[3] * size.height);
     const patch: Size = { width: Math.ceil(12 * shape), height: 12 };
-    return detailEnergy(resample(sumFrame(frame, channel), place(region, placement), patch));
+    return detailEnergy(resample(sumFrame(crop(frame, place(region, placement)), channel), WHOLE, patch));
   };
   return energy(strip) / energy(strokes);
 }

@@ -29,7 +29,10 @@ export function mapEdges(picture: Grey, threshold: number): EdgeMaps {
   const end = values.length - width;
   const words = new Int32Array(2 * EDGE_KINDS * length);
   for (let n = 0; n < length; n++) {
-    let [risesAcross, fallsAcross, risesDown, fallsDown] = [0, 0, 0, 0];
+    let risesAcross = 0;
+    let fallsAcross = 0;
+    let risesDown = 0;
+    let fallsDown = 0;
     for (let bit = 0, at = n; at < end; bit++, at += length) {
       if (at < width) continue;
       const across = (values[at + 1] as number) - (values[at - 1] as number);

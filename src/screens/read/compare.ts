@@ -3,6 +3,7 @@
 // windows about a letter wide, and the worst is held against the middling one.
 import type { Frame } from '../../model/engine.js';
 import { type Region, type Size, WHOLE } from '../../model/region.js';
+import { crop } from '../../system/image.js';
 import { type Cutout, regionIn } from '../find/cutout.js';
 import { clearestChannel, makePattern, patchSize, strokeBounds } from '../find/likeness.js';
 import { shift, zoom } from '../find/match.js';
@@ -50,8 +51,9 @@ export function compare(cutout: Cutout, frame: Frame, region: Region): Compariso
   );
   if (worst > Math.max(ALTERED.least, ALTERED.middling * middling)) return { fit: 'altered', error: worst };
   const cells = { width: Math.ceil(size.width / letter), height: Math.ceil(size.height / letter) };
+  const cropped = crop(frame, aligned);
   const hasColours = COLOURS.every((colour) => {
-    const { values } = resample(sumFrame(frame, colour), aligned, cells);
+    const { values } = resample(sumFrame(cropped, colour), WHOLE, cells);
     const wanted = resample(sumFrame(cutout.frame, colour), own, cells).values;
     return values.every((level, n) => Math.abs(level - (wanted[n] as number)) < COLOUR_LEVELS);
   });

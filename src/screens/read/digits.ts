@@ -16,8 +16,9 @@ interface Glyph {
 }
 
 export interface Digits {
-  /** The colour of the ink, and what a screenshot is scaled by. */
+  /** The colours of the ink and of the ground in the samples, and what a screenshot is scaled by. */
   ink: number[];
+  paper: number[];
   scale: number;
   glyphs: Glyph[];
 }
@@ -43,11 +44,13 @@ const MARGIN = 1.8;
 const STRAY_SHARE = 0.3;
 const LUMA = [0.3, 0.59, 0.11];
 
-const median = (values: ArrayLike<number>) => Float32Array.from(values).sort()[values.length >> 1] ?? 0;
+const quantile = (values: ArrayLike<number>, share: number) =>
+  Float32Array.from(values).sort()[Math.floor(values.length * share)] ?? 0;
+const median = (values: ArrayLike<number>) => quantile(values, 0.5);
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-/** The mean colour of the pixels that are furthest from the ground. */
-function inkColour(frame: Frame): number[] {
+/** The ink is the mean colour of the pixels that are furthest from the ground. */
+function coloursOf(frame: Frame): Pick<Digits, 'ink' | 'paper'> {
   const planes = COLOURS.map((colour) => resample(sumFrame(frame, colour), WHOLE, frame).values);
   const ground = planes.map(median);
   const apart = Array.from({ length: frame.width * frame.height }, (_, n) =>
@@ -55,13 +58,19 @@ function inkColour(frame: Frame): number[] {
   );
   const furthest = apart.reduce((most, each) => Math.max(most, each));
   const inked = [...apart.keys()].filter((n) => (apart[n] ?? 0) >= 0.7 * furthest);
-  return planes.map((values) => sum(inked.map((n) => values[n] ?? 0)) / inked.length);
+  return { paper: ground, ink: planes.map((values) => sum(inked.map((n) => values[n] ?? 0)) / inked.length) };
 }
 
-function liftColumns({ ink, scale }: Omit<Digits, 'glyphs'>, frame: Frame, region: Region, pixels: Size): Columns {
+function liftColumns(
+  { ink, paper, scale }: Omit<Digits, 'glyphs'>,
+  frame: Frame,
+  region: Region,
+  pixels: Size,
+): Columns {
   const size = { width: Math.ceil(pixels.width * scale), height: Math.ceil(pixels.height * scale) };
   const planes = COLOURS.map((colour) => resample(sumFrame(frame, colour), region, size, SPREAD).values);
-  const ground = planes.map(median);
+  // Bold digits cover half of a tight region, so the ground is taken from the side that is away from the ink.
+  const ground = planes.map((values, c) => quantile(values, (ink[c] ?? 0) > (paper[c] ?? 0) ? 0.3 : 0.7));
   const contrast = ink.map((level, c) => level - (ground[c] ?? 0));
   const along = (weights: number[]) => sum(weights.map((weight, c) => weight * (contrast[c] ?? 0)));
   // Video keeps brightness best, so colour counts only where that does not set the ink apart.
@@ -73,6 +82,7 @@ function liftColumns({ ink, scale }: Omit<Digits, 'glyphs'>, frame: Frame, regio
     for (let n = 0; n < shares.length; n++)
       shares[n] = (shares[n] as number) + weight * ((values[n] as number) - level);
   });
+  eraseFrame(shares, size);
   // Blur makes thin strokes fainter, so the strongest are taken as full ink. The faintest is the ground's own pattern.
   const strong = Math.max(INKED, median(shares.filter((share) => share > INKED / 2)) * 1.3);
   const inkAt = (x: number, y: number) =>
@@ -82,27 +92,51 @@ function liftColumns({ ink, scale }: Omit<Digits, 'glyphs'>, frame: Frame, regio
   );
 }
 
-function inkedRows(columns: Columns): number[] {
-  const rows = [...(columns[0]?.keys() ?? [])];
-  const runs = splitIntoRuns(
-    rows.filter((y) => columns.some((column) => (column[y] as number) > INKED)),
-    (a, b) => b - a <= 3,
-  );
-  return runs.sort((a, b) => b.length - a.length)[0] ?? [];
+/** Ink all along a side of the region is the frame of the counter's box. */
+function eraseFrame(shares: Float32Array, { width, height }: Size): void {
+  const line = (from: number, step: number, length: number) => Array.from({ length }, (_, n) => from + n * step);
+  const lines = [0, 1, 2].flatMap((inset) => [
+    ...[inset, height - 1 - inset].map((y) => line(y * width, 1, width)),
+    ...[inset, width - 1 - inset].map((x) => line(x, width, height)),
+  ]);
+  const ruled = lines.filter((pixels) => pixels.every((n) => (shares[n] ?? 0) > 0.15));
+  for (const n of ruled.flat()) shares[n] = 0;
 }
 
+/** From the first row with ink to the last. */
+function inkedHeight(columns: Columns): number {
+  const rows = [...(columns[0]?.keys() ?? [])].filter((y) => columns.some((column) => (column[y] as number) > INKED));
+  return (rows.at(-1) ?? 0) - (rows[0] ?? 0) + 1;
+}
+
+/** The first of the rows that the digits take up: those, as many as a digit is high, with the most ink. */
+function topOfLine(columns: Columns): number {
+  const rows = [...(columns[0]?.keys() ?? [])].map((y) => sum(columns.map((column) => column[y] as number)));
+  const inks = rows.map((_, y) => sum(rows.slice(y, y + HEIGHT)));
+  return inks.indexOf(Math.max(...inks));
+}
+
+/** `top` may lie halfway between two rows. */
 function cutRows(columns: Columns, top: number): Columns {
-  return columns.map((column) => Float32Array.from({ length: ROWS }, (_, y) => column[top - ABOVE + y] ?? 0));
+  const [upper, lower] = [Math.floor(top) - ABOVE, Math.ceil(top) - ABOVE];
+  return columns.map((column) =>
+    Float32Array.from({ length: ROWS }, (_, y) => ((column[upper + y] ?? 0) + (column[lower + y] ?? 0)) / 2),
+  );
+}
+
+/** The same ink, half a column to the right. */
+function nudge(columns: Columns): Columns {
+  return columns.map((column, x) => column.map((ink, y) => (ink + (columns[x - 1]?.[y] ?? 0)) / 2));
 }
 
 /** @throws UsageError for a sample that does not come apart into the characters of its text. */
 export function learnDigits(samples: DigitSample[]): Digits {
   const first = (samples[0] as DigitSample).frame;
-  const ink = inkColour(first);
-  const scale = HEIGHT / Math.max(3, inkedRows(liftColumns({ ink, scale: 1 }, first, WHOLE, first)).length);
+  const colours = coloursOf(first);
+  const scale = HEIGHT / Math.max(3, inkedHeight(liftColumns({ ...colours, scale: 1 }, first, WHOLE, first)));
   const glyphs = samples.flatMap(({ like, text, frame }) => {
-    const lifted = liftColumns({ ink, scale }, frame, WHOLE, frame);
-    const columns = cutRows(lifted, inkedRows(lifted)[0] ?? 0);
+    const lifted = liftColumns({ ...colours, scale }, frame, WHOLE, frame);
+    const columns = cutRows(lifted, topOfLine(lifted));
     const characters = [...text.replaceAll(' ', '')];
     const runs = partColumns(columns, characters.length);
     if (runs.length !== characters.length) {
@@ -113,12 +147,15 @@ export function learnDigits(samples: DigitSample[]): Digits {
         },
       );
     }
-    return runs.map((run, n) => {
-      const own = run.map((x) => columns[x] as Float32Array);
-      return { character: characters[n] as string, columns: own, energy: sum(own.map(sumOfSquares)) };
-    });
+    // A digit does not fall on whole pixels, so each has a second glyph.
+    return [columns, nudge(columns)].flatMap((drawn) =>
+      runs.map((run, n) => {
+        const own = run.map((x) => drawn[x] as Float32Array);
+        return { character: characters[n] as string, columns: own, energy: sum(own.map(sumOfSquares)) };
+      }),
+    );
   });
-  return { ink, scale, glyphs };
+  return { ...colours, scale, glyphs };
 }
 
 /** The columns of each character. One that is wide enough for two is cut where it has least ink, while too few are found. */
@@ -171,9 +208,8 @@ function explain(glyphs: Glyph[], columns: Columns) {
 export function readDigits(digits: Digits, frame: Frame, region: Region, pixels: Size): string {
   const { glyphs } = digits;
   const lifted = liftColumns(digits, frame, region, pixels);
-  const [top] = inkedRows(lifted);
-  if (top === undefined) return '';
-  const ways = [-2, -1, 0, 1, 2].map((down) => explain(glyphs, cutRows(lifted, top + down)));
+  const top = topOfLine(lifted);
+  const ways = [-1, -0.5, 0, 0.5, 1].map((down) => explain(glyphs, cutRows(lifted, top + down)));
   const { columns, found } = ways.reduce((a, b) => (b.error < a.error ? b : a));
   const energies = columns.map(sumOfSquares);
   const numerals = glyphs.filter(({ character }) => /\d/.test(character));

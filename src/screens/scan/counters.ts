@@ -56,7 +56,7 @@ export function openCounter(screen: KnownScreen, ladder: readonly VideoRung[]): 
 
 export async function countSample(counting: Counting, counter: Counter, timeMs: number, match: Match, usual: Region[]) {
   if (counter.goals.length === 0 || match.likeness < CANDIDATE) return;
-  counter.waiting.push({ screen: counter.screen, placement: match.placement, moved: match.moved, usual, timeMs });
+  counter.waiting.push({ ...match, screen: counter.screen, usual, timeMs });
   if (counter.waiting.length >= BATCH) await readWaiting(counting, counter);
 }
 

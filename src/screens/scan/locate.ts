@@ -8,7 +8,7 @@ import type { KnownScreen } from '../known.js';
 import type { MatchedFrame, ReadingContext } from '../read/reader.js';
 
 /** A screen that a sample may show, with all the places where it usually is. */
-export interface Candidate extends Pick<Match, 'placement' | 'moved'> {
+export interface Candidate extends Omit<Match, 'patch'> {
   screen: KnownScreen;
   usual: Region[];
 }
@@ -27,12 +27,15 @@ export type LocatedFrame = MatchedFrame & Omit<DecodedFrame, 'part'>;
 const PULSE_STEPS = 5;
 
 /** All of a frame that is needed to confirm a candidate. */
-export function regionsNeeded({ screens }: ReadingContext, { screen, placement, usual }: Candidate): Region[] {
+export function regionsNeeded(
+  { screens }: ReadingContext,
+  { screen, placement, usual, moved, likeness }: Candidate,
+): Region[] {
   const [, , width, height] = screen.region;
   const beside = (2 * height * screen.size.height) / (width * screen.size.width);
   // Every screen's header is kept, since a win is checked for a loss beside it.
-  const own = [...screens, ...screen.lines].map(({ region }) => widen(region, 0.1, 0.2));
-  const regions = [widen(screen.region, 0.1 + beside, 0.3), ...own];
+  const own = [...screens, ...screen.lines].map(({ region }) => widen(region, 0.07, 0.15));
+  const regions = moved || likeness < SURE ? [widen(screen.region, 0.1 + beside, 0.3), ...own] : own;
   return [placement, ...slidFrom(screen, placement, usual)].flatMap((at) => regions.map((each) => place(each, at)));
 }
 

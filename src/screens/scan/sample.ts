@@ -18,6 +18,7 @@ const OVERVIEW = { width: 64, height: 36, region: WHOLE, rough: true, channel: '
 const POINTER_CELLS = 4;
 /** Two cells differ from this many levels out of 255. */
 const VISIBLE_LEVELS = 12;
+const RECENT = 3;
 
 export function sampleView(screens: readonly KnownScreen[], layout: FrameLayout): View<Sample> {
   const { crops, find } = makeFinder(screens, layout);
@@ -33,7 +34,9 @@ export function sampleView(screens: readonly KnownScreen[], layout: FrameLayout)
       const same = recent.find((each) => each.stack.equals(stack));
       if (same) return same.sample;
       const sample = view.take(stack);
-      recent = [{ stack: Buffer.from(stack), sample }, ...recent.slice(0, 2)];
+      const copy = recent[RECENT - 1]?.stack ?? Buffer.allocUnsafe(stack.length);
+      stack.copy(copy);
+      recent = [{ stack: copy, sample }, ...recent.slice(0, RECENT - 1)];
       return sample;
     },
   };

@@ -117,8 +117,7 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
   const candidates = tracks.flatMap((track) => {
     const { screen, appearance } = track;
     if (appearance?.latest.timeMs !== sampleMs) return [];
-    const { placement, moved } = appearance.latest.match;
-    return { track, screen, appearance, placement, moved };
+    return { track, screen, appearance, ...appearance.latest.match };
   });
   const confirmations = await follower.confirm(sampleMs, candidates);
   const agreeing = candidates.filter((_, n) => confirmations[n]?.verdict === 'agrees');
