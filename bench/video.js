@@ -1,8 +1,10 @@
 // `verify` on a recording at 720p30, against `ffmpeg -i VIDEO -f null -` on the same frames in one file.
 // `node bench/video.js MINUTES` sets the length for speed, and a second number the long recording for memory.
+// TICKPROOF_OTHER names another built checkout, whose `verify` is then timed on the same runs.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { encodeClips, FFMPEG, FOOTAGE, importedRun, linkedRun, movieOf, RUBRIC } from './support/footage.js';
 import { BIN, measure, tickproof } from './support/measure.js';
 
@@ -49,6 +51,12 @@ for (const footage of Object.keys(FOOTAGE)) {
       throw new Error(`${prefix} has a result every two minutes, and ${found} were found.`);
     const ratios = `${(plain.wall / graded.wall).toFixed(2)}x by the clock, ${(plain.cpu / graded.cpu).toFixed(2)}x by CPU`;
     console.log(`${prefix}, ${MINUTES} minutes: ffmpeg ${times(plain)}, verify ${times(graded)}: ${ratios}`);
+    if (process.env.TICKPROOF_OTHER) {
+      const other = measure([process.execPath, join(process.env.TICKPROOF_OTHER, 'bin/tickproof'), ...verifying(run)]);
+      console.log(
+        `  the other checkout ${times(other)}: this one takes ${(graded.cpu / other.cpu).toFixed(2)} times its CPU`,
+      );
+    }
     for (const path of [movie, run]) rmSync(path, { recursive: true });
   }
 }
