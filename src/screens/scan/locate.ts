@@ -1,5 +1,5 @@
 import type { Frame } from '../../model/engine.js';
-import { place, type Region, relativeTo, type Size } from '../../model/region.js';
+import { overlap, place, type Region, relativeTo, type Size } from '../../model/region.js';
 import { widen } from '../find/cutout.js';
 import { bestMatch, CHANCE, type Match, matchAt, matchNear, SURE, zoom } from '../find/match.js';
 import { sumFrame } from '../find/plane.js';
@@ -33,8 +33,10 @@ export function regionsNeeded(
 ): Region[] {
   const [, , width, height] = screen.region;
   const beside = (2 * height * screen.size.height) / (width * screen.size.width);
-  // Every screen's header is kept, since a win is checked for a loss beside it.
-  const own = [...screens, ...screen.lines].map(({ region }) => widen(region, 0.07, 0.15));
+  // A win is checked for a loss beside it, and any header against others in its place.
+  const headers =
+    screen.result === 'win' ? screens : screens.filter(({ region }) => overlap(region, screen.region) > 0);
+  const own = [...headers, ...screen.lines].map(({ region }) => widen(region, 0.07, 0.15));
   const regions = moved || likeness < SURE ? [widen(screen.region, 0.1 + beside, 0.3), ...own] : own;
   return [placement, ...slidFrom(screen, placement, usual)].flatMap((at) => regions.map((each) => place(each, at)));
 }

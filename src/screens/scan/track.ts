@@ -133,7 +133,11 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
     const unrecorded = whyUnrecorded(follower, track, appearance, confirmation);
     const ruling = decide(confirmation, { screen, outcome: track.outcome, confirmed, unrecorded });
     // An appearance is listed once, however often it is tried.
-    if (ruling.discard && appearance.triedMs === undefined) {
+    if (
+      ruling.discard &&
+      appearance.triedMs === undefined &&
+      !candidates.some((other) => outshines(other, candidates[n]))
+    ) {
       findings.add({ ...sighting(screen, confirmation), cause: ruling.discard, doubt: false });
     }
     const moment = agreeing.map((other) => other.track.outcome).find(isResult)?.moment ?? confirmation.appearedMs;
@@ -154,6 +158,12 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
     if (isUp(track)) restartCooldown(track);
   }
   if (confirmed.length > 0) for (const track of tracks) track.leftUp = undefined;
+}
+
+/** Whether a candidate that has moved is only a part of a better one: the "YOU" of "YOU LOSE" in "YOU WIN". */
+function outshines(better: Omit<Candidate, 'usual'>, other: Omit<Candidate, 'usual'> | undefined): boolean {
+  if (!other?.moved || better.likeness <= other.likeness) return false;
+  return overlap(place(better.screen.region, better.placement), place(other.screen.region, other.placement)) > 0.5;
 }
 
 /** A picture that is nearly a win's, and was there before any play, is how the game looks when it is not won. */
