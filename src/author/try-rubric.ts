@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { type DraftGrade, gradeDraft } from '../evidence/grade-draft.js';
 import { capturedKindOf, kindOf } from '../evidence/table.js';
 import { digestOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
@@ -9,7 +10,6 @@ import { loadRubric } from '../rubric/find.js';
 import { inBase64, type RubricSource, readDraft } from '../rubric/source.js';
 import type { SaveListing, ValueQuery } from '../saves/list-values.js';
 import { causeOf, readFailureCode } from '../system/user-file.js';
-import { type DraftGrade, gradeDraft } from './grade-draft.js';
 import { openLooseEpisode } from './loose-episode.js';
 
 export interface TryOptions extends ValueQuery {

@@ -7,9 +7,9 @@ import type { RubricSource } from '../rubric/source.js';
 import { gamesToShow, listedIn } from '../web/gallery/choose.js';
 import { GALLERY } from '../web/gallery/paths.js';
 import type { GameResult, RunView } from '../web/play/protocol.js';
+import type { PageServer } from '../web/serve-pages.js';
 import { browser } from './connections/browser/connection.js';
 import { galleryFiles, RUN_PAGE } from './connections/browser/pages.js';
-import type { PageServer } from './connections/browser/server.js';
 import type { Tab } from './connections/browser/tab.js';
 import { neverStarted, type RecordedEpisode, recordEpisode, settled, shownId } from './episode.js';
 import type { CellSpec } from './hosts/table.js';
@@ -31,7 +31,7 @@ export interface PlayOptions
 export const PERSON = { identity: 'a person', defaultName: 'person' };
 
 // A program that imports the library for something else does not pay for these.
-const loadServer = () => import('./connections/browser/server.js');
+const loadServer = () => import('../web/serve-pages.js');
 const loadTab = () => import('./connections/browser/tab.js');
 
 function resultOf(episode: RecordedEpisode | null | undefined): GameResult | null {

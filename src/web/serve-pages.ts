@@ -3,10 +3,10 @@ import type { AddressInfo } from 'node:net';
 import { extname } from 'node:path';
 import helmet from '@fastify/helmet';
 import websocket, { type WebSocket } from '@fastify/websocket';
-import fastify, { type FastifyRequest } from 'fastify';
-import { UsageError } from '../../../model/errors.js';
-import { causeOf } from '../../../system/user-file.js';
-import { SOCKET_PATH } from '../../../web/play/protocol.js';
+import fastify, { type FastifyInstance, type FastifyRequest } from 'fastify';
+import { UsageError } from '../model/errors.js';
+import { causeOf } from '../system/user-file.js';
+import { SOCKET_PATH } from './play/protocol.js';
 
 const HOST = '127.0.0.1';
 const MESSAGE_BYTES = 16 * 1024;
@@ -17,6 +17,8 @@ export interface Served {
   /** What makes each file, by its path. It is read at each request, and no path leads to the disk. */
   files: ReadonlyMap<string, () => string>;
   onSocket?(socket: WebSocket): void;
+  /** Adds routes under the secret path, which get the same checks as the pages. */
+  routes?(server: FastifyInstance): Promise<void>;
 }
 
 export interface PageServer {
@@ -37,7 +39,7 @@ function refusalOf({ hostname, headers, url, ws }: FastifyRequest, root: Buffer)
 }
 
 /** Serves pages on loopback, under a secret path. @throws UsageError */
-export async function servePages({ port = 0, files, onSocket }: Served): Promise<PageServer> {
+export async function servePages({ port = 0, files, onSocket, routes }: Served): Promise<PageServer> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     throw new UsageError((option) => `${option('port')} must be a whole number up to 65535.`);
   }
@@ -52,6 +54,7 @@ export async function servePages({ port = 0, files, onSocket }: Served): Promise
     if (refusal) return reply.code(refusal[0]).send(refusal[1]);
   });
   if (onSocket) server.get(root + SOCKET_PATH, { websocket: true }, onSocket);
+  if (routes) await server.register(routes, { prefix: root });
   server.get<{ Params: { '*': string } }>(`${root}*`, async ({ params: { '*': path } }, reply) => {
     const make = files.get(path);
     if (!make) return reply.code(404).send('There is no such page.');

@@ -1,10 +1,10 @@
-import type { CapturedEpisode } from '../evidence/kind.js';
-import { capturedKindOf } from '../evidence/table.js';
 import { collectProblem } from '../model/errors.js';
 import type { Sighting } from '../model/generated/audit.js';
 import type { Rung } from '../model/generated/sheet.js';
 import { type Problem, type Verdict, verdictOf } from '../model/problems.js';
 import type { CapturedRules, Screenshots } from '../model/rubric.js';
+import type { CapturedEpisode } from './kind.js';
+import { capturedKindOf } from './table.js';
 
 /** What `verify` would make of the evidence, were it imported under these rules. */
 export interface DraftGrade {
