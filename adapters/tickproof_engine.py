@@ -1,4 +1,4 @@
-"""Serves tickproof's engine protocol from Python. docs/engine-protocol.md describes both.
+"""Serves tickproof's engine protocol from Python. docs/reference/engine-protocol.md describes both.
 
     def replay(request, screen):
         ...

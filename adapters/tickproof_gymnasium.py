@@ -2,7 +2,7 @@
 
     env = RecordRun(gymnasium.make("CartPole-v1"), "runs/mine", agent="my-agent")
 
-docs/gymnasium.md describes the files that it writes.
+docs/reference/gymnasium.md describes the files that it writes.
 """
 
 import atexit

@@ -110,7 +110,7 @@ test.each(['starter-v1', 'portable-v1'])("%s is the benchmark's suite", (name) =
 });
 
 test('the manual gives a verdict for every edit that the benchmark accepts', () => {
-  const manual = readFileSync(join(ROOT, 'docs/ggbench.md'), 'utf8').toLowerCase().replaceAll('`', '');
+  const manual = readFileSync(join(ROOT, 'docs/reference/ggbench.md'), 'utf8').toLowerCase().replaceAll('`', '');
   const verdicts = readFileSync(at('expected/upstream-verdicts.txt'), 'utf8').toLowerCase();
   const accepted = verdicts.match(/^.*(?=: no-replay accept)/gm) ?? [];
   expect(accepted).toHaveLength(21);

@@ -101,7 +101,7 @@ test("the platform names the version of an environment's own simulator, and of n
 
 test("eight episodes of BipedalWalker-v3, whose world outlasts a reset, verify when recorded by the manual's program", async () => {
   const [python, cwd] = [join(condaBin('gymnasium>=1', 'box2d-py', 'pygame'), 'python'), tempDir()];
-  const [, example] = /```python\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/gymnasium.md'), 'utf8'));
+  const [, example] = /```python\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/reference/gymnasium.md'), 'utf8'));
   const program = example.replace('CartPole-v1', 'BipedalWalker-v3').replace('range(5)', 'range(8)');
   execFileSync(python, ['-B', '-c', program], { cwd, env: { ...process.env, PYTHONPATH: join(ROOT, 'adapters') } });
   vi.stubEnv('TICKPROOF_GYMNASIUM_MODULES', '');

@@ -101,7 +101,7 @@ describe.each([
   });
 
   test("the manual's TypeScript program compiles against its types, and runs", async () => {
-    const [, program] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
+    const [, program] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/reference/library.md'), 'utf8'));
     const misuse = '// @ts-expect-error A score may be null.\nconst score: number = sheet.score;\n';
     writeFileSync(join(project, 'main.ts'), program + misuse);
     await run(

@@ -1,5 +1,5 @@
 // Plays `balloons` from the pixels: it clicks the middle of whatever is red.
-// An argument makes it think for that many milliseconds. docs/agents.md shows how to run it.
+// An argument makes it think for that many milliseconds. docs/reference/agents.md shows how to run it.
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inflateSync } from 'node:zlib';

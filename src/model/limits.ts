@@ -2,7 +2,7 @@ const KiB = 1024;
 const MiB = 1024 * KiB;
 const GiB = 1024 * MiB;
 
-/** Every limit on what tickproof reads, with its unit. `docs/limits.md` lists the same table. */
+/** Every limit on what tickproof reads, with its unit. `docs/reference/limits.md` lists the same table. */
 export const LIMITS = {
   /** Files in one folder or zip. */
   files: 500_000,

@@ -3,7 +3,7 @@ import type { Frame, FrameDigest } from '../model/engine.js';
 import { digestHeader, flatBands } from './flat-form.js';
 
 /**
- * The digest of any picture, as 64 hex digits, straight from its pixels. `docs/frame-digests.md` specifies both kinds.
+ * The digest of any picture, as 64 hex digits, straight from its pixels. `docs/internals/frame-digests.md` specifies both kinds.
  * @throws RangeError when the bytes do not fit the size.
  */
 export function digestFrame(kind: FrameDigest, frame: Frame): string {

@@ -31,7 +31,7 @@ const VECTORS = {
 };
 
 test.each(Object.entries(VECTORS))('the %s frame has the digests that the specification prints', (name, frame) => {
-  const lines = readFileSync('docs/frame-digests.md', 'utf8').replace(/ +/g, ' ').split('\n');
+  const lines = readFileSync('docs/internals/frame-digests.md', 'utf8').replace(/ +/g, ' ').split('\n');
   for (const kind of ['rgb', 'flat'] as const) {
     expect(lines).toContain(`| ${name} | \`${kind}\` | \`${digestFrame(kind, frame)}\` |`);
   }

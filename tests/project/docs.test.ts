@@ -80,16 +80,16 @@ describe('the manual', () => {
       name.endsWith('Bytes')
         ? describeBytes(value)
         : value.toLocaleString('en-US') + (name.endsWith('Seconds') ? ' s' : '');
-    const limits = rowsOf('docs/limits.md').filter(([name]) => name?.startsWith('`'));
+    const limits = rowsOf('docs/reference/limits.md').filter(([name]) => name?.startsWith('`'));
     expect(limits.map((row) => row.slice(0, 2))).toEqual(
       Object.entries(LIMITS).map(([name, value]) => [`\`${name}\``, shown(name, value)]),
     );
     const codes = Object.entries(MEANINGS).map(([code, meaning]) => [`\`${code}\``, verdictOf([{ code }]), meaning]);
-    expect(rowsOf('docs/verdicts.md')).toEqual(expect.arrayContaining(codes));
+    expect(rowsOf('docs/reference/verdicts.md')).toEqual(expect.arrayContaining(codes));
   });
 
   test('the library has every function that its page lists', () => {
-    const names = rowsOf('docs/library.md').flatMap(([cell = '']) =>
+    const names = rowsOf('docs/reference/library.md').flatMap(([cell = '']) =>
       [...cell.matchAll(/`(\w+)/g)].map(([, name]) => name),
     );
     expect(names).toContain('verify');

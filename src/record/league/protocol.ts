@@ -1,4 +1,4 @@
-// What a league and a player say to each other. docs/league-protocol.md describes it for other clients.
+// What a league and a player say to each other. docs/reference/league-protocol.md describes it for other clients.
 import { z } from 'zod';
 import type { Ending } from '../../model/generated/episode.js';
 import type { RecordedEpisode } from '../episode.js';
