@@ -1,4 +1,5 @@
 // Whether an agent could have known its seeds, reached the key or stopped the clock, and what a sheet says of that.
+import type { Cell } from '../model/cell.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
 import type { ProblemCode } from '../model/problems.js';
 import { drawsOf, gamesOf, isReplayed, type LoadedRubric, type Rubric } from '../model/rubric.js';
@@ -67,10 +68,10 @@ export function fairPlayNotes(run: Run, episodes: readonly SheetEpisode[], loade
 }
 
 /** A sheet of a run that is under way must not give away a seed on which the agent is yet to play. */
-export function withholdOpenSeeds(sheet: Sheet, run: Run): Sheet {
-  const drawn = new Set(run.drawn?.map(({ seed }) => seed));
+export function withholdOpenSeeds(sheet: Sheet, drawnCells: readonly Cell[] = []): Sheet {
+  const drawn = new Set(drawnCells.flatMap(({ seed }) => seed ?? []));
   const isOpen = ({ seed, problems }: SheetEpisode) =>
-    drawn.has(seed) && problems.some(({ code }) => STILL_TO_PLAY.includes(code));
+    seed !== null && drawn.has(seed) && problems.some(({ code }) => STILL_TO_PLAY.includes(code));
   const open = new Set(sheet.episodes.filter(isOpen).map(({ seed }) => seed));
   if (open.size === 0) return sheet;
   // Ids and files in messages hold the seed too, after a dash.

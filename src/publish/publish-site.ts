@@ -9,6 +9,7 @@ import type { LoadedRubric } from '../model/rubric.js';
 import { count, firstFew } from '../model/wording.js';
 import { shortDigest } from '../report/figures.js';
 import type { JoinedSheets } from '../report/leaderboard.js';
+import { publicSheet } from '../report/public-sheet.js';
 import { readSheets } from '../report/read-sheets.js';
 import { ASSETS, runPaths } from '../report/site/paths.js';
 import { DEFAULT_TITLE, siteFiles } from '../report/site/site-files.js';
@@ -110,7 +111,7 @@ export async function publishSite(
     const source = sources.get(id);
     const read = typeof source === 'string' ? readSheets([source])[0] : source;
     if (!read) throw new Error('A row of the report has no sheet.');
-    return read.sheet;
+    return publicSheet(read.sheet);
   }
   const rows = evidence.length > 0 ? rowsToFill(report, sheetOf, options) : undefined;
   const filled = [...(rows?.values() ?? [])];

@@ -1,6 +1,5 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { hideHeldOut } from '../grade/held-out.js';
 import { compareText } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import { EvidenceError, messageOf, TickproofError, UsageError } from '../model/errors.js';
@@ -12,6 +11,7 @@ import { isLitter } from '../store/source.js';
 import { causeOf, readFailureCode, readUserFile } from '../system/user-file.js';
 import { currentPath, isStaging } from '../system/write-together.js';
 import { type Distrust, distrustOf } from './distrust.js';
+import { publicSheet } from './public-sheet.js';
 import { SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
 
 /** A sheet with its held-out games hidden. */
@@ -151,7 +151,7 @@ function judge({ sheet, seal, file, writtenAt }: StoredSheet, trust: Trust | nul
   const verifier = seal && listedName(trustOver(trust, seal.digest), seal.predicate.signer, 'verifier');
   const sealedAt = seal?.predicate.verifiedAt;
   return {
-    sheet: hideHeldOut(sheet),
+    sheet: publicSheet(sheet),
     verifier,
     verifiedAt: verifier === null ? undefined : sealedAt,
     madeAt: Date.parse(sealedAt ?? '') || writtenAt,

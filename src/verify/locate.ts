@@ -30,7 +30,8 @@ function withoutFaults(runs: Located[], faults: Fault[], shown: string): (Locate
   const byRoot = new Map<string, Located | Unreadable>(runs.map((run) => [run.root, run]));
   for (const { name, error } of faults) {
     const root = foldersAbove(name).find((folder) => byRoot.has(folder)) ?? name;
-    byRoot.set(root, { shown: byRoot.get(root)?.shown ?? join(shown, name), error });
+    const run = byRoot.get(root);
+    byRoot.set(root, run ? { shown: run.shown, around: run.around, error } : { shown: join(shown, name), error });
   }
   return [...byRoot.values()];
 }

@@ -37,7 +37,7 @@ export function publish(planned: PlannedRun, checked: readonly Checked[], policy
   const shownIds = new Set(graded.episodes.filter(isShownOn(graded)).map(({ id }) => id));
   const shown = hides ? checked.filter(({ entry }) => shownIds.has(entry.id)) : checked;
   const notes = hides ? publicNotes(planned, checked, policy) : undefined;
-  const sheet = reveal ? graded : hideHeldOut(withholdOpenSeeds(graded, planned.run), notes);
+  const sheet = reveal ? graded : hideHeldOut(withholdOpenSeeds(graded, planned.run.drawn), notes);
   return {
     hides,
     // Through JSON, so that the library's sheet is exactly the file's.

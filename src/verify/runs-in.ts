@@ -34,6 +34,8 @@ export interface Located extends FoundRun {
 export interface Unreadable {
   shown: string;
   error: TickproofError;
+  /** What to call it where its own name could be a held-out game's. */
+  around?: { shown: string };
 }
 
 export type Candidate = Located | Unreadable | ArchivePart;

@@ -55,10 +55,11 @@ function setAsideUntrusted({ run }: PlannedRun, { requireTrusted, trust }: Polic
     problems.push({ code: 'not-checked', message: 'It was not checked, since its signer is not trusted.' });
 }
 
-/** A failure may quote any name in the evidence. */
-function told({ shown, error }: Unreadable, { rubric }: Policy, { reveal }: VerifyOptions): Unreadable {
-  const hides = !reveal && aliasesOf(rubric?.rubric ?? null) !== undefined;
-  return { shown, error: hides ? withheld(`Cannot verify ${shown}`, error) : error };
+/** A failure may quote any name in the evidence, and an episode that is in no run may be named after its game. */
+function told(failure: Unreadable, { rubric }: Policy, { reveal }: VerifyOptions): Unreadable {
+  if (reveal || aliasesOf(rubric?.rubric ?? null) === undefined) return { shown: failure.shown, error: failure.error };
+  const { shown } = failure.around ?? failure;
+  return { shown, error: withheld(`Cannot verify ${shown}`, failure.error) };
 }
 
 /** Verifies runs that have been found, several at once on one runner, and gives them in order. */
@@ -98,7 +99,8 @@ async function* verifyLocated(
   }
 
   const inTurn = pLimit(options.queue === undefined ? most + 1 : RUNS_IN_QUEUE);
-  const settle = (each: Located) => inTurn(verifyOne, each).catch((error: unknown) => setAside(each.shown, error));
+  const settle = (each: Located) =>
+    inTurn(verifyOne, each).catch((error: unknown) => ({ ...setAside(each.shown, error), around: each.around }));
   const pending = found.map((each) => ('error' in each ? each : settle(each)));
   try {
     for (let next = pending.shift(); next; next = pending.shift()) {

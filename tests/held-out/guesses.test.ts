@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { signRun } from '../../src/bundle/sign-run.js';
-import { buildReport, capture, readSheets, record } from '../../src/index.js';
+import { buildReport, capture, joinSheets, readSheets, record, siteFiles, verifyEach } from '../../src/index.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
 import { minigamesRun } from '../minigames/support.js';
 import { writeSave } from '../saves/support.js';
 import { ROOT, tempDir, tickproof } from '../support/cli.js';
-import { copyOf, editJson, KEY, OTHER_KEY, recordRun, reseal, sheetOf, trustFile } from '../support/runs.js';
+import { copyOf, editJson, KEY, OTHER_KEY, readJson, recordRun, reseal, sheetOf, trustFile } from '../support/runs.js';
 import { unzipped, zipOf } from '../support/zips.js';
 import { ENGINES, RUNS, replayRules, rubricFor, saveRules } from './evidence.js';
 
@@ -135,6 +135,26 @@ test('a revealed sheet of the first release stays hidden in a report', () => {
   expect(text).not.toMatch(/zanzibar|quixotic|vermilion|kraken|mirage|hoard/i);
 });
 
+test('a program that skips readSheets cannot publish a revealed sheet by mistake', async () => {
+  const sheet = readJson(join(import.meta.dirname, 'revealed-0.1.0.json'));
+  const { report, sources } = joinSheets([{ sheet, verifier: null }]);
+  const ofRuns = [...siteFiles({ report, detailsOf: () => ({ sheet }) })].filter(([path]) => path.startsWith('runs/'));
+  const pages = await Promise.all(ofRuns.map(([, make]) => make()));
+  expect(pages.join()).toContain('game-a');
+  expect(JSON.stringify([report, [...sources], pages])).not.toMatch(/zanzibar|quixotic|vermilion|kraken|mirage|hoard/i);
+});
+
+test("a report withholds a revealed sheet's drawn seed for as long as it is still to be played", () => {
+  const sheet = readJson(join(ROOT, 'fixtures/format-1/sheets/replayed/sheet.json'));
+  const seed = '8675309123456';
+  const shownWith = (problems) => {
+    const episodes = [{ ...sheet.episodes[0], id: `balloons-${seed}`, seed, problems }];
+    return JSON.stringify(readSheets([{ ...sheet, seeds: 'drawn', episodes }]));
+  };
+  expect(shownWith([])).toContain(seed);
+  expect(shownWith([{ code: 'still-open', message: `balloons-${seed} is open.` }])).not.toContain(seed);
+});
+
 describe('a failure names no held-out game, unless it is asked to', () => {
   async function expectWithheld(attempt, name) {
     const error = await attempt({}).catch((caught) => caught);
@@ -167,6 +187,17 @@ describe('a failure names no held-out game, unless it is asked to', () => {
     writeFileSync(file, JSON.stringify(rubric));
     const args = ['record', '--rubric', file, '--agent', 'builtin:idle', '--ticks', '60', '--out', options.out];
     expect((await tickproof([...args, '--reveal'])).stderr).toContain('zephyr');
+  });
+
+  test('in verify, where an episode that is in no run is refused', async () => {
+    const folder = tempDir();
+    mkdirSync(join(folder, 'pairs-0/x'), { recursive: true });
+    writeFileSync(join(folder, 'pairs-0/events.jsonl'), '');
+    for (const name of ['\u00e9', 'e\u0301']) writeFileSync(join(folder, 'pairs-0/x', name), '');
+    const results = [];
+    for await (const each of verifyEach([folder], { rubric: await holdingOut('pairs') })) results.push(each);
+    expect(results).toMatchObject([{ shown: folder, error: { hint: expect.stringContaining('"reveal"') } }]);
+    expect(inspect(results)).not.toContain('pairs');
   });
 
   test('in verify, where a zip or a folder is refused', async () => {

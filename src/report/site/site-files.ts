@@ -3,6 +3,7 @@ import { formatJson } from '../../model/json.js';
 import { galleryAssets, galleryPages } from '../../web/gallery/pages.js';
 import { builtAsset } from '../../web/ui/page.js';
 import { formatReport } from '../formats.js';
+import { publicSheet } from '../public-sheet.js';
 import { agentPage } from './agent-page.js';
 import { type Content, framed, type Place, SITE_ASSETS } from './frame.js';
 import { gamePage } from './game-page.js';
@@ -34,6 +35,10 @@ export function siteFiles({ report, title = DEFAULT_TITLE, detailsOf }: SiteSour
     const place = { site, root: rootFrom(path) };
     files.set(path, async () => framed(place, await make(place)));
   }
+  async function shownOf(run: ReportRun): Promise<RunDetails> {
+    const details = await detailsOf(run);
+    return { ...details, sheet: publicSheet(details.sheet) };
+  }
 
   for (const name of SITE_ASSETS) files.set(ASSETS + name, async () => builtAsset(name));
   for (const [path, make] of galleryAssets(site.gallery)) files.set(path, async () => make());
@@ -41,8 +46,8 @@ export function siteFiles({ report, title = DEFAULT_TITLE, detailsOf }: SiteSour
   files.set(REPORT_JSON, () => formatReport(report, 'json'));
   files.set(REPORT_CSV, () => formatReport(report, 'csv'));
   for (const entry of site.entries) {
-    files.set(entry.paths.sheet, async () => formatJson((await detailsOf(entry.run)).sheet));
-    page(entry.paths.page, async (place) => runPage(place, entry, await detailsOf(entry.run)));
+    files.set(entry.paths.sheet, async () => formatJson((await shownOf(entry.run)).sheet));
+    page(entry.paths.page, async (place) => runPage(place, entry, await shownOf(entry.run)));
   }
   for (const [path, entries] of site.agents) page(path, (place) => agentPage(place, entries));
   for (const suite of site.suites.values()) {
