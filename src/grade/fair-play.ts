@@ -7,6 +7,9 @@ import type { Run } from '../model/run.js';
 import { count } from '../model/wording.js';
 import { listedName, type Trust } from '../sign/trust.js';
 
+export const SEEDS_NOT_DRAWN =
+  "The rubric's seeds were not drawn for this run, so its games could be solved beforehand.";
+
 /** An episode with one of these may still be played, by a resume. */
 const STILL_TO_PLAY: ProblemCode[] = ['still-open', 'setup-failed', 'not-checked'];
 
@@ -47,7 +50,7 @@ export function unfairBecause(
   const isIsolated = recorder?.isolation !== undefined && listedName(trust, recorder.publicKey, 'recorder') !== null;
   const wasClockStopped = run.pace?.startsWith('clock:') === true && episodes.some((each) => pausesOf(each) > 0);
   return [
-    seeds === 'fixed' && "The rubric's seeds were not drawn for this run, so its games could be solved beforehand.",
+    seeds === 'fixed' && SEEDS_NOT_DRAWN,
     sheet.trust === 'attested' && !isIsolated && 'The witness did not record the run with the agent isolated.',
     wasClockStopped && 'The agent left a game on a clock open, which stopped the clock.',
   ].filter((reason) => reason !== false);

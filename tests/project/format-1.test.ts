@@ -56,12 +56,13 @@ describe('format 1', () => {
     (await (await RunWriter.open(run, KEY)).resume({ game: 'balloons', seed: '0' })).release();
   });
 
-  test('its sealed sheets are still official', () => {
+  test('its sealed sheets keep their scores, and only the replay on a known seed is no longer official', () => {
     const { boards } = buildReport(readSheets([at('sheets')], { trust }));
     expect(boards.map((board) => [board.class, board.runs[0].score])).toEqual([
-      ['official', 1],
       ['official', 53.333],
+      ['provisional', 1],
     ]);
+    expect(boards[1].runs[0].provisionalBecause).toEqual([expect.stringContaining('not drawn')]);
   });
 
   test('a run that is verified again has one row with its stored sheet', async () => {

@@ -1,3 +1,4 @@
+import { SEEDS_NOT_DRAWN } from '../../grade/fair-play.js';
 import { mean, roundScore } from '../../grade/statistics.js';
 import { groupBy } from '../../model/collections.js';
 import type { Board, ReportRun } from '../../model/generated/report.js';
@@ -29,10 +30,18 @@ function meanGap({ gaps }: Sheet, games: ReportRun['games']): ReportRun['gap'] {
   return { public: roundScore(mean(open)), heldOut: roundScore(mean(hidden)) };
 }
 
+/** Release 0.1.0 drew no seeds, and called a native replay official all the same. Its sheets have no `seeds`. */
+function restsOnKnownSeeds({ standing, seeds, signers, episodes }: Sheet): boolean {
+  const isNative = signers.some(({ sealed }) => sealed === 'run');
+  const isReplay = episodes.some(({ counts, checks }) => counts && checks.includes('outcome'));
+  return standing === 'official' && seeds === undefined && isNative && isReplay;
+}
+
 /** A sheet's own word is not enough: anyone can write "official" into a file. */
 function whyProvisional({ sheet, verifier, distrust }: ReadSheet): string[] {
   const unsealed = verifier === null ? ['No verifier in the trust file sealed the sheet.'] : [];
-  return [...sheet.provisionalBecause, ...(distrust?.reasons ?? []), ...unsealed];
+  const undrawn = restsOnKnownSeeds(sheet) ? [SEEDS_NOT_DRAWN] : [];
+  return [...sheet.provisionalBecause, ...undrawn, ...(distrust?.reasons ?? []), ...unsealed];
 }
 
 /** The key that named the agent. Nobody else's runs count towards it. */
