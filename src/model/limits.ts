@@ -16,10 +16,14 @@ export const LIMITS = {
   fileBytes: 4 * GiB,
   /** Cells of a run or a rubric. */
   cells: 100_000,
-  /** One JSON document: a manifest, a rubric, a sheet. */
+  /** One JSON document: a manifest or a rubric. */
   jsonBytes: 64 * MiB,
   /** Values in one JSON document, counted by its brackets and commas. */
   jsonValues: 3_000_000,
+  /** One sheet, which has a row for each cell. */
+  sheetBytes: 256 * MiB,
+  /** Values in one sheet. */
+  sheetValues: 12_000_000,
   /** Arrays, objects, tags or elements inside one another, in JSON, NBT or XML. */
   nesting: 200,
   /** One seal. */

@@ -4,7 +4,8 @@ import { compareText } from '../model/cell.js';
 import { digestOf } from '../model/digest.js';
 import { EvidenceError, messageOf, TickproofError, UsageError } from '../model/errors.js';
 import { type Sheet, validate } from '../model/generated/sheet.js';
-import { parseJson } from '../model/json.js';
+import { decodeText, parseJsonText } from '../model/json.js';
+import { LIMITS } from '../model/limits.js';
 import { openSeal, type Seal } from '../sign/seal.js';
 import { listedName, readTrust, type Trust, type TrustSource, trustOver } from '../sign/trust.js';
 import { isLitter } from '../store/source.js';
@@ -12,7 +13,7 @@ import { causeOf, readFailureCode, readUserFile } from '../system/user-file.js';
 import { currentPath, isStaging } from '../system/write-together.js';
 import { type Distrust, distrustOf } from './distrust.js';
 import { publicSheet } from './public-sheet.js';
-import { SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
+import { checkSheetSize, SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
 
 /** A sheet with its held-out games hidden. */
 export interface ReadSheet {
@@ -92,7 +93,9 @@ function checkSeal(file: string, bytes: Buffer, text: string | Uint8Array): Seal
 function openSheet(file: string, bytes: Buffer, sealed: string | Uint8Array | undefined): StoredSheet {
   const seal = sealed === undefined ? null : checkSeal(file, bytes, sealed);
   try {
-    return { sheet: parseJson(bytes, validate, file), seal };
+    const text = decodeText(bytes, file);
+    checkSheetSize(text, file);
+    return { sheet: parseJsonText(text, validate, file), seal };
   } catch (error) {
     throw new UsageError(`Cannot use a sheet. ${messageOf(error)}`, { cause: error });
   }
@@ -101,9 +104,11 @@ function openSheet(file: string, bytes: Buffer, sealed: string | Uint8Array | un
 function openFiles(file: string): StoredSheet {
   const sheet = currentPath(dirname(file), basename(file));
   const seal = currentPath(dirname(file), SHEET_SEAL);
-  const bytes = readUserFile(sheet);
+  const bytes = readUserFile(sheet, LIMITS.sheetBytes);
   try {
-    const sealed = statSync(seal, { throwIfNoEntry: false })?.isFile() ? readUserFile(seal) : undefined;
+    const sealed = statSync(seal, { throwIfNoEntry: false })?.isFile()
+      ? readUserFile(seal, LIMITS.sealBytes)
+      : undefined;
     return { ...openSheet(file, bytes, sealed), file, writtenAt: statSync(sheet).mtimeMs };
   } catch (error) {
     throw error instanceof TickproofError ? error : cannotRead(file, error);

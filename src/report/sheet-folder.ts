@@ -1,7 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { digestOf, hexOf } from '../model/digest.js';
-import type { Wording } from '../model/errors.js';
+import { UsageError, type Wording } from '../model/errors.js';
 import type { Sheet } from '../model/generated/sheet.js';
+import { hasMoreValues } from '../model/json.js';
+import { describeBytes, LIMITS } from '../model/limits.js';
 import { count } from '../model/wording.js';
 
 export const SHEET = 'sheet.json';
@@ -9,6 +11,14 @@ export const SHEET_SEAL = 'sheet.seal.json';
 
 /** A sheet's files, by their paths from its folder. */
 export type SheetFiles = ReadonlyMap<string, Uint8Array | string>;
+
+/** One rule for whoever writes a sheet and whoever reads it. @throws UsageError */
+export function checkSheetSize(text: string, name: string): void {
+  const refuse = (cause: string) => new UsageError(`${name} ${cause}.`, { code: 'too-large' });
+  if (Buffer.byteLength(text) > LIMITS.sheetBytes)
+    throw refuse(`is over the limit of ${describeBytes(LIMITS.sheetBytes)}`);
+  if (hasMoreValues(text, LIMITS.sheetValues)) throw refuse(`has more than ${LIMITS.sheetValues} values`);
+}
 
 /** The run's own name, and a mark of its path, evidence and rubric, so that no other sheet shares the folder. */
 export function folderName(shown: string, { evidence, rubric }: Sheet, isRevealed = false): string {

@@ -10,7 +10,7 @@ import { makeSeal, sigstoreBundle } from '../sign/seal.js';
 import { currentPath, writeTogether } from '../system/write-together.js';
 import { openSheetFile, type StoredSheet } from './read-sheets.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
-import { lossInReplacing, SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
+import { checkSheetSize, lossInReplacing, SHEET, SHEET_SEAL, type SheetFiles } from './sheet-folder.js';
 
 const SIGSTORE = 'sheet.sigstore.json';
 const PICTURE = /^([a-z]+-\d+|\d+-[a-z]+)\.jpg$/;
@@ -39,9 +39,11 @@ export async function sheetFiles(
   pictures: Record<string, string> = {},
   keySource?: KeySource,
 ): Promise<SheetFiles> {
+  const json = formatJson(sheet);
+  checkSheetSize(json, `The sheet of ${sheet.agent}`);
   const files = new Map<string, Uint8Array | string>([
     ...Object.entries(pictures).map(([name, base64]): [string, Buffer] => [name, Buffer.from(base64, 'base64')]),
-    [SHEET, formatJson(sheet)],
+    [SHEET, json],
     ['sheet.md', sheetMarkdown(sheet)],
     ['sheet.html', sheetHtml(sheet, pictures)],
   ]);
