@@ -2,6 +2,21 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Engine, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
 import { EvidenceError, UnscoredError } from '../model/errors.js';
 
+const STAGE_GROWTH = 8;
+/** In ticks. */
+const SHORTEST_STAGE = 1000;
+
+/**
+ * Ever longer beginnings of a long replay. The engine protocol cannot stop one at its first difference, so these are
+ * tried before the whole. They add under a seventh to it.
+ */
+export function beginningsOf(request: ReplayRequest): ReplayRequest[] {
+  const ticks = Math.floor(request.ticks / STAGE_GROWTH);
+  if (ticks < SHORTEST_STAGE) return [];
+  const beginning = { ...request, ticks, inputs: request.inputs.filter(({ tick }) => tick < ticks) };
+  return [...beginningsOf(beginning), beginning];
+}
+
 /**
  * Replays an episode and lets `compare` throw an EvidenceError where the result is not what the evidence says.
  * That rejection stands only if a second replay, in a fresh process, comes out the same way.

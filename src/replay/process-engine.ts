@@ -12,15 +12,12 @@ import { ProblemError, UnscoredError } from '../model/errors.js';
 import { SHEET_HINTS } from '../model/hints.js';
 import { LIMITS } from '../model/limits.js';
 import { packagePath } from '../system/home.js';
-import { firstDifference } from './confirm.js';
+import { beginningsOf, firstDifference } from './confirm.js';
 import { type EngineChild, type EngineCommand, startEngineChild } from './engine-child.js';
 import { type ReadyEngine, readHello, requestReplay } from './protocol.js';
 
 /** How long an idle engine has to tidy up and exit, once its input has closed. */
 const GRACE_MS = 2000;
-const STAGE_GROWTH = 8;
-/** In ticks. */
-const SHORTEST_STAGE = 1000;
 
 /** An engine in another process, which is started on first use and kept. It replays one episode at a time. */
 function processEngine(name: string, command: EngineCommand, timeoutSeconds: number = LIMITS.engineSeconds): Engine {
@@ -66,14 +63,14 @@ function processEngine(name: string, command: EngineCommand, timeoutSeconds: num
     throw answer;
   }
 
-  // The protocol cannot stop a replay, so a long one is tried on ever longer beginnings. That adds under a seventh.
   async function replayInStages(request: ReplayRequest, wants: ReplayWants): Promise<ReplayResult> {
     const { expected } = wants;
-    const ticks = Math.floor(request.ticks / STAGE_GROWTH);
-    if (!expected || wants.frames || ticks < SHORTEST_STAGE) return replay(request, wants);
-    const inputs = request.inputs.filter(({ tick }) => tick < ticks);
-    const beginning = await replayInStages({ ...request, ticks, inputs }, wants);
-    return firstDifference(expected, beginning.digests ?? []) === null ? replay(request, wants) : beginning;
+    if (!expected || wants.frames) return replay(request, wants);
+    for (const beginning of beginningsOf(request)) {
+      const result = await replay(beginning, wants);
+      if (firstDifference(expected, result.digests ?? []) !== null) return result;
+    }
+    return replay(request, wants);
   }
 
   return {

@@ -22,3 +22,8 @@ export function checkOutside(
   const inside = runs.find(({ shown, folder }) => isWithin(out, folder ?? shown));
   if (inside) throw new UsageError(`${out} would be written into the evidence (${inside.shown}).`, { hint });
 }
+
+/** A path, and then each folder above it. */
+export function pathAndAbove(path: string): string[] {
+  return path === dirname(path) ? [path] : [path, ...pathAndAbove(dirname(path))];
+}

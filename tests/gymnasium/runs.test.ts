@@ -194,3 +194,13 @@ test('any log of steps is read or rejected', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test('a long episode is replayed whole only if its beginning is true', async () => {
+  const long = (last, setup = {}) =>
+    walk({ strides: [...Array(8000).fill(0), last], setup: { maxEpisodeSteps: 9000, ...setup } });
+  expect(await episodeOf(long(1))).toMatchObject({ verdict: 'verified', ticks: 8001 });
+  // The engine refuses the last stride, if it gets that far.
+  expect((await episodeOf(long(7))).problems).toMatchObject([{ code: 'bad-input' }]);
+  const forged = await episodeOf(long(7, { digest: '0'.repeat(64) }));
+  expect(forged.problems).toMatchObject([{ code: 'frame-differs', tick: 0 }]);
+});

@@ -1,4 +1,5 @@
-import { join, sep } from 'node:path';
+import { resolve } from 'node:path';
+import { groupBy } from '../../model/collections.js';
 import { hexOf } from '../../model/digest.js';
 import { collectProblem, EvidenceError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
@@ -8,6 +9,7 @@ import { LIMITS } from '../../model/limits.js';
 import type { Problem } from '../../model/problems.js';
 import { filesOf } from '../../store/files.js';
 import { foldersWith, rootedAt, type Source } from '../../store/source.js';
+import { pathAndAbove } from '../../system/paths.js';
 import type { FoundRun, OutputFolder } from '../format.js';
 import { differingField } from './difference.js';
 import { SUBMISSION } from './layout.js';
@@ -19,14 +21,13 @@ const PLACES = ['submission.zip', 'uploads', 'submission'];
 
 /** The output folders of the `benchmark` command, each of which has its submission in up to three forms. */
 export async function outputFolders(listing: Source, shown: string, runs: FoundRun[]): Promise<OutputFolder[]> {
+  const submissions = runs.filter(({ source }) => source.entries.some(({ name }) => name === SUBMISSION));
+  const placed = submissions.flatMap((run) => pathAndAbove(resolve(run.shown)).map((path) => ({ path, run })));
+  const within = groupBy(placed, ({ path }) => path);
   const folders: OutputFolder[] = [];
   for (const root of foldersWith(filesOf(listing), CAMPAIGN)) {
     const [main, ...copies] = PLACES.flatMap((place) =>
-      runs.flatMap((run) => {
-        const isHere = (run.shown + sep).startsWith(join(shown, root, place, sep));
-        const isCopy = isHere && run.source.entries.some((entry) => entry.name === SUBMISSION);
-        return isCopy ? [{ place, run, files: filesOf(run.source) }] : [];
-      }),
+      (within.get(resolve(shown, root, place)) ?? []).map(({ run }) => ({ place, run, files: filesOf(run.source) })),
     );
     if (!main) continue;
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
-import { isWithin, realPath } from '../../system/paths.js';
+import { isWithin, pathAndAbove, realPath } from '../../system/paths.js';
 import { findProgram } from '../../system/programs.js';
 import { partsOfCommand } from './command-line.js';
 
@@ -16,9 +16,7 @@ const LIBRARY_VARIABLES = ['PYTHONPATH', 'NODE_PATH', 'LD_LIBRARY_PATH', 'SSL_CE
 const COMMON = ['/', '/home', '/run', '/tmp', '/var', '/var/tmp'];
 const isPersonal = (folder: string) => [homedir(), join(homedir(), '.local')].some((each) => isWithin(each, folder));
 
-const ancestorsOf = (path: string): string[] =>
-  path === dirname(path) ? [path] : [path, ...ancestorsOf(dirname(path))];
-const withModules = (folder: string) => [folder, ...ancestorsOf(folder).map((each) => join(each, 'node_modules'))];
+const withModules = (folder: string) => [folder, ...pathAndAbove(folder).map((each) => join(each, 'node_modules'))];
 
 function forPathEntry(folder: string): string[] {
   // The shims of a version manager run what it keeps above them.

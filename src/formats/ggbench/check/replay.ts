@@ -1,7 +1,7 @@
 import type { Engine, Frame, ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import { type GameDetails, validate as isDetails } from '../../../model/generated/ggbench-details.js';
-import { confirmedReplay } from '../../../replay/confirm.js';
+import { beginningsOf, confirmedReplay } from '../../../replay/confirm.js';
 import { digestFrame } from '../../../replay/frame-digest.js';
 import { type Decoded, decodePlainPng } from '../../../replay/plain-png.js';
 import { differingField } from '../difference.js';
@@ -21,9 +21,9 @@ async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): 
   let matched = 0;
   let recorded: Decoded | null = null;
   function each(tick: number, { width, rgb }: Frame): void {
-    if (tick !== matched) return;
     recorded = decodePlainPng(pictures(tick).png, recorded);
     if (recorded?.width === width && Buffer.compare(recorded.rgb, rgb) === 0) matched++;
+    else throw new EvidenceError('frame-differs', 'The full replay must judge this frame.');
   }
   try {
     const replay = await engine.replay(requestFor(ledger), { frames: { from: 0, to: ledger.steps.length - 1, each } });
@@ -37,8 +37,8 @@ async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): 
   }
 }
 
-function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
-  return confirmedReplay(engine, requestFor(ledger), { digests: 'rgb' }, async (replay) => {
+async function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
+  async function compareSoFar(replay: ReplayResult): Promise<void> {
     compareGame(ledger, replay);
     for (let tick = 0; tick < Math.min(ledger.steps.length, replay.ticks); tick++) {
       const drawn = replay.digests?.[tick];
@@ -48,6 +48,12 @@ function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise
       const message = `${file} is not the picture that the game shows before step ${tick}.`;
       throw new EvidenceError('frame-differs', message, { file, tick });
     }
+  }
+  const request = requestFor(ledger);
+  for (const beginning of beginningsOf(request))
+    await confirmedReplay(engine, beginning, { digests: 'rgb' }, compareSoFar);
+  return confirmedReplay(engine, request, { digests: 'rgb' }, async (replay) => {
+    await compareSoFar(replay);
     compareEnd(ledger, replay);
   });
 }

@@ -1,13 +1,13 @@
 import canonicalize from 'canonicalize';
 import { describeInputs } from '../../../grade/activity.js';
 import { digestOf } from '../../../model/digest.js';
-import type { ReplayRequest } from '../../../model/engine.js';
+import type { Engine, ReplayRequest, ReplayResult } from '../../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import type { Anchors } from '../../../model/generated/gymnasium-options.js';
 import { validate as validResult } from '../../../model/generated/gymnasium-result.js';
 import { parseJson } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
-import { confirmedReplay } from '../../../replay/confirm.js';
+import { beginningsOf, confirmedReplay } from '../../../replay/confirm.js';
 import { type Checklist, passed } from '../../checklist.js';
 import type { EpisodeContext } from '../../format.js';
 import { requireLimit, rulesFor } from '../../rules.js';
@@ -59,6 +59,15 @@ function checkResult({ files }: EpisodeContext, recorded: Recorded): number {
   throw new EvidenceError('inconsistent', message, { file });
 }
 
+async function checkReplay(engine: Engine, request: ReplayRequest, recorded: Recorded): Promise<ReplayResult> {
+  function check(part: ReplayRequest): Promise<ReplayResult> {
+    const steps = recorded.steps.slice(0, part.ticks);
+    return confirmedReplay(engine, part, {}, (replay) => compareSteps({ ...recorded, steps }, replay));
+  }
+  for (const beginning of beginningsOf(request)) await check(beginning);
+  return check(request);
+}
+
 export async function* checklist(context: EpisodeContext<GymnasiumExpected>): Checklist {
   const { folder, expected } = context.episode;
   const texts = digestOfTexts(context.files, [folder + SETUP, folder + STEPS, folder + RESULT]);
@@ -68,9 +77,7 @@ export async function* checklist(context: EpisodeContext<GymnasiumExpected>): Ch
   const request = requestFor(context, recorded);
   yield passed('inputs', checkRules(context, recorded, request));
 
-  const result = await confirmedReplay(await context.engine(ENGINE), request, {}, (each) =>
-    compareSteps(recorded, each),
-  ).catch((error: unknown) => {
+  const result = await checkReplay(await context.engine(ENGINE), request, recorded).catch((error: unknown) => {
     // The replay goes first, since it names the step. Where it cannot judge, a false result is still false.
     if (error instanceof UnscoredError) checkResult(context, recorded);
     throw error;
