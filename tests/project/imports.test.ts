@@ -73,11 +73,14 @@ describe('the source', () => {
       .flatMap(({ text }) => [...text.matchAll(/([a-z-]+)'?: (?:text|needed|list|number|toggle)\(/g)])
       .map(([, name]) => name);
     const named = new RegExp(`(?<![\\w(-])--(${flags.join('|')})(?![\\w:-])`);
-    // The others have the flags of another benchmark's runner, and of a container engine.
-    const exempt = ['model/hints.ts', 'formats/minigames/command.ts', 'record/agent/container.ts'];
-    const others = sources.filter(({ file }) => !file.startsWith('cli/') && !exempt.includes(file));
-    expect(flags).toContain('resume');
-    expect(others.filter(({ text }) => named.test(text)).map(({ file }) => file)).toEqual([]);
+    // Where arguments are built or read for another program, a string that is one flag alone is that program's.
+    const hasOthersFlags = /^(record\/(agent|hosts\/desktop)\/|formats\/minigames\/command\.ts)/;
+    const namesFlag = ({ file, text }) =>
+      named.test(hasOthersFlags.test(file) ? text.replace(/'--[a-z-]+'/g, '') : text);
+    const others = sources.filter(({ file }) => !file.startsWith('cli/') && file !== 'model/hints.ts');
+    expect(namesFlag({ file: 'record/agent/any.ts', text: "'Go on with --resume.'" })).toBe(true);
+    expect(namesFlag({ file: 'verify/any.ts', text: "'--resume'" })).toBe(true);
+    expect(others.filter(namesFlag).map(({ file }) => file)).toEqual([]);
   });
 
   test('only the table of formats names a format', () => {
