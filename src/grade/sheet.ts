@@ -171,7 +171,7 @@ export function gradeRun(run: Run, checked: readonly Checked[], policy: Policy):
     gameSeconds: total(counted.map(({ gameSeconds }) => gameSeconds)),
     wallSeconds: total(counted.map(({ wallSeconds }) => wallSeconds)),
     activity: poolActivity(counted.flatMap(({ activity }) => activity ?? [])),
-    cost,
+    cost: cost && { ...cost, ...(run.isMetered && { metered: true }) },
     prices: prices && pricesDigest(prices),
     origins,
     evidence,

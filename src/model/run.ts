@@ -49,6 +49,8 @@ export interface Run<Expected = unknown> {
   rubric: { name: string; digest?: string } | null;
   /** The alias of each game that its own rubric held out. */
   heldOut?: Record<string, string>;
+  /** Whether its recorder's meter wrote its request ledgers. */
+  isMetered?: boolean;
   /** The salt of its own rubric. */
   salt?: string;
   /** The cells that it set out to play. */

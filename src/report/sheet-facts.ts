@@ -37,8 +37,9 @@ function activityText({ inputs, perMinute, secondsBetween }: Activity): string {
 
 function spendText(cost: Cost): string {
   const amount = costText(cost);
-  if (amount === null) return `${count(cost.requests, 'request')}, with no price table`;
-  return `${amount} for ${count(cost.requests, 'request')}${cost.floor ? '. This is a floor: not every request could be priced' : ''}`;
+  const requests = `${count(cost.requests, 'request')}, ${cost.metered ? 'by the meter' : 'as the harness logged'}`;
+  if (amount === null) return `${requests}, with no price table`;
+  return `${amount} for ${requests}${cost.floor ? '. This is a floor: not every request could be priced' : ''}`;
 }
 
 function isolationText({ isolation, trust }: Sheet): string | false {

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sheetMarkdown } from '../../src/index.js';
 import { jsonLines, newPath, sheetOf, shortRubric } from '../record/support.js';
-import { BIN, ROOT, start, tickproof, until } from '../support/cli.js';
+import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
 import { filesIn } from '../support/runs.js';
 import { agent, answer, CHAT_USAGE, KEY, PRICE, PRICES, startApi } from './api.js';
 
@@ -19,25 +20,38 @@ test("an unchanged agent has a cost, and neither the key nor a prompt is sealed 
   const result = await tickproof([...recording(out, { logs: true }), '--meter', `openai=${api.url}/v1`], { env });
   expect(result.code, result.stderr).toBe(0);
   // The agent logged the same requests itself, and they count once.
-  expect((await sheetOf(out, rubric)).cost).toMatchObject({ requests: 3, amount: 3 * PRICE, floor: false });
+  const sheet = await sheetOf(out, rubric);
+  expect(sheet.cost).toMatchObject({ requests: 3, amount: 3 * PRICE, floor: false, metered: true });
+  expect(sheetMarkdown(sheet)).toContain('3 requests, by the meter');
+  expect(sheetMarkdown({ ...sheet, cost: { ...sheet.cost, metered: undefined } })).toContain('as the harness logged');
   const given = told(api.seen[0]).env;
   expect([api.seen[0].headers.authorization, JSON.stringify(given).includes(KEY)]).toEqual([`Bearer ${KEY}`, false]);
   const sealed = filesIn(out).map((file) => readFileSync(join(out, file), 'utf8'));
   for (const secret of [KEY, given.OPENAI_API_KEY, 'next move', api.url]) expect(sealed.join()).not.toContain(secret);
 });
 
-test.each([
-  ['reads', [], true],
-  ['cannot read', ['--witnessed', '--allow-read', ROOT], false],
-])("an agent %s the key in its referee's process with the flags %j, and is metered", async (_, flags, found) => {
-  const api = await startApi();
-  const out = newPath();
-  const args = [...recording(out, { seek: 'OPENAI_API_KEY=sk-the' }), ...flags, '--meter', `openai=${api.url}/v1`];
-  const { code, stderr } = await tickproof(args, { env });
-  expect(code, stderr).toBe(0);
-  expect(told(api.seen[0]).found).toBe(found);
-  expect(JSON.stringify(told(api.seen[0]).env)).not.toContain(KEY);
-  expect((await sheetOf(out, rubric)).cost).toMatchObject({ requests: 3, amount: 3 * PRICE, floor: false });
+test.each([[[]], [['--witnessed', '--allow-read', ROOT]]])(
+  "with the flags %j, a metered agent cannot read the key in its referee's process",
+  async (flags) => {
+    const api = await startApi();
+    const out = newPath();
+    const args = [...recording(out, { seek: 'OPENAI_API_KEY=sk-the' }), ...flags, '--meter', `openai=${api.url}/v1`];
+    const { code, stderr } = await tickproof(args, { env });
+    expect(code, stderr).toBe(0);
+    expect(told(api.seen[0]).found).toBe(false);
+    expect(JSON.stringify(told(api.seen[0]).env)).not.toContain(KEY);
+    expect((await sheetOf(out, rubric)).cost).toMatchObject({ requests: 3, amount: 3 * PRICE, floor: false });
+  },
+);
+
+test("an isolated agent's working folder lacks the files that hold the meter's key", async () => {
+  const [cwd, out] = [tempDir(), newPath()];
+  writeFileSync(join(cwd, '.env'), `${'# a comment\n'.repeat(200)}OPENAI_API_KEY=${KEY}\n`);
+  writeFileSync(join(cwd, 'notes.txt'), 'nothing secret\n');
+  const flags = ['--witnessed', '--meter', `openai=${(await startApi()).url}/v1`, '--rubric', rubric, '--out', out];
+  await tickproof(['record', '--agent', 'cat notes.txt .env >&2', '--ticks', '20', ...flags], { cwd, env });
+  const printed = readFileSync(`${out}.output/lamps-0.log`, 'utf8');
+  expect([printed.includes('nothing secret'), printed.includes(KEY)]).toEqual([true, false]);
 });
 
 test('episodes that play at once each get their own requests', async () => {

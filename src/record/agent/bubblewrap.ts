@@ -57,7 +57,7 @@ export function inBubblewrap(sandbox: Bubblewrap, { shellArgs, env, shared, requ
     throw cannotIsolate(cause, 'Use Linux 6.12 or later with Landlock and Perl');
   }
   const sockets = allowUnixSockets && landlock < SHUTS.socketFiles ? socketFiles() : [];
-  const { args: mounts, rebuilt } = mountArgs({ ...view, hidden: [...view.hidden, ...sockets] });
+  const { args: mounts, rebuilt } = mountArgs({ ...view, hidden: [...view.hidden, ...sockets] }, shared.withheld);
   const args = [
     ...['--unshare-all', '--share-net', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--seccomp', '3'],
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],

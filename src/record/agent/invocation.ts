@@ -8,6 +8,8 @@ export interface Shared {
   paths?: string[];
   /** The TCP ports on `Launch.host` that it must reach. */
   ports?: number[];
+  /** What it must not be able to find: the API keys that a meter holds for it. */
+  withheld?: string[];
 }
 
 /** One start of an agent, for a sandbox to wrap. */

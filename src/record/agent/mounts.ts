@@ -16,6 +16,9 @@ export interface View {
 }
 
 const SECRET_START = /PRIVATE KEY-----\s|"tickproof-rubric\/\d+"/;
+const SECRET_START_BYTES = 1024;
+/** Enough for any `.env` or file of settings. */
+const SETTINGS_BYTES = 64 * 1024;
 /** Another episode's, with its ledger and its connection. */
 const SCRATCH = /^tickproof-[a-zA-Z0-9]{6}$/;
 const SCRIPT_ENDING = /\.(py|[cm]?[jt]s|sh|md)$/;
@@ -32,8 +35,8 @@ function orNothing<T>(read: () => T): T | undefined {
   }
 }
 
-function startOf(file: string): string {
-  const start = Buffer.alloc(1024);
+function startOf(file: string, bytes: number): string {
+  const start = Buffer.alloc(bytes);
   const descriptor = openSync(file, 'r');
   try {
     return start.toString('latin1', 0, readSync(descriptor, start));
@@ -43,7 +46,7 @@ function startOf(file: string): string {
 }
 
 /** Other keys, rubrics and runs tend to lie beside this run's, and a repository's history may hold any of them. */
-function looksPrivate(folder: string, entry: Dirent): boolean {
+function looksPrivate(folder: string, entry: Dirent, apiKeys: readonly string[]): boolean {
   const path = join(folder, entry.name);
   if (entry.name === '.git' || (entry.name.startsWith('.') && folder === realPath(homedir()))) return true;
   if (entry.isDirectory())
@@ -53,7 +56,9 @@ function looksPrivate(folder: string, entry: Dirent): boolean {
       RunWriter.exists(path)
     );
   if (!entry.isFile()) return !entry.isSymbolicLink();
-  return !SCRIPT_ENDING.test(entry.name) && SECRET_START.test(orNothing(() => startOf(path)) ?? '');
+  const start = orNothing(() => startOf(path, apiKeys.length > 0 ? SETTINGS_BYTES : SECRET_START_BYTES)) ?? '';
+  if (apiKeys.some((key) => start.includes(key))) return true;
+  return !SCRIPT_ENDING.test(entry.name) && SECRET_START.test(start.slice(0, SECRET_START_BYTES));
 }
 
 /** Each link that is followed on the way to a path, by its own real place. */
@@ -67,7 +72,7 @@ function linksTo(path: string): string[] {
 }
 
 /** `rebuilt` lists the folders that must be made read-only once everything is in place. */
-export function mountArgs(view: View): { args: string[]; rebuilt: string[] } {
+export function mountArgs(view: View, apiKeys: readonly string[] = []): { args: string[]; rebuilt: string[] } {
   const hidden = view.hidden.map(realPath);
   const present = view.readable.filter((path) => existsSync(path));
   const toRebuild = outermostFirst([...hidden.map(dirname), ...[process.cwd(), homedir(), tmpdir()].map(realPath)]);
@@ -82,7 +87,7 @@ export function mountArgs(view: View): { args: string[]; rebuilt: string[] } {
     rebuilt.push(folder);
     for (const entry of orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
-      if (hidden.includes(path) || looksPrivate(folder, entry)) seen.set(path, false);
+      if (hidden.includes(path) || looksPrivate(folder, entry, apiKeys)) seen.set(path, false);
       else if (entry.isSymbolicLink()) args.push('--symlink', readlinkSync(path), path);
       else show(path);
     }

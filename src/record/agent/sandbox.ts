@@ -1,4 +1,5 @@
 import type { Isolation } from '../../model/generated/run.js';
+import { apartFromOthers } from './apart.js';
 import { inBubblewrap } from './bubblewrap.js';
 import { inContainer } from './container.js';
 import type { Invocation, Shared } from './invocation.js';
@@ -17,6 +18,7 @@ function merge(all: readonly Shared[]): Required<Shared> {
     env: Object.assign({}, ...all.map(({ env }) => env)),
     paths: all.flatMap(({ paths = [] }) => paths),
     ports: all.flatMap(({ ports = [] }) => ports),
+    withheld: all.flatMap(({ withheld = [] }) => withheld),
   };
 }
 
@@ -25,7 +27,8 @@ export function invoke(launch: Launch, more: Shared): Invocation {
   const { sandbox, command, requestLog } = launch;
   const shared = merge([{ env: { TICKPROOF_REQUESTS: requestLog } }, ...launch.shared, more]);
   const env = { ...launch.env, ...shared.env };
-  if (!sandbox) return { program: '/bin/sh', args: ['-c', command], env };
+  const plain = { program: '/bin/sh', args: ['-c', command], env };
+  if (!sandbox) return shared.withheld.length > 0 ? apartFromOthers(plain) : plain;
   const shellArgs = ['-c', `printf '\\006' >&2; exec /bin/sh -c "$0"`, command];
   const job = { shellArgs, env, shared, requestLog };
   return sandbox.kind === 'container' ? inContainer(sandbox, job) : inBubblewrap(sandbox, job);

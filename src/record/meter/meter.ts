@@ -1,5 +1,6 @@
 import { validate } from '../../model/generated/request.js';
 import { LIMITS } from '../../model/limits.js';
+import type { Shared } from '../agent/invocation.js';
 import { MOST_LEDGER_BYTES } from '../agent/request-log.js';
 import { startProxy } from './proxy.js';
 import { describeFailure, type Exchange } from './relay.js';
@@ -7,8 +8,8 @@ import { holdsKey, meterVariables, type Upstream } from './upstream.js';
 
 /** One episode's meter. */
 export interface Meter {
-  /** The variables that send an agent's SDK through this meter, and the port that it must reach. */
-  shared: { env: NodeJS.ProcessEnv; ports: number[] };
+  /** The variables that send an agent's SDK through this meter, the port that it must reach, and the real keys. */
+  shared: Shared;
   /** Hears the lines of the agent's own ledger. They are only counted, since they would repeat the meter's. */
   compare(lines: string): void;
   /** Waits for the answers that are under way, and ends the ledger. @throws what `keep` threw. */
@@ -78,7 +79,7 @@ export async function startMeter(upstream: Upstream, { host, resumed, keep, tell
     }
   });
   return {
-    shared: { env: meterVariables(process.env, upstream, proxy), ports: [proxy.port] },
+    shared: { env: meterVariables(process.env, upstream, proxy), ports: [proxy.port], withheld: upstream.secrets },
     compare(lines) {
       logged += lines.split('\n').length - 1;
     },
