@@ -1,7 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { parseAction } from '../../src/games/actions.js';
+import { applyAction, freshControls } from '../../src/games/controls.js';
+import { readStroke } from '../../src/games/kit/strokes.js';
+import { groupBy } from '../../src/model/collections.js';
 import { serveTools } from '../../src/record/connections/mcp/server.js';
 import { jsonLines, played, shortRubric } from '../record/support.js';
-import { inputLines, mcpAgent, mcpClient, onDesktop, sendSolution } from './support.js';
+import { inputLines, inputsOf, mcpAgent, mcpClient, onDesktop, sendSolution } from './support.js';
 
 const rubric = await shortRubric({ limitTicks: 300 });
 
@@ -72,6 +76,37 @@ test('each tool gives a picture, and takes the turns that it should', async () =
     expect.stringContaining('has ended'),
   ]);
   expect(episode).toMatchObject({ verdict: 'verified', ticks: 300 });
+});
+
+const DRAGS = [
+  ['left_mouse_down', { coordinate: [1, 1] }],
+  ['mouse_move', { coordinate: [2, 2] }],
+  ['mouse_move_by', { dx: 1, dy: 1 }],
+  ['left_mouse_up', { coordinate: [4, 4] }],
+  ['left_click_drag', { start_coordinate: [5, 5], coordinate: [6, 6] }],
+  ['type', { text: 'aa' }],
+];
+
+test.each([
+  ['ticks:1', 20],
+  ['ticks:20', 300],
+  ['clock:20', 120],
+])('at %s the game sees each point of a drag, and each letter of a text', async (pace, limitTicks) => {
+  const { out } = await calling([...DRAGS, ['wait', { duration: 9 }]], {
+    pace,
+    rubric: await shortRubric({ limitTicks }),
+  });
+  const controls = freshControls();
+  const pen = { nib: null };
+  const seen = [];
+  for (const inputs of groupBy(inputsOf(out), ({ tick }) => tick).values()) {
+    for (const { action } of inputs) applyAction(controls, parseAction(action));
+    const stroke = readStroke(pen, controls);
+    if (stroke) seen.push(`${stroke.began ? '<' : ''}${controls.pointer.x}${stroke.ended ? '>' : ''}`);
+    if (controls.pressed.has('A')) seen.push('a');
+    controls.pressed.clear();
+  }
+  expect(seen.join(' ')).toBe('<1 2 3 4> <5 6 6> a a');
 });
 
 test('a wrong call gets an error that says why, and does nothing', async () => {

@@ -19,6 +19,9 @@ export class Hands {
   signal: AbortSignal | undefined;
   private readonly device: DeviceState;
   private isOver = false;
+  private isLeftDown = false;
+  /** Whether the game has yet to see the left button go down, move while it is down, or come up. */
+  private isDragUnseen = false;
 
   constructor(
     private readonly session: PlaySession,
@@ -68,9 +71,33 @@ export class Hands {
   act(...actions: DesktopAction[]): void {
     for (const action of actions) {
       this.device.follow(action);
+      const isLeft = 'button' in action && action.button === 'left';
+      if (isLeft) this.isLeftDown = action.verb === 'press';
+      this.isDragUnseen ||= isLeft || (this.isLeftDown && !('key' in action));
       if (action.verb === 'down' && !hasKey(this.briefing, action.key)) this.ignored.add(action.key);
     }
     this.session.act(actions.map(formatAction));
+  }
+
+  /**
+   * Goes before a move to another point. A game reads the pointer once a tick, so it would take a drag that fell
+   * within one for a click at its end.
+   */
+  async showDrag(to?: { x: number; y: number }): Promise<void> {
+    const { x, y } = this.device.pointer;
+    if (this.isDragUnseen && (to?.x !== x || to.y !== y)) await this.beat();
+  }
+
+  /** Moves the pointer, with the left button going down or up at the end if there is a `verb`. */
+  async reach(to: { x: number; y: number }, verb?: 'press' | 'release'): Promise<void> {
+    await this.showDrag(to);
+    this.act(verb ? { verb, button: 'left', ...to } : { verb: 'move', ...to });
+  }
+
+  /** Lets go at the end of a click, which the game has seen already, so that the next one costs no further turn. */
+  endClick(button: 'left' | 'middle' | 'right', at: { x: number; y: number }): void {
+    this.act({ verb: 'release', button, ...at });
+    this.isDragUnseen = false;
   }
 
   keys(verb: 'down' | 'up', keys: readonly string[]): void {
@@ -89,7 +116,12 @@ export class Hands {
   }
 
   async passTurns(turns: number): Promise<void> {
-    for (let turn = 0; turn < turns && this.goesOn; turn++) await this.session.advance();
+    for (let turn = 0; turn < turns && this.goesOn; turn++) await this.advance();
+  }
+
+  private advance(): Promise<void> {
+    this.isDragUnseen = false;
+    return this.session.advance();
   }
 
   /** Real seconds on a clock, and the game's own in tick mode. At least one turn or tick passes. */
@@ -98,7 +130,7 @@ export class Hands {
       return this.passTurns(Math.max(1, Math.round((seconds * DEFAULT_TICKS_PER_SECOND) / this.briefing.pace.n)));
     const until = performance.now() + seconds * 1000;
     do {
-      await this.session.advance();
+      await this.advance();
       // A player who asked to wait is not idle.
       this.session.act([]);
     } while (performance.now() < until && this.goesOn);

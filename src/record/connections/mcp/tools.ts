@@ -48,11 +48,11 @@ function click(description: string, button: 'left' | 'middle' | 'right', times =
   return tool(description, { coordinate: here, text: modifiers }, async (hands, { coordinate, text }) => {
     const at = hands.point(coordinate);
     await hands.holding(text ? hands.chord(text) : [], async () => {
-      hands.act({ verb: 'move', ...at });
+      await hands.reach(at);
       for (let time = 0; time < times; time++) {
         hands.act({ verb: 'press', button, ...at });
         await hands.beat();
-        hands.act({ verb: 'release', button, ...at });
+        hands.endClick(button, at);
       }
     });
     await hands.afterRelease();
@@ -60,9 +60,9 @@ function click(description: string, button: 'left' | 'middle' | 'right', times =
 }
 
 function leftButton(description: string, verb: 'press' | 'release'): Tool {
-  return tool(description, { coordinate: here }, (hands, { coordinate }) => {
-    hands.act({ verb, button: 'left', ...hands.point(coordinate) });
-    return hands.settle();
+  return tool(description, { coordinate: here }, async (hands, { coordinate }) => {
+    await hands.reach(hands.point(coordinate), verb);
+    await hands.settle();
   });
 }
 
@@ -84,18 +84,19 @@ const AT_ANY_PACE: Record<string, Tool> = {
   right_click: click('Click the right button.', 'right'),
   middle_click: click('Click the middle button.', 'middle'),
   double_click: click('Click the left button twice.', 'left', 2),
-  mouse_move: tool('Move the pointer to a point.', { coordinate }, (hands, { coordinate }) => {
-    hands.act({ verb: 'move', ...hands.point(coordinate) });
-    return hands.settle();
+  mouse_move: tool('Move the pointer to a point.', { coordinate }, async (hands, { coordinate }) => {
+    await hands.reach(hands.point(coordinate));
+    await hands.settle();
   }),
   mouse_move_by: tool(
     'Move the pointer by a distance, as games that grab it need. Give dx and dy, or both as coordinate.',
     { dx: distance.optional(), dy: distance.optional(), coordinate: z.array(distance).length(2).optional() },
-    (hands, given) => {
+    async (hands, given) => {
       const [dx, dy] = given.coordinate ?? [given.dx, given.dy];
       if ((dx ?? dy) === undefined) throw new WrongCall('Give dx and dy, in pixels to the right and down.');
+      await hands.showDrag();
       hands.act({ verb: 'move-by', dx: dx ?? 0, dy: dy ?? 0 });
-      return hands.settle();
+      await hands.settle();
     },
   ),
   left_click_drag: tool(
@@ -103,7 +104,8 @@ const AT_ANY_PACE: Record<string, Tool> = {
     { start_coordinate: here, coordinate },
     async (hands, given) => {
       const [from, to] = [hands.point(given.start_coordinate), hands.point(given.coordinate)];
-      hands.act({ verb: 'move', ...from }, { verb: 'press', button: 'left', ...from });
+      await hands.reach(from);
+      hands.act({ verb: 'press', button: 'left', ...from });
       await hands.beat();
       hands.act({ verb: 'move', ...to });
       await hands.beat();
