@@ -1,10 +1,13 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseAction } from '../../src/games/actions.js';
 import { applyAction, freshControls } from '../../src/games/controls.js';
 import { readStroke } from '../../src/games/kit/strokes.js';
 import { groupBy } from '../../src/model/collections.js';
 import { serveTools } from '../../src/record/connections/mcp/server.js';
-import { jsonLines, played, shortRubric } from '../record/support.js';
+import { isRunning, jsonLines, newPath, played, sheetOf, shortRubric } from '../record/support.js';
+import { BIN, ROOT, start, tickproof, until } from '../support/cli.js';
 import { inputLines, inputsOf, mcpAgent, mcpClient, onDesktop, sendSolution } from './support.js';
 
 const rubric = await shortRubric({ limitTicks: 300 });
@@ -162,6 +165,65 @@ describe.concurrent('an agent that has seen nothing has never started', () => {
       ended: { how: 'agent-never-started', cause: expect.stringContaining(cause) },
     });
   });
+});
+
+test.concurrent.each([
+  [{ idleTimeout: 0.5 }, 'idle-timeout'],
+  [{ totalTimeout: 0.5 }, 'total-timeout'],
+])('%j ends an episode', async (timeouts, how) => {
+  const { episode } = await calling(
+    [
+      ['advance', {}],
+      ['sleep', 99_000],
+    ],
+    timeouts,
+  );
+  expect(episode).toMatchObject({ verdict: 'verified', score: 0, ended: { how } });
+});
+
+test('an isolated agent plays, with a video, beside another', async () => {
+  const { sheet } = await played({
+    ...{ agent: mcpClient('2', 'balloons'), via: 'mcp', pace: 'ticks:20' },
+    ...{ rubric: await shortRubric({ seeds: ['1', '2'] }), witnessed: true, allowRead: [ROOT], video: true, jobs: 2 },
+  });
+  expect(sheet.isolation).toBe('bubblewrap');
+  const done = { verdict: 'verified', ticks: 60, checks: expect.arrayContaining(['video', 'timing']) };
+  expect(sheet.episodes).toMatchObject([done, done]);
+});
+
+test('after kill -9 nothing is left, and a resume lets go of the keys', async () => {
+  const [out, note] = [newPath(), newPath('note')];
+  const first = mcpAgent([
+    ['key_down', { text: 'a' }],
+    ['advance', {}],
+    ['sleep', 99_000],
+  ]);
+  const second = mcpAgent([['advance', { turns: 30 }]]);
+  const agent = `if test -e ${note}; then ${second.agent}; else echo $$ $TICKPROOF_MCP_CONFIG > ${note}; exec ${first.agent}; fi`;
+  const args = [
+    'record',
+    '--agent',
+    agent,
+    '--via',
+    'mcp',
+    '--ticks',
+    '10',
+    '--rubric',
+    rubric,
+    '--out',
+    out,
+    '--resume',
+  ];
+  const { child } = start(process.execPath, [BIN, ...args]);
+  await until(() => existsSync(join(out, 'lamps-0/inputs.txt')) && inputLines(out).length > 0);
+  const [pid, config] = readFileSync(note, 'utf8').trim().split(' ');
+  expect([isRunning(pid), existsSync(config)]).toEqual([true, true]);
+  child.kill('SIGKILL');
+  await until(() => !isRunning(pid) && !existsSync(config), 'everything to go');
+  expect((await tickproof(args)).code).toBe(0);
+  const [episode] = (await sheetOf(out, rubric)).episodes;
+  expect(episode).toMatchObject({ verdict: 'verified', ticks: 300, interruptions: [{ tick: 10 }] });
+  expect(inputLines(out)).toEqual(['0 down A', '10 up A']);
 });
 
 test('only the whole URL reaches the tools', async () => {
