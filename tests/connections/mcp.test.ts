@@ -87,6 +87,8 @@ const DRAGS = [
   ['mouse_move_by', { dx: 1, dy: 1 }],
   ['left_mouse_up', { coordinate: [4, 4] }],
   ['left_click_drag', { start_coordinate: [5, 5], coordinate: [6, 6] }],
+  ['left_click', { coordinate: [7, 7] }],
+  ['mouse_move', { coordinate: [8, 8] }],
   ['type', { text: 'aa' }],
 ];
 
@@ -109,7 +111,7 @@ test.each([
     if (controls.pressed.has('A')) seen.push('a');
     controls.pressed.clear();
   }
-  expect(seen.join(' ')).toBe('<1 2 3 4> <5 6 6> a a');
+  expect(seen.join(' ')).toBe('<1 2 3 4> <5 6 6> <7 7> a a');
 });
 
 test('a wrong call gets an error that says why, and does nothing', async () => {

@@ -17,7 +17,7 @@ import { type Tool, toolsFor } from './tools.js';
 const SERVER_NAME = 'game';
 const TURNS =
   'The advance tool does that, and so does each click and each key that you press or type. ' +
-  'mouse_move, key_down, key_up, left_mouse_down and left_mouse_up take no time, and show once a turn has passed. In a drag, each move to a new point first lets one pass.';
+  'mouse_move, key_down, key_up, left_mouse_down and left_mouse_up take no time, and show once a turn has passed. In a drag or after a click, each move to a new point first lets one pass.';
 
 const said = (text: string) => ({ type: 'text' as const, text });
 const ENDED: CallToolResult = { content: [said('The game has ended. There is nothing more to do.')] };

@@ -20,8 +20,8 @@ export class Hands {
   private readonly device: DeviceState;
   private isOver = false;
   private isLeftDown = false;
-  /** Whether the game has yet to see the left button go down, move while it is down, or come up. */
-  private isDragUnseen = false;
+  /** What the game has yet to see of the left button: a step of a drag, or the end of a click. */
+  private unseen: 'drag' | 'click' | undefined;
 
   constructor(
     private readonly session: PlaySession,
@@ -73,7 +73,7 @@ export class Hands {
       this.device.follow(action);
       const isLeft = 'button' in action && action.button === 'left';
       if (isLeft) this.isLeftDown = action.verb === 'press';
-      this.isDragUnseen ||= isLeft || (this.isLeftDown && !('key' in action));
+      if (isLeft || (this.isLeftDown && !('key' in action))) this.unseen = 'drag';
       if (action.verb === 'down' && !hasKey(this.briefing, action.key)) this.ignored.add(action.key);
     }
     this.session.act(actions.map(formatAction));
@@ -85,7 +85,7 @@ export class Hands {
    */
   async showDrag(to?: { x: number; y: number }): Promise<void> {
     const { x, y } = this.device.pointer;
-    if (this.isDragUnseen && (to?.x !== x || to.y !== y)) await this.beat();
+    if (this.unseen && (to?.x !== x || to.y !== y)) await this.beat();
   }
 
   /** Moves the pointer, with the left button going down or up at the end if there is a `verb`. */
@@ -94,10 +94,15 @@ export class Hands {
     this.act(verb ? { verb, button: 'left', ...to } : { verb: 'move', ...to });
   }
 
-  /** Lets go at the end of a click, which the game has seen already, so that the next one costs no further turn. */
+  /** A press replaces the click before it, so one click after another costs no further turn. */
+  reachToPress(to: { x: number; y: number }): Promise<void> {
+    if (this.unseen === 'click') this.unseen = undefined;
+    return this.reach(to);
+  }
+
   endClick(button: 'left' | 'middle' | 'right', at: { x: number; y: number }): void {
     this.act({ verb: 'release', button, ...at });
-    this.isDragUnseen = false;
+    if (button === 'left') this.unseen = 'click';
   }
 
   keys(verb: 'down' | 'up', keys: readonly string[]): void {
@@ -120,7 +125,7 @@ export class Hands {
   }
 
   private advance(): Promise<void> {
-    this.isDragUnseen = false;
+    this.unseen = undefined;
     return this.session.advance();
   }
 

@@ -48,7 +48,7 @@ function click(description: string, button: 'left' | 'middle' | 'right', times =
   return tool(description, { coordinate: here, text: modifiers }, async (hands, { coordinate, text }) => {
     const at = hands.point(coordinate);
     await hands.holding(text ? hands.chord(text) : [], async () => {
-      await hands.reach(at);
+      await hands.reachToPress(at);
       for (let time = 0; time < times; time++) {
         hands.act({ verb: 'press', button, ...at });
         await hands.beat();
@@ -104,7 +104,7 @@ const AT_ANY_PACE: Record<string, Tool> = {
     { start_coordinate: here, coordinate },
     async (hands, given) => {
       const [from, to] = [hands.point(given.start_coordinate), hands.point(given.coordinate)];
-      await hands.reach(from);
+      await hands.reachToPress(from);
       hands.act({ verb: 'press', button: 'left', ...from });
       await hands.beat();
       hands.act({ verb: 'move', ...to });
