@@ -82,7 +82,16 @@ export async function read(files: Files): Promise<NativeRun> {
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
   const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation, entrant }];
-  return { ...describeRun(manifest), id: manifest.id, episodes, problems, signers, notes: joinNotes(manifest) };
+  const isMetered = manifest.recording?.meter !== undefined;
+  return {
+    ...describeRun(manifest),
+    id: manifest.id,
+    isMetered,
+    episodes,
+    problems,
+    signers,
+    notes: joinNotes(manifest),
+  };
 }
 
 const readBoundSeal = (files: Files, episode: NativeEntry) => readEpisodeSeal(files, episode.id, expectedOf(episode));
