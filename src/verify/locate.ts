@@ -4,7 +4,7 @@ import { FORMATS } from '../formats/table.js';
 import { errnoOf, UsageError } from '../model/errors.js';
 import { namesNoGame } from '../model/withheld.js';
 import { listAround, listFolder } from '../store/list-folder.js';
-import { type Fault, foldersAbove } from '../store/source.js';
+import { type Fault, foldersAbove, parentOf } from '../store/source.js';
 import { makeScratch, type Scratch } from '../system/scratch.js';
 import { causeOf } from '../system/user-file.js';
 import { runsInZip } from './in-zip.js';
@@ -31,7 +31,12 @@ function withoutFaults(runs: Located[], faults: Fault[], shown: string): (Locate
   for (const { name, error } of faults) {
     const root = foldersAbove(name).find((folder) => byRoot.has(folder)) ?? name;
     const run = byRoot.get(root);
-    byRoot.set(root, run ? { shown: run.shown, around: run.around, error } : { shown: join(shown, name), error });
+    // A path that goes deeper than a submission's own name may lead through an episode.
+    const around = parentOf(name) === '' ? undefined : { shown };
+    byRoot.set(
+      root,
+      run ? { shown: run.shown, around: run.around, error } : { shown: join(shown, name), around, error },
+    );
   }
   return [...byRoot.values()];
 }
