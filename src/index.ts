@@ -56,6 +56,7 @@ export {
 
 // Rubrics
 
+export { type EditOptions, editRubric } from './author/editor/edit-rubric.js';
 export { type TriedRubric, type TryOptions, tryRubric } from './author/try-rubric.js';
 export { type DeriveOptions, deriveRubric } from './derive/derive-rubric.js';
 export type { GameRules, LoadedRubric, Rubric, RubricFile, Screenshots } from './model/rubric.js';

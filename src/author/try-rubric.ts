@@ -11,6 +11,7 @@ import { inBase64, type RubricSource, readDraft } from '../rubric/source.js';
 import type { SaveListing, ValueQuery } from '../saves/list-values.js';
 import { causeOf, readFailureCode } from '../system/user-file.js';
 import { openLooseEpisode } from './loose-episode.js';
+import { unlessRefused } from './refusal.js';
 
 export interface TryOptions extends ValueQuery {
   /** The game's name or alias, where the rubric has several that take such evidence. */
@@ -76,16 +77,6 @@ function chooseGame(rubric: RubricFile, shown: string, path: string, name?: stri
   });
 }
 
-async function refusalOf(check: () => Promise<void>): Promise<TriedRubric['refusal']> {
-  try {
-    await check();
-    return null;
-  } catch (error) {
-    if (error instanceof UsageError) return { message: error.message, hint: error.hint };
-    throw error;
-  }
-}
-
 async function gradeLoose(
   stage: Parameters<typeof openLooseEpisode>[0],
   rules: CapturedRules,
@@ -115,7 +106,7 @@ export async function tryRubric(source: RubricSource, path: string, options: Try
   const astray = !kind.listValues && SAVE_OPTIONS.find((name) => options[name] !== undefined);
   if (astray)
     throw new UsageError((option) => `${game} is graded from ${kind.loose.noun}, so ${option(astray)} does not apply.`);
-  const refusal = await refusalOf(async () => {
+  const { refusal } = await unlessRefused(async () => {
     checkRubric(rubric, shown);
     if (!frozen) await kindOf(rules).tryRules?.(game, rules, screenshots);
   });

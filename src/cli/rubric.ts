@@ -3,7 +3,7 @@ import { formatJson } from '../model/json.js';
 import { cellsOf, type Rubric } from '../model/rubric.js';
 import { count } from '../model/wording.js';
 import { jsonText } from '../report/text.js';
-import { command, ENGINE_FLAGS, engineOptions, needed, number, text, toggle } from './flags.js';
+import { command, ENGINE_FLAGS, engineOptions, needed, number, list as several, text, toggle } from './flags.js';
 import { EXIT, exitWith, flagName, notice, print, say, terminalStyle, VERDICT_EXITS } from './output.js';
 
 function describeSize(rubric: Rubric): string {
@@ -92,12 +92,32 @@ const tryOut = command({
   },
 });
 
+const edit = command({
+  usage: 'edit <file> [recordings..]',
+  describe: "Build a game's screens and ladder from a recording, in a browser",
+  positionals: {
+    file: needed("The rubric's file, which may be new"),
+    recordings: several('Recordings to work from. The page can open more'),
+  },
+  flags: {
+    game: text('The game to edit, or to add (default: the first that is graded from a recording)'),
+    port: number('The port to listen on, on this machine alone (default: any that is free)'),
+  },
+  examples: [['$0 rubric edit cup.json win.mp4 loss.mp4', 'Make a rubric from two plays']],
+  async run({ file, recordings, game, port }) {
+    const { editRubric } = await import('../author/editor/edit-rubric.js');
+    const onFrozen = (rubric: Rubric) => sayFrozen(file, rubric);
+    say((await editRubric(file, { recordings, game, port, onFrozen, onNotice: notice })).url);
+    notice('Open that address in a browser. Each change is saved as a draft, and Ctrl-C stops the editor.');
+  },
+});
+
 export const rubricCommand: CommandModule = {
   command: 'rubric',
-  describe: 'List, show, try, freeze or derive rubrics',
+  describe: 'List, show, edit, try, freeze or derive rubrics',
   builder: (parser) =>
     parser
-      .command([list, show, tryOut, freeze, derive])
-      .demandCommand(1, 'Give a command: list, show, try, freeze or derive.'),
+      .command([list, show, edit, tryOut, freeze, derive])
+      .demandCommand(1, 'Give a command: list, show, edit, try, freeze or derive.'),
   handler() {},
 };
