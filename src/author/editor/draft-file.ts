@@ -1,13 +1,13 @@
 // The rubric's own file changes only when it is frozen. Until then the work is saved beside it, as `FILE.draft`.
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { format, parse } from 'node:path';
+import { format, parse, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { digestOf } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
 import { decodeText, formatJson } from '../../model/json.js';
 import type { RubricFile } from '../../model/rubric.js';
-import { rubricDigest } from '../../rubric/check.js';
+import { loadRubric } from '../../rubric/find.js';
 import { readDraft } from '../../rubric/source.js';
 import { readUserFile } from '../../system/user-file.js';
 import { rewriteWhole, writeAllWhole } from '../../system/write-whole.js';
@@ -44,15 +44,17 @@ export function readRubricFile(file: string): RubricFile | undefined {
   return bytesAt(file) && readDraft(file).rubric;
 }
 
-/** The same, for a file that may be in the middle of an edit elsewhere. */
-function rubricIfSound(file: string): RubricFile | undefined {
+function unlessFaulty<Value>(read: () => Value): Value | undefined {
   try {
-    return readRubricFile(file);
+    return read();
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
   }
 }
+
+/** For a file that may be in the middle of an edit elsewhere. */
+const rubricIfSound = (file: string) => unlessFaulty(() => readRubricFile(file));
 
 /** @throws UsageError */
 export function readDraftFile(file: string): RubricFile | undefined {
@@ -78,9 +80,8 @@ export function savedState(file: string): Saved {
   const draft = bytesAt(draftPath(file));
   const revision = digestOf(draft ?? bytesAt(file) ?? '');
   if (draft) return { revision, state: 'draft' };
-  const rubric = rubricIfSound(file);
-  if (!rubric) return { revision, state: 'new' };
-  return { revision, state: rubric.digest === rubricDigest(rubric) ? 'frozen' : 'unfrozen' };
+  if (!rubricIfSound(file)) return { revision, state: 'new' };
+  return { revision, state: unlessFaulty(() => loadRubric(resolve(file))) ? 'frozen' : 'unfrozen' };
 }
 
 /** @throws UsageError unless the files are as they were when the page last heard of them. */

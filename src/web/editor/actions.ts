@@ -81,18 +81,24 @@ function fillIn(rules: VideoRules, focus: Focus, reading: RegionReading, before?
   else if (isRead && 'screen' in focus && !isSample) delete holder.text;
 }
 
+/** A drag and the reading that follows it are undone together. */
+const stepOf = (focus: Focus, region: number[]) => JSON.stringify([focus, region]);
+
 /** Reads the region in focus on its screenshot, and fills in what it says. `earlier` is where it was before. */
 export const readInto = action(async ({ draft }, focus: Focus, like: string, region: number[], earlier?: number[]) => {
   const read = (area: number[]) => (isDrawn(area) ? callOnce('read', { from: { like }, region: area }) : undefined);
   const [reading, before] = await Promise.all([read(region), earlier && read(earlier)]);
-  draft.changeRules((rules) => {
-    if (reading && `${targetOf(rules, focus)?.holder.region}` === `${region}`) fillIn(rules, focus, reading, before);
-  }, JSON.stringify(focus));
+  draft.changeRules(
+    (rules) => {
+      if (reading && `${targetOf(rules, focus)?.holder.region}` === `${region}`) fillIn(rules, focus, reading, before);
+    },
+    stepOf(focus, region),
+  );
 });
 
 export function drawRegion(editing: Editing, focus: Focus, region: number[]): void {
   const target = targetOf(editing.draft.rules, focus);
-  editing.draft.changeRules((rules) => setRegion(rules, focus, region), JSON.stringify(focus));
+  editing.draft.changeRules((rules) => setRegion(rules, focus, region), stepOf(focus, region));
   if (target) readInto(editing, focus, target.like, region, target.holder.region);
 }
 

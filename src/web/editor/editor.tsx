@@ -106,7 +106,7 @@ export function Editor({ opened }: { opened: Opened }) {
           <Screens editing={editing} open={chosen && 'screen' in chosen ? chosen.screen : undefined} />
           <Ladder
             editing={editing}
-            graded={graded.answer?.ladder ?? []}
+            graded={(graded.isCurrent && !onScan && graded.answer?.ladder) || []}
             open={chosen && 'rung' in chosen ? chosen.rung : undefined}
             setOpen={(rung) => setChoice(rung === undefined ? {} : { chosen: { rung } })}
           />

@@ -32,8 +32,8 @@ const STATUSES = {
 
 function describe({ screen, reads, repeats }: Rung): string {
   if (reads?.number) return `${screen}, ${describeTest(reads.number)}`;
-  if (reads) return `${screen}, ${reads.text === undefined ? `like ${reads.like}` : `"${reads.text}"`}`;
-  return repeats ? `${screen}, once more` : `any ${screen}`;
+  if (reads) return `${screen}, ${reads.text === undefined ? 'as pictured' : `"${reads.text}"`}`;
+  return repeats ? `${screen}, once more` : `${screen}, whatever it reads`;
 }
 
 function RungFields({

@@ -23,7 +23,9 @@ export function Results({
   onScan,
   seek,
 }: ResultsProps) {
-  const score = answer?.score ?? null;
+  // The last matches stay up during a scan, to seek by. A score under other rules would mislead.
+  const current = isCurrent && !onScan ? answer : undefined;
+  const score = current?.score ?? null;
   return (
     <section class="card results" aria-label="Matches" aria-busy={!isCurrent && !onScan}>
       <div class="bar">
@@ -37,7 +39,7 @@ export function Results({
         )}
         <span class="row" role="status">
           {!isCurrent && !onScan && <span class="muted">Scanning…</span>}
-          {answer && answer.verdict !== 'verified' && <Badge tone="warn">{answer.verdict}</Badge>}
+          {current && current.verdict !== 'verified' && <Badge tone="warn">{current.verdict}</Badge>}
           {score !== null && <strong class="score">{rounded(score * 100)} of 100 points</strong>}
         </span>
       </div>

@@ -39,7 +39,7 @@ export function Settings({ draft: { rubric, game, rules, change, changeRules } }
           />
           <NumberField
             label="Seconds between wins"
-            hint="A win that is sooner is the same one."
+            hint="Any sooner is the same win."
             value={rules.playSeconds ?? 1}
             least={0}
             onValue={(playSeconds) => changeRules((own) => Object.assign(own, { playSeconds }), 'play')}
