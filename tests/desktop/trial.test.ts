@@ -135,11 +135,16 @@ describe.concurrent('a trial', () => {
     const agent = `cd ${own}; xdotool sleep 2; ${quote([process.execPath, GAME])} & until [ -n "$(grep -s heard save.json)" ]; do sleep 0.1; done; sleep 2; scrot shown.png`;
     const [forged, honest] = await Promise.all([
       played({ rubric: file, via: 'x11', agent }),
-      played({ rubric: file, ...xdotool('sleep 2 key space space space') }),
+      played({
+        rubric: file,
+        via: 'x11',
+        agent: `xdotool sleep 2 key space space space sleep 2; scrot ${own}/won.png`,
+      }),
     ]);
     const middle = (path) =>
       sharp(path).extract({ left: 0, top: 80, width: 320, height: 80 }).removeAlpha().raw().toBuffer();
-    expect((await middle(join(own, 'shown.png'))).equals(await middle(join(dirname(file), 'win.png')))).toBe(true);
+    const win = await middle(join(dirname(file), 'win.png'));
+    for (const name of ['shown.png', 'won.png']) expect((await middle(join(own, name))).equals(win)).toBe(true);
     expect(forged.episode).toMatchObject({ verdict: 'verified', score: 0 });
     expect(honest.episode).toMatchObject({ verdict: 'verified', score: 1 });
   });
