@@ -66,7 +66,7 @@ test("the docs' rubric grades a real game, captured as it is played, under both 
     ffmpeg('-f', 'x11grab', '-draw_mouse', '0', '-i', display, '-frames:v', '1', join(cwd, shot));
     await game.undo();
   }
-  const [, rubric] = /```json\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/reference/capture.md'), 'utf8'));
+  const [, rubric] = /```json\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/guides/capture.md'), 'utf8'));
   writeFileSync(join(cwd, 'puzzles.json'), rubric);
   expect(await tickproof(['rubric', 'freeze', 'puzzles.json'], { cwd })).toMatchObject({ code: 0 });
 
