@@ -20,6 +20,9 @@ export { type CaptureOptions, type CaptureResult, capture } from './record/captu
 export type { AgentFunction } from './record/connections/function.js';
 export type { RecordedEpisode } from './record/episode.js';
 export { type Joined, type JoinOptions, joinRuns } from './record/join.js';
+export { forfeitAttempt, type LeagueOptions, type RecordedInLeague } from './record/league/attempt.js';
+export { playInLeague } from './record/league/person.js';
+export { recordInLeague } from './record/league/record.js';
 export type { RunOptions } from './record/open-run.js';
 export { type PlayOptions, play, serveGallery } from './record/person.js';
 export { type Recorded, type RecordOptions, record } from './record/record.js';

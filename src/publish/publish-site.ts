@@ -8,6 +8,7 @@ import type { Problem } from '../model/problems.js';
 import type { LoadedRubric } from '../model/rubric.js';
 import { count, firstFew } from '../model/wording.js';
 import { shortDigest } from '../report/figures.js';
+import { runsBehind } from '../report/join/attempts.js';
 import type { JoinedSheets } from '../report/leaderboard.js';
 import { publicSheet } from '../report/public-sheet.js';
 import { readSheets } from '../report/read-sheets.js';
@@ -53,7 +54,7 @@ function rowsToFill({ boards }: Report, sheetOf: SheetReader, { rubrics = [], on
     const rubric = given.find((each) => each.rubric.digest === named.digest) ?? rubricNamedBy(named);
     if (!rubric) lacking.add(`${named.name} (${shortDigest(named.digest)})`);
     else
-      for (const run of runs) {
+      for (const run of runs.flatMap(runsBehind)) {
         const nothingYet = { isFound: false, replays: new Set<string>(), hasBundle: false };
         rows.set(run.id, {
           agent: run.agent,

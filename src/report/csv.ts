@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Board, Report, ReportRun } from '../model/generated/report.js';
 import { plainText } from '../model/wording.js';
+import { runsBehind } from './join/attempts.js';
 
 /** Text that a spreadsheet would take for a formula gets an apostrophe before it. */
 function csvLine(cells: unknown[]): Buffer {
@@ -38,7 +39,7 @@ export function reportCsv({ boards, sharedInputs }: Report): string {
       currency: run.cost?.currency,
       cost_is_floor: run.cost?.floor,
       reviewed: run.reviewed,
-      shares_inputs: sharing.has(run.evidence),
+      shares_inputs: runsBehind(run).some(({ evidence }) => sharing.has(evidence)),
       trust: run.trust,
       incomplete: run.incomplete,
       evidence: run.evidence,
@@ -46,6 +47,7 @@ export function reportCsv({ boards, sharedInputs }: Report): string {
       public_score: run.gap?.public,
       held_out_score: run.gap?.heldOut,
       key: run.key,
+      ...(run.entrant && { entrant: run.entrant.name, entrant_attempts: run.entrant.attempts }),
       ...prefixed('tag:', run.tags),
       ...prefixed('game:', run.games),
     });

@@ -36,3 +36,6 @@ export function dateText(time: string): string {
 export function shortDigest(digest: string): string {
   return digest.slice(0, 'sha256:'.length + 12);
 }
+
+export const entrantText = ({ name, attempts }: { name: string; attempts: number }) =>
+  `${name} (${count(attempts, 'attempt')})`;

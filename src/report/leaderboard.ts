@@ -4,6 +4,7 @@ import { groupBy } from '../model/collections.js';
 import type { Board, PaceTable, Report } from '../model/generated/report.js';
 import { parsePace } from '../model/pace.js';
 import { joinAgents } from './join/agents.js';
+import { averageAttempts, nameEntrants } from './join/attempts.js';
 import { type Entry, type Suite, summarise } from './join/entry.js';
 import { knownReviews } from './join/known-reviews.js';
 import { chooseSheets, noteOtherClaims } from './join/one-row.js';
@@ -81,11 +82,16 @@ export interface JoinedSheets {
 /** Joins sheets as `buildReport` does. Each is looked at once, and one that has a file is then let go. */
 export function joinSheets(sheets: Iterable<ReadSheet>): JoinedSheets {
   const suites = new Map<string, Suite>();
-  const entries = Array.from(sheets, (read) => summarise({ ...read, sheet: publicSheet(read.sheet) }, suites));
+  return joinEntries(Array.from(sheets, (read) => summarise({ ...read, sheet: publicSheet(read.sheet) }, suites)));
+}
+
+/** Joins sheets that have been summarised. It sets fields of each entry and of its row, and changes nothing deeper. */
+export function joinEntries(entries: readonly Entry[]): JoinedSheets {
   const reviews = knownReviews(entries);
   const chosen = chooseSheets(entries, reviews);
   const current = [...new Set(chosen.values())];
   noteOtherClaims(chosen);
+  nameEntrants(current);
   joinAgents(current);
   for (const entry of current) {
     const overtaken = entry.row.score === null ? null : reviews.overtaken(entry);
@@ -95,7 +101,7 @@ export function joinSheets(sheets: Iterable<ReadSheet>): JoinedSheets {
   }
 
   const boardOf = ({ suite, class: kind }: Entry) => [suite.rubric?.digest, suite.pace, suite.mode, suite.outOf, kind];
-  const boards = groupByAll(current, boardOf).map(buildBoard).sort(compareBoards);
+  const boards = groupByAll(averageAttempts(current), boardOf).map(buildBoard).sort(compareBoards);
   const report: Report = {
     format: 'tickproof-report/1',
     sheets: current.length,

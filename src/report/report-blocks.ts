@@ -3,7 +3,7 @@ import { groupBy } from '../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import { count, firstFew, millisecondsText, rounded } from '../model/wording.js';
 import { type Block, type Cell, type ColumnOf, facts, list, section, table } from './document/blocks.js';
-import { costOrRequests, gapText, intervalText, p95Text, shortDigest } from './figures.js';
+import { costOrRequests, entrantText, gapText, intervalText, p95Text, shortDigest } from './figures.js';
 import { type Labels, labelsOf } from './labels.js';
 import { paceChart } from './pace-chart.js';
 import { whoShares } from './shared-inputs-text.js';
@@ -35,6 +35,7 @@ function ranking(runs: readonly ReportRun[], outOf: number, labels: Labels): Blo
       of: ({ score, interval }) => ({ text: String(score), bar: { value: score ?? 0, outOf, interval } }),
     },
     RUNS,
+    { name: 'Entrant', of: ({ entrant }) => entrant && entrantText(entrant) },
     { name: '95% interval', numeric: true, of: ({ interval }) => intervalText(interval) },
     { name: 'Weighted', numeric: true, of: ({ weightedScore }) => weightedScore && rounded(weightedScore) },
     { name: 'Gap', numeric: true, of: ({ gap }) => gap && gapText(gap) },

@@ -44,6 +44,10 @@ const RUN_TERMS = {
     'The score on public games less that on their held-out counterparts, out of 100. A large gap suggests tuning.',
   ],
   Runs: [() => true, 'How many runs the agent has at this rubric and pace, those with no score included.'],
+  Entrant: [
+    ({ entrant }) => entrant !== undefined,
+    "Who entered the agent in a league, and how many attempts they have made under all names. The agent's score is the mean of all its attempts, and one with no score counts as 0.",
+  ],
   Reviewed: [({ reviewed }) => reviewed > 0, "How many episodes a reviewer's signed decision settled."],
   Trust: [
     () => true,

@@ -30,6 +30,8 @@ export interface Entry {
   name: string;
   /** The key that sealed the run, or else its bundle. With none, the agent's name. */
   owner: string;
+  /** Who played it, where it is an attempt in a league. */
+  entrant: Sheet['entrant'];
   /** The same for each state of one owner's run, where its format has a name for it. */
   run: string | undefined;
   /** The same wherever the cells hold the same evidence, whoever wraps it. */
@@ -119,6 +121,7 @@ export function summarise(read: ReadSheet, suites: Map<string, Suite>): Entry {
     madeAt: read.madeAt ?? 0,
     name,
     owner,
+    entrant: sheet.entrant,
     run,
     content,
     episodes: pack(episodes.map(({ evidence }) => evidence ?? '')),

@@ -14,6 +14,8 @@ export interface Entry {
   contest: Contest;
   label: string;
   paths: RunPaths;
+  /** On the page of a league's attempt: the row whose mean it is part of. */
+  mean?: ReportRun;
 }
 
 /** All the boards of one rubric, pace and mode. */
@@ -50,6 +52,11 @@ export interface Outline {
   front: Contest | undefined;
   /** The arcade games that a visitor may try. */
   gallery: string[];
+}
+
+/** The entries that have a run's page: a row's attempts, or else itself. */
+export function pagesOf(entry: Entry): Entry[] {
+  return entry.run.attempts?.map((run) => ({ ...entry, run, paths: runPaths(run), mean: entry.run })) ?? [entry];
 }
 
 export const isBaseline = ({ board }: Entry) => board.class === 'human' || board.class === 'simulated';

@@ -3,7 +3,7 @@ import { Choice } from '../../web/ui/controls.js';
 import { PageHeading, Section } from '../../web/ui/layout.js';
 import { Table, type TableColumn } from '../../web/ui/table.js';
 import { Badge, Notice, Terms } from '../../web/ui/text.js';
-import { gapText, p95Text } from '../figures.js';
+import { entrantText, gapText, p95Text } from '../figures.js';
 import { CLASS_MEANINGS, paceMeaning, runTerms, type Term } from '../terms.js';
 import type { Content, Place } from './frame.js';
 import { type Contest, type Entry, isBaseline, scoredIn } from './outline.js';
@@ -59,6 +59,7 @@ function rankingColumns({ site, root }: Place, outOf: number): TableColumn<Entry
     cost,
     { ...figure, name: 'Reviewed', of: ({ run }) => run.reviewed || null },
     { ...figure, name: 'Runs', of: ({ run }) => run.runs },
+    { ...figure, name: 'Entrant', kind: 'names', of: ({ run }) => run.entrant && entrantText(run.entrant) },
   ];
 }
 
@@ -94,7 +95,7 @@ function tablesOf(place: Place, contest: Contest) {
 
 function termsFor({ site }: Place, rows: readonly Entry[]): Term[] {
   const runs = rows.map(({ run }) => run).filter(({ score }) => score !== null);
-  const terms = runTerms(runs, ['95% interval', 'Weighted', 'Gap', 'p95', 'Cost', 'Reviewed', 'Runs']);
+  const terms = runTerms(runs, ['95% interval', 'Weighted', 'Gap', 'p95', 'Cost', 'Reviewed', 'Runs', 'Entrant']);
   if (runs.some(({ id }) => site.sharing.has(id)))
     terms.push(['Shared inputs', 'Another run has the same inputs in a game. It is a reason to look, and no proof.']);
   return terms;

@@ -10,10 +10,11 @@ import { costOrRequests, dateText, gapText, intervalText, p95Text } from '../fig
 import { disclosures, ladders } from '../sheet-details.js';
 import { mainFacts, provenanceFacts, signerText } from '../sheet-facts.js';
 import { CLASS_MEANINGS, paceTerms, runTerms } from '../terms.js';
+import { Attempts } from './attempts.js';
 import type { Content, Place } from './frame.js';
 import type { Entry } from './outline.js';
 import { ContestLink, contestName, Standing } from './parts.js';
-import { agentPath } from './paths.js';
+import { agentPath, runPaths } from './paths.js';
 import { Episodes } from './run-episodes.js';
 
 /** What a run's page has beyond its row of the report. */
@@ -137,11 +138,12 @@ export function runPage({ site, root }: Place, entry: Entry, details: RunDetails
         <a class="button" href={root + agentPath(run)}>
           Agent's runs
         </a>
-        <a class="button" href={`${root}${contest.paths.compare}#a=${paths.name}`}>
+        <a class="button" href={`${root}${contest.paths.compare}#a=${runPaths(entry.mean ?? run).name}`}>
           Compare
         </a>
       </PageHeading>
       <Headline {...entry} />
+      <Attempts root={root} entry={entry} />
       <WhyItStands entry={entry} sheet={sheet} />
       {sheet.problems.map(({ message, code }, at) => (
         <Notice key={at} tone="bad" title={code}>

@@ -8,7 +8,7 @@ import { agentPage } from './agent-page.js';
 import { type Content, framed, type Place, SITE_ASSETS } from './frame.js';
 import { gamePage } from './game-page.js';
 import { agentsPage, gamesPage, rankingsPage } from './list-pages.js';
-import { outlineOf } from './outline.js';
+import { outlineOf, pagesOf } from './outline.js';
 import { AGENTS, ASSETS, FRONT, GAMES, pacesPath, RANKINGS, REPORT_CSV, REPORT_JSON, rootFrom } from './paths.js';
 import { rankingPage } from './ranking-page.js';
 import { type RunDetails, runPage } from './run-page.js';
@@ -45,7 +45,7 @@ export function siteFiles({ report, title = DEFAULT_TITLE, detailsOf }: SiteSour
   for (const [path, make] of galleryPages(site.gallery)) page(path, () => ({ ...make(), part: 'Gallery' }));
   files.set(REPORT_JSON, () => formatReport(report, 'json'));
   files.set(REPORT_CSV, () => formatReport(report, 'csv'));
-  for (const entry of site.entries) {
+  for (const entry of site.entries.flatMap(pagesOf)) {
     files.set(entry.paths.sheet, async () => formatJson((await shownOf(entry.run)).sheet));
     page(entry.paths.page, async (place) => runPage(place, entry, await shownOf(entry.run)));
   }

@@ -1,0 +1,199 @@
+import { randomBytes } from 'node:crypto';
+import { createConnection } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { withLeague } from '../../src/league/folder.js';
+import { authorization, call } from '../../src/record/league/client.js';
+import { CLOSE } from '../../src/record/league/protocol.js';
+import { openSeal } from '../../src/sign/seal.js';
+import { tickproof } from '../support/cli.js';
+import { connect, enter, idle, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+
+let dir: string;
+let server: Awaited<ReturnType<typeof serve>>;
+const newcomer = () => enter(dir, server.url);
+const statusOf = async (link, method, path) =>
+  (await fetch(server.url + path, { method, headers: { authorization: authorization(link, method, path) } })).status;
+const forfeit = (link, { id }) => call(link, 'POST', `/api/attempts/${id}/forfeit`);
+const runOf = ({ id }) =>
+  withLeague(dir, {}, async ({ db }) => {
+    const { plan } = await db.selectFrom('attempts').select('plan').where('id', '=', id).executeTakeFirst();
+    return JSON.parse(plan).run;
+  });
+
+async function begin(link, attempt, place = 0) {
+  const player = await connect(link, attempt, place);
+  player.send({ type: 'start' });
+  return player;
+}
+
+beforeAll(async () => {
+  const short = await rubricOf({ lamps: {}, pairs: {} });
+  const long = await rubricOf({ lamps: { limitTicks: 10_800 } }, { name: 'long' });
+  const hidden = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'game-1' } } }, { name: 'hidden' });
+  dir = await newLeague([short, long, hidden], { limits: { attemptsPerDay: 2, openEpisodes: 1, silentSeconds: 2 } });
+  server = await serve(dir);
+});
+
+describe.concurrent('an attempt', () => {
+  test('starts once however it is asked for, on seeds of its own, with a receipt', async () => {
+    const { link } = await newcomer();
+    const tokens = [1, 1, 2, 3].map((n) => `${n}`.repeat(32));
+    const asked = await Promise.allSettled(tokens.map((token) => startAttempt(link, { token })));
+    const started = asked.flatMap(({ value }) => value ?? []);
+    expect(new Set(started.map(({ id }) => id)).size).toBe(1);
+    for (const { reason } of asked.filter(({ reason }) => reason)) expect(reason.message).toMatch(/1 is still open/);
+    const { predicate } = openSeal(started[0].receipt, ['receipt'], 'receipt');
+    expect(predicate).toMatchObject({ signer: link.league, receipt: { id: started[0].id, number: 1 } });
+
+    await forfeit(link, started[0]);
+    await sheetOf(link, started[0]);
+    const second = await startAttempt(link);
+    const seeds = [await runOf(started[0]), await runOf(second)].flatMap(({ cells }) => cells.map(({ seed }) => seed));
+    expect(new Set(seeds).size).toBe(4);
+    await forfeit(link, second);
+    await sheetOf(link, second);
+    await expect(startAttempt(link)).rejects.toThrow('may start 2 attempts in 24 hours');
+  });
+
+  test.for(['ticks:30', 'clock:60'])(
+    'that is forfeited at %s is official, and its rest is played idle',
+    async (pace) => {
+      const { link } = await newcomer();
+      const attempt = await startAttempt(link, { pace });
+      const player = await begin(link, attempt);
+      await player.next();
+      await forfeit(link, attempt);
+      const sheet = await sheetOf(link, attempt);
+      expect(sheet).toMatchObject({ standing: 'official', score: 0, entrant: { attempt: 1 } });
+      expect(sheet.episodes[1]).toMatchObject({ verdict: 'verified', ticks: 120, activity: { inputs: 0 } });
+      expect(sheet.episodes[1].ended.cause).toMatch(/forfeited/);
+    },
+  );
+
+  test("is nobody else's to read, play or forfeit", async () => {
+    const [{ link }, other] = [await newcomer(), await newcomer()];
+    const attempt = await startAttempt(link);
+    const own = `/api/attempts/${attempt.id}`;
+    for (const path of ['', '/sheet', '/run.zip']) expect(await statusOf(other.link, 'GET', own + path)).toBe(404);
+    expect(await statusOf(other.link, 'POST', `${own}/forfeit`)).toBe(404);
+    await expect(connect(other.link, attempt)).rejects.toThrow('404');
+    expect(await statusOf(link, 'GET', `${own}/run.zip`)).toBe(409);
+    expect((await call(link, 'GET', own)).state).toBe('open');
+  });
+
+  test('has no seed and no held-out game in any answer or log, and gives only its public sheet', async () => {
+    const { link } = await newcomer();
+    const attempt = await startAttempt(link, { rubric: 'hidden' });
+    const heard = [attempt, await (await fetch(`${server.url}/api/league`)).json()];
+    for (const place of [0, 1]) {
+      const player = await begin(link, attempt, place);
+      player.send({ type: 'reply', nonce: (await player.next()).nonce, actions: ['no action'] });
+      expect((await idle(player)).ended.how).toBe('protocol-error');
+      heard.push(...player.heard, await call(link, 'GET', `/api/attempts/${attempt.id}`));
+    }
+    const sheet = JSON.stringify(await sheetOf(link, attempt));
+    const { cells, draw } = await runOf(attempt);
+    const said = JSON.stringify(heard) + Buffer.from(JSON.parse(attempt.receipt).payload, 'base64') + server.out.stderr;
+    expect(said).toContain('game-1');
+    for (const secret of [draw, ...cells.map(({ seed }) => seed), '"pairs', 'pairs-'])
+      expect(said).not.toContain(secret);
+    for (const secret of [draw, cells[1].seed, 'pairs']) expect(sheet).not.toContain(secret);
+    expect(await statusOf(link, 'GET', `/api/attempts/${attempt.id}/run.zip`)).toBe(403);
+  });
+});
+
+describe.concurrent('an episode', () => {
+  test('keeps its clock and its question while its player is away, and a newer connection replaces an older', async () => {
+    const { link } = await newcomer();
+    const attempt = await startAttempt(link, { rubric: 'long', pace: 'clock:60' });
+    const first = await begin(link, attempt);
+    const before = await first.next();
+    first.socket.terminate();
+    await sleep(500);
+    const second = await begin(link, attempt);
+    const after = await second.next();
+    expect(after.nonce).toBe(before.nonce);
+    expect(after.tick - before.tick).toBeGreaterThanOrEqual(30);
+
+    const third = await begin(link, attempt);
+    expect((await second.closed).code).toBe(CLOSE.replaced);
+    const reply = { type: 'reply', nonce: (await third.next()).nonce, actions: ['move 1 1'] };
+    for (const message of [reply, reply]) third.send(message);
+    await third.next();
+    third.send({ type: 'fail', how: 'agent-exited' });
+    await idle(third);
+    const { episodes, latency } = await sheetOf(link, attempt);
+    expect(episodes[0]).toMatchObject({ verdict: 'verified', activity: { inputs: 1 } });
+    expect(episodes[0].interruptions).toBeUndefined();
+    expect(latency?.max ?? episodes[0].wallSeconds * 1000).toBeGreaterThan(500);
+  });
+
+  test('is played once, one at a time, and is as it was if it is opened and never started', async () => {
+    const { link } = await newcomer();
+    const attempt = await startAttempt(link);
+    const silent = await connect(link, attempt);
+    await expect(connect(link, attempt, 1)).rejects.toThrow('429');
+    expect((await silent.closed).code).toBe(CLOSE.silent);
+    expect(silent.heard.map(({ type }) => type)).toEqual(['ready']);
+    await sleep(500);
+    const result = await idle(await begin(link, attempt));
+    expect((await connect(link, attempt)).ready).toEqual({ type: 'result', result });
+    await idle(await begin(link, attempt, 1));
+    expect((await sheetOf(link, attempt)).episodes.map(({ interruptions }) => interruptions)).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test('hangs up on a client that breaks a rule or a limit, and neither stops nor starts again for that', async () => {
+    const { link, name } = await newcomer();
+    const attempt = await startAttempt(link, { rubric: 'long', pace: 'clock:60' });
+    const reply = { type: 'reply', nonce: '', actions: [] };
+    const abuses = [
+      [CLOSE.refused, (player) => player.socket.send('{')],
+      [CLOSE.refused, (player) => player.send({ type: 'advance' })],
+      [CLOSE.refused, (player) => player.send({ type: 'fail', how: 'agent-never-started' })],
+      [CLOSE.refused, (player) => player.send({ type: 'requests', lines: '[]\n' })],
+      [
+        CLOSE.refused,
+        (player) => Array.from({ length: 30 }, () => player.send({ ...reply, nonce: 'n'.repeat(60_000) })),
+      ],
+      [1009, (player) => player.send({ ...reply, nonce: 'n'.repeat(70_000) })],
+      [CLOSE.refused, () => tickproof(['league', 'suspend', dir, name])],
+    ];
+    const hostings = new Set();
+    for (const [code, abuse] of abuses) {
+      const player = await begin(link, attempt);
+      await player.next();
+      hostings.add(player.ready.hosting);
+      await abuse(player);
+      expect((await player.closed).code, `${abuse}`).toBe(code);
+    }
+    expect(hostings.size).toBe(1);
+  });
+});
+
+describe.concurrent('a request', () => {
+  test.for([
+    ['says nothing', () => ''],
+    ['never ends its head', () => 'GET /healthz HTTP/1.1\r\nHost: a\r\n'],
+    ['never ends its body', (auth) => `${auth}Content-Length: 100\r\n\r\n{`],
+    ['announces too long a body', (auth) => `${auth}Content-Length: 100000000\r\n\r\n{`],
+  ])('that %s is hung up on', async ([, text]) => {
+    const { link } = await newcomer();
+    const signature = authorization(link, 'POST', '/api/attempts', `sha256:${randomBytes(32).toString('hex')}`);
+    const head = `POST /api/attempts HTTP/1.1\r\nHost: a\r\nAuthorization: ${signature}\r\nContent-Type: application/json\r\n`;
+    const socket = createConnection(server.port, '127.0.0.1').on('error', () => {});
+    socket.resume().write(text(head));
+    await expect.poll(() => socket.closed, { timeout: 15_000 }).toBe(true);
+  });
+
+  test('whose body is not the signed one starts nothing', async () => {
+    const { link } = await newcomer();
+    const body = JSON.stringify({ token: '1'.repeat(32), agent: { name: 'bot' }, pace: 'ticks:1' });
+    const headers = { authorization: authorization(link, 'POST', '/api/attempts'), 'content-type': 'application/json' };
+    expect((await fetch(`${server.url}/api/attempts`, { method: 'POST', headers, body })).status).toBe(401);
+    expect(await statusOf(link, 'GET', '/api/attempts/latest')).toBe(404);
+  });
+});

@@ -1,0 +1,165 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { createConnection, createServer } from 'node:net';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { buildReport, readSheets, recordInLeague } from '../../src/index.js';
+import { pictureReader, pictureWriter } from '../../src/record/league/pictures.js';
+import { arcade } from '../../src/replay/arcade.js';
+import { KEY, agent as meteredAgent, PRICE, PRICES, startApi } from '../meter/api.js';
+import { startPlay } from '../play/support.js';
+import { ROOT, start, tempDir, tickproof, verifyJson } from '../support/cli.js';
+import { filesIn, readJson } from '../support/runs.js';
+import { enter, newLeague, rubricOf, serve } from './support.js';
+
+const BALLOONS = `python3 ${join(ROOT, 'examples/agents/balloons.py')}`;
+let dir: string;
+let url: string;
+let rubric: string;
+const newPath = () => join(tempDir(), 'run');
+const sheetBeside = (out) => readJson(`${out}.output/sheet.json`);
+
+beforeAll(async () => {
+  rubric = await rubricOf({ balloons: { limitTicks: 1200 } }, { name: 'balloons' });
+  const short = await rubricOf({ lamps: { limitTicks: 60 }, pairs: { limitTicks: 60 } }, { prices: PRICES });
+  const hidden = await rubricOf({ pairs: { heldOut: { alias: 'game-1' } } }, { name: 'hidden' });
+  dir = await newLeague([rubric, short, hidden]);
+  ({ url } = await serve(dir));
+});
+
+async function recorder() {
+  const { keyFile } = await enter(dir, url);
+  const own = ['--league', url, '--key', keyFile];
+  const record = (out, agent, args, env = {}) =>
+    tickproof(['record', ...own, '--agent', agent, '--out', out, ...args], { env });
+  return { own, keyFile, record };
+}
+
+describe('record --league', () => {
+  test("ends with an official run that verifies to the league's sheet, and its log loses the next attempt", async () => {
+    const { record, keyFile } = await recorder();
+    const out = newPath();
+    const { stdout, stderr, code } = await record(out, BALLOONS, ['--ticks', '6']);
+    expect([code, stdout], stderr).toEqual([0, expect.stringContaining('Attempt 1 scored 1 of 1, and is official.')]);
+    const trust = join(dir, 'trust.json');
+    const { sheet } = await verifyJson([out, '--trust', trust, '--rubric', rubric]);
+    expect(sheet).toEqual(sheetBeside(out));
+    expect(sheet.doesNotProve.join()).toMatch(/Which model played, or that no person did/);
+    expect((await verifyJson([out, '--rubric', rubric])).sheet).not.toHaveProperty('entrant');
+
+    const log = readFileSync(join(out, sheet.episodes[0].id, 'inputs.txt'), 'utf8');
+    const inputs = [...log.matchAll(/^(\d+)\W+(\w.*)$/gm)];
+    expect(inputs.length).toBe(sheet.activity.inputs);
+    const agent = ({ tick }) => inputs.filter(([, at]) => Number(at) === tick).map(([, , action]) => action);
+    const outs = [out, newPath(), newPath()];
+    const options = { league: url, key: keyFile, agent, pace: 'ticks:6' };
+    expect((await recordInLeague({ ...options, out: outs[1], name: 'Balloons' })).sheet.score).toBe(0);
+    await recordInLeague({ ...options, out: outs[2], name: 'other', pace: 'ticks:60' });
+
+    const sheets = outs.map((each) => `${each}.output`);
+    const [{ class: kind, runs }] = buildReport(readSheets(sheets, { trust })).boards;
+    const entrant = { attempt: 2, attempts: 3 };
+    expect([kind, runs]).toMatchObject([
+      'official',
+      [{ rank: 1, score: 0.5, runs: 2, key: sheet.entrant.key, entrant }],
+    ]);
+    const site = join(tempDir(), 'site');
+    await tickproof(['report', ...sheets, '--trust', trust, '--site', site, '--evidence', out, '--rubric', rubric]);
+    const first = join(site, 'runs', runs[0].attempts[0].id.slice(0, 20));
+    expect(readFileSync(join(first, 'index.html'), 'utf8')).toContain('has a mean of 0.5 of 1, which ranks 1');
+    expect(readdirSync(first)).toContain('bundle.zip');
+  });
+
+  test.for([
+    ['mcp', `node ${join(ROOT, 'tests/connections/agents/mcp.mjs')} 2 {mcp-config} balloons`],
+    ['x11', `python3 ${join(ROOT, 'examples/agents/balloons-x11.py')}`],
+  ])('wins through %s', async ([via, agent]) => {
+    const out = newPath();
+    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', via, '--ticks', '6']);
+    expect(code, stderr).toBe(0);
+    expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
+  });
+
+  test('has the cost that a meter counted, of episodes played at once', async () => {
+    const [api, out] = [await startApi(), newPath()];
+    const args = ['--rubric', 'short', '--ticks', '20', '--jobs', '2', '--meter', `openai=${api.url}/v1`];
+    const { code, stderr } = await (await recorder()).record(out, meteredAgent(), args, { OPENAI_API_KEY: KEY });
+    expect(code, stderr).toBe(0);
+    expect(sheetBeside(out).cost).toMatchObject({ requests: 6, amount: expect.closeTo(6 * PRICE), floor: false });
+  });
+
+  test('loses nothing to an agent that cannot start, and gives only the sheet of held-out games', async () => {
+    const { record, own } = await recorder();
+    const out = newPath();
+    const args = ['--rubric', 'hidden', '--ticks', '60'];
+    expect((await record(out, BALLOONS, [...args, '--games', 'lamps'])).stderr).toMatch(/--games is not for a league/);
+    expect((await record(out, 'no-such-program', args)).code).toBe(3);
+    expect((await record(out, BALLOONS, args)).stderr).toMatch(/attempt 1 is still open. Go on with --resume/);
+    const { stdout, stderr } = await record(out, BALLOONS, ['--resume']);
+    expect(stdout).toMatch(/Attempt 1 scored 0 of 1, and is official/);
+    expect(filesIn(out).sort()).toEqual(['sheet.json', 'sheet.seal.json']);
+    expect(stdout + stderr + readFileSync(join(out, 'sheet.json'))).not.toContain('pairs');
+    expect((await tickproof(['forfeit', ...own])).stderr).toMatch(/no open attempt/);
+  });
+
+  test('verifies over a link that delays by 50 ms and breaks', async () => {
+    const sockets = new Set();
+    const relay = createServer((near) => {
+      const far = createConnection(Number(new URL(url).port), '127.0.0.1');
+      for (const [from, to] of [
+        [near, far],
+        [far, near],
+      ]) {
+        sockets.add(from.setNoDelay().on('error', () => {}));
+        from.on('data', (data) => setTimeout(() => to.write(data), 25));
+        from.on('close', () => setTimeout(() => to.destroy(), 25));
+      }
+    });
+    await new Promise((resolve) => relay.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => void relay.close());
+    let turns = 0;
+    function agent() {
+      if (++turns === 2) for (const socket of sockets) socket.destroy();
+      return ['move 1 1'];
+    }
+    const league = `http://127.0.0.1:${relay.address().port}`;
+    const { keyFile: key } = await recorder();
+    const { sheet } = await recordInLeague({ league, key, agent, rubric: 'short', pace: 'clock:30', out: newPath() });
+    expect(sheet).toMatchObject({ standing: 'official', notes: [] });
+    expect(sheet.latency.p50).toBeGreaterThanOrEqual(48);
+  });
+});
+
+test('a person plays on a league through the page, as a baseline', async () => {
+  const { own } = await recorder();
+  const playing = await startPlay([...own, '--rubric', 'hidden', '--ticks', '60']);
+  const page = new WebSocket(`${playing.url.replace('http', 'ws')}socket`, { origin: new URL(playing.url).origin });
+  const send = (type) => page.send(JSON.stringify({ type }));
+  page.on('message', (data, isPicture) => {
+    if (isPicture) for (const type of ['seen', 'turn']) send(type);
+    else if (JSON.parse(data).stage === 'ready') send('start');
+  });
+  const { code, stderr } = await playing.done;
+  expect(code, stderr).toBe(0);
+  const [board] = buildReport(readSheets([playing.out], { trust: join(dir, 'trust.json') })).boards;
+  expect(board).toMatchObject({ class: 'human', runs: [{ agent: 'person', rank: null, score: 0 }] });
+});
+
+test('the Python client has under 100 lines, and earns an official score', async () => {
+  const client = join(ROOT, 'examples/league/client.py');
+  expect(readFileSync(client, 'utf8').split('\n').length).toBeLessThan(100);
+  const { keyFile } = await recorder();
+  const { stdout, stderr } = await start('/usr/bin/python3', [client, url, keyFile, 'ticks:60']).done;
+  expect(stdout, stderr).toMatch(/^balloons \w+\n\d of 1, official\n$/);
+});
+
+test.for(['balloons', 'lamps', 'bricks'])("the changed rows of %s add up to the game's own pictures", (game) => {
+  const session = arcade.start(game, '7', 600);
+  const [write, read] = [pictureWriter(true), pictureReader()];
+  for (let tick = 0; tick < 40; tick++) {
+    const { frame } = read(write({ type: 'picture', tick }, session.frame()));
+    expect(Buffer.compare(frame.rgb, session.frame().rgb)).toBe(0);
+    for (const action of tick % 4 ? [] : session.solve(4)) session.act(action);
+    session.step();
+  }
+});
