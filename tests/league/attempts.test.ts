@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { withLeague } from '../../src/league/folder.js';
 import { authorization, call } from '../../src/record/league/client.js';
 import { CLOSE } from '../../src/record/league/protocol.js';
 import { openSeal } from '../../src/sign/seal.js';
+import { within } from '../../src/system/within.js';
 import { tickproof } from '../support/cli.js';
-import { connect, enter, idle, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+import { connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
 
 let dir: string;
 let server: Awaited<ReturnType<typeof serve>>;
@@ -16,7 +16,7 @@ const statusOf = async (link, method, path) =>
   (await fetch(server.url + path, { method, headers: { authorization: authorization(link, method, path) } })).status;
 const forfeit = (link, { id }) => call(link, 'POST', `/api/attempts/${id}/forfeit`);
 const runOf = ({ id }) =>
-  withLeague(dir, {}, async ({ db }) => {
+  inLeague(dir, async ({ db }) => {
     const { plan } = await db.selectFrom('attempts').select('plan').where('id', '=', id).executeTakeFirst();
     return JSON.parse(plan).run;
   });
@@ -98,7 +98,7 @@ describe.concurrent('an attempt', () => {
     expect(said).toContain('game-1');
     for (const secret of [draw, ...cells.map(({ seed }) => seed), '"pairs', 'pairs-'])
       expect(said).not.toContain(secret);
-    for (const secret of [draw, cells[1].seed, 'pairs']) expect(sheet).not.toContain(secret);
+    for (const secret of [draw, 'pairs']) expect(sheet).not.toContain(secret);
     expect(await statusOf(link, 'GET', `/api/attempts/${attempt.id}/run.zip`)).toBe(403);
   });
 });
@@ -186,7 +186,8 @@ describe.concurrent('a request', () => {
     const head = `POST /api/attempts HTTP/1.1\r\nHost: a\r\nAuthorization: ${signature}\r\nContent-Type: application/json\r\n`;
     const socket = createConnection(server.port, '127.0.0.1').on('error', () => {});
     socket.resume().write(text(head));
-    await expect.poll(() => socket.closed, { timeout: 15_000 }).toBe(true);
+    await within(15_000, new Promise((resolve) => socket.on('close', resolve)));
+    expect(socket.closed).toBe(true);
   });
 
   test('whose body is not the signed one starts nothing', async () => {

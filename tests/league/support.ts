@@ -3,6 +3,7 @@ import { on } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { afterAll } from 'vitest';
 import { WebSocket } from 'ws';
 import { admit } from '../../src/league/entrants.js';
@@ -17,6 +18,10 @@ afterAll(async () => {
   for (const { child } of running) child.kill('SIGKILL');
   await Promise.all([...running].map(({ done }) => done));
 });
+
+// SQLite waits for a lock by blocking, so one thread cannot have two transactions on a file.
+const inTurn = pLimit(1);
+export const inLeague = (dir, work) => inTurn(() => withLeague(dir, {}, work));
 
 /** A new league's folder. `settings` go into its league.json. */
 export async function newLeague(rubrics = ['arcade'], { db = undefined, ...settings } = {}) {
@@ -47,7 +52,7 @@ export async function serve(dir, { port = 0, args = [], env = {} } = {}) {
 export async function enter(dir, url, name = `entrant-${randomBytes(4).toString('hex')}`, role = 'entrant') {
   const keyFile = join(tempDir(), 'key.pem');
   const key = generateKey(keyFile);
-  await withLeague(dir, {}, (league) => admit(league, key, name, role));
+  await inLeague(dir, (league) => admit(league, key, name, role));
   return { name, key, keyFile, link: await findLeague(url, key) };
 }
 

@@ -38,6 +38,8 @@ export interface HostingJob {
 const SAVE_MS = 2000;
 /** How much an episode may log of its requests, each time that it is hosted. */
 const LEDGER_BYTES = 8 * 1024 * 1024;
+/** What an entry costs the database beyond its text, so that many small ones reach the limit too. */
+const ENTRY_BYTES = 256;
 const FOR_TIMING = { responses: ['act', 'advance', 'observe', 'watch'], episode: ['reply'] };
 
 /**
@@ -228,7 +230,7 @@ export class Hosting {
       return void link.refuse('That is no line of a request ledger.');
     }
     if (this.isSealing || this.ledgerBytes > LEDGER_BYTES) return;
-    this.ledgerBytes += text.length;
+    this.ledgerBytes += text.length + ENTRY_BYTES;
     if (this.ledgerBytes > LEDGER_BYTES)
       lines.push(JSON.stringify({ gap: 'The ledger was too large for the league.' }));
     const entry = { [REQUESTS]: lines.map((line) => `${line.trim()}\n`).join('') };

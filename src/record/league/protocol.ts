@@ -38,6 +38,12 @@ export interface AttemptView extends Pick<AttemptRequest, 'agent' | 'timing' | '
 /** A player can own up to these. Any other ending would leave its episode unscored, or is the referee's to find. */
 export const PLAYER_FAULTS = ['agent-exited', 'agent-crashed', 'protocol-error'] as const;
 
+/** A sealed cause may not be empty. */
+const CAUSE = z
+  .string()
+  .optional()
+  .transform((cause) => cause?.trim() || 'It gave no cause.');
+
 const ACTIONS = z.array(z.string());
 
 export const PLAYER_MESSAGE = z.discriminatedUnion('type', [
@@ -45,7 +51,7 @@ export const PLAYER_MESSAGE = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reply'), nonce: z.string(), actions: ACTIONS.optional(), action: z.int().optional() }),
   z.object({ type: z.literal('act'), actions: ACTIONS }),
   z.object({ type: z.enum(['advance', 'observe', 'watch', 'finish']) }),
-  z.object({ type: z.enum(['fail', 'leave']), how: z.enum(PLAYER_FAULTS), cause: z.string().default('') }),
+  z.object({ type: z.enum(['fail', 'leave']), how: z.enum(PLAYER_FAULTS), cause: CAUSE }),
   z.object({ type: z.literal('requests'), lines: z.string() }),
 ]);
 export type PlayerMessage = z.infer<typeof PLAYER_MESSAGE>;
