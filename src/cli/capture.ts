@@ -33,7 +33,7 @@ export const captureCommand = command({
     trial: number('Which trial it is, where the rubric asks for several'),
     out: needed("The run's folder"),
     display: text('Record this X display, such as :0, until the time budget is used'),
-    file: text('Import a finished recording: MP4, Matroska, WebM or MPEG-TS'),
+    file: text('Import a finished recording, such as MP4, Matroska or WebM'),
     saves: text("The folder of the game's save"),
     'start-saves': text('For an import, the save as it was before play (default: no files)'),
     inputs: text("The agent's log of inputs, as JSON lines"),
