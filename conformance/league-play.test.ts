@@ -87,8 +87,9 @@ async function balance(ports) {
 
 test('two servers lose nothing when PostgreSQL crashes, or either of them does', async () => {
   const postgres = await startPostgres();
-  const dir = await newLeague([rubric], { db: postgres.url, limits });
-  const servers = await Promise.all([serve(dir), serve(dir)]);
+  const dir = await newLeague([rubric], { limits });
+  const args = ['--db', postgres.url];
+  const servers = await Promise.all([serve(dir, { args }), serve(dir, { args })]);
   const url = await balance(servers.map(({ port }) => port));
   const { keyFile } = await enter(dir, url);
   const interruptions = await playThrough(url, keyFile, async (morePictures) => {

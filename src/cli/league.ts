@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
 import { command, ENGINE_FLAGS, engineOptions, needed, neededList, number, text } from './flags.js';
-import { say } from './output.js';
+import { notice, say } from './output.js';
 
 const DIR = { dir: needed("The league's folder") } as const;
 const DB_FLAG = { db: text("A PostgreSQL URL (default: what the league's settings say, or SQLite)") } as const;
@@ -13,8 +13,10 @@ const init = command({
   async run({ dir, rubric, db }) {
     const { initLeague } = await import('../league/folder.js');
     const { fingerprintOf } = await import('../sign/public-key.js');
-    const { publicKey, trustFile } = await initLeague(dir, rubric, { db });
+    const { publicKey, trustFile, withFixedSeeds } = await initLeague(dir, rubric, { db });
     say(`Made a league in ${dir}, with the key ${fingerprintOf(publicKey)}.`);
+    for (const name of withFixedSeeds)
+      notice(`The rubric ${name} has fixed seeds, so no attempt under it can be official.`);
     say(`Anyone can check its runs with ${trustFile}.`);
   },
 });

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { seedKind } from '../grade/fair-play.js';
 import { UsageError } from '../model/errors.js';
 import { formatJson } from '../model/json.js';
 import { loadRubric } from '../rubric/find.js';
@@ -8,7 +9,8 @@ import { generateKey, readKey } from '../sign/keys.js';
 import { addTrustedKey } from '../sign/trust.js';
 import { folderStore, type ObjectStore } from '../store/objects.js';
 import { isLitter } from '../store/source.js';
-import { cannotWrite, makeFolder, writeAllWhole } from '../system/write-whole.js';
+import { cannotWrite, makeFolder, rewriteWhole, writeAllWhole } from '../system/write-whole.js';
+import { adoptSqlite } from './database/adopt.js';
 import { isPostgres, openDatabase } from './database/open.js';
 import type { League } from './league.js';
 import { addRubric } from './rubrics.js';
@@ -44,6 +46,16 @@ export async function openLeague(folder: string, places: Places = {}): Promise<L
   const key = keyIn(folder);
   const store = await openStore(folder, settings);
   const db = await openDatabase(settings.db ?? join(folder, SQLITE));
+  if (settings.db !== undefined && saved.db === undefined) {
+    try {
+      if (existsSync(join(folder, SQLITE))) await adoptSqlite(join(folder, SQLITE), db);
+      // It is remembered, or the next command would quietly work on the file that was left behind.
+      rewriteWhole(join(folder, SETTINGS), formatJson({ ...saved, db: settings.db }));
+    } catch (error) {
+      await db.destroy();
+      throw error;
+    }
+  }
   return { folder, trustFile: join(folder, TRUST), settings, key, db, store, close: () => db.destroy() };
 }
 
@@ -77,5 +89,6 @@ export async function initLeague(folder: string, rubrics: readonly RubricSource[
   await withLeague(folder, {}, async (league) => {
     for (const rubric of loaded) await addRubric(league, rubric);
   });
-  return { publicKey: key.publicKey, trustFile: join(folder, TRUST) };
+  const withFixedSeeds = loaded.flatMap(({ rubric }) => (seedKind(rubric) === 'fixed' ? rubric.name : []));
+  return { publicKey: key.publicKey, trustFile: join(folder, TRUST), withFixedSeeds };
 }

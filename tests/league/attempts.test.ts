@@ -71,6 +71,16 @@ describe.concurrent('an attempt', () => {
     },
   );
 
+  test('that is forfeited cannot be taken over while the league plays it out', async () => {
+    const { link } = await newcomer();
+    const attempt = await startAttempt(link, { rubric: 'long', pace: 'clock:60', timing: 'episode' });
+    await forfeit(link, attempt);
+    expect((await connect(link, attempt)).ready).toMatchObject({
+      type: 'closed',
+      reason: 'The attempt was forfeited.',
+    });
+  });
+
   test("is nobody else's to read, play or forfeit", async () => {
     const [{ link }, other] = [await newcomer(), await newcomer()];
     const attempt = await startAttempt(link);

@@ -70,12 +70,13 @@ describe('record --league', () => {
     expect(readdirSync(first)).toContain('bundle.zip');
   });
 
+  // Through a display nothing waits for the picture after a turn, so that agent is given a clock, and a slow one.
   test.for([
-    ['mcp', `node ${join(ROOT, 'tests/connections/agents/mcp.mjs')} 2 {mcp-config} balloons`],
-    ['x11', `python3 ${join(ROOT, 'examples/agents/balloons-x11.py')}`],
-  ])('wins through %s', async ([via, agent]) => {
+    ['mcp', `node ${join(ROOT, 'tests/connections/agents/mcp.mjs')} 2 {mcp-config} balloons`, '--ticks', '6'],
+    ['x11', `python3 ${join(ROOT, 'examples/agents/balloons-x11.py')}`, '--clock', '10'],
+  ])('wins through %s', async ([via, agent, ...pace]) => {
     const out = newPath();
-    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', via, '--ticks', '6']);
+    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', via, ...pace]);
     expect(code, stderr).toBe(0);
     expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
   });

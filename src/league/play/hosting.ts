@@ -83,6 +83,8 @@ export class Hosting {
 
   /** A newer connection takes the place of an older one. */
   attach(link: Link): void {
+    // Its game has no clock, so a player could otherwise take it over at leisure.
+    if (this.job.isForfeited) return void link.refuse('The attempt was forfeited.');
     if (this.isStopped) return void link.close(CLOSE.restarting);
     const older = this.link;
     this.link = link;
