@@ -36,6 +36,15 @@ test.each(['anagram', 'mines'])("the solver's inputs win %s", async (game) => {
   expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
 });
 
+test("the solver's drags win lasso", async () => {
+  const { episode, ticks } = await sendSolution(
+    'lasso',
+    'mcp',
+    await shortRubric({ games: { lasso: {} }, limitTicks: 10800 }),
+  );
+  expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
+});
+
 test('each tool gives a picture, and takes the turns that it should', async () => {
   const steps = [
     ['screenshot', {}],

@@ -67,8 +67,8 @@ export const SENDERS = {
 };
 
 /** Plays a game at `ticks:3` with the solver, and then sends the same inputs through a connection. */
-export async function sendSolution(game, via) {
-  const run = { pace: 'ticks:3', games: [game] };
+export async function sendSolution(game, via, rubric?) {
+  const run = { pace: 'ticks:3', games: [game], rubric };
   const solved = await played({ ...run, agent: 'builtin:solver' });
   const turns = Array.from({ length: Math.ceil(solved.episode.ticks / 3) }, () => []);
   for (const { tick, action } of inputsOf(solved.out, `${game}-0`)) turns[tick / 3].push(action);
