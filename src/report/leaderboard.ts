@@ -10,7 +10,6 @@ import { knownReviews } from './join/known-reviews.js';
 import { chooseSheets, noteOtherClaims } from './join/one-row.js';
 import { withoutScores } from './join/row.js';
 import { sharedInputs } from './join/shared-inputs.js';
-import { publicSheet } from './public-sheet.js';
 import type { ReadSheet } from './read-sheets.js';
 
 const CLASSES: Board['class'][] = ['official', 'provisional', 'human', 'simulated'];
@@ -82,7 +81,7 @@ export interface JoinedSheets {
 /** Joins sheets as `buildReport` does. Each is looked at once, and one that has a file is then let go. */
 export function joinSheets(sheets: Iterable<ReadSheet>): JoinedSheets {
   const suites = new Map<string, Suite>();
-  return joinEntries(Array.from(sheets, (read) => summarise({ ...read, sheet: publicSheet(read.sheet) }, suites)));
+  return joinEntries(Array.from(sheets, (read) => summarise(read, suites)));
 }
 
 /** Joins sheets that have been summarised. It sets fields of each entry and of its row, and changes nothing deeper. */

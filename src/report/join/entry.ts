@@ -3,6 +3,7 @@ import { digestOf, hexOf } from '../../model/digest.js';
 import type { Board, ReportRun } from '../../model/generated/report.js';
 import type { DisclosedReview, Sheet, SheetEpisode } from '../../model/generated/sheet.js';
 import { breaksSeal } from '../../model/problems.js';
+import { publicSheet } from '../public-sheet.js';
 import type { ReadSheet } from '../read-sheets.js';
 import { type Packed, pack, shortDigest } from './packed-digests.js';
 import { classify, describeRun } from './row.js';
@@ -88,7 +89,9 @@ function progressOf({ verdict, attempts = [] }: SheetEpisode): number {
 }
 
 /** `suites` holds one copy of each suite, for all the entries that have it. */
-export function summarise(read: ReadSheet, suites: Map<string, Suite>): Entry {
+export function summarise(given: ReadSheet, suites: Map<string, Suite>): Entry {
+  const shown = publicSheet(given.sheet);
+  const read = shown === given.sheet ? given : { ...given, sheet: shown };
   const { sheet, distrust } = read;
   const checked = sheet.episodes.filter(({ evidence }) => evidence !== undefined);
   const cells = checked.filter(({ counts }) => counts);
