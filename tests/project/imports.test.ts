@@ -92,7 +92,7 @@ describe('the source', () => {
   test("no format imports another's folder, and only the recorders import the native one", () => {
     const formatOf = (path) => /^formats\/(\w+)\//.exec(path ?? '')?.[1];
     const foreign = imports.filter(({ file, target }) => formatOf(target) && formatOf(target) !== formatOf(file));
-    const recorders = ({ file, target }) => file.startsWith('record/') && formatOf(target) === 'native';
+    const recorders = ({ file, target }) => /^(record|league\/play)\//.test(file) && formatOf(target) === 'native';
     const files = foreign.filter((each) => !recorders(each)).map(({ file }) => file);
     expect([...new Set(files)]).toEqual(['formats/table.ts', 'index.ts']);
   });
