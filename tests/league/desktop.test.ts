@@ -22,7 +22,8 @@ test("a league hosts a desktop game, and another server's trial goes on from the
     '--out',
     out,
   ]);
-  expect(code, stderr + server.out.stderr).toBe(0);
+  expect(readJson(`${out}.output/sheet.json`).episodes[0].problems, stderr).toEqual([]);
+  expect(code).toBe(0);
   expect(readJson(`${out}.output/sheet.json`)).toMatchObject({ standing: 'official', score: 50, pace: 'clock:60' });
 
   const attempt = await startAttempt(link, { pace: undefined, timing: 'episode' });

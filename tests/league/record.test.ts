@@ -70,15 +70,23 @@ describe('record --league', () => {
     expect(readdirSync(first)).toContain('bundle.zip');
   });
 
-  // Through a display nothing waits for the picture after a turn, so that agent is given a clock, and a slow one.
-  test.for([
-    ['mcp', `node ${join(ROOT, 'tests/connections/agents/mcp.mjs')} 2 {mcp-config} balloons`, '--ticks', '6'],
-    ['x11', `python3 ${join(ROOT, 'examples/agents/balloons-x11.py')}`, '--clock', '10'],
-  ])('wins through %s', async ([via, agent, ...pace]) => {
+  test('wins through mcp', async () => {
     const out = newPath();
-    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', via, ...pace]);
+    const agent = `node ${join(ROOT, 'tests/connections/agents/mcp.mjs')} 2 {mcp-config} balloons`;
+    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', 'mcp', '--ticks', '6']);
     expect(code, stderr).toBe(0);
     expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
+  });
+
+  test("shows the game through x11, and takes the display's inputs and turns", async () => {
+    const [out, shot] = [newPath(), join(tempDir(), 'shot.ppm')];
+    const agent = `scrot ${shot} && xdotool mousemove 10 20 click 1 key --repeat 20 F1 sleep 20`;
+    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', 'x11', '--ticks', '60']);
+    expect(code, stderr).toBe(0);
+    const [{ seed, ended, activity }] = sheetBeside(out).episodes;
+    expect([ended.how, activity.inputs]).toEqual(['game-over', 3]);
+    const { rgb } = arcade.start('balloons', seed, 1200).frame();
+    expect(Buffer.compare(readFileSync(shot).subarray(-rgb.length), rgb)).toBe(0);
   });
 
   test('has the cost that a meter counted, of episodes played at once', async () => {
