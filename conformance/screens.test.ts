@@ -18,8 +18,8 @@ test.each([
   ['pulsing-header', 'verified', 1],
   ['still-result-one-frame', 'verified', 1],
   ['false-win-one-letter', 'verified', 0],
-  ['timestamp-jump', 'needs-review', 0],
-])('%s is %s with %d', async (folder, verdict, score) => {
+  ['timestamp-jump', 'needs-review', null],
+])('%s is %s with %s', async (folder, verdict, score) => {
   const named = (pattern: RegExp) =>
     faultFile(
       folder,
