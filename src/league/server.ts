@@ -5,8 +5,9 @@ import type { EngineOptions } from '../verify/options.js';
 import { repeat } from './chores.js';
 import { gradeWaiting } from './grading.js';
 import { answerRefusals } from './http/refusal.js';
-import { entrantOf, forgetOldNonces, signed } from './http/signed.js';
+import { entrantOf, forgetOldNonces, isSigned, signed } from './http/signed.js';
 import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
+import { queueStrangers } from './http/turns.js';
 import type { League } from './league.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
@@ -59,6 +60,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES, http: headLimits(league) });
   answerRefusals(app);
   refuseSlowBodies(app, league);
+  queueStrangers(app, isSigned);
   await addPlay(app, league);
   addBasics(app, league);
   repeat(app, 'grading', 200, () => gradeWaiting(league, { python, engines, engineTimeout }));

@@ -58,7 +58,7 @@ export interface Attempt {
   plan: string;
   receipt: string;
   startedAt: number;
-  /** When it began, or else when an episode of it last ended. */
+  /** When it began, or else when an episode of it last ended or could not be hosted. */
   movedAt: number;
   forfeitedAt: number | null;
   /** When its sealed run was taken to be verified. */

@@ -7,19 +7,36 @@ import { openRequest, type RequestSignature } from '../../sign/request.js';
 import type { Entrant } from '../database/tables.js';
 import type { League } from '../league.js';
 import { Refusal } from './refusal.js';
+import { takingTurns } from './turns.js';
 
 /** How far a request's time may be from the league's. */
 const WINDOW_MS = 120_000;
 const MINUTE_MS = 60_000;
+/** Of the requests that a key may make in a minute, how many times as many are remembered from the last two. */
+const MOST_KEPT = 4;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const signers = new WeakMap<FastifyRequest, { entrant: Entrant; body: string }>();
+const lookingUp = takingTurns(2);
+/** One at a time for each key, or requests that come together would all be counted before any was noted. */
+const spending = takingTurns(1);
 
-function readSignature({ key, settings }: League, { headers, method, url }: FastifyRequest): RequestSignature {
+/** Any server can claim this league's key, and pass on what an entrant signs. Only the address tells them apart. */
+function checkHost({ url }: League['settings'], host: string, { socket }: FastifyRequest): void {
+  const name = host.replace(/:\d+$/, '');
+  const own = socket.localAddress?.replace(/^::ffff:/, '');
+  const isHere =
+    url === undefined ? LOOPBACK.test(name) || [own, `[${own}]`].includes(name) : host === new URL(url).host;
+  if (isHere) return;
+  const hint = url ? `Use ${url}.` : 'Ask its operator to give its address as "url" in league.json.';
+  throw new Refusal('unsigned', 'The request was signed for another address.', hint);
+}
+
+function readSignature({ key, settings }: League, request: FastifyRequest): RequestSignature {
+  const { headers, method, url } = request;
   const signature = openRequest(headers.authorization ?? '', { league: key.publicKey, method, path: url });
   if (!signature) throw new Refusal('unsigned', 'The request has no signature that holds.');
-  if (settings.url !== undefined && signature.host !== new URL(settings.url).host) {
-    throw new Refusal('unsigned', 'The request was signed for another address.', `Use ${settings.url}.`);
-  }
+  checkHost(settings, signature.host, request);
   if (Math.abs(signature.time * 1000 - Date.now()) > WINDOW_MS) {
     throw new Refusal('unsigned', "The request's time is over two minutes from the league's.", 'Set your clock.');
   }
@@ -28,14 +45,23 @@ function readSignature({ key, settings }: League, { headers, method, url }: Fast
 
 /** The database holds each nonce and counts them, so that several servers act as one. */
 async function spendNonce({ db, settings }: League, entrant: string, nonce: string): Promise<void> {
-  const { taken } = await db
+  const { taken, kept } = await db
     .selectFrom('nonces')
-    .select((row) => row.fn.countAll<number>().as('taken'))
+    .select(({ fn }) => [
+      fn
+        .countAll<number>()
+        .filterWhere('takenAt', '>', Date.now() - MINUTE_MS)
+        .as('taken'),
+      fn.countAll<number>().as('kept'),
+    ])
     .where('entrant', '=', entrant)
-    .where('takenAt', '>', Date.now() - MINUTE_MS)
+    .where('takenAt', '>', Date.now() - 2 * MINUTE_MS)
     .executeTakeFirstOrThrow();
   const { requestsPerMinute } = settings.limits;
   const isOver = taken >= requestsPerMinute;
+  const tooMany = () => new Refusal('too-many', `A key may make ${requestsPerMinute} requests a minute.`);
+  // A flood costs no writes.
+  if (isOver && kept >= MOST_KEPT * requestsPerMinute) throw tooMany();
   // One that is turned away is spent too, or it could be sent again later. It is dated so that it is not counted.
   const { numInsertedOrUpdatedRows } = await db
     .insertInto('nonces')
@@ -43,7 +69,7 @@ async function spendNonce({ db, settings }: League, entrant: string, nonce: stri
     .onConflict((conflict) => conflict.doNothing())
     .executeTakeFirstOrThrow();
   if (!numInsertedOrUpdatedRows) throw new Refusal('unsigned', 'The request has been sent before.', 'Sign it afresh.');
-  if (isOver) throw new Refusal('too-many', `A key may make ${requestsPerMinute} requests a minute.`);
+  if (isOver) throw tooMany();
 }
 
 export async function forgetOldNonces({ db }: League): Promise<void> {
@@ -62,8 +88,8 @@ function checkedBody(digest: string): Transform {
       done(null, piece);
     },
     flush(done) {
-      const isSigned = `sha256:${sha.digest('hex')}` === digest;
-      done(isSigned ? null : new Refusal('unsigned', 'The body is not the one that was signed.'));
+      const isSame = `sha256:${sha.digest('hex')}` === digest;
+      done(isSame ? null : new Refusal('unsigned', 'The body is not the one that was signed.'));
     },
   });
 }
@@ -74,12 +100,13 @@ export function signed(league: League, role?: Entrant['role']) {
     async onRequest(request) {
       const { key, nonce, body } = readSignature(league, request);
       const id = fingerprintOf(key);
-      const entrant = await league.db.selectFrom('entrants').selectAll().where('id', '=', id).executeTakeFirst();
+      const admitted = league.db.selectFrom('entrants').selectAll().where('id', '=', id);
+      const entrant = await lookingUp('keys', () => admitted.executeTakeFirst());
       if (!entrant) {
         const hint = "Send the key's .pub file to the league's operator.";
         throw new Refusal('forbidden', `The league has not admitted the key ${id}.`, hint);
       }
-      await spendNonce(league, id, nonce);
+      await spending(id, () => spendNonce(league, id, nonce));
       if (entrant.suspendedAt !== null) throw new Refusal('forbidden', `${entrant.name} is suspended from the league.`);
       if (role && entrant.role !== role) throw new Refusal('forbidden', `That is for a key with the role ${role}.`);
       signers.set(request, { entrant, body });
@@ -93,6 +120,8 @@ export function signed(league: League, role?: Entrant['role']) {
     },
   } satisfies RouteShorthandOptions;
 }
+
+export const isSigned = (request: FastifyRequest): boolean => signers.has(request);
 
 function signerOf(request: FastifyRequest) {
   const signer = signers.get(request);

@@ -139,6 +139,9 @@ export class Arena {
       this.log.info({ attempt: attempt.id, place }, result ? 'an episode was sealed' : 'an episode was left open');
     } catch (error) {
       this.noteFailure(attempt, 'an episode failed, and was left open', error);
+      // An entrant whose episode the league could not host has not abandoned the attempt.
+      const waited = this.league.db.updateTable('attempts').set({ movedAt: Date.now() }).where('id', '=', attempt.id);
+      await waited.execute().catch(() => {});
     }
   }
 }
