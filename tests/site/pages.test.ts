@@ -28,7 +28,8 @@ async function siteOf(sheets, options = {}) {
 
 /** One page of each kind. */
 function samplePages(site) {
-  const kindOf = (page) => page.replace(/^(agents|games|paces)\/.*/, '$1').replace(/\/.*\//, '/');
+  const kindOf = (page) =>
+    page.replace(/^(agents|games|paces|gallery)\/(?!index\.html).*/, '$1').replace(/\/.*\//, '/');
   return [...new Map(pagesIn(site).map((page) => [kindOf(page), page])).values()];
 }
 
@@ -115,7 +116,7 @@ describe('a small league', () => {
   ])('each kind of page fits, and axe-core finds no serious fault in %s', async (colorScheme, viewport) => {
     const { page, overflows } = await openPage(join(site, 'index.html'), { viewport });
     await page.emulateMedia({ colorScheme });
-    expect(samplePages(site)).toHaveLength(11);
+    expect(samplePages(site)).toHaveLength(13);
     for (const file of samplePages(site)) {
       await page.goto(`file://${site}/${file}`);
       expect([file, await overflows(), await seriousFaults(page)]).toEqual([file, false, []]);
