@@ -130,3 +130,26 @@ test.each([
   }
   await fc.assert(fc.asyncProperty(edits, endsWell), SEEDED);
 });
+
+test("YAML's sets and ordered maps keep what they hold", async () => {
+  const file = 'cheats: !!set {fly, god}\nlevels: !!omap [{one: 1}, {2: !!set {key}}]';
+  expect(await parse('yaml', file)).toEqual({ cheats: ['fly', 'god'], levels: { one: 1, 2: ['key'] } });
+});
+
+test('a name is text, whatever it looks like', async () => {
+  const name = '{"toString":1}';
+  expect(await parse('ini', `['${name}']\n'${name}'=1`)).toEqual({ [name]: { [name]: 1 } });
+  expect(await parse('godot', '{Vector2(1, 2): {{"a": 1}: 2}}')).toEqual({ '[1,2]': { '{"a":1}': 2 } });
+});
+
+const KEYS_IN_KEYS = `${'{'.repeat(40)}"a":1${'}:1'.repeat(39)}}`;
+
+test.for([
+  ['godot', 'key within a key', KEYS_IN_KEYS],
+  ['ini', 'a list or a table', `a=${KEYS_IN_KEYS}`],
+  ['godot', 'a closing ]', '[a=1 '.repeat(200_000)],
+  ['ini', 'levels deep', `a='${'['.repeat(1000)}${']'.repeat(1000)}'`],
+  ['yaml', 'as a key', 'a: !!omap [{[1]: 2}]'],
+])('%s that would take far more than its size is refused: %s', async ([format, cause, file]) => {
+  await expect(parse(format, file)).rejects.toThrow(cause);
+});

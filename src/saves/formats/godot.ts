@@ -22,6 +22,7 @@ const CONSTANTS = new Map<string, Json>([
 function variantReader(text: string) {
   const scanner: Scanner = new Scanner(text, BLANK, 'a Godot text file');
   const count = valueCounter();
+  let isInKey = false;
 
   function itemsUntil<Item>(end: string, read: () => Item): Item[] {
     const items: Item[] = [];
@@ -33,11 +34,21 @@ function variantReader(text: string) {
     return items;
   }
 
+  /** Any value may be a key, and is then named by its JSON. Keys within keys would double its escapes at each level. */
+  function keyName(depth: number): string {
+    const wasInKey = isInKey;
+    isInKey = true;
+    const key = value(depth);
+    isInKey = wasInKey;
+    if (wasInKey && key instanceof Object) throw new SaveDamage('it has a list or a table as a key within a key');
+    return typeof key === 'string' ? key : JSON.stringify(key);
+  }
+
   function entriesUntil(end: string, depth: number): Json {
     function entry(): [string, Json] {
-      const key = value(depth);
+      const key = keyName(depth);
       if (!scanner.takes(':')) scanner.fail('a colon');
-      return [typeof key === 'string' ? key : JSON.stringify(key), value(depth)];
+      return [key, value(depth)];
     }
     return Object.fromEntries(itemsUntil(end, entry));
   }
@@ -89,6 +100,8 @@ export function parse(file: SaveFile): Json {
   while (!scanner.isDone) {
     const name = scanner.match(/\[[^\n]*\](?=[ \t\r]*(;|\n|$))/y)?.slice(1, -1);
     if (name === undefined) {
+      // Godot quotes such a key. If it were taken, each one on a line would search all the rest for a section's end.
+      if (scanner.takes('[')) scanner.fail('a closing ] at its end');
       const key = scanner.quoted() ?? scanner.match(/[^=\n]+/y)?.trim() ?? scanner.fail('a key');
       if (!scanner.takes('=')) scanner.fail('a key and "="');
       section.set(unescaped(key), value());

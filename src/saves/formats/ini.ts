@@ -4,7 +4,7 @@ import { LIMITS } from '../../model/limits.js';
 import { checkDepth, SaveDamage } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { parseVariant } from './godot.js';
-import { typedText } from './typed.js';
+import { plainValues, typedText } from './typed.js';
 
 /** A key has every value that it was given, and a section inside another is a Section. */
 type Section = Map<string, Section | { values: Json[]; isList: boolean }>;
@@ -27,11 +27,17 @@ function parseValue(written: string, line: number): Json {
   }
   // The library also gives whatever JSON a single-quoted value holds.
   const text: Json = unquote(written);
-  return text === 'null' ? null : typeof text === 'string' ? typedText(text) : text;
+  return text === 'null' ? null : typeof text === 'string' ? typedText(text) : plainValues(text);
+}
+
+/** A name in single quotes is text, whatever JSON it looks like. */
+function parseName(written: string): string {
+  const name: unknown = unquote(written);
+  return name instanceof Object ? written.trim().slice(1, -1) : String(name);
 }
 
 function enter(root: Section, name: string): Section {
-  const parts = String(unquote(name)).split(/(?<!\\)\./);
+  const parts = parseName(name).split(/(?<!\\)\./);
   checkDepth(parts.length);
   let section = root;
   for (const part of parts.map((each) => each.replaceAll('\\.', '.'))) {
@@ -81,7 +87,7 @@ export function parse(file: SaveFile): Json {
     const equals = line.indexOf('=');
     if (name !== undefined) section = enter(root, name);
     else if (equals > 0)
-      add(section, String(unquote(line.slice(0, equals))), parseValue(line.slice(equals + 1).trim(), index + 1));
+      add(section, parseName(line.slice(0, equals)), parseValue(line.slice(equals + 1).trim(), index + 1));
     else if (FLAG.test(line)) add(section, line, true);
     else throw new SaveDamage(`line ${index + 1} is not a section, a "key=value" or a comment, so it is not INI`);
   }

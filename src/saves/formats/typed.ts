@@ -1,6 +1,6 @@
 import { parseDecimal } from '../../grade/conditions.js';
 import type { Json } from '../../model/json.js';
-import { checkDepth, valueCounter } from '../damage.js';
+import { checkDepth, SaveDamage, valueCounter } from '../damage.js';
 
 /** For a format that holds only text: a number or a boolean gets the type that JSON would give it. */
 export function typedText(text: string): Json {
@@ -20,7 +20,12 @@ interface Conversions {
   key?(key: string): string;
 }
 
-/** What a parser built, as plain JSON within the limits. Dates and bytes become text. @throws SaveDamage */
+function named([key, value]: [unknown, unknown]): [string, unknown] {
+  if (key instanceof Object) throw new SaveDamage('it has a list or a table as a key');
+  return [String(key), value];
+}
+
+/** What a parser built, as plain JSON within the limits. Dates and bytes become text, and a set a list. @throws SaveDamage */
 export function plainValues(root: unknown, conversions: Conversions = {}, rootDepth = 1): Json {
   const count = valueCounter();
   function convert(value: unknown, depth: number): Json {
@@ -31,11 +36,11 @@ export function plainValues(root: unknown, conversions: Conversions = {}, rootDe
     if (typeof value !== 'object' || value === null) return null;
     if (value instanceof Date) return value.toISOString();
     if (value instanceof Uint8Array) return Buffer.from(value).toString();
+    if (value instanceof Set) return convert([...value], depth + 1);
     checkDepth(depth);
     if (Array.isArray(value)) return value.map((each) => convert(each, Array.isArray(each) ? depth + 1 : depth));
-    return Object.fromEntries(
-      Object.entries(value).map(([key, each]) => [conversions.key?.(key) ?? key, convert(each, depth + 1)]),
-    );
+    const entries = value instanceof Map ? Array.from(value, named) : Object.entries(value);
+    return Object.fromEntries(entries.map(([key, each]) => [conversions.key?.(key) ?? key, convert(each, depth + 1)]));
   }
   return convert(root, rootDepth);
 }
