@@ -1,9 +1,7 @@
 import { clockTime, count } from '../model/wording.js';
 import type { CaptureResult } from '../record/capture/options.js';
 import { command, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
-import { EXIT, exitWith, notice, say } from './output.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { EXIT, exitWith, notice, STOP_SIGNALS, say } from './output.js';
 
 const counted = (n: number, noun: string) => (n === 0 ? [] : [count(n, noun)]);
 
@@ -61,7 +59,7 @@ export const captureCommand = command({
     const stop = new AbortController();
     const onRecording = (secondsLeft: number, id: string) => {
       // Until now a signal ends the program as usual. From here the open chunk is worth closing first.
-      for (const signal of SIGNALS) process.on(signal, () => stop.abort());
+      for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort());
       notice(`Recording ${id}, with ${clockTime(secondsLeft)} left. Ctrl-C stops it, and --resume goes on.`);
     };
     const result = await capture({

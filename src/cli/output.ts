@@ -66,3 +66,6 @@ export function outliveClosedPipes(): void {
     if (errnoOf(error) !== 'EPIPE') fail(new TickproofError(`Cannot write to standard output: ${causeOf(error)}.`));
   });
 }
+
+/** What a terminal or a service manager stops a program with. */
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -2,7 +2,7 @@ import { UsageError } from '../model/errors.js';
 import type { PlayOptions } from '../record/person.js';
 import { command, KEY_FLAG, number, REVEAL_FLAG, text, toggle } from './flags.js';
 import { notice, say } from './output.js';
-import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
+import { describeEpisode, RUN_FLAGS, readPace, saveTrialsOnSignal, sayHowToResume, sayRecorded } from './recording.js';
 
 const flags = {
   out: text("The run's folder"),
@@ -41,6 +41,7 @@ export const playCommand = command({
       out: args.out,
       pace: readPace(args),
       onNotice: notice,
+      onTrial: saveTrialsOnSignal(),
       onReady(url) {
         say(url);
         notice('Open that address in a browser. No clock runs until you press Start.');

@@ -3,7 +3,7 @@ import type { RecordedInLeague } from '../record/league/attempt.js';
 import type { Recorded, RecordOptions } from '../record/record.js';
 import { command, list, needed, number, REVEAL_FLAG, SIGNER_FLAGS, text, toggle } from './flags.js';
 import { EXIT, fail, notice } from './output.js';
-import { describeEpisode, RUN_FLAGS, readPace, sayHowToResume, sayRecorded } from './recording.js';
+import { describeEpisode, RUN_FLAGS, readPace, saveTrialsOnSignal, sayHowToResume, sayRecorded } from './recording.js';
 
 export const recordCommand = command({
   usage: 'record',
@@ -44,6 +44,7 @@ export const recordCommand = command({
       containerEngine: args['container-engine'],
       passEnv: args['pass-env'],
       onNotice: notice,
+      onTrial: saveTrialsOnSignal(),
       onBegin: args.agent.startsWith('builtin:') ? undefined : (id) => notice(`Playing ${id}.`),
       onEpisode: (episode, done, total) => notice(`[${done}/${total}] ${describeEpisode(episode)}`),
     };

@@ -2,10 +2,11 @@
 import { groupBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { RecordedEpisode } from '../record/episode.js';
+import type { OnTrial } from '../record/hosts/host.js';
 import type { RecordedInLeague } from '../record/league/attempt.js';
 import type { Recorded } from '../record/record.js';
 import { list, number, text, toggle } from './flags.js';
-import { EXIT, exitWith, notice, say } from './output.js';
+import { EXIT, exitWith, notice, STOP_SIGNALS, say } from './output.js';
 
 export const RUN_FLAGS = {
   clock: number('Run the game at this many ticks a second, never waiting (1 to 60)'),
@@ -78,4 +79,30 @@ export async function sayHowToResume(): Promise<void> {
   onExit((_, signal) => {
     if (signal) notice('Stopped. The same command with --resume goes on from here.');
   });
+}
+
+/** While trials are being played, a signal ends the program only once they have saved. A second one ends it at once. */
+export function saveTrialsOnSignal(): OnTrial {
+  const playing = new Set<() => void>();
+  let heard: NodeJS.Signals | undefined;
+  function listen(how: 'on' | 'off'): void {
+    for (const signal of STOP_SIGNALS) process[how](signal, hear);
+  }
+  function hear(signal: NodeJS.Signals): void {
+    heard = signal;
+    listen('off');
+    for (const interrupt of playing) interrupt();
+    notice('Letting the game save. Ctrl-C again stops at once.');
+  }
+  return (interrupt) => {
+    if (heard) interrupt();
+    else if (playing.size === 0) listen('on');
+    playing.add(interrupt);
+    return () => {
+      playing.delete(interrupt);
+      if (playing.size > 0) return;
+      listen('off');
+      if (heard) process.kill(process.pid, heard);
+    };
+  };
 }

@@ -94,7 +94,7 @@ export async function recordEpisode(
   const writer = await take[state]();
   try {
     const resumed = state === 'open';
-    const end = await play({ writer, resumed, secrets: run.secrets });
+    const end = await play({ writer, resumed, secrets: run.secrets, onTrial: run.onTrial });
     const started = !neverStarted(end.ended);
     const wantsVideo = started && run.writer.manifest.recording?.video;
     const video = wantsVideo ? await HOSTS[spec.host].addVideo?.(spec, writer, end, run.engine) : undefined;

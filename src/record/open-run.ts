@@ -18,6 +18,7 @@ import type { RubricSource } from '../rubric/source.js';
 import { loadKey } from '../sign/keys.js';
 import { secretPaths } from './agent/secrets.js';
 import { chooseCells, type Selection } from './cells.js';
+import type { OnTrial } from './hosts/host.js';
 import { type CellSpec, planCell } from './hosts/table.js';
 import { changedOption, makeRunPlan, type SetUpOptions } from './set-up.js';
 
@@ -34,6 +35,7 @@ export interface RunOptions extends SetUpOptions, Selection {
   video?: boolean;
   /** Go on with the run in `out`, if there is one. */
   resume?: boolean;
+  onTrial?: OnTrial;
 }
 
 /** What a run must know of whoever plays it. */
@@ -62,6 +64,7 @@ export interface ActiveRun {
   engine: LiveEngine | undefined;
   /** The paths that no sandbox may show. */
   secrets: string[];
+  onTrial?: OnTrial;
 }
 
 const agentDigest = (id: string, { identity }: PlayerInfo) => digestOf(`${id} ${identity}`);
@@ -192,5 +195,6 @@ export async function openRun(options: RunOptions, player: PlayerInfo): Promise<
   const { rubric } = loadRubric(options.rubric ?? 'arcade');
   const goesOn = options.resume && RunWriter.exists(options.out);
   const given = options.rubric === undefined ? undefined : rubric;
-  return revealing(options, () => (goesOn ? resumeRun(options, player, given) : startRun(options, player, rubric)));
+  const open = () => (goesOn ? resumeRun(options, player, given) : startRun(options, player, rubric));
+  return { ...(await revealing(options, open)), onTrial: options.onTrial };
 }

@@ -1,4 +1,5 @@
 // A stand-in for a real game. Space scores a point, G grabs the pointer, Q quits and K crashes.
+// It will not start again after L, which leaves a lock, or S, which spoils its save.
 // It keeps all that it hears in save.json, and writes `quit` there only when it is asked to go. Its arguments are files that it looks for.
 // From three points on it shows the picture in win.bgr0, if there is one.
 const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
@@ -6,6 +7,7 @@ const { networkInterfaces } = require('node:os');
 const x11 = require('x11');
 
 const save = { points: 0, starts: 0, heard: [], ...(existsSync('save.json') && JSON.parse(readFileSync('save.json'))) };
+if (existsSync('lock') || save.isSpoilt) process.exit(4);
 save.starts++;
 save.sees = process.argv.slice(2).filter((path) => existsSync(path));
 save.networks = Object.keys(networkInterfaces());
@@ -41,6 +43,8 @@ x11.createClient((error, { client, screen: [screen], min_keycode: first, max_key
   function hearKey(keysym) {
     save.heard.push(`key ${keysym.toString(16)}`);
     if (keysym === 0x20) save.points++;
+    if (keysym === 0x6c) writeFileSync('lock', '');
+    if (keysym === 0x73) save.isSpoilt = true;
     if (keysym === 0x71) quit('key');
     if (keysym === 0x6b) process.kill(process.pid, 'SIGKILL');
     if (keysym === 0x67) {

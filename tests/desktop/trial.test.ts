@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { quote } from 'shell-quote';
@@ -8,7 +8,7 @@ import { generateKey } from '../../src/sign/keys.js';
 import { mcpAgent, SENDERS } from '../connections/support.js';
 import { isRunning, jsonLines, newPath, played, sheetOf } from '../record/support.js';
 import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
-import { KEY } from '../support/runs.js';
+import { KEY, readJson } from '../support/runs.js';
 import { descendantsOf, GAME, recordOf, rubricOf, saveOf, standIn } from './support.js';
 
 const rubric = await rubricOf({ dots: standIn({ cheatCodes: [{ sign: 'a level skip', text: 'idclev' }] }) });
@@ -102,6 +102,59 @@ describe.concurrent('a trial', () => {
     await expect(record(options)).rejects.toThrow('The game was killed by SIGKILL. The trial is left open');
     const { episode } = await played({ ...options, resume: true });
     expect(episode).toMatchObject({ score: 0.5, ended: { how: 'game-over', cause: 'The game exited with code 0.' } });
+  });
+
+  test.for([
+    ['goes on from its sealed save where its home', 'l', { score: 1, ended: { how: 'agent-exited' } }],
+    [
+      'ends with what it had earned where its save',
+      's',
+      { score: 0.5, ended: { how: 'game-over', cause: expect.stringContaining('would not start again') } },
+    ],
+  ])('%s keeps the game from starting again', async ([, key, expected]) => {
+    const agent = `if echo {task} | grep -q interrupted; then xdotool key space; else xdotool key space ${key}; exit 75; fi`;
+    const options = { rubric, out: newPath(), via: 'x11', agent, key: KEY };
+    await expect(record(options)).rejects.toThrow('left open');
+    expect((await played({ ...options, resume: true })).episode).toMatchObject({ verdict: 'verified', ...expected });
+  });
+
+  test('keeps its video and its save at Ctrl-C, and stays open while the game is missing', async () => {
+    const [out, program] = [newPath(), newPath('game')];
+    const install = () => writeFileSync(program, `#!/bin/sh\nexec ${quote([process.execPath, GAME])}`, { mode: 0o755 });
+    install();
+    const { desktop } = standIn();
+    const read = [...desktop.read, dirname(process.execPath)];
+    const own = await rubricOf({ dots: standIn({ launch: [program], desktop: { read } }) });
+    const agent = 'echo {task} | grep -q interrupted || xdotool key space sleep 1 key a sleep 60';
+    const args = ['record', '--rubric', own, '--out', out, '--via', 'x11', '--agent', agent];
+    const { child, done } = start(process.execPath, [BIN, ...args]);
+    await until(() => actionsIn(out).includes('up A'), 'the second key');
+    child.kill('SIGINT');
+    expect(await done).toMatchObject({ signal: 'SIGINT', stderr: expect.stringContaining('--resume') });
+
+    rmSync(program);
+    expect((await tickproof([...args, '--resume'])).stderr).toContain('There is no program');
+    install();
+    expect((await tickproof([...args, '--resume'])).code).toBe(0);
+    const { video, saves, interruptions } = recordOf(out);
+    expect(video.chunks[0].seconds).toBeGreaterThan(interruptions[0].seconds - 1);
+    const beforeResume = saves.snapshots[saves.snapshots.findIndex(({ kind }) => kind === 'resume') - 1];
+    expect(readJson(join(out, 'dots', beforeResume.files['save.json']))).toMatchObject({ quit: 'signal', starts: 1 });
+    expect((await sheetOf(out, own)).episodes).toMatchObject([{ verdict: 'verified', score: 0.5 }]);
+  });
+
+  test('is not a silent 0 where the recorder is killed after the budget, as the game saves', async () => {
+    const slow = await rubricOf({ dots: standIn({ budgetSeconds: 1, desktop: { quit: ['key space', 'wait 30'] } }) });
+    const out = newPath();
+    const args = ['record', '--rubric', slow, '--out', out, '--agent', 'builtin:idle'];
+    const { child, done } = start(process.execPath, [BIN, ...args]);
+    const save = join(out, '.tickproof-work/home.dots/save.json');
+    await until(() => existsSync(save) && readJson(save).points === 1, 'the last save');
+    child.kill('SIGKILL');
+    await done;
+    expect((await tickproof([...args, '--resume'])).code).toBe(0);
+    const { episodes } = await sheetOf(out, slow);
+    expect(episodes).toMatchObject([{ verdict: 'needs-review', problems: [{ code: 'progress-in-gap' }] }]);
   });
 
   test('is unscored where the game does not start, names its package, and is played by a resume', async () => {

@@ -7,6 +7,12 @@ import type { Lines } from '../journal.js';
 import type { TimeRules } from '../referee.js';
 import type { Briefing, PlaySession } from '../session.js';
 
+/**
+ * Hears that a desktop game's clock has started. `interrupt` lets the game save, seals all that was played, and leaves
+ * the trial open. What it gives back is called once the game has gone.
+ */
+export type OnTrial = (interrupt: () => void) => () => void;
+
 /** An episode that is being written. */
 export interface OpenEpisode {
   writer: EpisodeWriter;
@@ -14,6 +20,7 @@ export interface OpenEpisode {
   resumed: boolean;
   /** The paths of the key, the run and the rubric, which a game that is a program may not read. */
   secrets: readonly string[];
+  onTrial?: OnTrial;
 }
 
 /** What is sealed beside an episode's ending. */

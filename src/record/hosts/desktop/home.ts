@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { DesktopRules } from '../../../model/desktop.js';
 import { WORK_FOLDER } from '../../../store/source.js';
@@ -31,15 +31,19 @@ function put(path: string, bytes: Buffer | string): void {
   }
 }
 
-/** A resume keeps the home as the game left it. In a run that was copied without it, the last sealed save stands in. */
-export function prepareHome(capture: OpenCapture, rules: DesktopRules, keep: boolean): void {
-  const home = homeOf(capture);
-  if (keep && existsSync(home)) return;
+/** Makes a home that holds only the rubric's files. */
+export function makeHome(home: string, rules: DesktopRules): void {
   removeHome(home);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   for (const [path, file] of Object.entries(rules.desktop?.home ?? {})) {
     put(join(home, path), typeof file === 'string' ? file : Buffer.from(file.base64, 'base64'));
   }
+}
+
+/** Makes the trial's home anew, with the last sealed save in it if there is one. */
+export function resetHome(capture: OpenCapture, rules: DesktopRules): void {
+  const home = homeOf(capture);
+  makeHome(home, rules);
   for (const [path, stored] of Object.entries(capture.state.saves?.snapshots.at(-1)?.files ?? {})) {
     put(join(saveFolderIn(home, rules), path), readFileSync(join(capture.episode.folder, stored)));
   }

@@ -1,6 +1,6 @@
 // The half of a trial that keeps the game, and seals what it shows and saves.
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Decision } from '../../../formats/native/decision-log.js';
 import { readLog } from '../../../formats/native/json-lines.js';
@@ -12,6 +12,7 @@ import { validate } from '../../../model/generated/capture-state.js';
 import type { Ending } from '../../../model/generated/episode.js';
 import { conform } from '../../../model/json.js';
 import { globsOf } from '../../../saves/globs.js';
+import { describeMilestones } from '../../../saves/read.js';
 import { packError } from '../../../system/packed-error.js';
 import { within } from '../../../system/within.js';
 import { startXvfb, type XServer } from '../../../system/x11-server.js';
@@ -23,6 +24,7 @@ import {
   evidenceOf,
   isLastSnapshot,
   type OpenCapture,
+  type Save,
 } from '../../capture/open-capture.js';
 import { recordDisplay, SPENT_SECONDS } from '../../capture/recording.js';
 import { type SaveFolder, saveNow } from '../../capture/watch-save.js';
@@ -31,7 +33,7 @@ import { readDecisions } from '../engine/past.js';
 import type { Evidence, OpenEpisode } from '../host.js';
 import { type Channel, openChannel } from './channel.js';
 import { openDesktop } from './desktop.js';
-import { homeOf, prepareHome, removeHome, saveFolderIn } from './home.js';
+import { homeOf, makeHome, removeHome, resetHome, saveFolderIn } from './home.js';
 import { installAdvice, installedPackages } from './packages.js';
 import type { DesktopSpec } from './spec.js';
 import { type Desktop, takeSteps } from './steps.js';
@@ -62,6 +64,7 @@ export class Trial {
   private desktop: Desktop | undefined;
   private channel: Channel | undefined;
   private recording: Promise<void> | undefined;
+  private onGone: (() => void) | undefined;
 
   constructor(
     private readonly spec: DesktopSpec,
@@ -84,20 +87,33 @@ export class Trial {
     const { state } = capture;
     const inputs = await this.catchUp();
     if (episode.resumed) episode.writer.interrupted({ seconds: state.seconds });
+    const hasHome = existsSync(homeOf(capture));
     if (state.seconds > rules.budgetSeconds - SPENT_SECONDS) {
+      if (hasHome) await this.sealLateSave();
       return { ending: { how: 'budget' }, evidence: evidenceOf(capture) };
     }
 
     const goesOn = state.seconds > 0;
     const packages = installedPackages(rules);
-    prepareHome(capture, rules, goesOn);
-    const save = this.save && (await saveNow(this.save));
-    const { start = [], restart = start, relaunch = rules.launch } = rules.desktop ?? {};
+    if (!goesOn || !hasHome) resetHome(capture, rules);
     const server = await startXvfb({ ...screenOf(rules), forSandbox: true, sharedMemory: true });
     this.server = server;
-    const command = goesOn ? relaunch : rules.launch;
-    const job = { command, rules, home: homeOf(capture), server, secrets: episode.secrets };
-    const desktop = await openDesktop(job, goesOn ? restart : start);
+    let save = await this.readSave();
+    let desktop = await this.open(server, homeOf(capture), goesOn);
+    if (typeof desktop === 'string' && goesOn && (await this.startsAfresh(server))) {
+      // The home is given up only after a second failure, since the first may have been chance.
+      desktop = await this.open(server, homeOf(capture), true);
+      if (typeof desktop === 'string') {
+        resetHome(capture, rules);
+        save = await this.readSave();
+        desktop = await this.open(server, homeOf(capture), true);
+      }
+      // The fault is then in what play left, which no later resume could put right.
+      if (typeof desktop === 'string') {
+        const { cause } = playerFault('setup-failed', `The game would not start again from its save. ${desktop}`);
+        return { ending: { how: 'game-over', cause }, evidence: evidenceOf(capture) };
+      }
+    }
     if (typeof desktop === 'string') {
       const { cause } = playerFault('setup-failed', desktop);
       return { ending: { how: 'setup-failed', cause: cause + installAdvice(packages) }, evidence: { wallSeconds: 0 } };
@@ -118,10 +134,46 @@ export class Trial {
   async release(): Promise<void> {
     this.channel?.close();
     this.over.abort();
-    await this.recording?.catch(() => {});
-    await this.desktop?.program.stop();
-    await this.server?.stop();
-    if (this.episode.writer.progress.files.has(EPISODE)) removeHome(homeOf(this.capture));
+    try {
+      await this.recording?.catch(() => {});
+      await this.desktop?.program.stop();
+      await this.server?.stop();
+      if (this.episode.writer.progress.files.has(EPISODE)) removeHome(homeOf(this.capture));
+    } finally {
+      this.onGone?.();
+    }
+  }
+
+  private async readSave(): Promise<Save | undefined> {
+    return this.save && saveNow(this.save);
+  }
+
+  /** The recorder may have been killed between the game's last save and its seal. A half-written one is left out. */
+  private async sealLateSave(): Promise<void> {
+    if (!this.save) return;
+    const files = await saveNow(this.save);
+    if ((await describeMilestones(files, this.save.rules)) !== null) addFirstSnapshot(this.capture, files);
+  }
+
+  /** Starts the game, for the first time or `again`. Gives why it did not start, if so. */
+  private open(server: XServer, home: string, again: boolean): Promise<Desktop | string> {
+    const { rules } = this.spec;
+    const { start = [], restart = start, relaunch = rules.launch } = rules.desktop ?? {};
+    const job = { command: again ? relaunch : rules.launch, rules, home, server, secrets: this.episode.secrets };
+    return openDesktop(job, again ? restart : start);
+  }
+
+  /** Whether this machine can start the game at all. The trial's own home is not touched. */
+  private async startsAfresh(server: XServer): Promise<boolean> {
+    const home = `${homeOf(this.capture)}.fresh`;
+    try {
+      makeHome(home, this.spec.rules);
+      const desktop = await this.open(server, home, false);
+      if (typeof desktop !== 'string') await desktop.program.stop();
+      return typeof desktop !== 'string';
+    } finally {
+      removeHome(home);
+    }
   }
 
   /** Counts the inputs so far. The last may be later than the last seal, and its time was used all the same. */
@@ -162,14 +214,20 @@ export class Trial {
       else channel.send('interrupted', { how: 'game-over', cause: `The game ${how}.` });
       this.over.abort();
     });
+    const interrupt = () => {
+      if (this.over.signal.aborted) return;
+      channel.send('interrupted', packed(leftOpen('The game was stopped.')));
+      this.over.abort();
+    };
     const job = {
       budgetSeconds,
       save: this.save,
       isDiscreet: heldOut !== undefined,
       signal: this.over.signal,
-      onRecording() {
+      onRecording: () => {
         program.signal('SIGCONT');
         channel.send('started', true);
+        this.onGone = this.episode.onTrial?.(interrupt);
       },
       // Nothing that the game does while the last chunk is sealed may count.
       onStop: () => program.signal('SIGSTOP'),
@@ -194,7 +252,7 @@ export class Trial {
     }
     // Where no save is graded, it matters only to a resume, and a game that will not go need not be waited for.
     await desktop.program.stop(recording ? (save ? QUIT_MS : LINGER_MS) : 0);
-    const files = recording && save && (await saveNow(save));
+    const files = recording && (await this.readSave());
     if (files && !isLastSnapshot(capture, files)) addSnapshot(capture, 'interval', files);
     checkpoint(capture);
     return evidenceOf(capture);
