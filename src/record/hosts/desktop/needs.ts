@@ -24,6 +24,12 @@ export function requireBubblewrap(): string {
   return program;
 }
 
+/** A program that finds itself root may refuse to run, or fail for want of root's powers, as xterm does. */
+export const AS_PLAYER = ['--unshare-user', '--uid', '1000', '--gid', '1000'];
+
+/** Root can have the other namespaces where it is refused one of users. */
+export const canChangeUser = () => tryProgram(requireBubblewrap(), [...AS_PLAYER, '--ro-bind', '/', '/', 'true']).ok;
+
 /** The game itself is not looked for, since a missing one costs only its own trials. @throws UsageError */
 export async function checkNeeds(game: string, { desktop = {} }: DesktopRules): Promise<void> {
   requireXvfb();

@@ -11,7 +11,7 @@ import { causeOf } from '../../../system/user-file.js';
 import type { XServer } from '../../../system/x11-server.js';
 import { maskArgs, mountArgs, privateEntries } from '../../agent/mounts.js';
 import { pathsOfProgram } from '../../agent/readable.js';
-import { requireBubblewrap } from './needs.js';
+import { AS_PLAYER, canChangeUser, requireBubblewrap } from './needs.js';
 
 const HOME = '/home/player';
 const OUTPUT = 'output.log';
@@ -70,6 +70,7 @@ function sandboxArgs(program: string, { rules, home, server, secrets }: GameJob)
   return [
     // It keeps this machine's shared memory, through which it hands its pictures to the X server.
     ...['--unshare-user-try', '--unshare-net', '--unshare-pid', '--unshare-uts', '--hostname', 'localhost'],
+    ...(process.getuid?.() === 0 && canChangeUser() ? AS_PLAYER : []),
     ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--info-fd', '3'],
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...mounts,
