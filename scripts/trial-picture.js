@@ -22,7 +22,9 @@ try {
   const page = await browser.newPage({ viewport: { width: 1160, height: 1300 }, deviceScaleFactor: 1.5 });
   await page.goto(pathToFileURL(file).href);
   const { y, height } = await (await page.waitForSelector('#player[data-shown]')).boundingBox();
-  const shot = await page.screenshot({ clip: { x: 0, y: 0, width: 1160, height: y + height + 16 } });
+  // The strip of small pictures is drawn after the frame, and the page does not say when it is whole.
+  await page.waitForTimeout(5000);
+  const shot = await page.screenshot({ clip: { x: 0, y: 0, width: 1160, height: y + height + 6 } });
   await sharp(shot).png({ palette: true, dither: 0 }).toFile('docs/images/trial.png');
 } finally {
   await browser.close();

@@ -4,9 +4,9 @@ const MINE = 0x888a85;
 const NUMBERS = [0xdededc, 0xddfac3, 0xecedbf, 0xeddab4, 0xedc38a, 0xf7a1a2, 0xfea785, 0xff7d60, 0xff323c];
 
 export const BOARDS = {
-  small: { width: 8, height: 8, mines: 10, button: [270, 190] },
-  medium: { width: 16, height: 16, mines: 40, button: [540, 190] },
-  large: { width: 30, height: 16, mines: 99, button: [270, 460] },
+  small: { width: 8, height: 8, mines: 10, button: [382, 190] },
+  medium: { width: 16, height: 16, mines: 40, button: [652, 190] },
+  large: { width: 30, height: 16, mines: 99, button: [382, 460] },
 };
 
 /** The pointer ends away from the board, since a square under it has another colour. */
@@ -17,8 +17,8 @@ const range = (length) => Array.from({ length }, (_, n) => n);
 function findSquares({ colour, count }, { width, height }) {
   const starts = (length, isOn) => range(length).filter((n) => n > 0 && isOn(n) && !isOn(n - 1));
   const isCovered = (each) => each === COVERED;
-  const xs = starts(800, (x) => count([x, 60, 1, 540], isCovered) > 100);
-  const ys = starts(600, (y) => y > 60 && count([0, y, 800, 1], isCovered) > 100);
+  const xs = starts(1024, (x) => count([x, 60, 1, 540], isCovered) > 100);
+  const ys = starts(600, (y) => y > 60 && count([0, y, 1024, 1], isCovered) > 100);
   if (xs.length !== width || ys.length !== height) return undefined;
   const points = ys.flatMap((y) => xs.map((x) => [x + 2, y + 2]));
   return points.every((point) => isCovered(colour(...point))) && points;
@@ -82,19 +82,14 @@ async function playOnce({ act, until }, board, points) {
 
 export async function clearBoard(seat, board) {
   const { act, until, tap, pass } = seat;
-  const showsBoard = ({ count }) => count([0, 60, 640, 540], (each) => [COVERED, ...NUMBERS].includes(each)) > 20_000;
+  const showsBoard = ({ count }) => count([0, 60, 860, 540], (each) => [COVERED, ...NUMBERS].includes(each)) > 20_000;
   for (let result; result !== 'won'; ) {
     await until(
-      (picture) => !showsBoard(picture) && picture.colour(160, 280) !== picture.colour(20, 280),
+      (picture) => !showsBoard(picture) && picture.colour(272, 280) !== picture.colour(20, 280),
       () => tap('Escape', 'Control_L+n').then(() => pass(0.2)),
     );
-    const points = await until(
-      (picture) => findSquares(picture, board),
-      async () => {
-        if (!showsBoard(await seat.look())) await act(...clicks([board.button]));
-        await pass(0.3);
-      },
-    );
+    await act(...clicks([board.button]));
+    const points = await until((picture) => findSquares(picture, board));
     result = await playOnce(seat, board, points);
   }
 }

@@ -69,7 +69,7 @@ const GAMES = {
       }
       const wizard = (...keys) => command('Escape', 'Shift_L+7', ...keys);
       await until(shows(cells(0, 71, 8), isLit, 50), () => wizard(...'yes', 'Return'));
-      await untilChanged(cells(7, 41, 2), 1, () => wizard('Control_L+l', ...'10', 'Return', 'n'), 5);
+      await untilChanged(cells(7, 41, 2), 9, () => wizard('x'), 5);
       await untilChanged(cells(7, 70, 2), 11, () => wizard('d'), 5);
     },
   },
@@ -131,7 +131,7 @@ const GAMES = {
     },
   },
   mines: {
-    isUp: shows([200, 170, 140, 50], (colour) => !isLit(colour), 50),
+    isUp: shows([312, 170, 140, 50], (colour) => !isLit(colour), 50),
     first: () => clearBoard(seat, BOARDS.small),
     async top() {
       for (const board of Object.values(BOARDS)) await clearBoard(seat, board);

@@ -24,7 +24,8 @@ export const SET_UPS = {
   minetest({ desktop }) {
     desktop.home['world/worldmods/digger/init.lua'] = DIGGER;
   },
-  crawl({ launch }) {
+  crawl({ launch, desktop }) {
+    desktop.home['.crawlrc'] += '{\nfunction choose_stat_gain() return "S" end\n}\n';
     launch.push('-extra-opt-last', 'wiz_mode=yes');
   },
   freedoom({ launch, desktop }) {
