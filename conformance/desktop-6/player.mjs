@@ -68,7 +68,6 @@ const GAMES = {
         for (const key of keys) await tap(key).then(() => pass(0.1));
       }
       const wizard = (...keys) => command('Escape', 'Shift_L+7', ...keys);
-      await until(shows(cells(0, 71, 8), isLit, 50), () => wizard(...'yes', 'Return'));
       await untilChanged(cells(7, 41, 2), 9, () => wizard('x'), 5);
       await untilChanged(cells(7, 70, 2), 11, () => wizard('d'), 5);
     },
