@@ -43,8 +43,9 @@ describe.each(Object.keys(GAMES))('%s', (game) => {
     expect(episode.ladder.map(({ status }) => status)).toEqual(rungs.map(() => 'missing'));
   });
 
-  // A dungeon is drawn afresh for each game, and one may kill the script before its second level.
-  test('a scripted agent earns the first rung, and not the last', { retry: game === 'crawl' ? 2 : 0 }, async () => {
+  // The scripts are crude: a dungeon may kill one, and every shot of another may miss.
+  const retry = ['crawl', 'freedoom'].includes(game) ? 3 : 0;
+  test('a scripted agent earns the first rung, and not the last', { retry }, async () => {
     const episode = await trial(game, 'first');
     expect(episode).toMatchObject({ verdict: 'verified', problems: [] });
     expect(earned(episode)).toContain(rungs[0]);

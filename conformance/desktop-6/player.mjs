@@ -75,11 +75,14 @@ const GAMES = {
   freedoom: {
     isUp: shows([10, 405, 200, 45], isRed, 500),
     async first() {
+      // It fires down the hall as it walks, and then all round, while the count of bullets falls.
+      const bullets = [20, 405, 70, 45];
+      await act('down Control_L');
+      await untilChanged(bullets, 6, () => pass(0.05));
       await act('down Up');
-      await pass(1);
+      await untilChanged(bullets, 6, () => pass(0.05));
       await act('up Up', 'down Left');
-      // It turns on the spot, and fires until the count of bullets has fallen by 30.
-      await untilChanged([20, 405, 70, 45], 30, () => tap('Control_L'), 0.3);
+      await untilChanged(bullets, 20, () => pass(0.05));
     },
     async skip() {
       await type('idclev12');
@@ -137,11 +140,13 @@ const GAMES = {
     },
   },
   'gnome-2048': {
-    isUp: shows([0, 60, 480, 480], (colour) => colour === 0xffffff, 5000),
+    isUp: shows([0, 60, 480, 480], (colour) => colour === 0xbabdb6, 5000),
     first: () =>
       untilChanged([200, 15, 110, 25], 15, () => tap('Left', 'Down', 'Right', 'Down', 'Up').then(() => pass(0.1))),
     async top() {
-      await untilChanged([200, 15, 110, 25], 1, () => tap('Left'), 3);
+      const isBlue = (colour) => channels(colour)[2] - channels(colour)[0] > 100;
+      // The list of best scores has a blue button.
+      await until(shows([360, 15, 80, 35], isBlue, 500), () => tap('Left').then(() => pass(0.5)));
     },
   },
 };
