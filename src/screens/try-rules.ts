@@ -172,7 +172,7 @@ async function advise(
   const { text, isClear } = await readRegion(ocr, frame, region);
   if (texts.some((wanted) => contains(text, wanted)))
     return 'The region holds more than those words. Draw it round them alone.';
-  const wider = await readRegion(ocr, frame, widen(region, 0.25, 0.35));
+  const wider = await readRegion(ocr, frame, widen(region, 0.5, 0.35));
   if (texts.some((wanted) => contains(wider.text, wanted))) return 'The region cuts into those words. Make it larger.';
   return isClear
     ? `${otherWords(text)} If it is misread, the font is the cause. ${otherFont}`

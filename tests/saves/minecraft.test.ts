@@ -20,12 +20,20 @@ test('the rubric has thirteen rungs, passes the checks of a freeze, and never ch
   const { games, digest } = loadRubric('minecraft').rubric;
   expect(games.minecraft.ladder.map(({ name }) => name)).toEqual(RUNGS);
   expect(() => checkSaveRules('minecraft', games.minecraft)).not.toThrow();
-  expect(digest).toBe('sha256:e0cf5407a2b24727355770bdd2ea9f5fbc68d6b60f806afa64eb4470b686916f');
+  expect(digest).toBe('sha256:c6f0e8d34ad1f611142fc3a8a599191c0a75249132ca3965c12fc4e1354a42c8');
+  expect(loadRubric('minecraft@1').rubric.digest).toBe(
+    'sha256:e0cf5407a2b24727355770bdd2ea9f5fbc68d6b60f806afa64eb4470b686916f',
+  );
 });
 
 describe('an honest run to the Nether scores in full', () => {
   test.each(['', 'players/'])('with its files under "%s"', async (under) => {
     expect(await grade(world({ stats: STATS, done: NETHER, under }))).toMatchObject({ verdict: 'verified', score: 1 });
+  });
+
+  test("with Fabric's own data pack", async () => {
+    const level = { DataPacks: { Enabled: ['vanilla', 'fabric'] } };
+    expect(await grade(world({ stats: STATS, done: NETHER, level }))).toMatchObject({ verdict: 'verified', score: 1 });
   });
 
   test('with the flat statistics of 1.12', async () => {

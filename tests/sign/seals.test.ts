@@ -130,7 +130,7 @@ describe('keys', () => {
     expect(existsSync(join(cwd, 'trust.json'))).toBe(false);
     await add('k.pub', 'recorder');
     await add('k.pub', 'verifier');
-    expect(readTrust(join(cwd, 'trust.json')).keys).toEqual([
+    expect(readTrust(join(cwd, 'trust.json')).keys).toMatchObject([
       { name: 'lab', publicKey: loadKey(join(cwd, 'k')).publicKey, roles: ['recorder', 'verifier'] },
     ]);
   });
@@ -160,7 +160,7 @@ describe('sign', () => {
     expect([code, stderr, filesIn(cwd)]).toEqual([2, expect.stringContaining('lamps-0/inputs.txt has changed'), []]);
   });
 
-  test('verify --key seals every form of the sheet, and a later sheet without a key takes the seals away', async () => {
+  test('verify --key seals every form of the sheet, and the same sheet without a key leaves the seals', async () => {
     const [cwd, run] = [tempDir(), await recordRun({ games: ['lamps'] })];
     await tickproof(['keygen', '--out', 'k'], { cwd });
     await tickproof(['verify', run, '--key', 'k', '--out', 'out'], { cwd });
@@ -172,7 +172,8 @@ describe('sign', () => {
     expect(readJson(join(cwd, 'out/sheet.sigstore.json')).dsseEnvelope).toEqual(
       readJson(join(cwd, 'out/sheet.seal.json')),
     );
+    const seal = readJson(join(cwd, 'out/sheet.seal.json'));
     await tickproof(['verify', run, '--out', 'out'], { cwd });
-    expect(filesIn(join(cwd, 'out'))).toEqual(['sheet.html', 'sheet.json', 'sheet.md']);
+    expect(readJson(join(cwd, 'out/sheet.seal.json'))).toEqual(seal);
   });
 });

@@ -104,11 +104,11 @@ test('a false claim of frequent keyframes hides nothing', async () => {
   expect((await grade(taped, once)).score).toBe(1);
 });
 
-test('a gap between chunks spends the budget', async () => {
+test('a gap between chunks spends the budget, and what it pushed out goes to review', async () => {
   const taped = await tape([[step(play, 1)], [step(play, 1), step(WIN, 1)]], { fps: 10 });
   row(taped, 1).start = 599.5;
   rehash(taped);
-  expect(await grade(taped, once)).toMatchObject({ verdict: 'verified', score: 0, gameSeconds: 600 });
+  expect(await grade(taped, once)).toMatchObject({ verdict: 'needs-review', score: 0, gameSeconds: 600 });
 });
 
 describe('a recording is unscored', () => {

@@ -40,7 +40,7 @@ test.each<[string, ((cup: Game) => unknown)[], RegExp]>([
     /^cup: .*"won" cannot be read.* reads "YOU WIN"/,
   ],
   ['its region is bare', [screen('won', { region: FOOTER })], /has no words.*nothing there/s],
-  ['its region cuts into its words', [screen('won', { region: [0.42, 0.12, 0.3, 0.2] })], /Make it larger/],
+  ['its region cuts into its words', [screen('won', { region: [0.47, 0.12, 0.28, 0.2] })], /Make it larger/],
   ['its region holds more words', [screen('won', { region: [0.25, 0.12, 0.5, 0.34] })], /round them alone/],
   [
     'a rung reads both words and a number',
