@@ -16,10 +16,10 @@ import type { League } from './league.js';
 import { addRubric } from './rubrics.js';
 import { defaultSettings, readSettings, type Settings } from './settings.js';
 
-const SETTINGS = 'league.json';
-const KEY = 'key.pem';
-const TRUST = 'trust.json';
-const SQLITE = 'league.db';
+export const SETTINGS = 'league.json';
+export const KEY = 'key.pem';
+export const TRUST = 'trust.json';
+export const SQLITE = 'league.db';
 
 /** Where a league's data lie, in place of what its settings say. */
 export type Places = Pick<Settings, 'db' | 'store'>;
@@ -28,8 +28,14 @@ function checkPlaces({ db }: Places): void {
   if (db !== undefined && !isPostgres(db)) throw new UsageError((option) => `${option('db')} takes a postgres:// URL.`);
 }
 
-export async function openStore(folder: string, _: Places): Promise<ObjectStore> {
-  return folderStore(join(folder, 'store'));
+export async function openStore(folder: string, { store }: Places): Promise<ObjectStore> {
+  return store === undefined ? folderStore(join(folder, 'store')) : (await import('../store/s3.js')).s3Store(store);
+}
+
+/** @throws UsageError unless the store can be written to. */
+export async function checkStore(store: ObjectStore): Promise<void> {
+  await store.put('probe', new Uint8Array(1));
+  await store.remove('probe');
 }
 
 export const keyIn = (folder: string) => readKey(join(folder, KEY));
@@ -74,6 +80,7 @@ export async function initLeague(folder: string, rubrics: readonly RubricSource[
   checkPlaces(places);
   const loaded = rubrics.map(loadRubric);
   if (places.db !== undefined) await (await openDatabase(places.db)).destroy();
+  if (places.store !== undefined) await checkStore(await openStore(folder, places));
   try {
     makeFolder(folder, 0o700);
   } catch (error) {

@@ -1,18 +1,41 @@
 import type { Database, StoredRun } from './database/tables.js';
 
+/** What is verified first. An entrant waits for an attempt's sheet, and nobody for a whole league's regrading. */
+export const TURN = { attempt: 0, review: 0, submission: 1, regrading: 2 } as const;
+
+/** The columns of a grading that is to be done afresh. Whoever is at work on it loses their claim. */
+export const waiting = (turn: number) => ({ dueAt: Date.now(), turn, claim: null, failures: 0 });
+
 /**
  * Takes a run whose zip is in the store, to be verified under a rubric and ranked. Taking it again changes nothing.
  * Give it a transaction, so that the run is taken together with whatever acknowledges it.
  */
-export async function acceptRun(db: Database, run: Omit<StoredRun, 'acceptedAt'>, rubric: string): Promise<void> {
+export async function acceptRun(
+  db: Database,
+  run: Omit<StoredRun, 'acceptedAt' | 'rubric'>,
+  rubric: string,
+): Promise<void> {
   await db
     .insertInto('runs')
-    .values({ ...run, acceptedAt: Date.now() })
+    .values({ ...run, rubric, acceptedAt: Date.now() })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   await db
     .insertInto('gradings')
-    .values({ run: run.id, rubric })
+    .values({ run: run.id, rubric, revision: 0, ...waiting(TURN[run.kind]) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+}
+
+/**
+ * Counts a change to what the site shows. Call it first in its transaction: the others then wait, so changes are
+ * committed in the order of their numbers.
+ */
+export async function nextRevision(tx: Database): Promise<number> {
+  const counted = tx.updateTable('board').set((row) => ({ revision: row('revision', '+', 1) }));
+  return (await counted.returning('revision').executeTakeFirstOrThrow()).revision;
+}
+
+export async function currentRevision(db: Database): Promise<number> {
+  return (await db.selectFrom('board').select('revision').executeTakeFirstOrThrow()).revision;
 }

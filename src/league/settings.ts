@@ -10,12 +10,18 @@ const SETTINGS = z.strictObject({
   url: z.url({ protocol: /^https?$/ }).optional(),
   db: z.string().optional(),
   store: z.string().optional(),
+  /** The site's name. */
+  title: z.string().min(1).max(100).optional(),
   limits: z
     .strictObject({
       /** These three hold for each entrant. */
       requestsPerMinute: limit(600),
       attemptsPerDay: limit(10),
       openEpisodes: limit(4),
+      /** So do these three. */
+      submissionsPerDay: limit(20),
+      bundleBytes: limit(1024 ** 3),
+      openDisputes: limit(10),
       /** How many episodes one server hosts at once. */
       serverEpisodes: limit(64),
       /** How long a player may take over one answer and, in tick mode, over one episode. */

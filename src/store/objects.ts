@@ -16,6 +16,8 @@ export interface ObjectStore {
   remove(key: string): Promise<void>;
   /** Every key that starts with `prefix`. */
   list(prefix: string): AsyncIterable<string>;
+  /** A URL at which another machine can read one object for a day, where the store has such. */
+  linkTo?(key: string): Promise<string>;
 }
 
 export const noSuchObject = (key: string) => new UsageError(`The store has no ${key}.`, { code: 'not-found' });

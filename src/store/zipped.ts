@@ -35,6 +35,9 @@ function dataStart(zip: string, span: ZipSpan): number {
   return span.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28);
 }
 
+/** Where the bytes after a member start. @throws where its header is damaged. */
+export const endOfSpan = (zip: string, span: ZipSpan) => dataStart(zip, span) + span.packedSize;
+
 /** A member's bytes. Reading them directly is several times quicker than a stream for the many small ones. */
 export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
   // Deflate adds only a few bytes to a block that it cannot shrink.

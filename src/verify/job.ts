@@ -19,6 +19,8 @@ export interface EpisodeJob extends Pick<EpisodeContext, 'episode' | 'rules' | '
   source: Source;
   /** In a bundle, the digests that the submission's seal gives for these files. */
   submitted: [name: string, digest: string][];
+  /** For a worker on another disk: the bytes that `source` lists, or where in a URL's content they lie. */
+  parcel?: { base64: string } | { url: string; start: number; end: number };
 }
 
 /** Runs jobs somewhere: in this thread, on others, or through a queue. */

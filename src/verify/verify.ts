@@ -67,9 +67,10 @@ async function* verifyLocated(
   found: (Located | Unreadable)[],
   policy: Policy,
   options: VerifyOptions,
+  lent?: JobRunner,
 ): AsyncGenerator<Verified | Unreadable> {
   const most = jobCount(options.jobs);
-  let runner: Promise<JobRunner> | undefined;
+  let runner: Promise<JobRunner> | undefined = lent && Promise.resolve({ run: lent.run, async close() {} });
   if (options.queue !== undefined) {
     runner = (await import('./queue/runner.js')).queueRunner({ ...options, queue: options.queue });
     await runner;
@@ -142,11 +143,16 @@ export async function* verifyEach(
  * @throws UsageError when the path holds no run or several, or the operator's files cannot be used.
  */
 export async function verify(path: string, options: VerifyOptions = {}): Promise<Verified> {
+  return verifyOn(undefined, path, options);
+}
+
+/** `verify`, with the episodes checked on a runner that the caller keeps open. */
+export async function verifyOn(runner: JobRunner | undefined, path: string, options: VerifyOptions): Promise<Verified> {
   const policy = readPolicy(options);
   const locator = openLocator(options);
   try {
     const found = await locator.locateOne(path).catch((error: unknown) => setAside(path, error));
-    for await (const result of verifyLocated([found], policy, options)) {
+    for await (const result of verifyLocated([found], policy, options, runner)) {
       if ('error' in result) throw result.error;
       return result;
     }

@@ -1,4 +1,4 @@
-import type { ColumnDefinitionBuilder, Kysely, Migration } from 'kysely';
+import { type ColumnDefinitionBuilder, type Kysely, type Migration, sql } from 'kysely';
 
 const needed = (column: ColumnDefinitionBuilder) => column.notNull();
 const id = (column: ColumnDefinitionBuilder) => column.notNull().primaryKey();
@@ -47,6 +47,58 @@ async function addPlayTables({ schema }: Kysely<unknown>): Promise<void> {
     .execute();
 }
 
+async function addBoardTables(db: Kysely<unknown>): Promise<void> {
+  const { schema } = db;
+  await schema
+    .createTable('gradedEpisodes')
+    .addColumn('run', 'text', refersTo('runs.id'))
+    .addColumn('rubric', 'text', needed)
+    .addColumn('place', 'integer', needed)
+    .addColumn('episode', 'text', needed)
+    .addColumn('evidence', 'text', needed)
+    .addColumn('verdict', 'text', needed)
+    .addPrimaryKeyConstraint('gradedEpisodes_key', ['run', 'rubric', 'place'])
+    .execute();
+  await schema
+    .createTable('submissions')
+    .addColumn('run', 'text', (column) => id(column).references('runs.id'))
+    .addColumn('receipt', 'text', needed)
+    .execute();
+  await schema
+    .createTable('reviews')
+    .addColumn('digest', 'text', id)
+    .addColumn('evidence', 'text', needed)
+    .addColumn('reviewer', 'text', refersTo('entrants.id'))
+    .addColumn('seal', 'text', needed)
+    .addColumn('takenAt', 'bigint', needed)
+    .execute();
+  await schema
+    .createTable('disputes')
+    .addColumn('id', 'text', id)
+    .addColumn('run', 'text', refersTo('runs.id'))
+    .addColumn('rubric', 'text', needed)
+    .addColumn('episode', 'text', needed)
+    .addColumn('evidence', 'text', needed)
+    .addColumn('entrant', 'text', refersTo('entrants.id'))
+    .addColumn('reason', 'text', needed)
+    .addColumn('openedAt', 'bigint', needed)
+    .addColumn('closedAt', 'bigint')
+    .addColumn('reviewer', 'text')
+    .addColumn('review', 'text')
+    .addColumn('answer', 'text')
+    .execute();
+  await schema.createTable('board').addColumn('revision', 'bigint', needed).execute();
+  await sql`insert into board values (0)`.execute(db);
+  const indexes = {
+    runs: ['entrant'],
+    gradings: ['dueAt', 'revision', 'row'],
+    gradedEpisodes: ['evidence', 'verdict'],
+    disputes: ['evidence'],
+  };
+  for (const [table, columns] of Object.entries(indexes))
+    for (const column of columns) await schema.createIndex(`${table}_${column}`).on(table).column(column).execute();
+}
+
 async function first(db: Kysely<unknown>): Promise<void> {
   const { schema } = db;
   await schema
@@ -77,6 +129,7 @@ async function first(db: Kysely<unknown>): Promise<void> {
     .addColumn('id', 'text', id)
     .addColumn('entrant', 'text', refersTo('entrants.id'))
     .addColumn('kind', 'text', needed)
+    .addColumn('rubric', 'text', refersTo('rubrics.digest'))
     .addColumn('object', 'text', needed)
     .addColumn('acceptedAt', 'bigint', needed)
     .execute();
@@ -84,12 +137,20 @@ async function first(db: Kysely<unknown>): Promise<void> {
     .createTable('gradings')
     .addColumn('run', 'text', refersTo('runs.id'))
     .addColumn('rubric', 'text', refersTo('rubrics.digest'))
-    .addColumn('sheet', 'text')
-    .addColumn('seal', 'text')
+    .addColumn('dueAt', 'bigint')
+    .addColumn('turn', 'integer', needed)
+    .addColumn('claim', 'text')
+    .addColumn('failures', 'integer', needed)
+    .addColumn('revision', 'bigint', needed)
+    .addColumn('row', 'text')
+    .addColumn('refusal', 'text')
     .addColumn('verifiedAt', 'bigint')
+    .addColumn('seal', 'text')
+    .addColumn('sheet', 'text')
     .addPrimaryKeyConstraint('gradings_key', ['run', 'rubric'])
     .execute();
   await addPlayTables(db);
+  await addBoardTables(db);
 }
 
 /** They run in the order of their names. One that has been released never changes. */

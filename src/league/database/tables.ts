@@ -32,19 +32,69 @@ export interface StoredRun {
   id: string;
   entrant: string;
   kind: 'attempt' | 'submission';
+  /** The rubric that it was played or submitted under. */
+  rubric: string;
   /** The key of its zip in the store. */
   object: string;
   acceptedAt: number;
 }
 
-/** A run under one rubric. It waits to be verified while `sheet` is null. */
+/** A run under one rubric. Its sheet stands while it is verified again. */
 export interface Grading {
   run: string;
   rubric: string;
+  /** From when any server may take it to verify. Null once that is done. */
+  dueAt: number | null;
+  /** The lowest goes first. */
+  turn: number;
+  /** Known only to whoever is verifying it, who keeps putting `dueAt` off. */
+  claim: string | null;
+  failures: number;
+  /** The board's revision when it was last done, or 0. */
+  revision: number;
+  /** The id that a report gives its row. */
+  row: string | null;
+  /** Why a submission has no sheet. */
+  refusal: string | null;
   /** The public `sheet.json`, byte for byte, and the league's seal on it. */
   sheet: string | null;
   seal: string | null;
   verifiedAt: number | null;
+}
+
+/** An episode that has evidence, as its public sheet gives it. */
+export interface GradedEpisode {
+  run: string;
+  rubric: string;
+  place: number;
+  episode: string;
+  evidence: string;
+  verdict: string;
+}
+
+interface Submission {
+  run: string;
+  receipt: string;
+}
+
+interface StoredReview {
+  digest: string;
+  evidence: string;
+  reviewer: string;
+  seal: string;
+  takenAt: number;
+}
+
+interface Dispute extends Pick<GradedEpisode, 'run' | 'rubric' | 'episode' | 'evidence'> {
+  id: string;
+  entrant: string;
+  reason: string;
+  openedAt: number;
+  /** Null while it is open, as are the rest. One that was dismissed has no review. */
+  closedAt: number | null;
+  reviewer: string | null;
+  review: string | null;
+  answer: string | null;
 }
 
 /** One run that an entrant plays on the league's own games. */
@@ -106,6 +156,12 @@ export interface Tables {
   rubrics: StoredRubric;
   runs: StoredRun;
   gradings: Grading;
+  gradedEpisodes: GradedEpisode;
+  submissions: Submission;
+  reviews: StoredReview;
+  disputes: Dispute;
+  /** Its one row counts the changes to what the site shows. */
+  board: { revision: number };
 }
 
 /** A transaction is one too. */

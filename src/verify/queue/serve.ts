@@ -11,6 +11,7 @@ import { type EpisodeJob, lostJob } from '../job.js';
 import { type EngineOptions, engineSettings } from '../options.js';
 import { threadRunner } from '../threads.js';
 import { connect, isRefusal, LEASE_MS, type QueueOptions } from './connect.js';
+import { withParcel } from './parcel.js';
 
 export interface WorkerOptions extends EngineOptions, QueueOptions {
   /** How many episodes to check at once. The default is one for each core. */
@@ -77,8 +78,10 @@ export async function serveQueue(options: WorkerOptions): Promise<RunningWorker>
 
   async function check(job: EpisodeJob): Promise<Findings> {
     try {
-      checkReach(job.source, root);
-      return await runner.run(job);
+      return await withParcel(job, (here) => {
+        checkReach(here.source, job.parcel ? undefined : root);
+        return runner.run(here);
+      });
     } catch (error) {
       onNotice?.(`An episode was not checked: ${messageOf(error)}.`);
       return lostJob(messageOf(error));

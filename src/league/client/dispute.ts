@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { UsageError } from '../../model/errors.js';
+import { call, type LeagueLink } from '../../record/league/client.js';
+import { openSheetFile } from '../../report/read-sheets.js';
+import { SHEET } from '../../report/sheet-folder.js';
+import { openEpisode } from '../../verify/open-episode.js';
+import { type DisputeView, RUN_ID } from '../api.js';
+
+/** The id of a run in a league, from itself or from the address of its page. @throws UsageError */
+export function runIdIn(given: string): string {
+  const id = /^https?:.*\/runs\/([0-9a-f]+)(\/|$)/.exec(given)?.[1] ?? given;
+  if (RUN_ID.test(id)) return id;
+  throw new UsageError(`${given} is neither the id of a run in the league nor the address of its page.`, {
+    code: 'not-found',
+  });
+}
+
+/** What the league knows an episode by, from this machine's copy of its run or of its sheet. */
+async function evidenceIn(path: string, name: string): Promise<string> {
+  const sheet = basename(path) === SHEET ? path : join(path, SHEET);
+  let evidence = existsSync(sheet) && openSheetFile(sheet).sheet.episodes.find(({ id }) => id === name)?.evidence;
+  if (evidence === false) {
+    const { episode, close } = await openEpisode(path, name);
+    await close();
+    evidence = episode.evidence;
+  }
+  if (evidence) return evidence;
+  throw new UsageError(`${path} has no evidence of an episode named ${name}.`, { code: 'not-found' });
+}
+
+/** `run` is a run's id, its page's address, or a copy of the run or of its sheet. @throws UsageError */
+export async function dispute(link: LeagueLink, run: string, episode: string, reason: string): Promise<DisputeView> {
+  const named = existsSync(run) ? { evidence: await evidenceIn(run, episode) } : { run: runIdIn(run) };
+  return call(link, 'POST', '/api/disputes', { json: { ...named, episode, reason } });
+}

@@ -1,0 +1,53 @@
+import { hexOf } from '../../model/digest.js';
+import { UsageError } from '../../model/errors.js';
+import { readReview } from '../../verify/read-reviews.js';
+import type { Database, Entrant } from '../database/tables.js';
+import { Refusal, refusing } from '../http/refusal.js';
+import type { League } from '../league.js';
+import { nextRevision, TURN, waiting } from '../runs.js';
+
+export const attachmentObject = (digest: string) => `attachments/${hexOf(digest)}`;
+
+export async function reviewSeals(db: Database): Promise<string[]> {
+  return (await db.selectFrom('reviews').select('seal').execute()).map(({ seal }) => seal);
+}
+
+async function checkAttached({ store }: League, { name, digest }: { name: string; digest: string }): Promise<void> {
+  try {
+    (await store.get(attachmentObject(digest))).destroy();
+  } catch (error) {
+    if (!(error instanceof UsageError && error.code === 'not-found')) throw error;
+    throw new Refusal('conflict', `The attachment ${name} has not been uploaded.`);
+  }
+}
+
+/** Takes a reviewer's own review. It answers the disputes of its evidence, and each run that has that is graded again. */
+export async function takeReview(league: League, sender: Entrant, seal: string): Promise<{ digest: string }> {
+  const { db } = league;
+  const { digest, review, reviewer } = await refusing(() => readReview({ seal }, null));
+  const { evidence, rubric } = review;
+  if (reviewer.fingerprint !== sender.id) throw new Refusal('forbidden', 'The review was signed with another key.');
+  const holders = db.selectFrom('gradedEpisodes').select('run').where('evidence', '=', evidence);
+  if (!(await holders.where('rubric', '=', rubric).limit(1).executeTakeFirst()))
+    throw new Refusal('not-found', "The league has not verified that evidence under the review's rubric.");
+  for (const attachment of review.attachments) await checkAttached(league, attachment);
+
+  await db.transaction().execute(async (tx) => {
+    await nextRevision(tx);
+    const { numInsertedOrUpdatedRows } = await tx
+      .insertInto('reviews')
+      .values({ digest, evidence, reviewer: sender.id, seal, takenAt: Date.now() })
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow();
+    if (!numInsertedOrUpdatedRows) return;
+    await tx.updateTable('gradings').set(waiting(TURN.review)).where('run', 'in', holders).execute();
+    const answer = review.reason.replaceAll('\0', '');
+    const answering = tx
+      .updateTable('disputes')
+      .set({ reviewer: sender.id, review: digest, answer, closedAt: Date.now() })
+      .where('evidence', '=', evidence)
+      .where('closedAt', 'is', null);
+    await (review.decision === 'reject' ? answering : answering.where('rubric', '=', rubric)).execute();
+  });
+  return { digest };
+}

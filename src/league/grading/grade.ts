@@ -1,0 +1,73 @@
+import { arch, platform } from 'node:os';
+import { dirname, sep } from 'node:path';
+import { digestOf } from '../../model/digest.js';
+import { UsageError } from '../../model/errors.js';
+import type { Sheet } from '../../model/generated/sheet.js';
+import type { TrustFile } from '../../model/generated/trust.js';
+import { formatJson } from '../../model/json.js';
+import { WithheldError } from '../../model/withheld.js';
+import { summarise } from '../../report/join/entry.js';
+import { SHEET } from '../../report/sheet-folder.js';
+import type { RubricSource } from '../../rubric/source.js';
+import { fingerprintOf, parsePublicKey } from '../../sign/public-key.js';
+import { makeSeal, type SigningKey } from '../../sign/seal.js';
+import type { JobRunner } from '../../verify/job.js';
+import { verifyOn } from '../../verify/verify.js';
+import type { Graded, Outcome, Work } from './work.js';
+
+export interface GradeJob {
+  work: Work;
+  rubric: RubricSource;
+  trust: TrustFile;
+  /** The seal of each of the league's reviews. */
+  reviews: string[];
+}
+
+const OWN_RUN = 'The league recorded this run itself, so it is counted already.';
+
+/** The league witnessed an attempt under one rubric. Under any other, it was not a try that counted. */
+function trustFor({ work, trust }: GradeJob, { publicKey }: SigningKey): TrustFile {
+  if (work.kind === 'attempt' && work.rubric === work.ownRubric) return trust;
+  return { ...trust, keys: trust.keys.filter((each) => parsePublicKey(each.publicKey) !== publicKey) };
+}
+
+function sealed(sheet: Sheet, key: SigningKey): Graded {
+  const text = formatJson(sheet);
+  // The seal is public, so it leaves out the machine's name.
+  const host = { system: `${platform()} ${arch()}`, node: process.versions.node };
+  const problems = [...sheet.problems, ...sheet.episodes.flatMap((episode) => episode.problems)];
+  return {
+    sheet: text,
+    seal: makeSeal('sheet', [[SHEET, digestOf(text)]], { verifiedAt: new Date().toISOString(), host }, key),
+    row: summarise({ sheet, verifier: null }, new Map()).row.id,
+    episodes: sheet.episodes.flatMap(({ id, evidence, verdict }) =>
+      evidence === undefined ? [] : [{ episode: storable(id), evidence, verdict }],
+    ),
+    hasFault: problems.some(({ code }) => code === 'verifier-fault'),
+  };
+}
+
+/** PostgreSQL takes no NUL in a text. */
+const storable = (text: string) => text.replaceAll('\0', '\ufffd');
+
+/** Undefined where the fault may be this machine's. */
+function refusalFor(error: unknown, zip: string): string | undefined {
+  if (!(error instanceof UsageError) || error.code === 'io' || error.code === 'unavailable') return undefined;
+  const words = error instanceof WithheldError ? error.message : error.describe();
+  return storable(words.replaceAll(dirname(zip) + sep, ''));
+}
+
+/** Verifies a run's zip, and seals its public sheet. @throws where it is worth trying again. */
+export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: SigningKey): Promise<Outcome> {
+  const isSubmission = job.work.kind === 'submission';
+  const reviews = job.reviews.map((seal) => ({ seal }));
+  try {
+    const { sheet } = await verifyOn(runner, zip, { rubric: job.rubric, trust: trustFor(job, key), reviews });
+    const isOwn = sheet.signers.some(({ fingerprint }) => fingerprint === fingerprintOf(key.publicKey));
+    return isSubmission && isOwn ? { refusal: OWN_RUN } : sealed(sheet, key);
+  } catch (error) {
+    const refusal = isSubmission ? refusalFor(error, zip) : undefined;
+    if (refusal === undefined) throw error;
+    return { refusal };
+  }
+}

@@ -1,0 +1,62 @@
+// Verifies whole runs, away from the thread that carries players' sockets.
+import { join } from 'node:path';
+import { workerData } from 'piscina';
+import { download } from '../../store/objects.js';
+import { makeScratch } from '../../system/scratch.js';
+import type { JobRunner } from '../../verify/job.js';
+import { type EngineOptions, engineSettings } from '../../verify/options.js';
+import type { QueueOptions } from '../../verify/queue/connect.js';
+import { packParcel } from '../../verify/queue/parcel.js';
+import { localRunner } from '../../verify/threads.js';
+import { keyIn, openStore, type Places } from '../folder.js';
+import { type GradeJob, grade } from './grade.js';
+import type { Outcome } from './work.js';
+
+export interface GraderData {
+  folder: string;
+  places: Places;
+  scratch: string;
+  engines: EngineOptions;
+  queue?: Pick<QueueOptions, 'queue' | 'queueKey'>;
+}
+
+const { folder, places, scratch: parent, engines, queue }: GraderData = workerData;
+const key = keyIn(folder);
+const store = await openStore(folder, places);
+let connection: Promise<JobRunner> | undefined;
+
+function connected(options: QueueOptions): Promise<JobRunner> {
+  connection ??= import('../../verify/queue/runner.js')
+    .then(({ queueRunner }) => queueRunner(options))
+    .catch((error: unknown) => {
+      connection = undefined;
+      throw error;
+    });
+  return connection;
+}
+
+/** Sends each episode to the workers with its files. One whose files cannot travel is checked here. */
+async function throughQueue(options: QueueOptions, here: JobRunner, zip: string, object: string): Promise<JobRunner> {
+  const workers = await connected(options);
+  const url = await store.linkTo?.(object);
+  return {
+    async run(job) {
+      const packed = await packParcel(job, job.source.path === zip ? url : undefined);
+      return packed ? workers.run(packed) : here.run(job);
+    },
+    close: here.close,
+  };
+}
+
+export default async function gradeStored(job: GradeJob): Promise<Outcome> {
+  const scratch = makeScratch(parent);
+  const here = await localRunner(1, engineSettings(engines));
+  try {
+    const zip = join(scratch.path, 'bundle.zip');
+    await download(store, job.work.object, zip);
+    return await grade(job, zip, queue ? await throughQueue(queue, here, zip, job.work.object) : here, key);
+  } finally {
+    await here.close();
+    scratch.remove();
+  }
+}

@@ -1,0 +1,110 @@
+// Verifying is work that lies in the database until its result does. Any server takes it, and any takes it over.
+import { randomUUID } from 'node:crypto';
+import type { Database, GradedEpisode, StoredRun } from '../database/tables.js';
+import { nextRevision } from '../runs.js';
+
+/** Work whose server has not renewed its claim for this long goes to another. */
+export const CLAIM_MS = 6000;
+const LONGEST_PAUSE_MS = 300_000;
+
+export interface Work extends Pick<StoredRun, 'kind' | 'object'> {
+  run: string;
+  rubric: string;
+  /** The rubric that the run was played or submitted under. */
+  ownRubric: string;
+  failures: number;
+  claim: string;
+}
+
+export interface Graded {
+  sheet: string;
+  seal: string;
+  /** The id that a report gives its row. */
+  row: string;
+  episodes: Pick<GradedEpisode, 'episode' | 'evidence' | 'verdict'>[];
+  /** Whether any episode went unchecked through a fault of the verifier's. */
+  hasFault: boolean;
+}
+
+/** A sheet, or why there can be none, in words for the run's entrant. */
+export type Outcome = Graded | { refusal: string };
+
+const gradingOf = (db: Database, { run, rubric }: Pick<Work, 'run' | 'rubric'>) =>
+  db.updateTable('gradings').where('run', '=', run).where('rubric', '=', rubric);
+
+const claimed = (db: Database, work: Work) => gradingOf(db, work).where('claim', '=', work.claim);
+
+/** Claims the work that is due first, if any is. */
+export async function claimWork(db: Database): Promise<Work | undefined> {
+  for (;;) {
+    const now = Date.now();
+    const next = await db
+      .selectFrom('gradings')
+      .innerJoin('runs', 'runs.id', 'gradings.run')
+      .select(['run', 'gradings.rubric', 'runs.rubric as ownRubric', 'kind', 'object', 'failures'])
+      .where('dueAt', '<=', now)
+      .orderBy('turn')
+      .orderBy('dueAt')
+      .limit(1)
+      .executeTakeFirst();
+    if (!next) return undefined;
+    const claim = randomUUID();
+    const taking = gradingOf(db, next).where('dueAt', '<=', now);
+    const { numUpdatedRows } = await taking.set({ claim, dueAt: now + CLAIM_MS }).executeTakeFirstOrThrow();
+    if (numUpdatedRows) return { ...next, claim };
+  }
+}
+
+export async function renewClaim(db: Database, work: Work): Promise<void> {
+  await claimed(db, work)
+    .set({ dueAt: Date.now() + CLAIM_MS })
+    .execute();
+}
+
+/** Gives work back, for any server to take at once. */
+export async function release(db: Database, work: Work): Promise<void> {
+  await claimed(db, work).set({ claim: null, dueAt: Date.now() }).execute();
+}
+
+/** Gives back work that failed. It waits longer each time, and is never given up. */
+export async function postpone(db: Database, work: Work): Promise<void> {
+  const dueAt = Date.now() + Math.min(500 * 2 ** work.failures, LONGEST_PAUSE_MS);
+  await claimed(db, work)
+    .set({ claim: null, dueAt, failures: work.failures + 1 })
+    .execute();
+}
+
+async function reviewCount(db: Database): Promise<number> {
+  const counting = db.selectFrom('reviews').select(({ fn }) => fn.countAll<number>().as('all'));
+  return (await counting.executeTakeFirstOrThrow()).all;
+}
+
+/** Stores the outcome of work that was done with that many reviews. Gives false where it is out of date. */
+export function finish(db: Database, work: Work, outcome: Outcome, reviews: number): Promise<boolean> {
+  const { run, rubric } = work;
+  return db.transaction().execute(async (tx) => {
+    const revision = await nextRevision(tx);
+    // A review that came meanwhile could not know that this run has its evidence.
+    if ((await reviewCount(tx)) !== reviews) {
+      await release(tx, work);
+      return false;
+    }
+    const done = { claim: null, dueAt: null, revision, verifiedAt: Date.now() };
+    const result =
+      'refusal' in outcome
+        ? { refusal: outcome.refusal }
+        : { refusal: null, sheet: outcome.sheet, seal: outcome.seal, row: outcome.row };
+    const storing = claimed(tx, work).set({ ...done, ...result });
+    if (!(await storing.executeTakeFirstOrThrow()).numUpdatedRows) return false;
+    if ('refusal' in outcome) return true;
+    await tx.deleteFrom('gradedEpisodes').where('run', '=', run).where('rubric', '=', rubric).execute();
+    const rows = outcome.episodes.map((episode, place) => ({ run, rubric, place, ...episode }));
+    for (let at = 0; at < rows.length; at += 1000) {
+      await tx
+        .insertInto('gradedEpisodes')
+        .values(rows.slice(at, at + 1000))
+        .execute();
+    }
+    return true;
+  });
+}

@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { FastifyInstance } from 'fastify';
+import type { Piscina } from 'piscina';
+import { digestOf, hexOf } from '../../model/digest.js';
+import { withheld } from '../../model/withheld.js';
+import { getIfThere } from '../../store/objects.js';
+import { VERSION } from '../../system/home.js';
+import { makeScratch } from '../../system/scratch.js';
+import { startThreads } from '../../system/threads.js';
+import type { EngineOptions } from '../../verify/options.js';
+import { Refusal } from '../http/refusal.js';
+import type { League } from '../league.js';
+import { findRubric } from '../rubrics.js';
+import type { ReplaysData, ReplaysJob } from './replays.worker.js';
+import type { RowGrading } from './standings.js';
+
+/** All under it can be made again, so a backup leaves it out. */
+export const SITE_PREFIX = 'site/';
+const MOST_WAITING = 8;
+
+/** Gives a row's replay or bundle. They are made when the first is asked for, one run at a time, and then stored. */
+export function evidenceServer(app: FastifyInstance, league: League, engines: EngineOptions) {
+  const { folder, store, settings } = league;
+  const scratch = makeScratch();
+  const options = { ...engines, title: settings.title };
+  const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch: scratch.path, options };
+  const making = new Map<string, Promise<void>>();
+  let thread: Promise<Piscina> | undefined;
+  app.addHook('preClose', async () => {
+    await (await thread)?.destroy();
+    scratch.remove();
+  });
+
+  async function make({ grading, prefix, mark }: Omit<ReplaysJob, 'rubric'>): Promise<void> {
+    const { rubric, screenshots } = await findRubric(league, grading.rubric);
+    const job: ReplaysJob = { grading, prefix, mark, rubric: { rubric, screenshots } };
+    thread ??= startThreads('replays', 1, { workerData, resourceLimits: { maxOldGenerationSizeMb: 2048 } });
+    const missed = await (await thread).run(job).catch((error: unknown) => {
+      throw withheld(`Cannot make the replays of ${grading.run}`, error);
+    });
+    if (missed > 0) app.log.warn({ run: grading.run, missed }, 'some of the evidence could not be published');
+  }
+
+  return async (grading: RowGrading, path: string): Promise<Readable> => {
+    const stamp = hexOf(digestOf(JSON.stringify([VERSION, options, grading.sheet]))).slice(0, 16);
+    const prefix = `${SITE_PREFIX}${grading.run}/${hexOf(grading.rubric).slice(0, 16)}/${stamp}/`;
+    const [key, mark] = [prefix + basename(path), `${prefix}made`];
+    let content = await getIfThere(store, key);
+    if (!content && !(await getIfThere(store, mark))?.destroy()) {
+      if (!making.has(prefix) && making.size >= MOST_WAITING)
+        throw new Refusal('too-many', 'The league is making other replays.', 'Try again in a moment.');
+      const made = making.get(prefix) ?? make({ grading, prefix, mark }).finally(() => making.delete(prefix));
+      making.set(prefix, made);
+      await made;
+    }
+    content ??= await getIfThere(store, key);
+    if (content) return content;
+    throw new Refusal('not-found', "That could not be made from the run's evidence.");
+  };
+}

@@ -1,0 +1,54 @@
+// Makes a run's replays and its bundle for download, by the same rules as a static site, and stores them.
+import { createReadStream, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { workerData } from 'piscina';
+import { publishSite } from '../../publish/publish-site.js';
+import { joinSheets } from '../../report/leaderboard.js';
+import { runPaths } from '../../report/site/paths.js';
+import type { RubricSource } from '../../rubric/source.js';
+import { download } from '../../store/objects.js';
+import { makeScratch } from '../../system/scratch.js';
+import type { EngineOptions } from '../../verify/options.js';
+import { openStore, type Places } from '../folder.js';
+import type { RowGrading } from './standings.js';
+
+export interface ReplaysData {
+  folder: string;
+  places: Places;
+  scratch: string;
+  options: EngineOptions & { title?: string };
+}
+
+export interface ReplaysJob {
+  grading: RowGrading;
+  rubric: RubricSource;
+  /** Where the files go in the store. */
+  prefix: string;
+  /** The key to write last, which says that all has been made that can be. */
+  mark: string;
+}
+
+const { folder, places, scratch: parent, options }: ReplaysData = workerData;
+const store = await openStore(folder, places);
+
+/** Gives how many of them could not be made. */
+export default async function makeReplays({ grading, rubric, prefix, mark }: ReplaysJob): Promise<number> {
+  const scratch = makeScratch(parent);
+  try {
+    const [zip, out] = [join(scratch.path, 'run.zip'), join(scratch.path, 'site')];
+    await download(store, grading.object, zip);
+    let missed = 0;
+    const joined = joinSheets([{ sheet: grading.sheet, verifier: null }]);
+    await publishSite(joined, out, { ...options, evidence: [zip], rubrics: [rubric], onNotice: () => missed++ });
+    const { page, sheet } = runPaths({ id: grading.row });
+    const made = join(out, dirname(page));
+    for (const name of readdirSync(made).filter((each) => each !== basename(page) && each !== basename(sheet)))
+      await store.put(prefix + name, createReadStream(join(made, name)));
+    await store.put(mark, new Uint8Array(1));
+    // What was made from the run's earlier sheets.
+    for await (const key of store.list(`${dirname(prefix)}/`)) if (!key.startsWith(prefix)) await store.remove(key);
+    return missed;
+  } finally {
+    scratch.remove();
+  }
+}
