@@ -13,7 +13,7 @@ import type { VerifyOptions } from '../verify/options.js';
 import type { ReviewCall } from '../web/viewer/review-command.js';
 import { capturedTimeline } from './captured.js';
 import { replayedTimeline } from './replayed.js';
-import { reviewCallFor } from './review-call.js';
+import { type LeagueRun, reviewCallFor } from './review-call.js';
 import type { AuditServer } from './serve.js';
 import { decidingPosition, findTrouble, problemsInAudit, summarise } from './summary.js';
 import { auditText } from './terminal.js';
@@ -25,6 +25,8 @@ export interface AuditOptions extends Omit<VerifyOptions, 'reveal' | 'jobs' | 'q
   tick?: number;
   /** The same as a time, in seconds of the recording or of game time. */
   seconds?: number;
+  /** Where the run came from a league: what the viewer's review command is to name. */
+  inLeague?: LeagueRun;
 }
 
 export interface FilmOptions {

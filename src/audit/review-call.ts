@@ -32,29 +32,48 @@ function summaryOf({ reviewer, decision, rung, reason }: DisclosedReview): strin
 }
 
 /** The reviews that count towards the verdict. A new one that leaves them standing could only add to a dispute. */
-function standingReviews({ reviews = [] }: SheetEpisode, given: VerifyOptions['reviews'] = []): ReviewCall['earlier'] {
+function standingReviews(
+  { reviews = [] }: SheetEpisode,
+  given: VerifyOptions['reviews'] = [],
+  byDigest = false,
+): ReviewCall['earlier'] {
   const standing = reviews.filter(({ effect }) => effect === 'applied' || effect === 'disputed');
   if (standing.length === 0) return [];
   const sources = typeof given === 'string' ? listReviews(given) : given;
   const files = new Map(sources.map((each) => [readReview(each, null).digest, each]));
   return standing.map((review, n) => ({
-    file: nameGiven(files.get(review.digest), `REVIEW-${n + 1}.json`),
+    file: byDigest ? review.digest : nameGiven(files.get(review.digest), `REVIEW-${n + 1}.json`),
     summary: summaryOf(review),
   }));
+}
+
+export interface LeagueRun {
+  url: string;
+  run: string;
+  key?: string;
 }
 
 /** How to review this episode under the same rules as the audit. Null where `review` would refuse. */
 export function reviewCallFor(
   path: string,
   { episode, rubric }: CheckedEpisode,
-  options: VerifyOptions,
+  { inLeague, ...options }: VerifyOptions & { inLeague?: LeagueRun },
 ): ReviewCall | null {
   if (!rubric || episode.evidence === undefined) return null;
   const engines = Object.entries(options.engines ?? {}).map(([name, command]) => `${name}=${command}`);
+  const rules = inLeague
+    ? [
+        ...flagWords('league', inLeague.url),
+        ...flagWords('key', inLeague.key),
+        ...flagWords('rubric', rubric.rubric.digest),
+      ]
+    : [
+        ...flagWords('out', nameGiven(options.reviews, 'reviews')),
+        ...flagWords('rubric', options.rubric && nameGiven(options.rubric, 'RUBRIC.json')),
+        ...flagWords('trust', options.trust && nameGiven(options.trust, 'TRUST.json')),
+      ];
   const after = [
-    ...flagWords('out', nameGiven(options.reviews, 'reviews')),
-    ...flagWords('rubric', options.rubric && nameGiven(options.rubric, 'RUBRIC.json')),
-    ...flagWords('trust', options.trust && nameGiven(options.trust, 'TRUST.json')),
+    ...rules,
     ...flagWords('python', options.python),
     ...engines.flatMap((engine) => flagWords('engine', engine)),
     ...flagWords('engine-timeout', options.engineTimeout),
@@ -63,9 +82,9 @@ export function reviewCallFor(
   const { verdict } = episode.automatic ?? episode;
   const takesRung = episode.ladder && (verdict === 'needs-review' || verdict === 'verified');
   const rungs = takesRung ? ['none', ...(episode.ladder ?? []).map(({ name }) => name)] : [];
-  const earlier = standingReviews(episode, options.reviews);
+  const earlier = standingReviews(episode, options.reviews, inLeague !== undefined);
   return {
-    before: [programName(), 'review', path.startsWith('-') ? `./${path}` : path, episode.id],
+    before: [programName(), 'review', inLeague?.run ?? (path.startsWith('-') ? `./${path}` : path), episode.id],
     after,
     rungs,
     isOpen: episode.verdict === 'needs-review' && rungs.length > 0,

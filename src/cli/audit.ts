@@ -4,6 +4,7 @@ import { UsageError } from '../model/errors.js';
 import { parseTime } from '../model/position.js';
 import { jsonText } from '../report/text.js';
 import { command, JUDGE_FLAGS, judgeOptions, needed, number, text, toggle } from './flags.js';
+import { linkTo, refuseWithLeague } from './league-link.js';
 import { exitWith, fail, notice, print, say, terminalStyle, VERDICT_EXITS } from './output.js';
 import { progressBar } from './progress.js';
 
@@ -34,6 +35,13 @@ async function serveUntilStopped(audit: Audit, port: number | undefined, tell: (
   process.off('SIGINT', stop).off('SIGTERM', stop);
 }
 
+async function fromLeague(url: string, args: { path: string; key?: string; rubric?: string }) {
+  refuseWithLeague(args, ['trust', 'require-trusted', 'reviews']);
+  const { fetchCase } = await import('../league/client/review.js');
+  const found = await fetchCase(await linkTo(url, args.key), args.path, args.rubric);
+  return { ...found, options: { ...found.options, inLeague: { url, run: found.run, key: args.key } } };
+}
+
 export const auditCommand = command({
   usage: 'audit <path> <episode>',
   describe: 'Look into one episode, frame by frame',
@@ -50,6 +58,8 @@ export const auditCommand = command({
     port: number('The port for --serve (default: any that is free)'),
     ...JUDGE_FLAGS,
     reviews: text('A folder of signed reviews to apply'),
+    league: text("A league's URL. The path is then the id of one of its runs"),
+    key: text("With --league: a reviewer's key. The default is your own"),
   },
   examples: [
     ['$0 audit fixtures/runs/disputed bricks-0 --html audit.html', 'See where an episode parts from its replay'],
@@ -63,7 +73,10 @@ export const auditCommand = command({
     if (new Set(files.map((file) => resolve(file))).size < files.length)
       throw new UsageError('Give each output a file of its own.');
     const options = { ...judgeOptions(args), reviews, tick, seconds: parseAt(args.at), onNotice: notice };
-    const audit = await (await import('../audit/audit.js')).openAudit(args.path, args.episode, options);
+    if (args.key !== undefined && args.league === undefined) throw new UsageError('--key goes with --league.');
+    const remote = args.league === undefined ? undefined : await fromLeague(args.league, args);
+    const { openAudit } = await import('../audit/audit.js');
+    const audit = await openAudit(remote?.path ?? args.path, args.episode, { ...options, ...remote?.options });
     try {
       for (const file of files) audit.checkOutput(file);
       exitWith(VERDICT_EXITS[audit.report.verdict]);
@@ -81,6 +94,7 @@ export const auditCommand = command({
       if (args.serve) await serveUntilStopped(audit, port, args.json ? notice : say);
     } finally {
       await audit.close();
+      remote?.close();
     }
   },
 });

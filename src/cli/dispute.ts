@@ -40,7 +40,7 @@ export const disputesCommand = command({
       { name: 'Episode', of: ({ episode }: Case) => episode },
       { name: 'Rubric', of: ({ rubric }: Case) => shortDigest(rubric) },
     ];
-    const disputed = table(disputes, [
+    const disputed = table<(typeof disputes)[number]>(disputes, [
       ...place,
       { name: 'By', of: ({ entrant }) => entrant },
       { name: 'Reason', of: ({ reason }) => reason },

@@ -6,7 +6,7 @@ export const DIR = { dir: needed("The league's folder") } as const;
 
 export const PLACE_FLAGS = {
   db: text("A PostgreSQL URL (default: what the league's settings say, or SQLite)"),
-  store: text("s3://BUCKET[/PREFIX][?endpoint=URL&region=NAME] (default: what its settings say, or a folder)"),
+  store: text('s3://BUCKET[/PREFIX][?endpoint=URL&region=NAME] (default: what its settings say, or a folder)'),
 } as const;
 
 const addRubric = command({
@@ -34,7 +34,7 @@ const regrade = command({
   flags: {
     rubric: text('Grade the runs that came in under this name by its latest version (default: make each sheet again)'),
     from: text('With --rubric: grade the runs that came in under this other name'),
-    run: text("Only this run, by its id"),
+    run: text('Only this run, by its id'),
     ...PLACE_FLAGS,
   },
   async run({ dir, rubric, from, run, db, store }) {
@@ -58,7 +58,9 @@ const backup = command({
       import('../league/backup/back-up.js'),
     ]);
     const { files } = await withLeague(dir, { db, store }, (league) => backUp(league, to));
-    say(`Wrote ${count(Object.keys(files).length, 'file')} to ${to}. They hold the league's key, so keep them private.`);
+    say(
+      `Wrote ${count(Object.keys(files).length, 'file')} to ${to}. They hold the league's key, so keep them private.`,
+    );
   },
 });
 

@@ -1,19 +1,17 @@
 import type { CommandModule } from 'yargs';
 import { command, ENGINE_FLAGS, engineOptions, needed, neededList, number, text } from './flags.js';
+import { DIR, PLACE_FLAGS, UPKEEP_COMMANDS } from './league-upkeep.js';
 import { notice, say } from './output.js';
-
-const DIR = { dir: needed("The league's folder") } as const;
-const DB_FLAG = { db: text("A PostgreSQL URL (default: what the league's settings say, or SQLite)") } as const;
 
 const init = command({
   usage: 'init <dir>',
   describe: 'Make a league: its key, its database and its trust file',
   positionals: DIR,
-  flags: { rubric: neededList("Its rubrics: built-in names or frozen rubrics' files"), ...DB_FLAG },
-  async run({ dir, rubric, db }) {
+  flags: { rubric: neededList("Its rubrics: built-in names or frozen rubrics' files"), ...PLACE_FLAGS },
+  async run({ dir, rubric, db, store }) {
     const { initLeague } = await import('../league/folder.js');
     const { fingerprintOf } = await import('../sign/public-key.js');
-    const { publicKey, trustFile, withFixedSeeds } = await initLeague(dir, rubric, { db });
+    const { publicKey, trustFile, withFixedSeeds } = await initLeague(dir, rubric, { db, store });
     say(`Made a league in ${dir}, with the key ${fingerprintOf(publicKey)}.`);
     for (const name of withFixedSeeds)
       notice(`The rubric ${name} has fixed seeds, so no attempt under it can be official.`);
@@ -28,14 +26,14 @@ const admit = command({
   flags: {
     name: needed('Whose key it is'),
     role: { ...text('What it may do'), choices: ['entrant', 'reviewer'], default: 'entrant' },
-    ...DB_FLAG,
+    ...PLACE_FLAGS,
   },
-  async run({ dir, key, name, role, db }) {
+  async run({ dir, key, name, role, db, store }) {
     const [{ withLeague }, entrants] = await Promise.all([
       import('../league/folder.js'),
       import('../league/entrants.js'),
     ]);
-    const { id } = await withLeague(dir, { db }, (league) => entrants.admit(league, key, name, role));
+    const { id } = await withLeague(dir, { db, store }, (league) => entrants.admit(league, key, name, role));
     say(`Admitted the ${role} ${name}, with the key ${id}.`);
   },
 });
@@ -45,11 +43,11 @@ const suspension = (name: string, describe: string, suspended: boolean) =>
     usage: `${name} <dir> <entrant>`,
     describe,
     positionals: { ...DIR, entrant: needed("Their name, or their key's fingerprint") },
-    flags: DB_FLAG,
-    async run({ dir, entrant, db }) {
+    flags: PLACE_FLAGS,
+    async run({ dir, entrant, db, store }) {
       const { withLeague } = await import('../league/folder.js');
       const { setSuspended } = await import('../league/entrants.js');
-      const changed = await withLeague(dir, { db }, (league) => setSuspended(league, entrant, suspended));
+      const changed = await withLeague(dir, { db, store }, (league) => setSuspended(league, entrant, suspended));
       say(`${changed.name} is ${suspended ? 'suspended' : 'no longer suspended'}.`);
     },
   });
@@ -61,7 +59,10 @@ const serve = command({
   flags: {
     port: number('The port to listen on, or 0 for any that is free (default: 8420)'),
     host: text('The address to listen on (default: 127.0.0.1)'),
-    ...DB_FLAG,
+    ...PLACE_FLAGS,
+    jobs: number('How many runs to verify at once (default: one for each core but one, or 8 with --queue)'),
+    queue: text('The URL of a Redis server, to have `tickproof worker` processes check the episodes'),
+    'queue-key': text('The file of the secret that the workers share (default: your own queue.key)'),
     ...ENGINE_FLAGS,
   },
   async run(args) {
@@ -69,10 +70,18 @@ const serve = command({
       import('../league/folder.js'),
       import('../league/server.js'),
     ]);
-    const { dir, db, port, host } = args;
-    await withLeague(dir, { db }, async (league) => {
+    const { dir, db, store, port, host, jobs, queue } = args;
+    await withLeague(dir, { db, store }, async (league) => {
       const stopped = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
-      const server = await serveLeague(league, { ...engineOptions(args), port, host, log: process.stderr });
+      const server = await serveLeague(league, {
+        ...engineOptions(args),
+        jobs,
+        queue,
+        queueKey: args['queue-key'],
+        port,
+        host,
+        log: process.stderr,
+      });
       say(`The league is at ${server.url}`);
       await stopped;
       await server.close();
@@ -86,6 +95,7 @@ const COMMANDS = [
   suspension('suspend', "Refuse an entrant's requests. Their runs stay", true),
   suspension('reinstate', 'End a suspension', false),
   serve,
+  ...UPKEEP_COMMANDS,
 ];
 
 export const leagueCommand: CommandModule = {

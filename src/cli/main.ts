@@ -4,6 +4,7 @@ import { UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
+import { disputeCommand, disputesCommand } from './dispute.js';
 import { doctorCommand } from './doctor.js';
 import { forfeitCommand } from './forfeit.js';
 import { joinCommand } from './join.js';
@@ -16,6 +17,7 @@ import { reportCommand } from './report.js';
 import { reviewCommand } from './review.js';
 import { rubricCommand } from './rubric.js';
 import { signCommand } from './sign.js';
+import { submitCommand } from './submit.js';
 import { trustCommand } from './trust.js';
 import { verifyCommand } from './verify.js';
 import { workerCommand } from './worker.js';
@@ -35,6 +37,9 @@ const COMMANDS = [
   trustCommand,
   workerCommand,
   leagueCommand,
+  submitCommand,
+  disputeCommand,
+  disputesCommand,
   forfeitCommand,
   doctorCommand,
 ];

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { seedKind } from '../grade/fair-play.js';
 import { UsageError } from '../model/errors.js';
@@ -24,7 +24,7 @@ export const SQLITE = 'league.db';
 /** Where a league's data lie, in place of what its settings say. */
 export type Places = Pick<Settings, 'db' | 'store'>;
 
-function checkPlaces({ db }: Places): void {
+export function checkPlaces({ db }: Places): void {
   if (db !== undefined && !isPostgres(db)) throw new UsageError((option) => `${option('db')} takes a postgres:// URL.`);
 }
 
@@ -75,12 +75,8 @@ export async function withLeague<T>(folder: string, places: Places, work: (leagu
   }
 }
 
-/** Makes a league in a new folder, which only its owner may enter. @throws UsageError */
-export async function initLeague(folder: string, rubrics: readonly RubricSource[], places: Places = {}) {
-  checkPlaces(places);
-  const loaded = rubrics.map(loadRubric);
-  if (places.db !== undefined) await (await openDatabase(places.db)).destroy();
-  if (places.store !== undefined) await checkStore(await openStore(folder, places));
+/** One that only its owner may enter. @throws UsageError where it has files already. */
+export function makeEmptyFolder(folder: string): void {
   try {
     makeFolder(folder, 0o700);
   } catch (error) {
@@ -89,6 +85,16 @@ export async function initLeague(folder: string, rubrics: readonly RubricSource[
   if (!readdirSync(folder).every(isLitter)) {
     throw new UsageError(`${folder} is already in use.`, { code: 'conflict', hint: 'Choose an empty folder.' });
   }
+  chmodSync(folder, 0o700);
+}
+
+/** Makes a league in a new folder, which only its owner may enter. @throws UsageError */
+export async function initLeague(folder: string, rubrics: readonly RubricSource[], places: Places = {}) {
+  checkPlaces(places);
+  const loaded = rubrics.map(loadRubric);
+  if (places.db !== undefined) await (await openDatabase(places.db)).destroy();
+  if (places.store !== undefined) await checkStore(await openStore(folder, places));
+  makeEmptyFolder(folder);
   const key = generateKey(join(folder, KEY));
   addTrustedKey(join(folder, TRUST), key, 'league', ['recorder', 'verifier']);
   const settings: Settings = { db: places.db, store: places.store, ...defaultSettings() };

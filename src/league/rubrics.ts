@@ -31,11 +31,12 @@ export async function rubricsOf({ db }: League): Promise<LoadedRubric[]> {
   return rubrics;
 }
 
-/** By its digest, or the latest of that name. The default name is that of the league's first. @throws UsageError */
+/** By its digest's start, or the latest of that name, which by default is its first rubric's. @throws UsageError */
 export async function findRubric(league: League, wanted?: string): Promise<LoadedRubric> {
   const all = await rubricsOf(league);
   const name = wanted ?? all[0]?.rubric.name;
-  const found = all.findLast(({ rubric }) => rubric.digest === name || rubric.name === name);
+  const isNamedBy = (digest: string) => /^sha256:\w{12}/.test(name ?? '') && digest.startsWith(name ?? '');
+  const found = all.findLast(({ rubric }) => rubric.name === name || isNamedBy(rubric.digest));
   if (found) return found;
   const hint = `It has ${[...new Set(all.map(({ rubric }) => rubric.name))].join(', ') || 'none'}.`;
   throw new UsageError('The league has no such rubric.', { code: 'not-found', hint });

@@ -1,18 +1,23 @@
 import Fastify, { type FastifyInstance } from 'fastify';
 import { messageOf, UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
-import type { EngineOptions } from '../verify/options.js';
 import { repeat } from './chores.js';
-import { gradeWaiting } from './grading.js';
+import { addDisputes } from './disputes/routes.js';
+import { checkStore } from './folder.js';
+import { addGrading, type GradingOptions } from './grading/graders.js';
 import { answerRefusals } from './http/refusal.js';
 import { entrantOf, forgetOldNonces, isSigned, signed } from './http/signed.js';
 import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
 import { queueStrangers } from './http/turns.js';
 import type { League } from './league.js';
+import { openApi } from './openapi.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
+import { addSite } from './site/routes.js';
+import { addRunRoutes } from './site/run-routes.js';
+import { addSubmissions } from './submissions.js';
 
-export interface ServeOptions extends EngineOptions {
+export interface ServeOptions extends GradingOptions {
   /** 0 takes any that is free. */
   port?: number;
   /** The default is loopback. */
@@ -47,6 +52,8 @@ function addBasics(app: FastifyInstance, league: League): void {
     })),
     limits: league.settings.limits,
   }));
+  const description = JSON.stringify(openApi());
+  app.get('/api/openapi.json', (_, reply) => reply.type('application/json').send(description));
   app.get('/api/me', signed(league), async (request) => {
     const { id, name, role } = entrantOf(request);
     return { id, name, role };
@@ -57,13 +64,18 @@ function addBasics(app: FastifyInstance, league: League): void {
 /** Serves a league until it is closed. @throws UsageError if it cannot listen. */
 export async function serveLeague(league: League, options: ServeOptions = {}): Promise<Server> {
   const { port = PORT, host = '127.0.0.1', log, python, engines, engineTimeout } = options;
+  await checkStore(league.store);
   const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES, http: headLimits(league) });
   answerRefusals(app);
   refuseSlowBodies(app, league);
   queueStrangers(app, isSigned);
+  await addGrading(app, league, options);
   await addPlay(app, league);
   addBasics(app, league);
-  repeat(app, 'grading', 200, () => gradeWaiting(league, { python, engines, engineTimeout }));
+  addSubmissions(app, league);
+  addDisputes(app, league);
+  addRunRoutes(app, league);
+  addSite(app, league, { python, engines, engineTimeout });
   try {
     return { url: await app.listen({ port, host }), close: () => app.close() };
   } catch (error) {

@@ -41,13 +41,22 @@ export function folderStore(folder: string): ObjectStore {
     },
     remove: async (key) => rm(pathOf(key), { force: true }),
     async *list(prefix) {
-      if (!existsSync(folder)) return;
-      for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+      const above = join(folder, prefix.slice(0, prefix.lastIndexOf('/') + 1));
+      if (!existsSync(above)) return;
+      for (const entry of await readdir(above, { recursive: true, withFileTypes: true })) {
         const key = relative(folder, join(entry.parentPath, entry.name));
         if (entry.isFile() && !entry.name.startsWith('.') && key.startsWith(prefix)) yield key;
       }
     },
   };
+}
+
+/** Undefined where there is no such object. */
+export function getIfThere(store: ObjectStore, key: string): Promise<Readable | undefined> {
+  return store.get(key).catch((error: unknown) => {
+    if (error instanceof UsageError && error.code === 'not-found') return undefined;
+    throw error;
+  });
 }
 
 /** Copies an object to a file. */

@@ -10,7 +10,9 @@ export function jobCount(jobs: number = availableParallelism()): number {
   return jobs;
 }
 
-type PoolOptions = Pick<Piscina['options'], 'resourceLimits' | 'workerData' | 'concurrentTasksPerWorker'> & { concurrentTasksPerWorker?: number };
+type PoolOptions = Partial<Pick<Piscina['options'], 'resourceLimits' | 'workerData' | 'concurrentTasksPerWorker'>> & {
+  concurrentTasksPerWorker?: number;
+};
 
 /** That many threads, each running `dist/<name>.worker.js`. */
 export async function startThreads(name: string, threads: number, options: PoolOptions = {}): Promise<Piscina> {

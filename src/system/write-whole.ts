@@ -96,7 +96,7 @@ export function rewriteWhole(path: string, data: string): void {
 }
 
 /** @throws UsageError where the path has a file already, and its start does not match `kind`. */
-export function checkReplaceable(path: string, kind: RegExp, what: string): void {
+export function checkReplaceable(path: string, kind: RegExp, what: string, given = 'out'): void {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
   const descriptor = openSync(path, 'r');
   const start = Buffer.alloc(4096);
@@ -105,7 +105,7 @@ export function checkReplaceable(path: string, kind: RegExp, what: string): void
   if (length > 0 && !kind.test(start.toString('latin1')))
     throw new UsageError(`${path} is there already, and is not ${what}.`, {
       code: 'conflict',
-      hint: (option) => `Choose another ${option('out')}.`,
+      hint: (option) => `Choose another ${option(given)}.`,
     });
 }
 

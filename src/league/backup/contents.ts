@@ -19,7 +19,9 @@ const ORDER: { [Name in keyof Tables]: (keyof Tables[Name])[] | null } = {
   logEntries: ['attempt', 'place', 'number'],
 };
 
-export const KEPT_TABLES = Object.entries(ORDER).flatMap(([name, key]) => (key ? [{ name, key: key as string[] }] : []));
+export const KEPT_TABLES = Object.entries(ORDER).flatMap(([name, key]) =>
+  key ? [{ name, key: key as string[] }] : [],
+);
 
 export const tableFile = (name: string) => `tables/${name}.jsonl`;
 export const OBJECTS = 'objects/';

@@ -22,7 +22,9 @@ export async function fetchCase(link: LeagueLink, given: string, rubric?: string
   try {
     await patiently(async () => {
       const { body } = await request(link, 'GET', `/api/cases/${found.run}/run.zip`);
-      await pipeline(body ?? [], createWriteStream(path)).catch((error) => Promise.reject(unreachable(link.url, error)));
+      await pipeline(body ?? [], createWriteStream(path)).catch((error) =>
+        Promise.reject(unreachable(link.url, error)),
+      );
     });
   } catch (error) {
     scratch.remove();
@@ -66,7 +68,12 @@ export async function reviewInLeague(link: LeagueLink, given: string, episode: s
 }
 
 /** Closes an episode's open disputes, and leaves its verdict. @throws UsageError */
-export function dismissDisputes(link: LeagueLink, given: string, json: { episode: string; reason: string }, rubric?: string) {
+export function dismissDisputes(
+  link: LeagueLink,
+  given: string,
+  json: { episode: string; reason: string },
+  rubric?: string,
+) {
   const path = `/api/cases/${runIdIn(given)}/dismissal${rubricQuery(rubric)}`;
   return call<{ disputes: DisputeView[] }>(link, 'POST', path, { json });
 }

@@ -34,12 +34,14 @@ async function postgres(url: string): Promise<Dialect> {
 
 export const isPostgres = (place: string) => /^postgres(ql)?:\/\//.test(place);
 
-/** Opens a PostgreSQL URL or an SQLite file, and brings its schema up to date. @throws UsageError */
-export async function openDatabase(place: string): Promise<Database> {
+/** Opens a PostgreSQL URL or an SQLite file, and brings its schema up to date, or `upTo` one migration. @throws UsageError */
+export async function openDatabase(place: string, upTo?: string): Promise<Database> {
   let db: Database | undefined;
   try {
     db = new Kysely<Tables>({ dialect: await (isPostgres(place) ? postgres(place) : sqlite(place)) });
-    const { error } = await new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } }).migrateToLatest();
+    const wanted = Object.entries(MIGRATIONS).filter(([name]) => upTo === undefined || name <= upTo);
+    const provider = { getMigrations: async () => Object.fromEntries(wanted) };
+    const { error } = await new Migrator({ db, provider }).migrateToLatest();
     if (error) throw error;
     return db;
   } catch (error) {

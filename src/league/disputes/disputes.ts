@@ -3,11 +3,13 @@ import type { Sheet } from '../../model/generated/sheet.js';
 import { firstFew } from '../../model/wording.js';
 import { hasSecrets } from '../../publish/may-publish.js';
 import { type DisputeView, type NewDispute, type OpenCases, timeText } from '../api.js';
-import type { Database, Entrant } from '../database/tables.js';
+import type { Database, Entrant, Grading } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { findGrading } from '../run-lookup.js';
 import { nextRevision } from '../runs.js';
+
+type RunUnderRubric = Pick<Grading, 'run' | 'rubric'>;
 
 const WITHHELD = 'Withheld, since it could name a held-out game.';
 const MOST_LISTED = 1000;
@@ -49,16 +51,21 @@ export async function publicDisputes(db: Database, run: string, rubric: string, 
   return rows.map((row) => viewOf(row, (text) => (hides ? WITHHELD : text)));
 }
 
-async function findEpisode(db: Database, { run, evidence, episode }: Omit<NewDispute, 'reason'>) {
-  const graded = db.selectFrom('gradedEpisodes').select(['run', 'gradedEpisodes.rubric', 'episode', 'evidence']);
-  if (evidence !== undefined) {
-    const copies = graded.innerJoin('runs', 'runs.id', 'run').whereRef('runs.rubric', '=', 'gradedEpisodes.rubric');
-    const first = await copies.where('evidence', '=', evidence).orderBy('acceptedAt').limit(1).executeTakeFirst();
-    if (first) return first;
-    throw new Refusal('not-found', 'The league has not verified that episode.', 'Submit its run first.');
-  }
-  const grading = await findGrading(db, run ?? '');
-  const ofRun = graded.where('run', '=', grading.run).where('rubric', '=', grading.rubric);
+const episodesIn = (db: Database) =>
+  db.selectFrom('gradedEpisodes').select(['run', 'gradedEpisodes.rubric', 'episode', 'evidence']);
+
+/** In the first run that came with it. */
+async function findEvidence(db: Database, evidence: string) {
+  const copies = episodesIn(db)
+    .innerJoin('runs', 'runs.id', 'run')
+    .whereRef('runs.rubric', '=', 'gradedEpisodes.rubric');
+  const first = await copies.where('evidence', '=', evidence).orderBy('acceptedAt').limit(1).executeTakeFirst();
+  if (first) return first;
+  throw new Refusal('not-found', 'The league has not verified that episode.', 'Submit its run first.');
+}
+
+async function findEpisode(db: Database, grading: RunUnderRubric, episode: string) {
+  const ofRun = episodesIn(db).where('run', '=', grading.run).where('rubric', '=', grading.rubric);
   const all = await ofRun.orderBy('place').execute();
   const found = all.find((each) => each.episode === episode);
   if (found) return found;
@@ -69,7 +76,9 @@ async function findEpisode(db: Database, { run, evidence, episode }: Omit<NewDis
 
 /** Opens a dispute, which changes no score. The same words on the same episode are the same dispute. */
 export async function openDispute({ db, settings }: League, entrant: Entrant, asked: NewDispute): Promise<DisputeView> {
-  const episode = await findEpisode(db, asked);
+  const episode = await (asked.evidence === undefined
+    ? findEpisode(db, await findGrading(db, asked.run ?? ''), asked.episode)
+    : findEvidence(db, asked.evidence));
   const { reason } = asked;
   const id = hexOf(digestOf(JSON.stringify([entrant.id, episode.evidence, episode.rubric, reason]))).slice(0, 32);
   const { openDisputes } = settings.limits;
@@ -87,8 +96,13 @@ export async function openDispute({ db, settings }: League, entrant: Entrant, as
 }
 
 /** Closes an episode's open disputes, and leaves its verdict as it is. */
-export async function dismiss({ db }: League, reviewer: Entrant, asked: Omit<NewDispute, 'evidence'>) {
-  const { evidence, rubric } = await findEpisode(db, asked);
+export async function dismiss(
+  { db }: League,
+  reviewer: Entrant,
+  grading: RunUnderRubric,
+  asked: Pick<NewDispute, 'episode' | 'reason'>,
+) {
+  const { evidence, rubric } = await findEpisode(db, grading, asked.episode);
   const answer = { reviewer: reviewer.id, answer: asked.reason };
   await db.transaction().execute(async (tx) => {
     await nextRevision(tx);

@@ -1,5 +1,5 @@
 import { hexOf } from '../../model/digest.js';
-import { UsageError } from '../../model/errors.js';
+import { getIfThere } from '../../store/objects.js';
 import { readReview } from '../../verify/read-reviews.js';
 import type { Database, Entrant } from '../database/tables.js';
 import { Refusal, refusing } from '../http/refusal.js';
@@ -12,15 +12,6 @@ export async function reviewSeals(db: Database): Promise<string[]> {
   return (await db.selectFrom('reviews').select('seal').execute()).map(({ seal }) => seal);
 }
 
-async function checkAttached({ store }: League, { name, digest }: { name: string; digest: string }): Promise<void> {
-  try {
-    (await store.get(attachmentObject(digest))).destroy();
-  } catch (error) {
-    if (!(error instanceof UsageError && error.code === 'not-found')) throw error;
-    throw new Refusal('conflict', `The attachment ${name} has not been uploaded.`);
-  }
-}
-
 /** Takes a reviewer's own review. It answers the disputes of its evidence, and each run that has that is graded again. */
 export async function takeReview(league: League, sender: Entrant, seal: string): Promise<{ digest: string }> {
   const { db } = league;
@@ -30,7 +21,11 @@ export async function takeReview(league: League, sender: Entrant, seal: string):
   const holders = db.selectFrom('gradedEpisodes').select('run').where('evidence', '=', evidence);
   if (!(await holders.where('rubric', '=', rubric).limit(1).executeTakeFirst()))
     throw new Refusal('not-found', "The league has not verified that evidence under the review's rubric.");
-  for (const attachment of review.attachments) await checkAttached(league, attachment);
+  for (const attached of review.attachments) {
+    const content = await getIfThere(league.store, attachmentObject(attached.digest));
+    if (!content) throw new Refusal('conflict', `The attachment ${attached.name} has not been uploaded.`);
+    content.destroy();
+  }
 
   await db.transaction().execute(async (tx) => {
     await nextRevision(tx);

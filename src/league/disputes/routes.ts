@@ -1,6 +1,6 @@
-import type { FastifyInstance } from 'fastify';
-import { UsageError } from '../../model/errors.js';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { LIMITS } from '../../model/limits.js';
+import { getIfThere } from '../../store/objects.js';
 import { type CaseFile, DISMISSAL, NEW_DISPUTE, NEW_REVIEW, OFFER } from '../api.js';
 import { readInput } from '../http/input.js';
 import { Refusal, refusing } from '../http/refusal.js';
@@ -15,11 +15,16 @@ import { attachmentObject, takeReview } from './reviews.js';
 
 type ById = { Params: { id: string } };
 
-/** All that a reviewer needs, beside the run's zip, to judge it as the league does. */
-async function caseFile(league: League, id: string, wanted?: string): Promise<CaseFile> {
-  const { db } = league;
+async function gradingAsked(league: League, { params, query }: FastifyRequest<ById>) {
+  const wanted = readInput(OFFER.pick({ rubric: true }), { ...(query as object) }).rubric;
   const asked = wanted === undefined ? undefined : await refusing(() => findRubric(league, wanted));
-  const { run, rubric: digest } = await findGrading(db, id, asked?.rubric.digest);
+  return findGrading(league.db, params.id, asked?.rubric.digest);
+}
+
+/** All that a reviewer needs, beside the run's zip, to judge it as the league does. */
+async function caseFile(league: League, request: FastifyRequest<ById>): Promise<CaseFile> {
+  const { db } = league;
+  const { run, rubric: digest } = await gradingAsked(league, request);
   const { rubric, screenshots } = await findRubric(league, digest);
   const evidence = db.selectFrom('gradedEpisodes').select('evidence').where('run', '=', run);
   const reviews = await db.selectFrom('reviews').select(['digest', 'seal']).where('evidence', 'in', evidence).execute();
@@ -33,24 +38,19 @@ export function addDisputes(app: FastifyInstance, league: League): void {
     openDispute(league, entrantOf(request), readInput(NEW_DISPUTE, request.body)),
   );
   app.get('/api/cases', reviewer, () => openCases(league));
-  app.get<ById>('/api/cases/:id', reviewer, ({ params, query }) =>
-    caseFile(league, params.id, readInput(OFFER.pick({ rubric: true }), { ...(query as object) }).rubric),
-  );
+  app.get<ById>('/api/cases/:id', reviewer, (request) => caseFile(league, request));
   app.get<ById>('/api/cases/:id/run.zip', reviewer, async ({ params }, reply) =>
     reply.type('application/zip').send(await store.get((await findGrading(db, params.id)).object)),
   );
-  app.post<ById>('/api/cases/:id/dismissal', reviewer, (request) =>
-    dismiss(league, entrantOf(request), { run: request.params.id, ...readInput(DISMISSAL, request.body) }),
+  app.post<ById>('/api/cases/:id/dismissal', reviewer, async (request) =>
+    dismiss(league, entrantOf(request), await gradingAsked(league, request), readInput(DISMISSAL, request.body)),
   );
   app.post('/api/reviews', reviewer, (request) =>
     takeReview(league, entrantOf(request), readInput(NEW_REVIEW, request.body).seal),
   );
   app.get<ById>('/api/attachments/:id', reviewer, async ({ params: { id } }, reply) => {
-    const missing = new Refusal('not-found', 'The league has no such attachment.');
-    if (!/^[0-9a-f]{64}$/.test(id)) throw missing;
-    const content = await store.get(attachmentObject(`sha256:${id}`)).catch((error: unknown) => {
-      throw error instanceof UsageError && error.code === 'not-found' ? missing : error;
-    });
+    const content = /^[0-9a-f]{64}$/.test(id) && (await getIfThere(store, attachmentObject(`sha256:${id}`)));
+    if (!content) throw new Refusal('not-found', 'The league has no such attachment.');
     return reply.type('application/octet-stream').send(content);
   });
   void app.register(async (scope) => {

@@ -1,15 +1,17 @@
 import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Piscina } from 'piscina';
-import { describeError } from '../../model/errors.js';
+import { describeError, errnoOf } from '../../model/errors.js';
+import { aliasesOf } from '../../model/rubric.js';
+import { withheld } from '../../model/withheld.js';
 import { makeScratch } from '../../system/scratch.js';
 import { jobCount, startThreads } from '../../system/threads.js';
 import { within } from '../../system/within.js';
 import type { EngineOptions } from '../../verify/options.js';
 import type { QueueKeySource } from '../../verify/queue/key.js';
 import { repeat } from '../chores.js';
-import type { League } from '../league.js';
 import { reviewSeals } from '../disputes/reviews.js';
+import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
 import type { GradeJob } from './grade.js';
@@ -70,7 +72,13 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
   async function gradeOne(work: Work): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, work.rubric);
     const reviews = await reviewSeals(db);
-    const outcome = await onThread({ work, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews });
+    const job = { work, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews };
+    const outcome = await onThread(job).catch((error: unknown): Outcome => {
+      const ranOutOfMemory = errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
+      if (ranOutOfMemory && work.kind === 'submission' && work.failures >= FAULTS_TO_RETRY)
+        return { refusal: 'Verifying it takes more memory than the league gives one run.' };
+      throw aliasesOf(rubric) ? withheld('Cannot verify it', error) : error;
+    });
     if ('hasFault' in outcome && outcome.hasFault && work.failures < FAULTS_TO_RETRY)
       throw new Error('An episode was not checked.');
     if (await finish(db, work, outcome, reviews.length))

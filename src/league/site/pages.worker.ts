@@ -67,7 +67,7 @@ function packed(text: string) {
   return move({ [transferableSymbol]: [plain.buffer, page.gzipped.buffer], [valueSymbol]: page });
 }
 
-export default async function answer(job: PageJob) {
+export default async function answer(job: PageJob): Promise<unknown> {
   const { files, rows, standings } = await siteAt(job);
   const make = files.get(job.path);
   if (make) return packed(await make());

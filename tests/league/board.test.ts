@@ -1,0 +1,104 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
+import { call } from '../../src/record/league/client.js';
+import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import { startRedis } from '../support/redis.js';
+import { liveRun, sheetOf as verified } from '../support/runs.js';
+import { membersOf, zipOf } from '../support/zips.js';
+import { enter, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+
+const rubric = await rubricOf({ lamps: {} });
+const dir = await newLeague([rubric], { limits: { bundleBytes: 1 << 20 } });
+const server = await serve(dir);
+const ada = await enter(dir, server.url, 'Ada');
+const judge = await enter(dir, server.url, 'Judge', 'reviewer');
+
+const get = (path, url = server.url) => fetch(`${url}/${path}`);
+const textAt = async (path, url = server.url) => (await get(path, url)).text();
+const as = ({ keyFile }, ...args) => tickproof([...args, '--league', server.url, '--key', keyFile]);
+const bundleOf = async (name) => zipOf(membersOf(await liveRun({ rubric, witnessed: false, agent: { name } })));
+const ranked = async (link, file) => verdictOn(link, (await submitBundle(link, file)).id);
+function fileOf(bytes) {
+  const file = join(tempDir(), 'run.zip');
+  writeFileSync(file, bytes);
+  return file;
+}
+async function rowOf(name) {
+  const { boards } = JSON.parse(await textAt('report.json'));
+  return boards.flatMap(({ runs, class: kind }) => runs.map((run) => ({ ...run, kind }))).find((r) => r.agent === name);
+}
+
+test('an attempt has an official row, a replay, and a download that verifies to the same sheet', async () => {
+  const attempt = await startAttempt(ada.link);
+  await call(ada.link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+  const sheet = await sheetOf(ada.link, attempt);
+  expect((await rowOf('bot')).kind).toBe('official');
+  const [{ page }] = (await (await get(`api/runs/${attempt.id}`)).json()).gradings;
+  const [replay] = /runs\/\w+\/lamps[\w-]+\.html/.exec(await textAt(page));
+  expect(await textAt(replay)).toContain('assets/replay.page.js');
+  expect((await get('assets/replay.page.js')).status).toBe(200);
+  const zip = fileOf(await (await get(page.replace('index.html', 'bundle.zip'))).bytes());
+  expect(await verified(zip, { rubric, trust: join(dir, 'trust.json') })).toEqual(sheet);
+  expect((await ranked(ada.link, zip)).refusal).toContain('counted already');
+});
+
+test('a bundle is verified once, and the board follows its disputes and reviews', async () => {
+  const zip = await bundleOf('mine');
+  expect(await as(ada, 'submit', zip)).toMatchObject({ code: 0, stderr: expect.stringContaining('took') });
+  const first = await submitBundle(ada.link, zip);
+  expect(await call(ada.link, 'PUT', '/api/submissions', { file: zip, type: 'application/zip' })).toEqual({
+    ...first,
+    isNew: undefined,
+  });
+  expect(await rowOf('mine')).toMatchObject({ kind: 'provisional', score: expect.any(Number) });
+  const [{ id }] = JSON.parse(first.sheet).episodes;
+  const done = { code: 0, stderr: expect.not.stringContaining('tickproof:') };
+  expect(await as(ada, 'dispute', zip, id, '--reason', '<b>Too low')).toMatchObject(done);
+  expect((await as(ada, 'disputes')).stderr).toContain('role reviewer');
+  expect((await as(judge, 'disputes')).stdout).toContain('<b>Too low');
+  expect(await as(judge, 'audit', first.id, id)).toMatchObject(done);
+  expect(await as(judge, 'review', first.id, id, '--dismiss', '--reason', 'It is right')).toMatchObject(done);
+  expect(await as(ada, 'dispute', first.id, id, '--reason', 'Look again')).toMatchObject(done);
+  expect(await as(judge, 'review', first.id, id, '--reject', '--reason', 'Copied', '--attach', zip)).toMatchObject(
+    done,
+  );
+  expect((await rowOf('mine')).score).toBe(null);
+  const page = await textAt(first.page);
+  for (const part of ['&lt;b>Too low', 'Dismissed by Judge', 'Answered with the review']) expect(page).toContain(part);
+});
+
+test('what is too large or is no run gets its reason, with no path of the server', async () => {
+  await expect(submitBundle(ada.link, fileOf(Buffer.alloc(2 << 20)))).rejects.toThrow('up to 1 MiB');
+  expect((await ranked(ada.link, fileOf('not a zip'))).refusal).toMatch(/^[^/]*bundle\.zip[^/]*$/);
+  expect((await (await get('api/openapi.json')).json()).paths['/api/submissions'].put.requestBody.required).toBe(true);
+});
+
+test('a backup restores to the same board, and a new rubric grades its runs through a queue', async () => {
+  await ranked(ada.link, await bundleOf('kept'));
+  const [backup, restored] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
+  expect(await tickproof(['league', 'backup', dir, backup])).toMatchObject({ code: 0 });
+  expect(await tickproof(['league', 'restore', backup, restored])).toMatchObject({ code: 0 });
+  const redis = await startRedis();
+  // With a root that holds nothing, the worker can have the evidence only from the queue.
+  const worker = start(process.execPath, [BIN, 'worker', '--queue', redis.url, '--jobs', '1', '--root', tempDir()]);
+  try {
+    const { url, stop } = await serve(restored, { args: ['--queue', redis.url] });
+    expect(await textAt('report.json', url)).toBe(await textAt('report.json'));
+    await tickproof(['league', 'add-rubric', restored, await rubricOf({ lamps: {} }, { version: '2' })]);
+    await tickproof(['league', 'regrade', restored, '--rubric', 'short']);
+    const board = await until(async () => {
+      const { boards } = JSON.parse(await textAt('report.json', url));
+      return boards.find((each) => each.rubric.version === '2' && each.runs.some(({ agent }) => agent === 'kept'));
+    });
+    expect(board.class).toBe('provisional');
+    expect(board.runs.find(({ agent }) => agent === 'kept').score).toBe((await rowOf('kept')).score);
+    expect((await stop()).code).toBe(0);
+  } finally {
+    worker.child.kill('SIGKILL');
+    await redis.kill();
+  }
+  writeFileSync(join(backup, 'tables/runs.jsonl'), '');
+  expect((await tickproof(['league', 'restore', backup, join(tempDir(), 'x')])).stderr).toContain('has changed');
+});
