@@ -1,4 +1,7 @@
+import { UsageError } from '../model/errors.js';
+import { getIfThere } from '../store/objects.js';
 import type { Database, StoredRun } from './database/tables.js';
+import type { League } from './league.js';
 
 /** What is verified first. An entrant waits for an attempt's sheet, and nobody for a whole league's regrading. */
 export const TURN = { attempt: 0, review: 0, submission: 1, regrading: 2 } as const;
@@ -38,4 +41,14 @@ export async function nextRevision(tx: Database): Promise<number> {
 
 export async function currentRevision(db: Database): Promise<number> {
   return (await db.selectFrom('board').select('revision').executeTakeFirstOrThrow()).revision;
+}
+
+/** A league that was given another store would scatter its runs over two. @throws UsageError */
+export async function checkHasRuns({ db, store }: League): Promise<void> {
+  const run = await db.selectFrom('runs').select('object').limit(1).executeTakeFirst();
+  if (!run || (await getIfThere(store, run.object))?.destroy()) return;
+  throw new UsageError("The league's runs are not in this store.", {
+    code: 'not-found',
+    hint: (option) => `Give the ${option('store')} that has them. To move them, back the league up and restore it.`,
+  });
 }

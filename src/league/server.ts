@@ -13,6 +13,7 @@ import type { League } from './league.js';
 import { openApi } from './openapi.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
+import { checkHasRuns } from './runs.js';
 import { addSite } from './site/routes.js';
 import { addRunRoutes } from './site/run-routes.js';
 import { addSubmissions } from './submissions.js';
@@ -65,6 +66,7 @@ function addBasics(app: FastifyInstance, league: League): void {
 export async function serveLeague(league: League, options: ServeOptions = {}): Promise<Server> {
   const { port = PORT, host = '127.0.0.1', log, python, engines, engineTimeout } = options;
   await checkStore(league.store);
+  await checkHasRuns(league);
   const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES, http: headLimits(league) });
   answerRefusals(app);
   refuseSlowBodies(app, league);
@@ -75,7 +77,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   addSubmissions(app, league);
   addDisputes(app, league);
   addRunRoutes(app, league);
-  addSite(app, league, { python, engines, engineTimeout });
+  await addSite(app, league, { python, engines, engineTimeout });
   try {
     return { url: await app.listen({ port, host }), close: () => app.close() };
   } catch (error) {

@@ -1,11 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
+import { openApi } from '../../src/league/openapi.js';
 import { call } from '../../src/record/league/client.js';
-import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
 import { startRedis } from '../support/redis.js';
-import { liveRun, sheetOf as verified } from '../support/runs.js';
+import { filesIn, liveRun, sheetOf as verified } from '../support/runs.js';
 import { membersOf, zipOf } from '../support/zips.js';
 import { enter, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
 
@@ -101,4 +102,40 @@ test('a backup restores to the same board, and a new rubric grades its runs thro
   }
   writeFileSync(join(backup, 'tables/runs.jsonl'), '');
   expect((await tickproof(['league', 'restore', backup, join(tempDir(), 'x')])).stderr).toContain('has changed');
+});
+
+test('a held-out game is in no page, answer, download or log, and a quota holds', async () => {
+  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: true, alias: 'held-out-1' } });
+  const home = await newLeague([secret], { limits: { submissionsPerDay: 1 } });
+  const { url, stop } = await serve(home);
+  const { link } = await enter(home, url);
+  const attempt = await startAttempt(link);
+  await call(link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+  const { episodes } = await sheetOf(link, attempt);
+  const json = { run: attempt.id, episode: episodes.at(-1).id, reason: 'It is pairs' };
+  await call(link, 'POST', '/api/disputes', { json });
+  const view = await textAt(`api/runs/${attempt.id}`, url);
+  const [{ page }] = JSON.parse(view).gradings;
+  const html = await textAt(page, url);
+  const replays = [...new Set(html.match(/runs\/\w+\/[\w-]+-[0-9a-f]{20}\.html/g))];
+  expect(replays).toHaveLength(1);
+  expect((await get(replays[0], url)).status).toBe(200);
+  expect((await get(page.replace('index.html', 'bundle.zip'), url)).status).toBe(404);
+  await expect(call(link, 'GET', `/api/cases/${attempt.id}/run.zip`)).rejects.toThrow('role reviewer');
+  const { refusal } = await ranked(link, zipOf([{ name: '../pairs', data: Buffer.from('x') }]));
+  await expect(submitBundle(link, fileOf('another'))).rejects.toThrow('in 24 hours');
+  expect(html).toContain('Withheld, since');
+  for (const text of [view, html, refusal, await textAt('report.json', url), (await stop()).stderr])
+    expect(text).not.toMatch(/\bpairs\b/);
+});
+
+test('the OpenAPI description has every route of the API', () => {
+  const folder = join(ROOT, 'src/league');
+  const source = filesIn(folder).map((file) => readFileSync(join(folder, file), 'utf8'));
+  const calls = source.join('').matchAll(/\.(get|post|put)(?:<[^(]*>)?\(\s*'(\/api\/[^']*)'/g);
+  const served = [...calls].map(([, method, path]) => `${method} ${path.replace(/:(\w+)/g, '{$1}')}`);
+  const described = Object.entries(openApi().paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method} ${path}`),
+  );
+  expect(served.sort()).toEqual(described.filter((route) => route.includes('/api/')).sort());
 });

@@ -4,7 +4,11 @@ import { UsageError } from '../../model/errors.js';
 import { call, type LeagueLink } from '../../record/league/client.js';
 import { openSheetFile } from '../../report/read-sheets.js';
 import { SHEET } from '../../report/sheet-folder.js';
-import { openEpisode } from '../../verify/open-episode.js';
+import { openLocator } from '../../verify/locate.js';
+import { engineSettings } from '../../verify/options.js';
+import { jobFor } from '../../verify/plan.js';
+import { readRun } from '../../verify/read-run.js';
+import { localRunner } from '../../verify/threads.js';
 import { type DisputeView, RUN_ID } from '../api.js';
 
 /** The id of a run in a league, from itself or from the address of its page. @throws UsageError */
@@ -16,15 +20,27 @@ export function runIdIn(given: string): string {
   });
 }
 
+/** An episode's digest owes nothing to the rubric, which only the league may have. */
+async function evidenceInRun(path: string, name: string): Promise<string | undefined> {
+  const locator = openLocator({});
+  const runner = await localRunner(1, engineSettings({}));
+  try {
+    const located = await locator.locateOne(path);
+    const read = await readRun(located);
+    const entry = read.run.episodes.find(({ id }) => id === name);
+    return entry && (await runner.run(jobFor({ ...read, located, rubric: null }, entry))).evidence;
+  } finally {
+    await runner.close();
+    locator.close();
+  }
+}
+
 /** What the league knows an episode by, from this machine's copy of its run or of its sheet. */
 async function evidenceIn(path: string, name: string): Promise<string> {
   const sheet = basename(path) === SHEET ? path : join(path, SHEET);
-  let evidence = existsSync(sheet) && openSheetFile(sheet).sheet.episodes.find(({ id }) => id === name)?.evidence;
-  if (evidence === false) {
-    const { episode, close } = await openEpisode(path, name);
-    await close();
-    evidence = episode.evidence;
-  }
+  const evidence = existsSync(sheet)
+    ? openSheetFile(sheet).sheet.episodes.find(({ id }) => id === name)?.evidence
+    : await evidenceInRun(path, name);
   if (evidence) return evidence;
   throw new UsageError(`${path} has no evidence of an episode named ${name}.`, { code: 'not-found' });
 }

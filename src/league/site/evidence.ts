@@ -9,6 +9,7 @@ import { VERSION } from '../../system/home.js';
 import { makeScratch } from '../../system/scratch.js';
 import { startThreads } from '../../system/threads.js';
 import type { EngineOptions } from '../../verify/options.js';
+import { openStore } from '../folder.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
@@ -16,12 +17,14 @@ import type { ReplaysData, ReplaysJob } from './replays.worker.js';
 import type { RowGrading } from './standings.js';
 
 /** All under it can be made again, so a backup leaves it out. */
-export const SITE_PREFIX = 'site/';
+const SITE_PREFIX = 'site/';
 const MOST_WAITING = 8;
 
 /** Gives a row's replay or bundle. They are made when the first is asked for, one run at a time, and then stored. */
-export function evidenceServer(app: FastifyInstance, league: League, engines: EngineOptions) {
-  const { folder, store, settings } = league;
+export async function evidenceServer(app: FastifyInstance, league: League, engines: EngineOptions) {
+  const { folder, settings } = league;
+  // It has its own connections, so that slow downloads hold none that play needs.
+  const store = await openStore(folder, settings);
   const scratch = makeScratch();
   const options = { ...engines, title: settings.title };
   const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch: scratch.path, options };

@@ -69,9 +69,9 @@ function sendPage({ headers }: FastifyRequest, reply: FastifyReply, page: Page) 
 }
 
 /** Serves the pages of a static site, as they would be if it were published now. */
-export function addSite(app: FastifyInstance, league: League, engines: EngineOptions): void {
+export async function addSite(app: FastifyInstance, league: League, engines: EngineOptions): Promise<void> {
   const pageAt = pageServer(app, league);
-  const evidenceAt = evidenceServer(app, league, engines);
+  const evidenceAt = await evidenceServer(app, league, engines);
   app.get('/trust.json', async (_, reply) => reply.type('application/json').send(formatJson(await trustOf(league))));
   app.get<{ Params: { '*': string } }>('/*', async (request, reply) => {
     const path = request.params['*'].replace(/(^|\/)$/, `$1${FRONT}`);
