@@ -14,6 +14,7 @@ import { adoptSqlite } from './database/adopt.js';
 import { isPostgres, openDatabase } from './database/open.js';
 import type { League } from './league.js';
 import { addRubric } from './rubrics.js';
+import { checkHasRuns } from './runs.js';
 import { defaultSettings, readSettings, type Settings } from './settings.js';
 
 export const SETTINGS = 'league.json';
@@ -52,11 +53,14 @@ export async function openLeague(folder: string, places: Places = {}): Promise<L
   const key = keyIn(folder);
   const store = await openStore(folder, settings);
   const db = await openDatabase(settings.db ?? join(folder, SQLITE));
-  if (settings.db !== undefined && saved.db === undefined) {
+  const [hasNewDb, hasNewStore] = [settings.db && !saved.db, settings.store && !saved.store];
+  if (hasNewDb || hasNewStore) {
     try {
-      if (existsSync(join(folder, SQLITE))) await adoptSqlite(join(folder, SQLITE), db);
-      // It is remembered, or the next command would quietly work on the file that was left behind.
-      rewriteWhole(join(folder, SETTINGS), formatJson({ ...saved, db: settings.db }));
+      if (hasNewStore) await Promise.all([checkStore(store), checkHasRuns({ db, store })]);
+      if (hasNewDb && existsSync(join(folder, SQLITE))) await adoptSqlite(join(folder, SQLITE), db);
+      // They are remembered, or the next command would quietly work on the files that were left behind.
+      const remembered = { ...saved, db: saved.db ?? settings.db, store: saved.store ?? settings.store };
+      rewriteWhole(join(folder, SETTINGS), formatJson(remembered));
     } catch (error) {
       await db.destroy();
       throw error;

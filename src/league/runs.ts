@@ -44,7 +44,7 @@ export async function currentRevision(db: Database): Promise<number> {
 }
 
 /** A league that was given another store would scatter its runs over two. @throws UsageError */
-export async function checkHasRuns({ db, store }: League): Promise<void> {
+export async function checkHasRuns({ db, store }: Pick<League, 'db' | 'store'>): Promise<void> {
   const run = await db.selectFrom('runs').select('object').limit(1).executeTakeFirst();
   if (!run || (await getIfThere(store, run.object))?.destroy()) return;
   throw new UsageError("The league's runs are not in this store.", {
