@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
 import { openApi } from '../../src/league/openapi.js';
@@ -78,6 +79,9 @@ test('what is too large or is no run gets its reason, with no path of the server
 
 test('a backup restores to the same board, and a new rubric grades its runs through a queue', async () => {
   await ranked(ada.link, await bundleOf('kept'));
+  const attempt = await startAttempt(ada.link, { agent: { name: 'live' } });
+  await call(ada.link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+  await sheetOf(ada.link, attempt);
   const [backup, restored] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
   expect(await tickproof(['league', 'backup', dir, backup])).toMatchObject({ code: 0 });
   expect(await tickproof(['league', 'restore', backup, restored])).toMatchObject({ code: 0 });
@@ -89,12 +93,15 @@ test('a backup restores to the same board, and a new rubric grades its runs thro
     expect(await textAt('report.json', url)).toBe(await textAt('report.json'));
     await tickproof(['league', 'add-rubric', restored, await rubricOf({ lamps: {} }, { version: '2' })]);
     await tickproof(['league', 'regrade', restored, '--rubric', 'short']);
-    const board = await until(async () => {
+    const rows = await until(async () => {
+      await sleep(200);
       const { boards } = JSON.parse(await textAt('report.json', url));
-      return boards.find((each) => each.rubric.version === '2' && each.runs.some(({ agent }) => agent === 'kept'));
+      const regraded = boards.filter((each) => each.rubric.version === '2');
+      const all = regraded.flatMap(({ runs, class: kind }) => runs.map((run) => ({ ...run, kind })));
+      return ['kept', 'live'].every((name) => all.some(({ agent }) => agent === name)) && all;
     });
-    expect(board.class).toBe('provisional');
-    expect(board.runs.find(({ agent }) => agent === 'kept').score).toBe((await rowOf('kept')).score);
+    expect(rows.filter(({ kind }) => kind !== 'provisional')).toEqual([]);
+    expect(rows.find(({ agent }) => agent === 'kept').score).toBe((await rowOf('kept')).score);
     expect((await stop()).code).toBe(0);
   } finally {
     worker.child.kill('SIGKILL');
@@ -105,7 +112,7 @@ test('a backup restores to the same board, and a new rubric grades its runs thro
 });
 
 test('a held-out game is in no page, answer, download or log, and a quota holds', async () => {
-  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: true } });
+  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1', counterpart: 'lamps' } } });
   const home = await newLeague([secret], { limits: { submissionsPerDay: 1 } });
   const { url, stop } = await serve(home);
   const { link } = await enter(home, url);

@@ -44,9 +44,16 @@ function viewOf(row: Row, shown = (text: string) => text): DisputeView {
 }
 
 /** The disputes of a sheet's episodes, whichever copy of the run they were opened on, as anyone may see them. */
-export async function publicDisputes(db: Database, run: string, rubric: string, sheet: Sheet): Promise<DisputeView[]> {
+export async function publicDisputes(
+  db: Database,
+  run: string,
+  rubric: string,
+  readSheet: () => Sheet,
+): Promise<DisputeView[]> {
   const own = db.selectFrom('gradedEpisodes').select('evidence').where('run', '=', run).where('rubric', '=', rubric);
   const rows = await disputesIn(db).where('evidence', 'in', own).where('rubric', '=', rubric).execute();
+  if (rows.length === 0) return [];
+  const sheet = readSheet();
   const hides = hasSecrets(sheet) || sheet.games.some(({ heldOut }) => heldOut);
   return rows.map((row) => viewOf(row, (text) => (hides ? WITHHELD : text)));
 }

@@ -20,10 +20,14 @@ export function takingTurns(atOnce: number) {
   };
 }
 
+const endings = new WeakMap<FastifyRequest, () => void>();
+
+/** Lets the next request go on, for one that is about to wait in a queue of its own. */
+export const endTurn = (request: FastifyRequest) => endings.get(request)?.();
+
 /** Has each route that anyone may call answer a few at once. A turn ends before its answer is sent, however slowly. */
 export function queueStrangers(app: FastifyInstance, isKnown: (request: FastifyRequest) => boolean): void {
   const inTurn = takingTurns(OPEN_AT_ONCE);
-  const endings = new WeakMap<FastifyRequest, () => void>();
   app.addHook('preHandler', (request, _, go) => {
     if (isKnown(request)) return go();
     inTurn(request.routeOptions.url ?? '', () => {
@@ -34,7 +38,7 @@ export function queueStrangers(app: FastifyInstance, isKnown: (request: FastifyR
     }).catch(go);
   });
   app.addHook('onSend', (request, _, payload, go) => {
-    endings.get(request)?.();
+    endTurn(request);
     go(null, payload);
   });
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
+import { LRUCache } from 'lru-cache';
 import type { Piscina } from 'piscina';
 import { digestOf, hexOf } from '../../model/digest.js';
 import { withheld } from '../../model/withheld.js';
@@ -19,6 +20,8 @@ import type { RowGrading } from './standings.js';
 /** All under it can be made again, so a backup leaves it out. */
 const SITE_PREFIX = 'site/';
 const MOST_WAITING = 8;
+/** A file that could not be made is tried again after this long, since the cause may have passed. */
+const RETRY_MS = 300_000;
 
 /** Gives a row's replay or bundle. They are made when the first is asked for, one run at a time, and then stored. */
 export async function evidenceServer(app: FastifyInstance, league: League, engines: EngineOptions) {
@@ -29,31 +32,33 @@ export async function evidenceServer(app: FastifyInstance, league: League, engin
   const options = { ...engines, title: settings.title };
   const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch: scratch.path, options };
   const making = new Map<string, Promise<void>>();
+  const justMade = new LRUCache<string, true>({ max: 10_000, ttl: RETRY_MS });
   let thread: Promise<Piscina> | undefined;
   app.addHook('preClose', async () => {
     await (await thread)?.destroy();
     scratch.remove();
   });
 
-  async function make({ grading, prefix, mark }: Omit<ReplaysJob, 'rubric'>): Promise<void> {
+  async function make({ grading, prefix }: Omit<ReplaysJob, 'rubric'>): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, grading.rubric);
-    const job: ReplaysJob = { grading, prefix, mark, rubric: { rubric, screenshots } };
+    const job: ReplaysJob = { grading, prefix, rubric: { rubric, screenshots } };
     thread ??= startThreads('replays', 1, { workerData, resourceLimits: { maxOldGenerationSizeMb: 2048 } });
     const missed = await (await thread).run(job).catch((error: unknown) => {
       throw withheld(`Cannot make the replays of ${grading.run}`, error);
     });
+    justMade.set(prefix, true);
     if (missed > 0) app.log.warn({ run: grading.run, missed }, 'some of the evidence could not be published');
   }
 
   return async (grading: RowGrading, path: string): Promise<Readable> => {
     const stamp = hexOf(digestOf(JSON.stringify([VERSION, options, grading.sheet]))).slice(0, 16);
     const prefix = `${SITE_PREFIX}${grading.run}/${hexOf(grading.rubric).slice(0, 16)}/${stamp}/`;
-    const [key, mark] = [prefix + basename(path), `${prefix}made`];
+    const key = prefix + basename(path);
     let content = await getIfThere(store, key);
-    if (!content && !(await getIfThere(store, mark))?.destroy()) {
+    if (!content && !justMade.has(prefix)) {
       if (!making.has(prefix) && making.size >= MOST_WAITING)
         throw new Refusal('too-many', 'The league is making other replays.', 'Try again in a moment.');
-      const made = making.get(prefix) ?? make({ grading, prefix, mark }).finally(() => making.delete(prefix));
+      const made = making.get(prefix) ?? make({ grading, prefix }).finally(() => making.delete(prefix));
       making.set(prefix, made);
       await made;
     }

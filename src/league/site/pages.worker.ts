@@ -51,7 +51,7 @@ async function siteAt({ revision, trust }: PageJob) {
   const standings = await under.update();
   async function detailsOf({ id }: ReportRun) {
     const { run, rubric, sheet } = await standings.gradingOf(id);
-    const disputes = await publicDisputes(db, run, rubric, sheet);
+    const disputes = await publicDisputes(db, run, rubric, () => sheet);
     const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
     return { sheet, replays, hasBundle: mayBundle(sheet), more: () => disputesSection(disputes) };
   }

@@ -24,15 +24,13 @@ export interface ReplaysJob {
   rubric: RubricSource;
   /** Where the files go in the store. */
   prefix: string;
-  /** The key to write last, which says that all has been made that can be. */
-  mark: string;
 }
 
 const { folder, places, scratch: parent, options }: ReplaysData = workerData;
 const store = await openStore(folder, places);
 
 /** Gives how many of them could not be made. */
-export default async function makeReplays({ grading, rubric, prefix, mark }: ReplaysJob): Promise<number> {
+export default async function makeReplays({ grading, rubric, prefix }: ReplaysJob): Promise<number> {
   const scratch = makeScratch(parent);
   try {
     const [zip, out] = [join(scratch.path, 'run.zip'), join(scratch.path, 'site')];
@@ -44,7 +42,6 @@ export default async function makeReplays({ grading, rubric, prefix, mark }: Rep
     const made = join(out, dirname(page));
     for (const name of readdirSync(made).filter((each) => each !== basename(page) && each !== basename(sheet)))
       await store.put(prefix + name, createReadStream(join(made, name)));
-    await store.put(mark, new Uint8Array(1));
     // What was made from the run's earlier sheets.
     for await (const key of store.list(`${dirname(prefix)}/`)) if (!key.startsWith(prefix)) await store.remove(key);
     return missed;

@@ -9,6 +9,7 @@ import { startThreads } from '../../system/threads.js';
 import type { EngineOptions } from '../../verify/options.js';
 import { builtAsset } from '../../web/ui/page.js';
 import { Refusal } from '../http/refusal.js';
+import { endTurn } from '../http/turns.js';
 import type { League } from '../league.js';
 import { currentRevision } from '../runs.js';
 import { trustOf } from '../trust.js';
@@ -86,6 +87,8 @@ export async function addSite(app: FastifyInstance, league: League, engines: Eng
       'x-content-type-options': 'nosniff',
     });
     if (typeof found === 'string') return reply.send(builtAsset(found));
-    return 'tag' in found ? sendPage(request, reply, found) : reply.send(await evidenceAt(found, path));
+    if ('tag' in found) return sendPage(request, reply, found);
+    endTurn(request);
+    return reply.send(await evidenceAt(found, path));
   });
 }

@@ -26,7 +26,7 @@ async function runView(db: Database, start: string): Promise<RunView> {
   const gradings = await db.selectFrom('gradings').selectAll().where('run', '=', run).orderBy('rubric').execute();
   const disputes: RunView['disputes'] = [];
   for (const { rubric, sheet } of gradings)
-    if (sheet !== null) disputes.push(...(await publicDisputes(db, run, rubric, JSON.parse(sheet))));
+    if (sheet !== null) disputes.push(...(await publicDisputes(db, run, rubric, () => JSON.parse(sheet))));
   const listed = await runsIn(db).where('runs.id', '=', run).executeTakeFirstOrThrow();
   return { ...dated(listed), gradings: gradings.map(gradingView), disputes };
 }
