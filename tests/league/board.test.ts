@@ -112,7 +112,7 @@ test('a backup restores to the same board, and a new rubric grades its runs thro
 });
 
 test('a held-out game is in no page, answer, download or log, and a quota holds', async () => {
-  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1', counterpart: 'lamps' } } });
+  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1' } } });
   const home = await newLeague([secret], { limits: { submissionsPerDay: 1 } });
   const { url, stop } = await serve(home);
   const { link } = await enter(home, url);
