@@ -114,8 +114,8 @@ describe('the source', () => {
       .filter(({ name, target }) => !target && !name.startsWith('node:'))
       .map(({ name }) => /^(@[^/]+\/)?[^/]+/.exec(name)[0]);
     expect([...new Set(packages)].filter((name) => !dependencies.includes(name))).toEqual([]);
-    // The compiled validators need ajv's runtime, and the declarations need Node's types.
+    // The compiled validators need ajv's runtime, and the declarations need the types of Node and ws.
     const unused = dependencies.filter((name) => !sources.some(({ text }) => text.includes(`'${name}`)));
-    expect(unused).toEqual(['@types/node', 'ajv']);
+    expect(unused).toEqual(['@types/node', '@types/ws', 'ajv']);
   });
 });
