@@ -6,14 +6,12 @@ const QUICK = [
   'evidence/*',
   'games/*',
   'ggbench/{episode,games,plain-png,python-json,run,statistics,submission}',
-  'gymnasium/*',
   'minigames/{bundle,parsers}',
   'project/{fixtures,imports}',
   'record/{library,time-limit}',
-  'report/report',
   'saves/{conditions,formats,more-formats,grading,snapshot}',
   'sign/*',
-  'verify/{outputs,rubrics,standing,tampering}',
+  'verify/{standing,tampering}',
   'video/{decide,lanes,reading,unclear-lines}',
 ];
 

@@ -27,11 +27,11 @@ function show(what, times) {
   return Number(p50);
 }
 
-console.log('From F1 until a client reads the new picture (target: p95 under 10 ms)');
+console.log('From F1 until a client reads the new picture');
 for (const game of ['lamps', 'rally'])
   show(`ticks:1, ${game}`, play('turns', 'x11', ['--ticks', '1', '--games', game, '--idle-timeout', '5'])[0]);
 
-console.log('A click with its picture (target: MCP 5 times as quick)');
+console.log('A click with its picture');
 for (const pace of [
   ['--ticks', '3'],
   ['--clock', '60'],
@@ -50,7 +50,7 @@ for (const pace of [
   console.log(`MCP is ${(x11 / mcp).toFixed(1)} and ${(bare / mcp).toFixed(1)} times as quick`);
 }
 
-console.log('Four X agents at clock:60, each taking ten whole screenshots a second (target: they keep time)');
+console.log('Four X agents at clock:60, each taking ten whole screenshots a second');
 const four = play('watch', 'x11', [
   '--clock',
   '60',

@@ -29,7 +29,7 @@ function trial(out, rules, via, taps, gapMs) {
 }
 
 function latency(keys = 200) {
-  console.log('From the agent sending a key until the game has it, at 640x480 (target: p95 within 5 ms)');
+  console.log('From the agent sending a key until the game has it, at 640x480');
   for (const via of ['stdio', 'x11', 'mcp']) {
     tickproof(trial(via, STAND_IN, via, keys, 47));
     const arrived = json(
@@ -97,7 +97,7 @@ function coresOf(command, seconds) {
 
 async function cpu(seconds = 60) {
   if (!existsSync(DOOM.split(' ')[2])) throw new Error('This part needs the packages chocolate-doom and freedoom.');
-  console.log(`CPU in ${seconds} s of Freedoom, with a key a second, less the agent's own (target: 1.3 times at most)`);
+  console.log(`CPU in ${seconds} s of Freedoom, with a key a second, less the agent's own`);
   const length = seconds + WARM_UP_SECONDS + 3;
   const script = `Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp 3>display & server=$!
     until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD SDL_AUDIODRIVER=dummy
@@ -114,7 +114,7 @@ async function cpu(seconds = 60) {
 }
 
 async function memory(minutes = 2) {
-  console.log(`Memory over ${minutes} minutes at 320x240, through x11 with 4 keys a second (target: flat)`);
+  console.log(`Memory over ${minutes} minutes at 320x240, through x11 with 4 keys a second`);
   const args = trial('long', { ...STAND_IN, screen: [320, 240] }, 'x11', minutes * 240 + 20, 250);
   await watching([process.execPath, BIN, ...args], async (look) => {
     for (let minute = 1; minute <= minutes; minute++) {

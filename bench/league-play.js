@@ -88,8 +88,8 @@ try {
   const fullSeconds = (allUntil - allFrom) / 1000;
   console.log(`${jobs} episodes of ${names.length} games, all in play together for ${fullSeconds.toFixed(1)} s`);
   console.log(`pictures a second in each  ${(atFull.length / fullSeconds / jobs).toFixed(1)}`);
-  console.log(`the worst clock is off by  ${(Math.max(...drifts) * 100).toFixed(2)}% (the target is under 1%)`);
-  console.log(`the league adds to a turn  ${at(0.5)} at the median, ${at(0.95)} at p95 (the target is under 20 ms)`);
+  console.log(`the worst clock is off by  ${(Math.max(...drifts) * 100).toFixed(2)}%`);
+  console.log(`the league adds to a turn  ${at(0.5)} at the median, ${at(0.95)} at p95`);
   console.log(`the server's CPU time      ${serverSeconds.toFixed(1)} s`);
 } finally {
   server.kill();

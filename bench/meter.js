@@ -30,7 +30,6 @@ try {
     const base = `${at(0.5, direct).toFixed(2)} ms direct`;
     console.log(`${name.padEnd(26)} ${base}; the meter adds ${added(0.5)} at the median, ${added(0.95)} at p95`);
   }
-  console.log('The target is under 2 ms.');
 } finally {
   api.kill();
 }

@@ -62,8 +62,6 @@ for (const [name, title, shape] of RUNS) {
     );
     const [wall, cpu] = ['wall', 'cpu'].map((kind) => (whole[kind] - alone[kind]).toFixed(2));
     const label = ['verify', ...jobs].join(' ').padEnd(15);
-    console.log(
-      `  ${label} ${whole.wall.toFixed(2)} s; its own share ${wall} s (${cpu} s of CPU), against a target of 1 s`,
-    );
+    console.log(`  ${label} ${whole.wall.toFixed(2)} s; its own share ${wall} s (${cpu} s of CPU)`);
   }
 }

@@ -44,7 +44,7 @@ function show(what, times) {
   console.log(`${what.padEnd(28)} p50 ${p50} ms, p95 ${p95} ms, max ${max} ms, ${times.length} decisions`);
 }
 
-console.log("Response times, picture and the agent's own parsing included (target: p95 under 5 ms)");
+console.log("Response times, picture and the agent's own parsing included");
 const suite = play('turns', ['--ticks', '3']);
 show(
   'ticks:3, all games',
@@ -60,4 +60,4 @@ const seen = JSON.parse(readFileSync(join(work, 'seen.json'), 'utf8'));
 const [[firstTick, firstMs], [lastTick, lastMs]] = [seen[0], seen.at(-1)];
 const [game, wall] = [(lastTick - firstTick) / RATE, (lastMs - firstMs) / 1000];
 const drift = ((100 * Math.abs(wall - game)) / game).toFixed(4);
-console.log(`Drift: ${game.toFixed(3)} s of game time took ${wall.toFixed(3)} s, ${drift}% (target: under 1%)`);
+console.log(`Drift: ${game.toFixed(3)} s of game time took ${wall.toFixed(3)} s, ${drift}%`);
