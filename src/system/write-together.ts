@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { cannotWrite } from './write-whole.js';
+import { cannotWrite, makeFolder } from './write-whole.js';
 
 // A folder may hold the user's own files too, so it cannot be swapped whole. The new files are made in a folder within
 // it, and one rename of that puts them all in force. They then move to their places, and readers look in both.
@@ -25,7 +25,7 @@ function moveIntoPlace(folder: string): void {
   if (!existsSync(from)) return;
   for (const file of readdirSync(from, { recursive: true, withFileTypes: true }).filter((each) => each.isFile())) {
     const name = relative(from, join(file.parentPath, file.name));
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    makeFolder(dirname(join(folder, name)));
     renameSync(join(from, name), join(folder, name));
   }
   rmSync(from, { recursive: true });
@@ -43,12 +43,12 @@ export function writeTogether(
   const staged = join(folder, STAGED + randomBytes(6).toString('hex'));
   let current = folder;
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     moveIntoPlace(folder);
     for (const left of readdirSync(folder).filter(isStaging)) rmSync(join(folder, left), { recursive: true });
     for (const [name, data] of files) {
       current = join(folder, name);
-      mkdirSync(dirname(join(staged, name)), { recursive: true });
+      makeFolder(dirname(join(staged, name)));
       writeFileSync(join(staged, name), data, { flush: true });
     }
     current = folder;
