@@ -4,6 +4,7 @@ import nbt from 'prismarine-nbt';
 import { describe, expect, test } from 'vitest';
 import { SaveDamage } from '../../src/saves/damage.js';
 import { parseSave, unpack } from '../../src/saves/parse.js';
+import { expectDamage } from './damage.js';
 import { bytesOf, nbtFile } from './support.js';
 
 const parse = async (format, file, more = {}) => parseSave({ format, ...more }, unpack(bytesOf(file)));
@@ -106,9 +107,7 @@ test.each([
   ['ini', 'more than 200 levels', () => `[${'a.'.repeat(100_000)}a]\nb=1`],
   ['ini', 'a section and a key of the same name', () => 'a=1\n[a]\nb=2'],
 ])('bad %s says: %s', async (format, cause, make) => {
-  const error = await parse(format, make()).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(SaveDamage);
-  expect(error.message).toContain(cause);
+  await expectDamage(parse(format, make()), cause);
 });
 
 test.each([

@@ -11,6 +11,7 @@ import { readSave } from '../../src/saves/read.js';
 import { snapshotSave } from '../../src/saves/snapshot.js';
 import { python } from '../engines/support.js';
 import { tempDir } from '../support/cli.js';
+import { expectDamage } from './damage.js';
 import { bytesOf, writeSave } from './support.js';
 
 const parse = (format, file, more = {}) => parseSave({ format, ...more }, bytesOf(file));
@@ -160,9 +161,7 @@ test.each([
   ['nbt', 'Bedrock', () => Buffer.from('0a000000040000000a000000', 'hex')],
   ['ini', "Unreal Engine's binary save format, which no format reads", () => 'GVAS\x02\0\0\0x'],
 ])('bad %s says: %s', async (format, cause, make) => {
-  const error = await parse(format, make()).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(SaveDamage);
-  expect(error.message).toContain(cause);
+  await expectDamage(parse(format, make()), cause);
 });
 
 test.each([
