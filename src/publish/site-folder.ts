@@ -1,13 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { onExit } from 'signal-exit';
@@ -15,7 +6,7 @@ import { errnoOf, messageOf, UsageError } from '../model/errors.js';
 import { type SiteManifest, validate } from '../model/generated/site.js';
 import { formatJson, parseJson } from '../model/json.js';
 import { WORK_FOLDER } from '../store/source.js';
-import { cannotWrite, flushPath, writeWhole } from '../system/write-whole.js';
+import { cannotWrite, flushPath, makeFolder, writeWhole } from '../system/write-whole.js';
 
 const MANIFEST = '.tickproof-site.json';
 
@@ -58,7 +49,7 @@ function claim(folder: string): string {
   const work = join(folder, WORK_FOLDER);
   const own = join(work, String(process.pid));
   rmSync(own, { recursive: true, force: true });
-  mkdirSync(own, { recursive: true });
+  makeFolder(own);
   for (const other of readdirSync(work).filter((name) => name !== String(process.pid))) {
     if (isRunning(Number(other))) {
       rmdirSync(own);
@@ -126,7 +117,7 @@ export function openSiteFolder(folder: string): SiteFolder {
     writeManifest([...owned, ...[...staged.keys()].map((path): [string, null] => [path, null])]);
     const isThere = (path: string) => Number(existsSync(join(folder, path)));
     const moves = [...staged].map(([path, file]) => ({ path, file, turn: isThere(path) }));
-    for (const { path } of moves) mkdirSync(dirname(join(folder, path)), { recursive: true });
+    for (const { path } of moves) makeFolder(dirname(join(folder, path)));
     for (const { path, file } of moves.sort((a, b) => a.turn - b.turn)) renameSync(file, join(folder, path));
     for (const path of stale) {
       rmSync(join(folder, path), { force: true });

@@ -102,6 +102,11 @@ describe('the source', () => {
     expect(imports.filter(({ file, name }) => /^(grade|games)\//.test(file) && impure.test(name))).toEqual([]);
   });
 
+  test("folders are made by makeFolder, since Node's recursive way hangs on some paths", () => {
+    const recursive = /\bmkdir(Sync)?\([^;]*recursive/;
+    expect(sources.filter(({ text }) => recursive.test(text)).map(({ file }) => file)).toEqual([]);
+  });
+
   test('one file imports fluent-ffmpeg', () => {
     expect([...new Set(imports.filter(({ name }) => name === 'fluent-ffmpeg').map(({ file }) => file))]).toEqual([
       'video/ffmpeg.ts',

@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makeScratch } from '../../system/scratch.js';
+import { makeFolder } from '../../system/write-whole.js';
 import type { VideoTable } from '../../video/chunks.js';
 import { importVideo } from '../../video/write/import.js';
 import type { LooseEvidence } from '../kind.js';
@@ -11,7 +12,7 @@ export async function stageRecording({ path, onNotice }: LooseEvidence, folder: 
   try {
     const { table, pieces } = await importVideo(path, work.path, { onNotice });
     for (const piece of pieces) {
-      mkdirSync(dirname(join(folder, piece.file)), { recursive: true });
+      makeFolder(dirname(join(folder, piece.file)));
       renameSync(piece.path, join(folder, piece.file));
     }
     return table;

@@ -1,7 +1,7 @@
 // The thread that writes and signs attempts, so that no clock and no socket waits for a disk or a signature.
 // Each episode is written by the ordinary writer, in a temporary run of its own, and its files are copied to the store.
 import { on } from 'node:events';
-import { appendFileSync, createReadStream, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, createReadStream, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { MessagePort } from 'node:worker_threads';
 import { workerData } from 'piscina';
@@ -22,6 +22,7 @@ import { prepareJob } from '../../record/players.js';
 import { filesOf } from '../../store/files.js';
 import { listFolder } from '../../store/list-folder.js';
 import { download } from '../../store/objects.js';
+import { makeFolder } from '../../system/write-whole.js';
 import { keyIn, openStore, type Places } from '../folder.js';
 import type { Claimed } from './claim.js';
 import type { AttemptPlan } from './plan.js';
@@ -59,7 +60,7 @@ const entriesOf = (lines: Lines) => Object.entries(lines) as [LogName, string][]
 async function restore(plan: AttemptPlan, files: Stored, episodeFolder: string): Promise<void> {
   for (const [name, digest] of Object.entries(files)) {
     const file = join(episodeFolder, name);
-    mkdirSync(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     await download(store, objectOf(plan, digest), file);
   }
 }

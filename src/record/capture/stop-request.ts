@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { lock } from '../../formats/native/write/lock.js';
 import { WORK_FOLDER } from '../../store/source.js';
+import { makeFolder } from '../../system/write-whole.js';
 import type { CaptureJob } from './job.js';
 
 const PATIENCE_MS = 60_000;
@@ -20,7 +21,7 @@ export function forgetStopRequest(job: CaptureJob): void {
 /** Asks a capture of this cell, if one is running in any process, to stop, and waits until it has. */
 export async function requestStop(job: CaptureJob): Promise<void> {
   const ask = () => {
-    mkdirSync(dirname(requestPath(job)), { recursive: true });
+    makeFolder(dirname(requestPath(job)));
     writeFileSync(requestPath(job), '');
   };
   // The lock keeps the work folder in place. The request is renewed, as a capture that is starting clears it.

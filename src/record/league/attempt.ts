@@ -1,6 +1,6 @@
 // An entrant's side of an attempt, from its start to the run that the league sealed.
 import { randomBytes } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { createWriteStream, existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -148,7 +148,7 @@ async function downloadRun({ link, attempt }: Entered, out: string): Promise<voi
     }
     for (const name of files.sizes.keys()) {
       const file = join(scratch.path, 'run', name);
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       await pipeline(files.stream(name), createWriteStream(file));
     }
     if (!isEmpty(out)) return;

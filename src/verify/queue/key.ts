@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../model/errors.js';
 import { defaultKeyPath } from '../../sign/keys.js';
 import { readUserFile } from '../../system/user-file.js';
-import { cannotWrite, writeAllWhole } from '../../system/write-whole.js';
+import { cannotWrite, makeFolder, writeAllWhole } from '../../system/write-whole.js';
 
 /** The secret that `verify` and its workers share: its file, or the bytes of that file. */
 export type QueueKeySource = string | Uint8Array;
@@ -16,7 +16,7 @@ function ownKeyFile(onNotice?: (notice: string) => void): string {
   const file = join(dirname(defaultKeyPath()), 'queue.key');
   if (existsSync(file)) return file;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(file), 0o700);
     writeAllWhole([[file, `${randomBytes(32).toString('base64')}\n`, 0o600]], { exclusive: true });
     onNotice?.(`Made a queue key in ${file}. Workers on other machines need a copy.`);
   } catch (error) {

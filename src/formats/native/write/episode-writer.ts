@@ -1,4 +1,4 @@
-import { createReadStream, mkdirSync, renameSync } from 'node:fs';
+import { createReadStream, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Cell, episodeId } from '../../../model/cell.js';
 import { digestOf, digestOfStream } from '../../../model/digest.js';
@@ -13,7 +13,7 @@ import {
 import { conform, formatJson } from '../../../model/json.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
 import { makeSeal, type SigningKey } from '../../../sign/seal.js';
-import { cannotWrite, flushPath, writeWhole } from '../../../system/write-whole.js';
+import { cannotWrite, flushPath, makeFolder, writeWhole } from '../../../system/write-whole.js';
 import { DECISIONS, EPISODE, EPISODE_SEAL, FRAMES, INPUTS, isEpisodeFile, type LogName } from '../layout.js';
 import { GrowingLog } from './growing-log.js';
 import type { Lock } from './lock.js';
@@ -103,7 +103,7 @@ export class EpisodeWriter {
     const digest = await digestOfStream(createReadStream(from));
     try {
       flushPath(from);
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolder(dirname(path));
       renameSync(from, path);
       flushPath(dirname(path));
     } catch (error) {

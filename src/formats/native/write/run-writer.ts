@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Cell, cellKey, episodeId } from '../../../model/cell.js';
 import { digestOf } from '../../../model/digest.js';
@@ -15,7 +15,7 @@ import { filesOf } from '../../../store/files.js';
 import { listFolder } from '../../../store/list-folder.js';
 import { isLitter } from '../../../store/source.js';
 import { readUserFile } from '../../../system/user-file.js';
-import { writeWhole } from '../../../system/write-whole.js';
+import { makeFolder, writeWhole } from '../../../system/write-whole.js';
 import { checkEpisodeFiles, type EpisodeSeal, readEpisodeSeal } from '../episode-seal.js';
 import { EPISODE_SEAL, isEpisodeFile, LOGS, MANIFEST, RUN_SEAL } from '../layout.js';
 import { parseManifest, readSealedManifest } from '../manifest.js';
@@ -192,7 +192,7 @@ export class RunWriter {
       const next = join(held.scratch, 'next');
       for (const name of this.namesIn(files, id)) {
         const kept = name.startsWith('attempts/') ? name : `attempts/${number}/${name}`;
-        mkdirSync(dirname(join(next, kept)), { recursive: true });
+        makeFolder(dirname(join(next, kept)));
         linkSync(join(this.folder, id, name), join(next, kept));
         progress.files.set(kept, await files.digest(`${id}/${name}`));
       }

@@ -1,8 +1,8 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { DesktopRules } from '../../../model/desktop.js';
 import { WORK_FOLDER } from '../../../store/source.js';
-import { cannotWrite } from '../../../system/write-whole.js';
+import { cannotWrite, makeFolder } from '../../../system/write-whole.js';
 import type { OpenCapture } from '../../capture/open-capture.js';
 
 /** It outlasts a crash, and is within the run, which an isolated agent cannot see. It is never evidence. */
@@ -24,7 +24,7 @@ export function removeHome(home: string): void {
 
 function put(path: string, bytes: Buffer | string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     writeFileSync(path, bytes);
   } catch (error) {
     throw cannotWrite(path, error);
@@ -34,7 +34,7 @@ function put(path: string, bytes: Buffer | string): void {
 /** Makes a home that holds only the rubric's files. */
 export function makeHome(home: string, rules: DesktopRules): void {
   removeHome(home);
-  mkdirSync(home, { recursive: true, mode: 0o700 });
+  makeFolder(home, 0o700);
   for (const [path, file] of Object.entries(rules.desktop?.home ?? {})) {
     put(join(home, path), typeof file === 'string' ? file : Buffer.from(file.base64, 'base64'));
   }
