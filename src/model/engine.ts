@@ -18,6 +18,13 @@ export interface Frame {
   rgb: Uint8Array;
 }
 
+/** A picture as the canonical form of each of its bands, which is what the `flat` digest hashes. */
+export interface FlatPicture {
+  width: number;
+  height: number;
+  bands: readonly Uint8Array[];
+}
+
 export interface ReplayRequest {
   game: string;
   /** The version that was played. An engine that lacks it plays its own, and its result says so. */
@@ -100,6 +107,8 @@ export interface Session {
   frame(): Frame;
   /** The digest of `frame()` under the engine's `frameDigest`, where there is a quicker way than from its pixels. */
   digest?(): string;
+  /** `frame()` in flat form, where that is quicker than its pixels. The bytes of a band are never reused. */
+  flat?(): FlatPicture;
   /** The actions that the game's own solver takes now, given that it acts again in `ticksPerTurn` ticks. */
   solve?(ticksPerTurn: number): string[];
   /** Whatever else the engine reports at the end. */

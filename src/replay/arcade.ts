@@ -1,17 +1,30 @@
+import type { Band } from '../games/canvas.js';
 import { Play } from '../games/play.js';
-import { TICKS_PER_SECOND } from '../games/screen.js';
+import { HEIGHT, TICKS_PER_SECOND, WIDTH } from '../games/screen.js';
 import { parseSeed } from '../model/cell.js';
-import type { GameInfo, RatedLiveEngine } from '../model/engine.js';
-import { canvasDigester } from './canvas-digest.js';
+import type { FlatPicture, GameInfo, RatedLiveEngine } from '../model/engine.js';
+import { canvasDigester, flatFormOf } from './canvas-digest.js';
 import { CATALOG, loadGame } from './catalog.js';
 
 class DigestedPlay extends Play<unknown> {
   private digester: (() => string) | undefined;
+  private readonly forms = new Map<Band, Uint8Array>();
 
   digest(): string {
     const canvas = this.picture();
-    this.digester ??= canvasDigester(canvas);
+    this.digester ??= canvasDigester(canvas, (band) => this.forms.delete(band));
     return this.digester();
+  }
+
+  flat(): FlatPicture {
+    // The digester is what notices that a band has changed.
+    this.digest();
+    const bands = this.picture().bands.map((band) => {
+      const form = this.forms.get(band) ?? flatFormOf(band);
+      this.forms.set(band, form);
+      return form;
+    });
+    return { width: WIDTH, height: HEIGHT, bands };
   }
 }
 

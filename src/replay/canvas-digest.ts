@@ -16,9 +16,9 @@ const form = new DataView(new ArrayBuffer(4 * WIDTH * BAND_ROWS));
 
 /**
  * Returns a function that gives the `flat` digest of what is on the canvas now, without painting a pixel.
- * It hashes only the bands that changed since its last call, so make just one for a canvas.
+ * It hashes only the bands that changed since its last call, and tells `onChange` of each. So make just one for a canvas.
  */
-export function canvasDigester(canvas: Canvas): () => string {
+export function canvasDigester(canvas: Canvas, onChange?: (band: Band) => void): () => string {
   const root = Buffer.alloc(HEADER.length + 32 * canvas.bands.length);
   root.write(HEADER);
   let digest: string | undefined;
@@ -30,6 +30,7 @@ export function canvasDigester(canvas: Canvas): () => string {
         root.write(hash('sha256', new Uint8Array(form.buffer, 0, encodeBand(band)), 'binary'), at, 'binary');
         band.changed = false;
         digest = undefined;
+        onChange?.(band);
       }
       at += 32;
     }
@@ -37,6 +38,9 @@ export function canvasDigester(canvas: Canvas): () => string {
     return digest;
   };
 }
+
+/** A band's canonical form, in bytes of its own. */
+export const flatFormOf = (band: Band) => new Uint8Array(form.buffer, 0, encodeBand(band)).slice();
 
 /** Writes the band's canonical form, and returns its length. */
 function encodeBand(band: Band): number {
