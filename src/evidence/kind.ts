@@ -28,6 +28,8 @@ export interface CapturedEpisode extends CaptureTables, AttemptPlace {
   interruptions: readonly Interruption[];
   /** Whether it was sealed as it was played, so that a gap in its recording is an interruption. */
   live: boolean;
+  /** Says that the grade is no longer wanted. A grader that takes long then throws its reason. */
+  signal?: AbortSignal;
   /** The attempts that it superseded, oldest first. Each is read only when a grader comes to it. */
   earlierAttempts(): Iterable<AttemptPlace & Pick<CaptureTables, 'saves'>>;
 }

@@ -28,6 +28,8 @@ export interface Recording {
   breaks: readonly number[];
   /** Whether it was captured as it was played, at a steady frame rate. */
   live?: boolean;
+  /** Ends the scan, which then throws its reason. */
+  signal?: AbortSignal;
 }
 
 /** What a recording shows within its budget, in order of time. */
@@ -50,7 +52,7 @@ const LONG_RECORDING_MS = 60_000;
  * @throws EvidenceError for a damaged recording, and UnscoredError when ffmpeg is absent.
  */
 export async function scanRecording(
-  { files, folder, table, breaks, live }: Recording,
+  { files, folder, table, breaks, live, signal }: Recording,
   rules: VideoRules,
   screenshots: Screenshots,
   { plain = false } = {},
@@ -84,6 +86,7 @@ export async function scanRecording(
       { paths, viewOf, plain },
       { paths, ocr, screens, ladder: rules.ladder, holdsFrames: !live, layoutOf },
       playNeededMs,
+      signal,
     );
   } finally {
     await Promise.allSettled(layouts.values());
@@ -106,6 +109,7 @@ async function scanStretches(
   sampling: Sampling<Sample>,
   context: Confirming & { layoutOf(chunk: TimedChunk): Promise<FrameLayout> },
   playNeededMs: number,
+  signal?: AbortSignal,
 ): Promise<Scan> {
   const { screens, ladder } = context;
   const tracks = screens.filter(({ result }) => result !== 'progress').map((screen) => ({ screen, lookalikes: [] }));
@@ -124,6 +128,7 @@ async function scanStretches(
     const counting = { ...context, stretch, findings };
     let previousMs = stretch.startMs;
     for await (const [timeMs, sample] of sampleStretch(stretch, sampling)) {
+      signal?.throwIfAborted();
       hasPicture ||= !isBlank(sample.overview);
       await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
       for (const counter of counters) {

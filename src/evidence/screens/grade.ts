@@ -35,9 +35,9 @@ export async function scanEpisode(
   rules: VideoRules,
   screenshots: Screenshots,
 ): Promise<Scan & { payment: Payment<ScanResult> }> {
-  const { files, folder } = episode;
+  const { files, folder, live, signal } = episode;
   const table = tableOf(episode);
-  const recording = { files, folder, table, breaks: findBreaks(episode, table), live: episode.live };
+  const recording = { files, folder, table, breaks: findBreaks(episode, table), live, signal };
   const scan = await scanRecording(recording, rules, screenshots);
   return { ...scan, payment: payLadder(rules.ladder, scan.results) };
 }
