@@ -20,8 +20,18 @@ export function checkMarks(text: string, marks: string): void {
   if (hasMoreValues(text, LIMITS.saveValues, marks)) checkValues(Number.POSITIVE_INFINITY);
 }
 
-/** Gives a function to call for each value that is read, which throws once they are too many. */
-export function valueCounter(): () => void {
+/** A small file can stand for far more than its size, where many of its values are one that is written once. */
+export function checkCharacters(count: number): void {
+  if (count > 2 * LIMITS.saveBytes) throw new SaveTooLarge('it stands for more text than a save file may hold');
+}
+
+/** Gives a function to call for each value that is read, with its length. It throws once they are too many. */
+export function valueCounter(): (characters?: number) => void {
   let values = 0;
-  return () => checkValues(++values);
+  let length = 0;
+  return (characters = 0) => {
+    length += characters;
+    checkValues(++values);
+    checkCharacters(length);
+  };
 }

@@ -16,6 +16,7 @@ const SIGNATURES: Signature[] = [
   { start: /^PK\x03\x04/, name: 'a zip, so its glob must go on to a file inside it, as save.zip/level.json does' },
   { start: /^[\x01-\x20]\0\0\0[\s\S]{3}\0\x0a\0\0/, name: "Minecraft Bedrock Edition's little-endian NBT" },
   { start: /^\x0a\0\0[\x01-\x0c]\0/, name: 'NBT', reading: { format: 'nbt' } },
+  { start: /^(\xef\xbb\xbf)?<\?xml /, name: 'XML', reading: { format: 'xml' } },
   { start: /^GVAS/, name: "Unreal Engine's binary save format" },
   { start: /^(GDEC|GCPF|RSRC|RSCC)/, name: "one of Godot's binary or encrypted formats" },
   { start: /^\0\x01\0\0\0\xff\xff\xff\xff/, name: ".NET's BinaryFormatter format" },

@@ -112,6 +112,16 @@ test.each([
   ],
   ['xml', '<a><__proto__>1</__proto__></a>', JSON.parse('{"a":{"__proto__":[1]}}')],
   ['json', '{"a":1}\0\0', { a: 1 }],
+  ['godot', '; note\n[{"level": 7}]', [{ level: 7 }]],
+  ['godot', '; a\r[Debug] ; see [b]\rfly=true\r[[clan\\] Ann]\rx=1', { Debug: { fly: true }, '[clan] Ann': { x: 1 } }],
+  ['godot', 'name="A\\\\\\"\nlevel=9\\\\"\nlevel=1', { name: 'A\\"\nlevel=9\\', level: 1 }],
+  ['sexp', '(a ; note\r(name "A\\") (won #t) (x \\"\\\\") (b 1))', { a: { name: ['A") (won #t) (x "\\'], b: [1] } }],
+  ['xml', '<a><name><![CDATA[<!ENTITY]]></name></a>', { a: { name: ['<!ENTITY'] } }],
+  [
+    'ini',
+    'won=1;2;the end;\nlevel=7;note\nlives=3;\nname="Ann" ; note\naids=["god"] # note',
+    { won: [1, 2, 'the end'], level: 7, lives: 3, name: 'Ann', aids: ['god'] },
+  ],
 ])('%s is read (%#)', async (format, file, values) => {
   expect(JSON.stringify(await parse(format, file))).toBe(JSON.stringify(values));
 });
@@ -123,6 +133,15 @@ test('text gives a record for each line that has the pattern, in linear time', a
     { depth: 12, win: true },
   ]);
   expect(await parse('text', `${'a'.repeat(5000)}!`, { pattern: '^(?<all>(a+)+)$' })).toEqual([]);
+});
+
+test("a name that looks like a field is not taken for the game's own", async () => {
+  const pattern = ':xl=(?<level>\\d+)';
+  await expectDamage(
+    parse('text', 'name=Ann:xl=2\r\n\r\nname=A::xl=27:xl=1', { pattern }),
+    'line 3 has the pattern twice',
+  );
+  expect(await parse('text', 'a b', { pattern: '(?<all>.*)' })).toEqual([{ all: 'a b' }]);
 });
 
 test.each([
@@ -144,8 +163,19 @@ test.each([
   ['yaml', 'not valid YAML at line 2', () => 'a: [1,\nb'],
   ['yaml', 'a key twice', () => 'a: 1\na: 2'],
   ['yaml', 'exactly one YAML document', () => 'a: 1\n---\na: 2'],
-  ['yaml', 'expand too far', () => Array.from({ length: 10 }, (_, n) => laughs(n)).join('\n')],
-  ['yaml', 'more than 200 levels', () => 'a: &a {b: *a}'],
+  ['yaml', 'more than 4000000 values', () => Array.from({ length: 10 }, (_, n) => laughs(n)).join('\n')],
+  ['yaml', 'more than 4000000 values', () => 'a: &a {b: *a}'],
+  [
+    'yaml',
+    'more than 4000000 values',
+    () => `a: &a {k: [${Array(5000).fill(1)}]}\nb: [${Array(900).fill('{<<: *a}')}]`,
+  ],
+  ['yaml', 'more text than', () => `a: &a ${'x'.repeat(200_000)}\nb: [${Array(900).fill('*a')}]`],
+  ['yaml', 'cannot be resolved', () => 'a: *b'],
+  ['ini', 'so it is not INI', () => '<save level="7"/>'],
+  ['ini', 'so it is not INI', () => '[{"level":7}]'],
+  ['ini', 'so it is not INI', () => '{"link":"a=b","level":7}'],
+  ['toml', 'XML, which needs "format": "xml"', () => '<?xml version="1.0"?><a/>'],
   ['yaml', 'more than 200 levels', () => '['.repeat(20_000) + ']'.repeat(20_000)],
   ['toml', 'not valid TOML at line 2', () => 'a = 1\nb = word'],
   ['toml', 'more than 200 levels', () => `a = ${'['.repeat(100_000)}`],
@@ -197,6 +227,20 @@ describe('SQLite', () => {
         { id: 1.5, name: null, data: 2 },
       ],
     });
+  });
+
+  test('a view or a virtual table that the schema passes off as a table is not run', async () => {
+    const file =
+      sqliteFile(`CREATE TABLE empty(n); CREATE VIEW x AS SELECT 1 AS rowid, 7 AS n; PRAGMA writable_schema = ON;
+      INSERT INTO sqlite_master VALUES ('table', 'x', 'x', 2, 'CREATE TABLE IF NOT EXISTS x(n)'),
+        ('table', 'v', 'v', 2, 'CREATE VIRTUAL TABLE v USING fts4(n, content=x)')`);
+    expect(await parse('sqlite', file)).toEqual({ empty: [], x: [] });
+  });
+
+  test("a column's name counts towards the limit in each row", async () => {
+    const rows = Array(2000).fill('(1)');
+    const file = sqliteFile(`CREATE TABLE t(${'a'.repeat(100_000)}); INSERT INTO t VALUES ${rows}`);
+    await expectDamage(parse('sqlite', file), 'more text than');
   });
 
   test('progress that is only in the write-ahead log counts, as far as it was committed', async () => {

@@ -1,10 +1,11 @@
 import type { Json } from '../../model/json.js';
-import { checkDepth, SaveDamage, valueCounter } from '../damage.js';
+import { checkDepth, SaveDamage, SaveTooLarge, valueCounter } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { Scanner, unescaped } from './scanner.js';
 import { exactInteger } from './typed.js';
 
-const BLANK = /\s+|;[^\n]*/y;
+/** It ends at the first `]` that ends its line, but for a comment. */
+const SECTION = /\[[^\r\n]*?(?<!\\)\](?=[ \t]*(;|\r|\n|$))/y;
 const NUMBER = /-?\d{1,40}(\.\d*)?(e[-+]?\d+)?/iy;
 const WORD = /-?[A-Za-z_]\w*/y;
 const CONSTANTS = new Map<string, Json>([
@@ -20,7 +21,7 @@ const CONSTANTS = new Map<string, Json>([
 
 /** Reads Godot's values, which include all of JSON's, from a text. */
 function variantReader(text: string) {
-  const scanner: Scanner = new Scanner(text, BLANK, 'a Godot text file');
+  const scanner: Scanner = new Scanner(text, 'a Godot text file');
   const count = valueCounter();
   let isInKey = false;
 
@@ -89,20 +90,31 @@ export function parseVariant(text: string): Json {
   return scanner.isDone ? whole : scanner.fail('to end');
 }
 
-/** A ConfigFile or a text resource as keys by section, or one dictionary, as `var_to_str` writes it. @throws SaveDamage */
+/** A ConfigFile or a text resource as keys by section, or one dictionary or array, as `var_to_str` writes it. @throws SaveDamage */
 export function parse(file: SaveFile): Json {
   const text = file.text();
-  if (text.trimStart().startsWith('{')) return parseVariant(text);
+  const { scanner } = variantReader(text);
+  if (scanner.takes('{')) return parseVariant(text);
+  try {
+    if (scanner.takes('[')) return parseVariant(text);
+  } catch (error) {
+    // What is not an array is a section.
+    if (!(error instanceof SaveDamage) || error instanceof SaveTooLarge) throw error;
+  }
+  return parseSections(text);
+}
+
+function parseSections(text: string): Json {
   const { scanner, value } = variantReader(text);
   const loose = new Map<string, Json>();
   const sections = new Map<string, Map<string, Json>>();
   let section = loose;
   while (!scanner.isDone) {
-    const name = scanner.match(/\[[^\n]*\](?=[ \t\r]*(;|\n|$))/y)?.slice(1, -1);
+    const name = scanner.match(SECTION)?.slice(1, -1).replaceAll('\\]', ']');
     if (name === undefined) {
       // Godot quotes such a key. If it were taken, each one on a line would search all the rest for a section's end.
       if (scanner.takes('[')) scanner.fail('a closing ] at its end');
-      const key = scanner.quoted() ?? scanner.match(/[^=\n]+/y)?.trim() ?? scanner.fail('a key');
+      const key = scanner.quoted() ?? scanner.match(/[^=\r\n]+/y)?.trim() ?? scanner.fail('a key');
       if (!scanner.takes('=')) scanner.fail('a key and "="');
       section.set(unescaped(key), value());
       continue;

@@ -13,18 +13,29 @@ const SECTION = /^\[([^\]]*)\]\s*([;#].*)?$/;
 /** A key with no value is one word. Anything else with no `=` is some other format's line. */
 const FLAG = /^[\w.-]+$/;
 const STRUCTURE = /^([[{]|(Packed|Pool)\w+Array\(|(Array|Dictionary)\[)/;
+/** XML, JSON and S-expressions may be one line, which has an `=` or is in brackets. */
+const OTHER_FORMAT = /^\s*(<[?!a-z]|\{\s*"|\(\w+\s|\[\s*\{\s*"|\["[^"]*",)/i;
+/** The library sees a comment only after a value with no quotes. */
+const QUOTED_BEFORE_COMMENT = /^(["']).*?(?<!\\)\1(?=\s+[;#])/s;
 
 /** Lists and tables are read as JSON and Godot write them. Taken for text, one could hide a sign of cheating. */
 function parseValue(written: string, line: number): Json {
   if (STRUCTURE.test(written)) {
     try {
-      return parseVariant(written);
+      return parseVariant(written.replace(/(?<=[\]})])\s+#[^"#]*$/, ''));
     } catch (error) {
       // `[clan] Ann` and `{6B29FC40-CA47}` are only text.
       if (!(error instanceof SaveDamage) || /^.$|["',=].*[\]}),]$|^\S*[[{(]$/.test(written.slice(0, 1000)))
         throw new SaveDamage(`line ${line} has a list or a table in a form that is not INI's`);
     }
   }
+  // GLib's key files, which GNOME's games write, end each item of a list with a semicolon.
+  const items = /^[^"']/.test(written) && !/\s[;#]|;\s/.test(written) ? written.split(/(?<!\\);/) : [];
+  if (items.pop() === '' && items.length > 1 && !items.includes('')) return items.map(parseScalar);
+  return parseScalar(QUOTED_BEFORE_COMMENT.exec(written)?.[0] ?? written);
+}
+
+function parseScalar(written: string): Json {
   // The library also gives whatever JSON a single-quoted value holds.
   const text: Json = unquote(written);
   return text === 'null' ? null : typeof text === 'string' ? typedText(text) : plainValues(text);
@@ -77,10 +88,9 @@ function plain(section: Section): Json {
 export function parse(file: SaveFile): Json {
   const root: Section = new Map();
   let section = root;
-  for (const [index, written] of file
-    .text(LIMITS.iniBytes)
-    .split(/\r\n?|\n/)
-    .entries()) {
+  const text = file.text(LIMITS.iniBytes);
+  if (OTHER_FORMAT.test(text)) throw new SaveDamage('it begins as XML, JSON or an S-expression does, so it is not INI');
+  for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
     const line = written.trim();
     if (/^($|[;#]|\/\/)/.test(line)) continue;
     const name = SECTION.exec(line)?.[1];

@@ -1,13 +1,23 @@
 import { SaveDamage } from '../damage.js';
 
-/** Reads a text from left to right, for the formats that no library reads. */
+/** What lies between the tokens of both formats that use it: spaces, and comments from `;` to the line's end. */
+const BLANK = /\s+|;[^\r\n]*/y;
+
+export function lineAt(text: string, at: number): number {
+  return (
+    text
+      .slice(0, at)
+      .replace(/\r\n/g, '\n')
+      .replace(/[^\r\n]+/g, '').length + 1
+  );
+}
+
+/** Reads a text from left to right, for the formats that no library reads rightly. */
 export class Scanner {
   private at = 0;
 
-  /** `blank` matches what may lie between tokens. Every pattern must be sticky. */
   constructor(
     private readonly text: string,
-    private readonly blank: RegExp,
     private readonly format: string,
   ) {}
 
@@ -24,6 +34,7 @@ export class Scanner {
     return true;
   }
 
+  /** The pattern must be sticky. */
   match(pattern: RegExp): string | undefined {
     this.skipBlanks();
     return this.advance(pattern);
@@ -41,12 +52,12 @@ export class Scanner {
 
   /** @throws SaveDamage */
   fail(expected: string): never {
-    const line = this.text.slice(0, this.at).replace(/[^\n]+/g, '').length + 1;
+    const line = lineAt(this.text, this.at);
     throw new SaveDamage(`it is not ${this.format}, or is cut short: line ${line} needs ${expected}`);
   }
 
   private skipBlanks(): void {
-    while (this.advance(this.blank));
+    while (this.advance(BLANK));
   }
 
   private advance(pattern: RegExp): string | undefined {
@@ -57,7 +68,7 @@ export class Scanner {
   }
 }
 
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
 
 export function unescaped(text: string): string {
   return text.replace(/\\(?:u([0-9a-fA-F]{4})|([\s\S]))/g, (_, hex: string | undefined, letter: string) =>

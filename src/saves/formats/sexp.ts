@@ -4,7 +4,6 @@ import type { SaveFile } from './format.js';
 import { Scanner, unescaped } from './scanner.js';
 import { typedText } from './typed.js';
 
-const BLANK = /\s+|;[^\n]*/y;
 const WORD = /[^\s()";]+/y;
 const BOOLEANS = new Map([
   ['#t', true],
@@ -16,7 +15,7 @@ const BOOLEANS = new Map([
  * that holds only atoms is their value, and atoms beside elements are `#text`. @throws SaveDamage
  */
 export function parse(file: SaveFile): Json {
-  const scanner: Scanner = new Scanner(file.text(), BLANK, 'an S-expression');
+  const scanner: Scanner = new Scanner(file.text(), 'an S-expression');
   const count = valueCounter();
 
   function atom(): Json {

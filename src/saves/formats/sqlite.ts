@@ -1,12 +1,15 @@
 import initSqlJs, { type Database, type SqlJsStatic } from 'sql.js';
 import type { Json } from '../../model/json.js';
-import { LIMITS } from '../../model/limits.js';
-import { SaveDamage, SaveTooLarge, valueCounter } from '../damage.js';
+import { SaveDamage, valueCounter } from '../damage.js';
 import type { SaveFile } from './format.js';
 import { withLogApplied } from './sqlite-log.js';
 import { plainValues } from './typed.js';
 
 // Views, virtual tables and computed columns are programs that the file supplies, so none of them is read.
+// They are deleted from the copy, since a forged row of the schema can pass one off as a table of the same name.
+const KEEP_ONLY_TABLES = `PRAGMA writable_schema = ON;
+  DELETE FROM sqlite_schema WHERE CAST(sql AS TEXT) NOT LIKE 'CREATE TABLE %';
+  PRAGMA writable_schema = RESET`;
 const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'";
 const STORED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (0, 3)';
 
@@ -17,22 +20,20 @@ const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 function readTables(database: Database): Json {
   const count = valueCounter();
-  let characters = 0;
 
   function* rows(sql: string, ...parameters: string[]): Generator<Json[]> {
     const statement = database.prepare(sql, parameters);
     // The library's types lack this option.
     const get: (parameters: null, options: { useBigInt: boolean }) => unknown[] = statement.get.bind(statement);
-    while (statement.step()) yield get(null, { useBigInt: true }).map((value) => counted(plainValues(value)));
+    const columns = statement.getColumnNames();
+    function counted(cell: unknown, at: number): Json {
+      const value = plainValues(cell);
+      // Rows may share pages, or a long default, and each repeats the names of its columns.
+      count((columns[at]?.length ?? 0) + (typeof value === 'string' ? value.length : 0));
+      return value;
+    }
+    while (statement.step()) yield get(null, { useBigInt: true }).map(counted);
     statement.free();
-  }
-
-  /** Rows may share pages, or a long default, so a small file can stand for far more than its size. */
-  function counted(value: Json): Json {
-    count();
-    characters += typeof value === 'string' ? value.length : 0;
-    if (characters > 2 * LIMITS.saveBytes) throw new SaveTooLarge('its rows hold more text than a save file may');
-    return value;
   }
 
   const names = (sql: string, ...parameters: string[]) => Array.from(rows(sql, ...parameters), String);
@@ -50,6 +51,7 @@ export async function parse({ bytes, companion }: SaveFile): Promise<Json> {
   const database = new (await engine).Database(withLogApplied(bytes, companion));
   try {
     database.run('PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON');
+    database.run(KEEP_ONLY_TABLES);
     return readTables(database);
   } catch (error) {
     throw error instanceof SaveDamage ? error : new SaveDamage('it is not an SQLite database, or is damaged');

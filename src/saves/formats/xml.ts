@@ -35,7 +35,9 @@ function checkStretches(text: string): void {
 /** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws SaveDamage */
 export function parse(file: SaveFile): Json {
   const text = file.text();
-  if (text.includes('<!ENTITY')) throw new SaveDamage('it declares XML entities, which are never expanded');
+  // Without a DOCTYPE, it can only be text, which a player may have typed.
+  if (text.includes('<!DOCTYPE') && text.includes('<!ENTITY'))
+    throw new SaveDamage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
   checkStretches(text);
   if (XMLValidator.validate(text) !== true) throw new SaveDamage('it is not well-formed XML, or is cut short');
