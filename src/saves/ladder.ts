@@ -108,6 +108,21 @@ function* cheatSigns(states: readonly SaveState[]): Generator<Problem> {
   }
 }
 
+/** A player may be able to make a save unreadable, as by a name with a quote in it, and cheat until it is mended. */
+function* unwatchedPlay({ cheats = [] }: SaveRules, counted: SaveState[]): Generator<Problem> {
+  // A recorder that is stopped seals the save as it finds it, which may be half written.
+  const state = counted.find(
+    ({ kind, damaged }, n) => kind === 'interval' && damaged.length > 0 && counted[n + 1]?.kind !== 'resume',
+  );
+  const damage = state?.damaged[0];
+  if (!damage || cheats.length === 0) return;
+  yield forReview(
+    'save-ambiguous',
+    `${cannotRead(named(state), damage)} So it may hide a sign of cheating.`,
+    state.seconds,
+  );
+}
+
 /** An interruption whose resume took no snapshot makes a gap of the whole step that it lies in. */
 function followsGap({ states, interruptions }: SaveHistory): (state: SaveState, before: SaveState) => boolean {
   const resumes = states.filter(({ kind }) => kind === 'resume');
@@ -224,6 +239,7 @@ export function climbSaves(
   );
   const problems = [
     ...cheatSigns(states),
+    ...unwatchedPlay(rules, counted),
     ...progressInGaps(rules, history, counted, had),
     ...severalPlayers(last, had),
     ...lostRungs(rules, counted, had, ladder),

@@ -132,7 +132,7 @@ describe('an interruption', () => {
 test('a sign of cheating in any snapshot waits for a review, once, with the ladder filled', async () => {
   const god = { 'slots/ann.json': { god: true }, 'slots/bob.json': '{' };
   const episode = await graded(START, ['interval', 10, god], ['interval', 20, god], ['end', 60, cleared(1)]);
-  expect(episode).toMatchObject({ codes: ['cheat-sign'], earned: ['level-1'] });
+  expect(episode).toMatchObject({ codes: ['cheat-sign', 'save-ambiguous'], earned: ['level-1'] });
   expect(episode.said).toContain('God mode is on: in the save at 0:00:10.0, slots/ann.json has god = true.');
 });
 
@@ -173,7 +173,19 @@ describe('evidence that cannot be graded', () => {
       'In the final save, slots/ann.json cannot be read: it is not',
     );
     expect((await gradeSave(quest, cleared(1), TORN)).codes).toEqual(['save-unreadable']);
-    expect((await graded(START, ['interval', 30, TORN], ['end', 60, cleared(1)])).score).toBe(0.1);
+    const signless = await rubricWith({ quest: { ...QUEST, cheats: undefined } });
+    const snapshots = [START, ['interval', 30, TORN], ['end', 60, cleared(1)]];
+    expect((await gradeAttempts(signless, { snapshots })).score).toBe(0.1);
+  });
+
+  test('needs review where it was unreadable during play, since a sign of cheating could not be seen', async () => {
+    expect(await graded(START, ['interval', 30, TORN], ['end', 60, cleared(1)])).toMatchObject({
+      codes: ['save-ambiguous'],
+      earned: ['level-1'],
+      said: expect.stringContaining('may hide a sign of cheating'),
+    });
+    const stopped = [START, ['interval', 30, TORN], ['resume', 30, {}], ['end', 60, cleared(1)]];
+    expect((await graded(...stopped)).score).toBe(0.1);
   });
 
   test('is unscored when a file is over the limit', async () => {

@@ -13,6 +13,8 @@ export interface SaveFolder {
 
 /** A change that reaches no rung is sealed at most this often, since some games save all the time. */
 const INTERVAL_SECONDS = 30;
+/** A save that is unreadable for this long is not being written. It is sealed, since it may hide a sign of cheating. */
+const DAMAGED_SECONDS = 5;
 /** A look at the save that ends later than this after the budget is dropped, as when the machine was asleep. */
 const LATE_SECONDS = 1;
 
@@ -39,10 +41,13 @@ export function watchSave(
   const { state } = capture;
   const { budgetSeconds } = save.rules;
   let sealed: string | null | undefined;
+  let damagedSince: number | undefined;
   return async (last) => {
     const files = await saveNow(save);
     const seconds = clock();
     if (seconds > budgetSeconds + LATE_SECONDS) return;
+    const since = damagedSince ?? seconds;
+    damagedSince = undefined;
     if (isLastSnapshot(capture, files)) {
       sealed ??= await describeMilestones(files, save.rules);
       return;
@@ -51,7 +56,8 @@ export function watchSave(
     const digest = digestOfSave(files);
     if (!last && !due && digest === state.lastSeen) return;
     const milestones = await describeMilestones(files, save.rules);
-    if (!last && milestones === null) return;
+    if (milestones === null) damagedSince = since;
+    if (!last && milestones === null && seconds - since < DAMAGED_SECONDS) return;
     state.seconds = Math.max(state.seconds, Math.min(seconds, budgetSeconds));
     state.lastSeen = digest;
     if (last || due || milestones !== sealed) addSnapshot(capture, 'interval', files);
