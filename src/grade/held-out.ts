@@ -74,7 +74,7 @@ function hiddenEpisode(episode: SheetEpisode, game: string, seed: string | null)
     problems: eachOnce(episode.problems.map((each) => plainProblem(each, SHEET_HINTS.heldOut))),
     counts: episode.counts,
     heldOut: true,
-    ...pick(episode, ['outcome', 'origin', 'evidence', 'wallSeconds', 'cost', 'automatic']),
+    ...pick(episode, ['outcome', 'origin', 'evidence', 'earlierSeals', 'wallSeconds', 'cost', 'automatic']),
     ended: episode.ended && { how: episode.ended.how },
     interruptions: episode.interruptions?.map(({ cause, resumedAt }) => ({ cause, resumedAt })),
     attempts: episode.attempts?.map(({ number }) => ({ number, reason: WITHHELD })),

@@ -26,6 +26,12 @@ function canSettle({ verdict, ladder }: SheetEpisode, { rung, corrects }: Review
   return isOpen && !!ladder && (rung === null || ladder.some(({ name }) => name === rung));
 }
 
+/** An episode's word for what it was before a join is its own, so a review of that may only take from it. */
+function reaches(episode: SheetEpisode, { evidence, rung }: Review): boolean {
+  if (evidence === episode.evidence) return true;
+  return episode.score !== null && ladderScore(ladderUpTo(episode.ladder ?? [], rung)) < episode.score;
+}
+
 /** The ladder with `highest` and every rung under it earned. A rung that the starting save had still pays nothing. */
 function ladderUpTo(ladder: readonly Rung[], highest: string | null): Rung[] {
   const top = ladder.findIndex(({ name }) => name === highest);
@@ -78,15 +84,16 @@ export function applyReviews(
   rubricDigest: string | undefined,
   all: readonly CheckedReview[],
 ): SheetEpisode {
-  const own = all.filter(({ review }) => review.evidence === episode.evidence && bearsUnder(review, rubricDigest));
+  const isOwn = ({ evidence }: Review) => evidence === episode.evidence || episode.earlierSeals?.includes(evidence);
+  const own = all.filter(({ review }) => isOwn(review) && bearsUnder(review, rubricDigest));
   if (own.length === 0) return episode;
   const isReplaced = replacedAmong(own);
   const setAside = (each: CheckedReview): DisclosedReview['effect'] | null => {
     const { review } = each;
     if (!each.counts) return 'unlisted';
     if (isReplaced(each)) return 'replaced';
-    const applies = review.decision === 'reject' || (review.rubric === rubricDigest && canSettle(episode, review));
-    return applies ? null : 'not-applicable';
+    const settles = review.rubric === rubricDigest && canSettle(episode, review) && reaches(episode, review);
+    return review.decision === 'reject' || settles ? null : 'not-applicable';
   };
   const standing = own.filter((each) => setAside(each) === null).map(({ review }) => review);
   const agree = standing.every(({ rung }) => rung === standing[0]?.rung);

@@ -11,6 +11,7 @@ const PUBLIC = [
   'ended',
   'engine',
   'evidence',
+  'earlierSeals',
   'gameSeconds',
   'wallSeconds',
   'interruptions',

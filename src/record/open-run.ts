@@ -135,7 +135,10 @@ async function startRun(options: RunOptions, player: PlayerInfo, rubric: Rubric)
       `The rubric ${rubric.name} draws its seeds, so chosen ones are practice, and fill none of its cells.`,
     );
   }
-  const writer = await RunWriter.create(out, plan, loadKey(options.key, options.onNotice));
+  const key = loadKey(options.key, options.onNotice);
+  const hasTrials = specs.some(({ host }) => host === 'desktop');
+  const command = hasTrials ? digestOf(`${key.publicKey} ${player.identity}`) : undefined;
+  const writer = await RunWriter.create(out, { ...plan, recording: { ...plan.recording, command } }, key);
   return { writer, rubric, pace: parsePace(pace), specs, engine, secrets: secretPaths(options, rubric) };
 }
 

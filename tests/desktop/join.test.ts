@@ -1,9 +1,15 @@
+import { once } from 'node:events';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { quote } from 'shell-quote';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { writeReview } from '../../src/audit/review.js';
 import { capture } from '../../src/record/capture/capture.js';
 import { joinRuns } from '../../src/record/join.js';
 import { record } from '../../src/record/record.js';
+import { generateKey } from '../../src/sign/keys.js';
+import { verify } from '../../src/verify/verify.js';
 import { newPath, sheetOf, shortRubric } from '../record/support.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import { copyOf, KEY, OTHER_KEY } from '../support/runs.js';
@@ -11,28 +17,48 @@ import { BY_SAVE, rubricOf, standIn } from './support.js';
 
 const joined = async (runs, key = KEY) => (await joinRuns({ runs, key, out: newPath() })).out;
 
-test('trials from several desktops join into one run with an interval, and the first try of each counts', async () => {
+describe('trials from several desktops', async () => {
   const rubric = await rubricOf({ dots: standIn({ trials: 2 }) });
-  async function desktop(trial, keys) {
-    const out = newPath();
-    const args = ['--rubric', rubric, '--trials', trial, '--name', 'tapper', '--via', 'x11', '--out', out];
-    expect((await tickproof(['record', ...args, '--agent', `xdotool key ${keys}`])).code).toBe(0);
-    return out;
-  }
-  const [first, second] = await Promise.all([desktop('1', 'a'), desktop('2', 'space space')]);
-  const better = await desktop('1', 'space space');
-  expect((await sheetOf(first, rubric)).notes.join()).toContain('tickproof join');
+  const answer = JSON.stringify({ model: 'mock', usage: { prompt_tokens: 100, completion_tokens: 5 } });
+  const model = createServer((_, response) => response.setHeader('content-type', 'application/json').end(answer));
+  await once(model.listen(0, '127.0.0.1').unref(), 'listening');
+  const meter = `openai=http://127.0.0.1:${model.address().port}/v1`;
+  const ask = `fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers: { authorization: process.env.OPENAI_API_KEY }, body: '{"model":"mock"}' })`;
+  const winner = `${quote([process.execPath, '-e', ask])}; xdotool key space space`;
+  const key = newPath('team.pem');
+  generateKey(key);
+  const desktop = async (trial, more) =>
+    (await record({ rubric, trials: [trial], name: 'tapper', via: 'x11', key, out: newPath(), ...more })).out;
+  let [first, second, better] = ['', '', ''];
+  beforeAll(async () => {
+    first = await desktop(1, { agent: 'xdotool key a' });
+    [second, better] = await Promise.all([2, 1].map((trial) => desktop(trial, { agent: winner, meter })));
+  });
 
-  const out = newPath();
-  const { stdout, stderr } = await tickproof(['join', better, second, first, '--out', out]);
-  expect(stdout + stderr).toMatch(/Joined 2 trials.*1 repeat/s);
-  const sheet = await sheetOf(out, rubric);
-  expect(sheet).toMatchObject({ score: 50, interval: [0, 100] });
-  expect(sheet.episodes).toMatchObject([
-    { id: 'dots-1', score: 0, attempts: [{ number: 1, reason: expect.stringContaining('began first') }] },
-    { id: 'dots-2', score: 1 },
-  ]);
-  expect(sheet.notes.join()).toMatch(/joined from 3 runs.*best of several/);
+  test('join into one run with an interval, and the first try of each counts', async () => {
+    expect((await sheetOf(first, rubric)).notes.join()).toContain('tickproof join');
+    const out = newPath();
+    const { stdout, stderr } = await tickproof(['join', better, second, first, '--key', key, '--out', out]);
+    expect(stdout + stderr).toMatch(/Joined 2 trials.*1 repeat/s);
+    const sheet = await sheetOf(out, rubric);
+    expect(sheet).toMatchObject({ score: 50, interval: [0, 100], cost: { requests: 2 } });
+    expect(sheet.episodes).toMatchObject([
+      { id: 'dots-1', score: 0, attempts: [{ number: 1, reason: expect.stringContaining('began first') }] },
+      { id: 'dots-2', score: 1 },
+    ]);
+    expect(sheet.notes.join()).toMatch(
+      /joined from 3 runs.*best of several.*2 different agent commands.*only 2 of the 3/,
+    );
+    expect(sheet.cost.metered).toBeUndefined();
+  });
+
+  test('stay metered, and are paid for once though a part is joined again', async () => {
+    const sheet = await sheetOf(await joined([better, await joined([better, second], key)], key), rubric);
+    expect(sheet).toMatchObject({ score: 100, cost: { metered: true, requests: 2 } });
+    expect(sheet.episodes.flatMap(({ attempts = [] }) => attempts)).toEqual([]);
+    expect(sheet.notes.join()).toContain('joined from 2 runs');
+    expect(sheet.notes.join()).not.toMatch(/agent commands|meter saw/);
+  });
 });
 
 describe('captures', async () => {
@@ -69,9 +95,34 @@ describe('captures', async () => {
     expect(other.episodes.flatMap(({ attempts = [] }) => attempts)).toEqual([]);
   });
 
+  test('count each try once, however its copies were joined or superseded', async () => {
+    const rival = await imported('thrice', 1, 2);
+    const later = copyOf(b);
+    await imported('thrice', 1, 1, { out: later, supersede: 'The power failed.' });
+    const thriceIn = async (runs) => (await sheetOf(await joined(runs), rubric)).episodes[1];
+    expect(await thriceIn([a, b, later])).toMatchObject({ score: 0.5, attempts: [{ reason: 'The power failed.' }] });
+    const [one, other] = [await joined([b, rival]), await joined([rival, b])];
+    const chosen = { score: 0, attempts: [{ reason: expect.stringContaining('The joiner chose') }] };
+    expect(await thriceIn([rival, one])).toMatchObject(chosen);
+    expect(await thriceIn([one, other, b])).toMatchObject(chosen);
+  });
+
+  test.for([
+    ['a rejection', 'reject', { verdict: 'rejected', reviews: [{ effect: 'applied' }] }],
+    ['a lower rung', { rung: null, correct: true }, { score: 0, reviews: [{ effect: 'applied' }] }],
+    ['no higher rung', { rung: 'two', correct: true }, { score: 0.5, reviews: [{ effect: 'not-applicable' }] }],
+  ])('keep %s from a review of a part', async ([, decision, expected]) => {
+    const part = await imported('once', undefined, 1);
+    const reviews = [await writeReview(part, 'once', { rubric, decision, reason: 'Seen.', key: KEY, out: newPath() })];
+    const { sheet } = await verify(await joined([await joined([part, b]), b]), { rubric, reviews, jobs: 1 });
+    expect(sheet.episodes[0]).toMatchObject(expected);
+  });
+
   test('are refused, and nothing is written, unless they agree and are whole', async () => {
     const changed = copyOf(b);
     appendFileSync(join(changed, 'thrice-1/episode.json'), ' ');
+    const padded = copyOf(b);
+    writeFileSync(join(padded, 'more.json'), '{}');
     const replays = { agent: 'builtin:idle', pace: 'ticks:60', rubric: await shortRubric(), key: KEY };
     const replay = (await record({ ...replays, out: newPath() })).out;
     for (const [runs, cause] of [
@@ -82,6 +133,8 @@ describe('captures', async () => {
       [[a, replay], 'another rubric'],
       [[replay, copyOf(replay)], 'is a replay'],
       [[a, changed], 'has changed'],
+      [[a, padded], 'does not list'],
+      [[a, copyOf(a)], 'copies of one run'],
     ]) {
       const out = newPath();
       await expect(joinRuns({ runs, key: KEY, out })).rejects.toThrow(cause);

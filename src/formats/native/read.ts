@@ -10,6 +10,7 @@ import { checkSubjects, unlistedFile } from '../../sign/sealed-files.js';
 import type { BundleContents, RunContents, SealedClaim } from '../format.js';
 import { readRecord } from './episode.js';
 import { type Binding, checkEpisodeFiles, readEpisodeSeal } from './episode-seal.js';
+import { joinNotes, partsOf } from './joined.js';
 import { EPISODE_SEAL, LISTED_AT_ONCE, MANIFEST, RUN_SEAL } from './layout.js';
 import { parseManifest, readSealedManifest, type SealedManifest } from './manifest.js';
 
@@ -29,13 +30,6 @@ export function expectedOf({ id, expected }: NativeEntry): NativeExpected {
 
 function describeRun({ agent: { name, ...played }, pace, rubric, heldOut, salt, cells, draw }: RunManifest) {
   return { agent: name, played, pace, rubric, heldOut, salt, planned: cells, drawn: drawnAmong({ cells, draw }) };
-}
-
-function joinNotes({ joined }: RunManifest): string[] {
-  if (!joined) return [];
-  return [
-    `This run was joined from ${joined.length} runs. Whoever joined them chose which, and could have left out others, so any trial may be the best of several.`,
-  ];
 }
 
 function listEpisode(cell: Cell, expected: NativeExpected | null, problems: Problem[] = []): NativeEntry {
@@ -82,11 +76,10 @@ export async function read(files: Files): Promise<NativeRun> {
   const strays = [...files.sizes.keys()].filter((file) => !known.has(file) && !inStartedEpisode(file));
   const problems = strays.map((file) => unlistedFile(file, RUN_SEAL));
   const signers: Run['signers'] = [{ sealed: 'run', publicKey: signer, witnessed, isolation, entrant }];
-  const isMetered = manifest.recording?.meter !== undefined;
   return {
     ...describeRun(manifest),
     id: manifest.id,
-    isMetered,
+    isMetered: partsOf(manifest).every(({ meter }) => meter !== undefined),
     episodes,
     problems,
     signers,

@@ -32,13 +32,14 @@ function checkRecord(record: EpisodeRecord, episode: EpisodeEntry, run: string, 
   throw new EvidenceError('inconsistent', message, { file });
 }
 
-function disclose({ origin, ended, wallSeconds, interruptions, attempts }: EpisodeRecord): Found {
+function disclose({ origin, ended, wallSeconds, interruptions, attempts, earlierSeals }: EpisodeRecord): Found {
   return {
     origin,
     ended,
     ...(wallSeconds !== null && { wallSeconds }),
     ...(interruptions.length > 0 && { interruptions }),
     ...(attempts.length > 0 && { attempts }),
+    ...(earlierSeals && { earlierSeals }),
   };
 }
 
