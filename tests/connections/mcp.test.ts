@@ -243,3 +243,32 @@ test('only the whole URL reaches the tools', async () => {
   const { status } = await fetch(new URL('/mcp', server.url), { method: 'POST' }).finally(server.close);
   expect([status, requests]).toEqual([404, 0]);
 });
+
+test('a call runs once, and never where the SDK refuses it, whatever came before', async () => {
+  const ran = [];
+  const call = async (name) => ({ content: [{ type: 'text', text: `${name} ${ran.push(name)}` }] });
+  const server = await serveTools('127.0.0.1', { tools: new Map(), onRequest() {}, call });
+  const accept = 'application/json, text/event-stream';
+  async function post(name, headers = {}, more = {}) {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, ...more } });
+    const sent = { method: 'POST', headers: { 'content-type': 'application/json', accept, ...headers } };
+    return (await fetch(server.url, { ...sent, body: name === 'cut' ? body.slice(0, -1) : body })).text();
+  }
+  try {
+    expect(await post('slow')).toContain('slow 1');
+    expect(await post('quick')).toContain('quick 2');
+    for (const refused of [
+      ['html', { accept: 'text/html' }],
+      ['text', { 'content-type': 'text/plain' }],
+      ['version', { 'mcp-protocol-version': '1999-01-01' }],
+      ['meta', {}, { _meta: { 'io.modelcontextprotocol/protocolVersion': 7 } }],
+      ['list', {}, { arguments: [] }],
+      ['cut'],
+    ])
+      expect(await post(...refused)).toContain('"error"');
+    expect(await post('long', {}, { arguments: { text: 'a'.repeat(100_000) } })).toContain('long 3');
+    expect(ran).toEqual(['slow', 'quick', 'long']);
+  } finally {
+    await server.close();
+  }
+});
