@@ -1,4 +1,6 @@
-// What hosting a real game costs. `node bench/desktop.js latency [KEYS]`, `cpu [SECONDS]` or `memory [MINUTES]` runs one part.
+// What hosting a real game costs. It runs `latency [KEYS]` and `cpu [SECONDS]`, or the one part that is named.
+// The other parts are `still [SECONDS]`, which is `cpu` with the player standing, and `memory [MINUTES]`.
+// `VIA=x11` chooses a connection.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -13,8 +15,9 @@ const json = (...path) => JSON.parse(readFileSync(join(work, ...path), 'utf8'));
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
+const VIAS = process.env.VIA?.split(' ') ?? ['stdio', 'x11', 'mcp'];
 const STAND_IN = { launch: [process.execPath, here('support/desktop-game.cjs')], desktop: { read: [here('..')] } };
-const DOOM = '/usr/games/chocolate-doom -iwad /usr/share/games/doom/freedoom1.wad -window -geometry 640x480 -warp 1 1';
+const DOOM = JSON.parse(readFileSync(here('../rubrics/desktop-6.json'), 'utf8')).games.freedoom;
 
 /** The arguments that record one trial, in which the agent taps Space. */
 function trial(out, rules, via, taps, gapMs) {
@@ -28,25 +31,29 @@ function trial(out, rules, via, taps, gapMs) {
   return ['record', '--rubric', `${out}.rubric.json`, '--via', via, '--agent', agent, '--out', out];
 }
 
-function latency(keys = 200) {
+function latency(keys = 120) {
   console.log('From the agent sending a key until the game has it, at 640x480');
-  for (const via of ['stdio', 'x11', 'mcp']) {
+  for (const via of VIAS) {
     tickproof(trial(via, STAND_IN, via, keys, 47));
     const arrived = json(
       via,
       'game',
       json(via, 'game', 'episode.json').saves.snapshots.at(-1).files['save.json'],
     ).times;
-    const sent = json(`${via}.json`).times;
-    if (arrived.length !== sent.length) throw new Error(`${sent.length} keys were sent, and ${arrived.length} came.`);
-    const delays = sent.map((at, n) => arrived[n] - at);
-    const [p50, p95, max] = [0.5, 0.95, 1].map((share) => quantile(delays, share).toFixed(1));
-    console.log(`${via.padEnd(6)} p50 ${p50} ms, p95 ${p95} ms, max ${max} ms, ${delays.length} keys`);
+    function show(what, sent) {
+      if (arrived.length !== sent.length) throw new Error(`${sent.length} keys were sent, and ${arrived.length} came.`);
+      const delays = sent.map((at, n) => arrived[n] - at);
+      const [p50, p95, max] = [0.5, 0.95, 1].map((share) => quantile(delays, share).toFixed(1));
+      console.log(`${what.padEnd(6)} p50 ${p50} ms, p95 ${p95} ms, max ${max} ms, ${delays.length} keys`);
+    }
+    const { times, called } = json(`${via}.json`);
+    show(via, times);
+    if (called.length > 0) show("  with the time that the agent's own MCP client takes to send it:", called);
   }
 }
 
 const TICKS_PER_SECOND = 100;
-const WARM_UP_SECONDS = 5;
+const WARM_UP_SECONDS = 3;
 
 /** A process and then all under it, each with its command, resident megabytes and CPU seconds, its dead children's too. */
 function family(pid) {
@@ -85,35 +92,50 @@ async function watching([program, ...args], watch) {
 function coresOf(command, seconds) {
   return watching(command, async (look) => {
     const has = (start) => look().some((each) => start.test(each.command));
-    while (!has(/^\S*chocolate-doom /) || !has(/^\S*ffmpeg .*x11grab.* -t /)) await sleep(100);
-    const isAgent = ({ command }) => /^\S+ \S+desktop-agent\.js/.test(command);
-    const used = () => sum(look().map((each) => (isAgent(each) ? 0 : each.cpu)));
+    while (!has(/^\S*dsda-doom /) || !has(/^\S*ffmpeg .*x11grab.* -t /)) await sleep(100);
     await sleep(WARM_UP_SECONDS * 1000);
-    const before = used();
+    const before = look();
     await sleep(seconds * 1000);
-    return (used() - before) / seconds;
+    const cores = {};
+    for (const [processes, sign] of [
+      [before, -1],
+      [look(), 1],
+    ]) {
+      for (const { command, cpu } of processes.filter((each) => !/^\S+ \S+desktop-agent\.js/.test(each.command))) {
+        const program = /^\S*(dsda-doom|Xvfb|ffmpeg) /.exec(command)?.[1] ?? 'the rest';
+        cores[program] = (cores[program] ?? 0) + (sign * cpu) / seconds;
+      }
+    }
+    const shares = Object.entries(cores).map(([program, used]) => `${program} ${used.toFixed(3)}`);
+    return { all: sum(Object.values(cores)), shares: shares.sort().join(', ') };
   });
 }
 
-async function cpu(seconds = 60) {
-  if (!existsSync(DOOM.split(' ')[2])) throw new Error('This part needs the packages chocolate-doom and freedoom.');
-  console.log(`CPU in ${seconds} s of Freedoom, with a key a second, less the agent's own`);
-  const length = seconds + WARM_UP_SECONDS + 3;
-  const script = `Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp 3>display & server=$!
-    until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD SDL_AUDIODRIVER=dummy
-    ${DOOM} & game=$!
-    ffmpeg -y -f x11grab -framerate 30 -i $DISPLAY -t ${length} -c:v libx264 -preset superfast -pix_fmt yuv420p plain.mkv
+async function compareCpu(scene, launch, seconds = 10) {
+  if (!existsSync(launch[0])) throw new Error('This part needs the packages dsda-doom and freedoom.');
+  console.log(`CPU in ${seconds} s of Freedoom ${scene}, with a key a second, less the agent's own`);
+  const { env, home } = DOOM.desktop;
+  const length = seconds + WARM_UP_SECONDS + 2;
+  for (const [name, text] of Object.entries(home)) writeFileSync(join(work, name), text);
+  const variables = Object.entries({ ...env, SDL_AUDIODRIVER: 'dummy' }).map((each) => each.join('='));
+  const script = `rm -f display; Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp -noreset 3>display & server=$!
+    until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD
+    ${quote(['env', ...variables, ...launch])} & game=$!
+    ffmpeg -y -f x11grab -framerate 30 -i $DISPLAY -t ${length + 1} -c:v libx264 -preset superfast -pix_fmt yuv420p plain.mkv
     status=$?; kill -9 $game; kill $server; exit $status`;
   const plain = await coresOf(['bash', '-c', script], seconds);
-  console.log(`plain  ${plain.toFixed(2)} cores`);
-  const rules = { launch: DOOM.split(' '), desktop: { quit: ['key F10', 'key y'] } };
-  for (const via of ['stdio', 'mcp', 'x11']) {
-    const cores = await coresOf([process.execPath, BIN, ...trial(`doom-${via}`, rules, via, length, 1000)], seconds);
-    console.log(`${via.padEnd(6)} ${cores.toFixed(2)} cores, ${(cores / plain).toFixed(2)} times`);
+  console.log(`plain  ${plain.all.toFixed(2)} cores (${plain.shares})`);
+  for (const via of VIAS) {
+    const args = trial(`doom-${via}`, { launch, desktop: { env, home } }, via, length, 1000);
+    const { all, shares } = await coresOf([process.execPath, BIN, ...args], seconds);
+    console.log(`${via.padEnd(6)} ${all.toFixed(2)} cores, ${(all / plain.all).toFixed(2)} times (${shares})`);
   }
 }
 
-async function memory(minutes = 2) {
+const cpu = (seconds) => compareCpu('playing its first demo', [...DOOM.launch, '-playdemo', 'demo1'], seconds);
+const still = (seconds) => compareCpu('at its start', DOOM.launch, seconds);
+
+async function memory(minutes = 30) {
   console.log(`Memory over ${minutes} minutes at 320x240, through x11 with 4 keys a second`);
   const args = trial('long', { ...STAND_IN, screen: [320, 240] }, 'x11', minutes * 240 + 20, 250);
   await watching([process.execPath, BIN, ...args], async (look) => {
@@ -129,4 +151,4 @@ async function memory(minutes = 2) {
 }
 
 const [part, amount] = process.argv.slice(2);
-for (const run of part ? [{ latency, cpu, memory }[part]] : [latency, cpu, memory]) await run(amount && Number(amount));
+for (const run of part ? [{ latency, cpu, still, memory }[part]] : [latency, cpu]) await run(amount && Number(amount));

@@ -1,5 +1,6 @@
 // `desktop-agent.js FILE TAPS MILLISECONDS` taps Space through whichever connection started it. It writes to FILE when
-// it sent each tap, and the CPU seconds that it used.
+// it sent each tap, and under MCP also when it gave each to its client.
+import { subscribe } from 'node:diagnostics_channel';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,7 +8,8 @@ import { promisify } from 'node:util';
 
 const [file, taps, gap] = process.argv.slice(2);
 const times = [];
-const stamp = () => times.push(Number(process.hrtime.bigint()) / 1e6);
+const called = [];
+const stamp = (list = times) => list.push(Number(process.hrtime.bigint()) / 1e6);
 
 const CONNECTIONS = {
   async stdio() {
@@ -36,9 +38,11 @@ const CONNECTIONS = {
     const client = new Client({ name: 'bench', version: '1' });
     await client.connect(new StreamableHTTPClientTransport(new URL(process.env.TICKPROOF_MCP_URL)));
     await client.callTool({ name: 'screenshot', arguments: {} });
+    // Just before a request's first byte is written.
+    subscribe('undici:client:sendHeaders', () => times.length < called.length && stamp());
     return async () => {
       await sleep(Number(gap));
-      stamp();
+      stamp(called);
       await client.callTool({ name: 'key', arguments: { text: 'space' } });
     };
   },
@@ -47,6 +51,5 @@ const CONNECTIONS = {
 const tap = await CONNECTIONS[process.env.TICKPROOF_VIA]();
 while (times.length < Number(taps)) await tap();
 await sleep(100);
-const { user, system } = process.cpuUsage();
-writeFileSync(file, JSON.stringify({ times, cpu: (user + system) / 1e6 }));
+writeFileSync(file, JSON.stringify({ times, called }));
 process.exit(0);

@@ -23,7 +23,8 @@ export function inThisThread(own?: LiveEngine): Runner {
 
 /** A referee on a thread of its own never waits for the disk or a signature, its own or another episode's. */
 export async function onThreads(threads: number): Promise<Runner> {
-  const pool = await startThreads('play', threads);
+  // The x11 package closes a file in a way that Node does not see, and Node would close that number again.
+  const pool = await startThreads('play', threads, { trackUnmanagedFds: false });
   return {
     simulate: (job) => pool.run(job),
     async play(job, emit) {

@@ -8,6 +8,11 @@ export interface Observation extends Omit<ObservationLine, 'protocol' | 'image_p
   frame: Frame;
 }
 
+/** A frame that was taken from an X display also has that display's own pixels, which cost nothing to convert. */
+export interface WatchedFrame extends Frame {
+  bgr0?: Buffer;
+}
+
 /** What a player may know before the clock starts. */
 export interface Briefing {
   game: string;
@@ -48,7 +53,7 @@ export interface PlaySession {
   /** Lets a turn pass: N ticks at `ticks:N`, and on a clock the wait for the next tick. */
   advance(): Promise<void>;
   /** Hears of the picture now and after each move, until its result is called. Not where responses are timed. */
-  watch(listener: (frame: Frame, tick: number) => void): () => void;
+  watch(listener: (frame: WatchedFrame, tick: number) => void): () => void;
   /** Ends the episode by the player's fault. Where responses are timed, it takes the place of a reply. */
   fail(fault: Ending): void;
   /** Says that the player has gone. It is `fail` for a game that waits, and one on a clock runs on to its end. */

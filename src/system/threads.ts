@@ -11,6 +11,7 @@ export function jobCount(jobs: number = availableParallelism()): number {
 }
 
 type PoolOptions = Partial<Pick<Piscina['options'], 'resourceLimits' | 'workerData' | 'concurrentTasksPerWorker'>> & {
+  trackUnmanagedFds?: boolean;
   concurrentTasksPerWorker?: number;
 };
 

@@ -41,8 +41,14 @@ interface Client extends EventEmitter {
 interface Extensions {
   damage: { Create(id: number, of: number, level: number): void; Subtract(id: number, repair: 0, parts: 0): void };
   xtest: { FakeInput(type: number, detail: number, delay: 0, root: number, x: number, y: number): void };
+  shm: { createSegment(bytes: number, reply: Callback<Segment>): void };
   res: { QueryClients(reply: Callback<unknown[]>): void };
   xinput: { AllMasterDevices: number; XISelectEvents(window: number, to: { deviceId: number; mask: string[] }): void };
+}
+interface Segment {
+  buffer: Buffer;
+  getImage(...request: [window: number, ...Box, planes: number, format: number, offset: 0, Callback<unknown>]): void;
+  detach(done: () => void): void;
 }
 type Values = Record<string, number>;
 type Box = [x: number, y: number, width: number, height: number];
@@ -80,6 +86,10 @@ export const Z_PIXMAP = 2;
 const ALL_PLANES = 0xffffffff;
 
 export const loadX11 = (): X11 => createRequire(import.meta.url)('x11');
+
+/** The package's socket that can pass a file to the server, where this runtime lets it make one. */
+const connectPassingFiles = (path: string): Socket =>
+  createRequire(import.meta.url)('x11/lib/fdpass').connect(path) ?? connect(path);
 
 export const socketOf = (number: number | string) => `/tmp/.X11-unix/X${number}`;
 
@@ -136,13 +146,14 @@ export async function connectTo(
   display: string,
   patienceMs: number,
   authority = process.env.XAUTHORITY || join(homedir(), '.Xauthority'),
+  { sharesMemory = false } = {},
 ) {
   const [, number, screenNumber = '0'] = LOCAL_DISPLAY.exec(display) ?? [];
   if (number === undefined) throw new Error('it is not on this machine');
   const x11 = loadX11();
   const auth = findAuthority(number, authority);
   // Left to connect by itself, the package would try a TCP port when there is no socket.
-  const stream = connect(socketOf(number)).on('error', () => {});
+  const stream = (sharesMemory ? connectPassingFiles : connect)(socketOf(number)).on('error', () => {});
   const timer = setTimeout(() => stream.destroy(new Error('it does not answer')), patienceMs);
   try {
     await once(stream, 'connect');
@@ -177,6 +188,28 @@ export async function takePicture({ client, screen, request }: XConnection): Pro
     client.GetImage(Z_PIXMAP, screen.root, 0, 0, screen.pixel_width, screen.pixel_height, ALL_PLANES, reply);
   });
   return data;
+}
+
+/**
+ * `takePicture` for a connection that `sharesMemory`, at a fraction of the cost. Each picture takes the place of the
+ * last in the same bytes. Where the machine has no memory to share, they come through the socket.
+ */
+export async function openCamera(
+  connection: XConnection,
+): Promise<{ take(): Promise<Buffer>; close(): Promise<void> }> {
+  const { screen, request, extension } = connection;
+  const { root, pixel_width: width, pixel_height: height } = screen;
+  const segment = await extension('shm')
+    .then((shm) => request<Segment>((reply) => shm.createSegment(width * height * 4, reply)))
+    .catch(() => undefined);
+  if (!segment) return { take: () => takePicture(connection), close: async () => {} };
+  return {
+    async take() {
+      await request((reply) => segment.getImage(root, 0, 0, width, height, ALL_PLANES, Z_PIXMAP, 0, reply));
+      return segment.buffer;
+    },
+    close: () => request<void>((reply) => segment.detach(() => reply(null))).catch(() => {}),
+  };
 }
 
 /** `connectTo`, for taking pictures. */

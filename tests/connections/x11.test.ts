@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { connectTo, socketOf } from '../../src/system/x11.js';
+import { openWindow } from '../../src/record/connections/x11/window.js';
+import { connectTo, openCamera, socketOf, takePicture } from '../../src/system/x11.js';
 import { startXvfb } from '../../src/system/x11-server.js';
 import { isRunning, newPath, played, sheetOf, shortRubric } from '../record/support.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
@@ -73,6 +74,24 @@ test('a display takes only its own cookie, and has no shared memory', async () =
   }
   expect(servers.flatMap(({ paths }) => paths).filter(existsSync)).toEqual([]);
 });
+
+test.each([true, false])(
+  'a camera takes the same picture as a request, with shared memory %s',
+  async (sharedMemory) => {
+    const server = await startXvfb({ width: 40, height: 30, sharedMemory });
+    try {
+      const connection = await connectTo(server.env.DISPLAY, 20_000, server.env.XAUTHORITY, { sharesMemory: true });
+      openWindow(connection)({ width: 40, height: 30, rgb: randomBytes(40 * 30 * 3) });
+      const camera = await openCamera(connection);
+      const [picture, next] = [await camera.take(), await camera.take()];
+      expect(picture.equals(await takePicture(connection))).toBe(true);
+      expect([new Set(picture).size > 200, picture === next]).toEqual([true, sharedMemory]);
+      await camera.close();
+    } finally {
+      await server.stop();
+    }
+  },
+);
 
 describe.concurrent('how an episode ends', () => {
   test.each([

@@ -14,8 +14,8 @@ const WINDOW_SECONDS = 120;
 const DRAW_MS = 10_000;
 const LOOK_MS = 100;
 
-export const connectAsReferee = ({ DISPLAY, XAUTHORITY }: XServer['env']): Promise<XConnection> =>
-  connectTo(DISPLAY, 60_000, XAUTHORITY);
+export const connectAsReferee = ({ DISPLAY, XAUTHORITY }: XServer['env'], sharesMemory = false): Promise<XConnection> =>
+  connectTo(DISPLAY, 60_000, XAUTHORITY, { sharesMemory });
 
 async function untilDrawn(connection: XConnection, hasGone: () => boolean): Promise<void> {
   for (const until = performance.now() + DRAW_MS; performance.now() < until && !hasGone(); ) {

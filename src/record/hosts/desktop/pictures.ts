@@ -1,15 +1,16 @@
-import type { Frame } from '../../../model/engine.js';
-import { takePicture, type XConnection } from '../../../system/x11.js';
+import { openCamera, type XConnection } from '../../../system/x11.js';
+import type { WatchedFrame } from '../../session.js';
 
 const WHEN_NOT_EMPTY = 3;
 
 export interface Pictures {
   /** The latest picture that was taken. Its bytes are reused. */
-  readonly frame: Frame;
+  readonly frame: WatchedFrame;
   /** How many have been taken. */
   readonly count: number;
   /** Takes one, if anything has been drawn since the last. @throws once the display has gone. */
   refresh(): Promise<void>;
+  close(): Promise<void>;
 }
 
 function toRgb(bgr0: Buffer, rgb: Uint8Array): void {
@@ -24,7 +25,20 @@ function toRgb(bgr0: Buffer, rgb: Uint8Array): void {
 export async function openPictures(connection: XConnection): Promise<Pictures> {
   const { client, screen, extension, sync } = connection;
   const { root, pixel_width: width, pixel_height: height } = screen;
-  const frame = { width, height, rgb: new Uint8Array(width * height * 3) };
+  const camera = await openCamera(connection);
+  const rgb = new Uint8Array(width * height * 3);
+  let converted = 0;
+  const frame = {
+    width,
+    height,
+    bgr0: Buffer.alloc(width * height * 4) as Buffer,
+    // A second display takes the pixels as they are, so they are converted only for whoever asks.
+    get rgb() {
+      if (converted < count) toRgb(frame.bgr0, rgb);
+      converted = count;
+      return rgb;
+    },
+  };
   const damage = await extension('damage');
   const changes = client.AllocID();
   let isStale = true;
@@ -40,7 +54,7 @@ export async function openPictures(connection: XConnection): Promise<Pictures> {
     if (!isStale) return;
     isStale = false;
     damage.Subtract(changes, 0, 0);
-    toRgb(await takePicture(connection), frame.rgb);
+    frame.bgr0 = await camera.take();
     count++;
   }
   return {
@@ -52,5 +66,6 @@ export async function openPictures(connection: XConnection): Promise<Pictures> {
       latest = latest.then(take);
       return latest;
     },
+    close: () => latest.catch(() => {}).then(camera.close),
   };
 }

@@ -59,8 +59,10 @@ export async function openSession(
 ): Promise<HostedEpisode> {
   const { spec, past } = job;
   if ('ending' in past) return { session: endedSession(spec, past.ending), close: async () => past.evidence };
+  // A player whose responses are timed never watches, and asks for few pictures.
+  const mayWatch = job.timing === 'episode';
   // On one connection, an input would wait behind a picture.
-  const connections = await Promise.all([connectAsReferee(past.env), connectAsReferee(past.env)]);
+  const connections = await Promise.all([connectAsReferee(past.env), connectAsReferee(past.env, mayWatch)]);
   const [controls, pictures] = await Promise.all([openControls(connections[0]), openPictures(connections[1])]);
   const game = new DesktopGame(spec, past, { controls, pictures }, emit);
   const rules = { pace: DESKTOP_PACE, timing: job.timing, timeouts: { idleSeconds: job.timeouts.idleSeconds } };
@@ -98,7 +100,7 @@ export async function openSession(
     },
     async close() {
       referee.stop();
-      await controls.releaseAll();
+      await Promise.all([controls.releaseAll(), pictures.close()]);
       for (const { stream } of connections) stream.destroy();
       channel.send('stop', true);
       return unlessFailed(await stopped.finally(channel.close));
