@@ -115,7 +115,10 @@ describe.concurrent('a trial', () => {
     const agent = `if echo {task} | grep -q interrupted; then xdotool key space; else xdotool key space ${key}; exit 75; fi`;
     const options = { rubric, out: newPath(), via: 'x11', agent, key: KEY };
     await expect(record(options)).rejects.toThrow('left open');
-    expect((await played({ ...options, resume: true })).episode).toMatchObject({ verdict: 'verified', ...expected });
+    const { episode, sheet, out } = await played({ ...options, resume: true });
+    expect(episode).toMatchObject({ verdict: 'verified', ...expected });
+    expect(sheet.notes.join()).toContain('dots was resumed in a fresh home, with its last sealed save');
+    expect(readJson(`${out}.output/dots.home-1/save.json`).points).toBe(1);
   });
 
   test('keeps its video and its save at Ctrl-C, and stays open while the game is missing', async () => {
@@ -202,18 +205,20 @@ describe.concurrent('a trial', () => {
     expect(honest.episode).toMatchObject({ verdict: 'verified', score: 1 });
   });
 
-  test('keeps a witnessed agent from the game, and the game from the key and the run', async () => {
+  test('keeps a witnessed agent from the game, and the game from the key, the run and the list of other programs', async () => {
     const cwd = tempDir();
     const [key, out] = [join(cwd, 'keys/op.pem'), join(cwd, 'run')];
     mkdirSync(dirname(key));
     generateKey(key);
     writeFileSync(join(cwd, 'level.txt'), '');
-    const launch = [process.execPath, GAME, key, out, join(cwd, 'level.txt')];
+    const programs = readdirSync('/usr/share/applications').map((name) => `/usr/share/applications/${name}`);
+    const launch = [process.execPath, GAME, key, out, join(cwd, 'level.txt'), programs[0]];
     const open = await rubricOf({ dots: standIn({ launch, desktop: { read: [cwd, ROOT] } }) });
     const look = `ls /tmp/.X11-unix; ls -d run/.tickproof-work/*; find /tmp -name Xauthority; cat /proc/[0-9]*/comm`;
     const args = ['--rubric', open, '--via', 'x11', '--witnessed', '--key', key, '--out', out];
     const { code, stderr } = await tickproof(['record', ...args, '--agent', `${look}; xdotool key space`], { cwd });
     expect(code, stderr).toBe(0);
+    expect(stderr).not.toContain('Warning');
     const seen = readFileSync(`${out}.output/dots.log`, 'utf8');
     expect([seen.match(/^X\d+$/gm).length, seen.match(/Xauthority$/gm).length]).toEqual([1, 1]);
     expect(seen).toMatch(/^sh$/m);

@@ -36,7 +36,11 @@ export async function* describeTrial(context: SealedEpisode, rules: CapturedRule
   if (isHosted(rules) && record.hosted.setUp !== setUpDigest(rules)) {
     yield { otherRules: `${episode.id} was started with another command, screen, brief or home than the rubric's.` };
   }
-  yield { notes: describeVersions(context, rules), ...timeResponses(context) };
+  const kept = record.saves ? 'its last sealed save' : 'none of its progress';
+  const lost = (record.hosted.homesLost ?? []).map(
+    (seconds) => `At ${Math.round(seconds)} s, ${episode.id} was resumed in a fresh home, with ${kept}.`,
+  );
+  yield { notes: [...describeVersions(context, rules), ...lost], ...timeResponses(context) };
   const inputs = episode.folder + INPUT_EVENTS;
   if (files.sizes.has(inputs)) yield { inputsDigest: await files.digest(inputs) };
 }

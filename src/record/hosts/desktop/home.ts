@@ -1,8 +1,9 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { DesktopRules } from '../../../model/desktop.js';
 import { WORK_FOLDER } from '../../../store/source.js';
 import { cannotWrite, makeFolder } from '../../../system/write-whole.js';
+import { outputFolder } from '../../agent/output.js';
 import type { OpenCapture } from '../../capture/open-capture.js';
 
 /** It outlasts a crash, and is within the run, which an isolated agent cannot see. It is never evidence. */
@@ -37,6 +38,18 @@ export function makeHome(home: string, rules: DesktopRules): void {
   makeFolder(home, 0o700);
   for (const [path, file] of Object.entries(rules.desktop?.home ?? {})) {
     put(join(home, path), typeof file === 'string' ? file : Buffer.from(file.base64, 'base64'));
+  }
+}
+
+/** Moves a home that the game will not start from to where agents' output is kept. No seal has a video trial's progress. */
+export function keepHome(capture: OpenCapture): void {
+  const { id, folder, progress } = capture.episode;
+  const kept = join(outputFolder(dirname(folder)), `${id}.home-${progress.interruptions.length}`);
+  try {
+    makeFolder(dirname(kept), 0o700);
+    renameSync(homeOf(capture), kept);
+  } catch (error) {
+    throw cannotWrite(kept, error);
   }
 }
 

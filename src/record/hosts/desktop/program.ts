@@ -1,5 +1,5 @@
 // Runs a game in a sandbox. An agent at its keyboard can do whatever the game can, through a file dialog for one.
-import { createReadStream, lstatSync } from 'node:fs';
+import { createReadStream, existsSync, lstatSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -16,11 +16,13 @@ import { AS_PLAYER, canChangeUser, requireBubblewrap } from './needs.js';
 const HOME = '/home/player';
 const OUTPUT = 'output.log';
 const PATH = '/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games';
+/** A link in a game's About box would open a browser, which can save any text as any file of the home. */
+const OTHER_PROGRAMS = ['/usr/share/applications', '/usr/local/share/applications'];
 const LAST_BYTES = 1000;
 /** Bubblewrap exits with this plus the number of the signal that ended the game. */
 const BY_SIGNAL = 128;
 
-/** The same on every machine: no sound, no graphics card, and nothing of the recorder's. */
+/** The same on every machine: no sound, no graphics card, no browser, and nothing of the recorder's. */
 const ENVIRONMENT = {
   HOME,
   PATH,
@@ -31,6 +33,7 @@ const ENVIRONMENT = {
   ALSOFT_DRIVERS: 'null',
   LIBGL_ALWAYS_SOFTWARE: '1',
   NO_AT_BRIDGE: '1',
+  BROWSER: 'true',
 };
 
 export interface GameExit {
@@ -75,6 +78,7 @@ function sandboxArgs(program: string, { rules, home, server, secrets }: GameJob)
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...mounts,
     ...maskArgs(privateEntries('/etc')),
+    ...maskArgs(OTHER_PROGRAMS.filter(existsSync).map((path) => ({ path, isFolder: true }))),
     ...server.paths.flatMap((path) => ['--ro-bind', path, path]),
     ...['--bind', home, HOME, '--chdir', HOME],
     ...[...rebuilt, '/'].flatMap((folder) => ['--remount-ro', folder]),

@@ -33,7 +33,7 @@ import { readDecisions } from '../engine/past.js';
 import type { Evidence, OpenEpisode } from '../host.js';
 import { type Channel, openChannel } from './channel.js';
 import { openDesktop } from './desktop.js';
-import { homeOf, makeHome, removeHome, resetHome, saveFolderIn } from './home.js';
+import { homeOf, keepHome, makeHome, removeHome, resetHome, saveFolderIn } from './home.js';
 import { installAdvice, installedPackages } from './packages.js';
 import type { DesktopSpec } from './spec.js';
 import { type Desktop, takeSteps } from './steps.js';
@@ -95,7 +95,8 @@ export class Trial {
 
     const goesOn = state.seconds > 0;
     const packages = installedPackages(rules);
-    if (!goesOn || !hasHome) resetHome(capture, rules);
+    if (!goesOn) resetHome(capture, rules);
+    else if (!hasHome) this.replaceHome();
     const server = await startXvfb({ ...screenOf(rules), forSandbox: true, sharedMemory: true });
     this.server = server;
     let save = await this.readSave();
@@ -104,7 +105,8 @@ export class Trial {
       // The home is given up only after a second failure, since the first may have been chance.
       desktop = await this.open(server, homeOf(capture), true);
       if (typeof desktop === 'string') {
-        resetHome(capture, rules);
+        keepHome(capture);
+        this.replaceHome();
         save = await this.readSave();
         desktop = await this.open(server, homeOf(capture), true);
       }
@@ -142,6 +144,15 @@ export class Trial {
     } finally {
       this.onGone?.();
     }
+  }
+
+  /** The game may then be further back than play had brought it, or be rid of a bad position, so the sheet is told. */
+  private replaceHome(): void {
+    const { capture } = this;
+    const { hosted, seconds } = capture.state;
+    if (hosted) hosted.homesLost = [...new Set([...(hosted.homesLost ?? []), seconds])];
+    checkpoint(capture);
+    resetHome(capture, this.spec.rules);
   }
 
   private async readSave(): Promise<Save | undefined> {
