@@ -1,4 +1,6 @@
 import type { CommandModule } from 'yargs';
+import type { Revocation } from '../league/disputes/revoke.js';
+import { count } from '../model/wording.js';
 import { command, ENGINE_FLAGS, engineOptions, needed, neededList, number, text } from './flags.js';
 import { DIR, PLACE_FLAGS, UPKEEP_COMMANDS } from './league-upkeep.js';
 import { notice, say } from './output.js';
@@ -52,6 +54,22 @@ const suspension = (name: string, describe: string, suspended: boolean) =>
     },
   });
 
+const revocation = (name: string, describe: string, how: Revocation) =>
+  command({
+    usage: `${name} <dir> <reviewer>`,
+    describe,
+    positionals: { ...DIR, reviewer: needed("Their name, or their key's fingerprint") },
+    flags: PLACE_FLAGS,
+    async run({ dir, reviewer, db, store }) {
+      const { withLeague } = await import('../league/folder.js');
+      const { revokeReviewer } = await import('../league/disputes/revoke.js');
+      const done = await withLeague(dir, { db, store }, (league) => revokeReviewer(league, reviewer, how));
+      say(`${done.name} is ${how}, ${how === 'retired' ? 'keeping' : 'withdrawing'} ${count(done.reviews, 'review')}.`);
+      if (done.disputes > 0) say(`Opened ${count(done.disputes, 'dispute')} again.`);
+      if (done.sheets > 0) say(`The league's servers will make ${count(done.sheets, 'sheet')} again.`);
+    },
+  });
+
 const serve = command({
   usage: 'serve <dir>',
   describe: 'Serve a league, until stopped',
@@ -94,6 +112,8 @@ const COMMANDS = [
   admit,
   suspension('suspend', "Refuse an entrant's requests. Their runs stay", true),
   suspension('reinstate', 'End a suspension', false),
+  revocation('retire', 'Trust a reviewer no further. Their reviews stand', 'retired'),
+  revocation('remove', 'Take a reviewer out, and withdraw their reviews', 'removed'),
   serve,
   ...UPKEEP_COMMANDS,
 ];

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { CommandModule } from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { count } from '../model/wording.js';
@@ -43,12 +44,22 @@ const show = command({
   },
 });
 
+/** A league lists its reviewers from its database, so a change to its file alone would not hold. */
+async function checkNotInLeague(trust: string, key: string, action: string): Promise<void> {
+  if (basename(trust) !== 'trust.json' || !existsSync(join(dirname(trust), 'league.json'))) return;
+  const { name, roles } = (await import('../sign/trust.js')).findTrustedKey(trust, key);
+  if (roles.some((role) => role !== 'reviewer')) return;
+  const hint = `Use \`tickproof league ${action}\`, which reaches all of its servers.`;
+  throw new UsageError(`${name} is a reviewer of a league.`, { hint });
+}
+
 const retire = command({
   usage: 'retire <key>',
   describe: 'Trust a key no further. What was verified before stays good',
   positionals: LISTED_KEY,
   flags: { ...TRUST_FLAG, sheets: list('The sheets that stay good (default: sheets)') },
   async run({ key, trust, sheets }) {
+    await checkNotInLeague(trust, key, 'retire');
     const { retireTrustedKey } = await import('../report/retire-key.js');
     if (!sheets && !existsSync('sheets')) {
       const hint = 'Give their folder as --sheets, or use `trust remove` to keep none.';
@@ -67,6 +78,7 @@ const remove = command({
   positionals: LISTED_KEY,
   flags: TRUST_FLAG,
   async run({ key, trust }) {
+    await checkNotInLeague(trust, key, 'remove');
     const { name } = (await import('../sign/trust.js')).removeTrustedKey(trust, key);
     say(`${trust} no longer lists ${name}. Publish your reports again.`);
   },

@@ -1,7 +1,7 @@
 import { UsageError } from '../model/errors.js';
 import { fingerprintOf } from '../sign/public-key.js';
 import { addTrustedKey, type PublicKeySource, readPublicKey } from '../sign/trust.js';
-import type { Entrant } from './database/tables.js';
+import type { Database, Entrant } from './database/tables.js';
 import type { League } from './league.js';
 
 const NAME = /^(?! )[\p{L}\p{M}\p{N}\p{P}\p{S} ]{1,100}(?<! )$/u;
@@ -18,6 +18,8 @@ export async function admit(league: League, source: PublicKeySource, name: strin
     role,
     admittedAt: Date.now(),
     suspendedAt: null,
+    revoked: null,
+    revokedAt: null,
   };
   const { db } = league;
   await db
@@ -32,6 +34,8 @@ export async function admit(league: League, source: PublicKeySource, name: strin
       hint: (option) => `Choose another ${option('name')}.`,
     });
   }
+  if (stored.revoked)
+    throw new UsageError(`This key was ${stored.revoked}.`, { code: 'conflict', hint: 'Admit a new one.' });
   if (stored.name !== name || stored.role !== role) {
     throw new UsageError(`This key was admitted as the ${stored.role} "${stored.name}".`, { code: 'conflict' });
   }
@@ -39,15 +43,23 @@ export async function admit(league: League, source: PublicKeySource, name: strin
   return stored;
 }
 
-/** Refuses an entrant's requests from now on, or takes them again. Their runs stay. @throws UsageError */
-export async function setSuspended({ db }: League, nameOrId: string, suspended: boolean): Promise<Entrant> {
-  const entrant = await db
-    .updateTable('entrants')
-    .set({ suspendedAt: suspended ? Date.now() : null })
+/** @throws UsageError */
+export async function findEntrant(db: Database, nameOrId: string): Promise<Entrant> {
+  const all = db.selectFrom('entrants').selectAll();
+  const entrant = await all
     .where((row) => row.or([row('name', '=', nameOrId), row('id', '=', nameOrId)]))
-    .returningAll()
     .executeTakeFirst();
   if (entrant) return entrant;
   const hint = 'Give the name that they were admitted under, or the fingerprint of their key.';
   throw new UsageError(`The league has not admitted ${nameOrId}.`, { code: 'not-found', hint });
+}
+
+/** Refuses an entrant's requests from now on, or takes them again. Their runs stay. @throws UsageError */
+export async function setSuspended({ db }: League, nameOrId: string, suspended: boolean): Promise<Entrant> {
+  const entrant = await findEntrant(db, nameOrId);
+  if (entrant.revoked)
+    throw new UsageError(`${entrant.name} was ${entrant.revoked}, which is for good.`, { code: 'conflict' });
+  const suspendedAt = suspended ? Date.now() : null;
+  await db.updateTable('entrants').set({ suspendedAt }).where('id', '=', entrant.id).execute();
+  return { ...entrant, suspendedAt };
 }

@@ -2,11 +2,13 @@ import { runPaths } from '../report/site/paths.js';
 import { RUN_ID } from './api.js';
 import type { Database, Grading } from './database/tables.js';
 import { Refusal } from './http/refusal.js';
+import { TURN } from './runs.js';
 
 /** What anyone may see of a grading. */
-export function gradingView(grading: Pick<Grading, 'rubric' | 'dueAt' | 'row' | 'sheet' | 'seal'>) {
-  const { rubric, dueAt, row, sheet, seal } = grading;
-  return { rubric, isWaiting: dueAt !== null, page: row && runPaths({ id: row }).page, sheet, seal };
+export function gradingView(grading: Pick<Grading, 'rubric' | 'dueAt' | 'turn' | 'row' | 'sheet' | 'seal'>) {
+  const { rubric, dueAt, turn, row, sheet, seal } = grading;
+  const isWaiting = dueAt !== null && turn !== TURN.retry;
+  return { rubric, isWaiting, page: row && runPaths({ id: row }).page, sheet, seal };
 }
 
 /**

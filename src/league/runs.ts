@@ -4,7 +4,7 @@ import type { Database, StoredRun } from './database/tables.js';
 import type { League } from './league.js';
 
 /** What is verified first. An entrant waits for an attempt's sheet, and nobody for a whole league's regrading. */
-export const TURN = { attempt: 0, review: 0, submission: 1, regrading: 2 } as const;
+export const TURN = { attempt: 0, review: 0, submission: 1, regrading: 2, retry: 3 } as const;
 
 /** The columns of a grading that is to be done afresh. Whoever is at work on it loses their claim. */
 export const waiting = (turn: number) => ({ dueAt: Date.now(), turn, claim: null, failures: 0 });

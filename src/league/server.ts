@@ -5,8 +5,9 @@ import { repeat } from './chores.js';
 import { addDisputes } from './disputes/routes.js';
 import { checkStore } from './folder.js';
 import { addGrading, type GradingOptions } from './grading/graders.js';
+import { limitAddresses } from './http/addresses.js';
 import { answerRefusals } from './http/refusal.js';
-import { entrantOf, forgetOldNonces, isSigned, signed } from './http/signed.js';
+import { entrantOf, forgetOldNonces, isSigned, learnAdmittedKeys, signed } from './http/signed.js';
 import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
 import { queueStrangers } from './http/turns.js';
 import type { League } from './league.js';
@@ -15,7 +16,6 @@ import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
 import { checkHasRuns } from './runs.js';
 import { addSite } from './site/routes.js';
-import { addRunRoutes } from './site/run-routes.js';
 import { addSubmissions } from './submissions.js';
 
 export interface ServeOptions extends GradingOptions {
@@ -59,6 +59,7 @@ function addBasics(app: FastifyInstance, league: League): void {
     const { id, name, role } = entrantOf(request);
     return { id, name, role };
   });
+  repeat(app, 'keys', 60_000, () => learnAdmittedKeys(league));
   repeat(app, 'nonces', 60_000, () => forgetOldNonces(league));
 }
 
@@ -67,16 +68,21 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   const { port = PORT, host = '127.0.0.1', log, python, engines, engineTimeout } = options;
   await checkStore(league.store);
   await checkHasRuns(league);
-  const app = Fastify({ logger: log ? { stream: log } : false, bodyLimit: JSON_BYTES, http: headLimits(league) });
+  const app = Fastify({
+    logger: log ? { stream: log } : false,
+    bodyLimit: JSON_BYTES,
+    http: headLimits(league),
+    trustProxy: league.settings.proxies,
+  });
   answerRefusals(app);
   refuseSlowBodies(app, league);
+  await limitAddresses(app, league, isSigned);
   queueStrangers(app, isSigned);
   await addGrading(app, league, options);
   await addPlay(app, league);
   addBasics(app, league);
   addSubmissions(app, league);
   addDisputes(app, league);
-  addRunRoutes(app, league);
   await addSite(app, league, { python, engines, engineTimeout });
   try {
     return { url: await app.listen({ port, host }), close: () => app.close() };

@@ -10,6 +10,11 @@ const SETTINGS = z.strictObject({
   url: z.url({ protocol: /^https?$/ }).optional(),
   db: z.string().optional(),
   store: z.string().optional(),
+  /** Whose `X-Forwarded-For` is believed. */
+  proxies: z
+    .array(z.union([z.enum(['loopback', 'uniquelocal']), z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]))
+    .refine((all) => !all.some((each) => each.endsWith('/0')), 'Not every address can be a proxy')
+    .default(['loopback', 'uniquelocal']),
   /** The site's name. */
   title: z.string().min(1).max(100).optional(),
   limits: z
@@ -22,6 +27,8 @@ const SETTINGS = z.strictObject({
       submissionsPerDay: limit(20),
       bundleBytes: limit(1024 ** 3),
       openDisputes: limit(10),
+      /** Those that no admitted key signed, from one address to one server. */
+      addressRequestsPerMinute: limit(600),
       /** How many episodes one server hosts at once. */
       serverEpisodes: limit(64),
       /** How long a player may take over one answer and, in tick mode, over one episode. */

@@ -2,16 +2,18 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { digestOf, hexOf } from '../model/digest.js';
 import { OFFER, type SubmissionView } from './api.js';
+import { repeat } from './chores.js';
 import type { Database, Entrant } from './database/tables.js';
 import { readInput } from './http/input.js';
 import { Refusal, refusing } from './http/refusal.js';
 import { entrantOf, signed, signedDigest } from './http/signed.js';
-import { checkSize, lengthOf, storeUpload, streamBodies } from './http/upload.js';
+import { checkSize, lengthOf, receiveUpload, streamBodies } from './http/upload.js';
 import type { League } from './league.js';
 import { makeReceipt } from './receipts.js';
 import { findRubric } from './rubrics.js';
 import { gradingView } from './run-lookup.js';
 import { acceptRun } from './runs.js';
+import { keepUpload, removeOrphans, storeBundle } from './uploads.js';
 
 const DAY_MS = 24 * 3600 * 1000;
 
@@ -20,7 +22,7 @@ async function findSubmission(db: Database, entrant: Entrant, id: string): Promi
     .selectFrom('submissions')
     .innerJoin('runs', 'runs.id', 'submissions.run')
     .innerJoin('gradings', (join) => join.onRef('gradings.run', '=', 'id').onRef('gradings.rubric', '=', 'runs.rubric'))
-    .select(['receipt', 'refusal', 'gradings.rubric', 'dueAt', 'row', 'sheet', 'seal'])
+    .select(['receipt', 'refusal', 'gradings.rubric', 'dueAt', 'turn', 'row', 'sheet', 'seal'])
     .where('id', '=', id)
     .where('entrant', '=', entrant.id)
     .executeTakeFirst();
@@ -57,17 +59,19 @@ async function submit(league: League, request: FastifyRequest): Promise<Submissi
   const offer = readInput(OFFER, { ...(request.query as object), digest, bytes });
   const { id, rubric, submission } = await consider(league, entrant, offer);
   if (submission) return submission;
-  const object = `bundles/${hexOf(digest)}.zip`;
-  await storeUpload(league, request, object);
   const facts = { kind: 'submission', id, bytes, rubric: { name: rubric.name, digest: rubric.digest } } as const;
-  const receipt = makeReceipt(league, entrant, ['bundle.zip', digest], facts);
-  await db.transaction().execute(async (tx) => {
-    await lockEntrant(tx, entrant);
-    if (await findSubmission(tx, entrant, id)) return;
-    await checkQuota(tx, settings, entrant);
-    await acceptRun(tx, { id, entrant: entrant.id, kind: 'submission', object }, rubric.digest);
-    await tx.insertInto('submissions').values({ run: id, receipt }).execute();
-  });
+  function accept(object: string): Promise<void> {
+    const receipt = makeReceipt(league, entrant, ['bundle.zip', digest], facts);
+    return db.transaction().execute(async (tx) => {
+      await lockEntrant(tx, entrant);
+      if (await findSubmission(tx, entrant, id)) return;
+      await checkQuota(tx, settings, entrant);
+      await keepUpload(tx, object);
+      await acceptRun(tx, { id, entrant: entrant.id, kind: 'submission', object }, rubric.digest);
+      await tx.insertInto('submissions').values({ run: id, receipt }).execute();
+    });
+  }
+  await receiveUpload(league, request, (content) => storeBundle(league, content, accept));
   return findSubmission(db, entrant, id);
 }
 
@@ -91,4 +95,5 @@ export function addSubmissions(app: FastifyInstance, league: League): void {
     streamBodies(scope);
     scope.put('/api/submissions', own, (request) => submit(league, request));
   });
+  repeat(app, 'orphans', 600_000, () => removeOrphans(league));
 }

@@ -43,3 +43,12 @@ export function splitIntoRuns<T>(items: readonly T[], followsOn: (before: T, ite
 export function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
+
+/** A function that does its work once for each key. With no key, it does it once. */
+export function remembered<Value, Key = void>(work: (key: Key) => Value): (key: Key) => Value {
+  const values = new Map<Key, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, work(key));
+    return values.get(key) as Value;
+  };
+}

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { publicReplay, REPLAY_ASSETS } from '../audit/public-replay.js';
 import { writeZip } from '../bundle/write-bundle.js';
-import { groupBy } from '../model/collections.js';
+import { groupBy, remembered } from '../model/collections.js';
 import { digestOf } from '../model/digest.js';
 import { TickproofError, UsageError, unlessProblem } from '../model/errors.js';
 import type { Sheet, SheetEpisode } from '../model/generated/sheet.js';
@@ -63,14 +63,6 @@ async function contentsOf({ source }: Located, { files }: OpenRun): Promise<stri
   for (const name of all.sizes.keys())
     listed.push([name, await unlessProblem(() => (files.sizes.has(name) ? files : all).digest(name))]);
   return stampOf(listed);
-}
-
-function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => {
-    result ??= work();
-    return result;
-  };
 }
 
 /** How the evidence in hand differs from what the sheet was made from, if it does. */
@@ -152,8 +144,8 @@ export function evidencePublisher(runs: readonly PublishedRun[], { folder, title
     const contents = await contentsOf(located, read);
     for (const [digest, rubric] of rubrics) {
       if (!read.run.episodes.some(({ game }) => rulesOf(rubric.rubric, game))) continue;
-      const sealed = once(() => readSealedRun({ ...read, located, rubric }));
-      const verified = once(() => opener.open(located, rubric));
+      const sealed = remembered(() => readSealedRun({ ...read, located, rubric }));
+      const verified = remembered(() => opener.open(located, rubric));
       const recording = await folder.recall(stampOf(VERSION, contents, digest), async () => {
         const run = await sealed();
         return run ? recordingOf(digest, run.episodes) : recordedIn((await verified()).sheet);
@@ -161,7 +153,7 @@ export function evidencePublisher(runs: readonly PublishedRun[], { folder, title
       for (const row of byRecording.get(recording) ?? []) {
         row.isFound = true;
         const sheet = row.readSheet();
-        const opened = once(async () => {
+        const opened = remembered(async () => {
           const run = await sealed();
           const judged = run && (await openAsJudged(run, sheet, opener));
           return judged ? { ...judged, asClaimed: true } : verified();

@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections.js';
+import { groupBy, remembered } from '../model/collections.js';
 import { hexOf } from '../model/digest.js';
 import type { Board, Report, ReportRun } from '../model/generated/report.js';
 
@@ -31,22 +31,26 @@ export const contestKey = ({ rubric, pace, mode, outOf }: Board) => JSON.stringi
 export function labelsOf({ boards }: Report): Labels {
   const rubrics = boards.flatMap(({ rubric }) => rubric ?? []);
   const sharedRubrics = ambiguous(rubrics, rubricName, ({ digest }) => digest);
-  const sharedNames = ambiguous(
-    boards.flatMap(({ runs }) => runs),
-    ({ agent }) => agent,
-    ({ key }) => key,
-  );
-  const contests = [...groupBy(boards, contestKey).values()].map((group) => group.flatMap(({ runs }) => runs));
-  const tries = contests.flatMap((runs) => [...groupBy(runs, agentKey).values()]);
-  const repeated = new Set(tries.filter((runs) => runs.length > 1).flat());
+  const placed = boards.flatMap((board) => {
+    const contest = contestKey(board);
+    return board.runs.map((run) => ({ run, contest }));
+  });
+  const byName = groupBy(placed, ({ run }) => run.agent);
+  // Only for the names that are shown, which on one page of a large report are few.
+  const namesakes = remembered((name: string) => {
+    const own = byName.get(name) ?? [];
+    const tries = [...groupBy(own, ({ run, contest }) => `${run.key} ${contest}`).values()];
+    const repeated = new Set(tries.filter(({ length }) => length > 1).flatMap((group) => group.map(({ run }) => run)));
+    return { isShared: new Set(own.map(({ run }) => run.key)).size > 1, repeated };
+  });
 
   function agent({ agent: name, key }: Agent): string {
-    if (!sharedNames.has(name)) return name;
+    if (!namesakes(name).isShared) return name;
     return `${name} (${key === null ? 'unsigned' : `key ${key.replace('SHA256:', '').slice(0, 10)}`})`;
   }
   return {
     agent,
-    run: (run) => (repeated.has(run) ? `${agent(run)} (run ${run.id.slice(0, 8)})` : agent(run)),
+    run: (run) => (namesakes(run.agent).repeated.has(run) ? `${agent(run)} (run ${run.id.slice(0, 8)})` : agent(run)),
     rubric(rubric) {
       if (!rubric) return 'No rubric';
       const name = rubricName(rubric);

@@ -1,15 +1,12 @@
 import { mean, roundScore } from '../grade/statistics.js';
 import { compareText } from '../model/cell.js';
 import { groupBy } from '../model/collections.js';
-import type { Board, PaceTable, Report } from '../model/generated/report.js';
+import type { Board, PaceTable, Report, SharedInputs } from '../model/generated/report.js';
 import { parsePace } from '../model/pace.js';
-import { joinAgents } from './join/agents.js';
-import { averageAttempts, nameEntrants } from './join/attempts.js';
 import { type Entry, type Suite, summarise } from './join/entry.js';
-import { knownReviews } from './join/known-reviews.js';
-import { chooseSheets, noteOtherClaims } from './join/one-row.js';
-import { withoutScores } from './join/row.js';
-import { sharedInputs } from './join/shared-inputs.js';
+import { comparePrecedence } from './join/one-row.js';
+import { settle } from './join/settle.js';
+import { findSharedInputs, listSharedInputs } from './join/shared-inputs.js';
 import type { ReadSheet } from './read-sheets.js';
 
 const CLASSES: Board['class'][] = ['official', 'provisional', 'human', 'simulated'];
@@ -29,9 +26,24 @@ export function paceOrder(pace: string | null): number {
   return (mode === 'clock' ? 100 : 0) + n;
 }
 
-/** The first entry, which has precedence, describes the suite. */
-function buildBoard(entries: [Entry, ...Entry[]]): Board {
-  const [{ suite, class: kind }] = entries;
+/** The rows of each board, after the one that has precedence, which describes the suite. */
+function splitByBoard(rows: readonly Entry[]): [lead: Entry, rows: Entry[]][] {
+  const bySuite = [...groupBy(rows, ({ suite }) => suite).values()];
+  const alike = bySuite.flatMap((group) => [...groupBy(group, (entry) => entry.class).values()]);
+  const boardOf = ([{ suite, class: kind }]: [Entry, ...Entry[]]) => [
+    suite.rubric?.digest,
+    suite.pace,
+    suite.mode,
+    suite.outOf,
+    kind,
+  ];
+  return groupByAll(alike, boardOf).map((groups) => {
+    const all = groups.flat();
+    return [all.reduce((lead, entry) => (comparePrecedence(entry, lead) < 0 ? entry : lead)), all];
+  });
+}
+
+function buildBoard([{ suite, class: kind }, entries]: [Entry, Entry[]]): Board {
   const runs = entries.map(({ row }) => row);
   runs.sort((a, b) => (b.score ?? -1) - (a.score ?? -1) || compareText(a.agent, b.agent) || compareText(a.id, b.id));
   for (const [index, run] of RANKED.includes(kind) ? runs.entries() : []) {
@@ -51,16 +63,24 @@ function compareBoards(a: Board, b: Board): number {
 }
 
 function paceTable(boards: [Board, ...Board[]]): PaceTable {
-  const runs = boards.flatMap((board) => board.runs.map((run) => ({ board, run })));
-  const agents = groupByAll(runs, ({ run }) => [run.agent, run.key]).map((own) => {
-    const scoreOn = (wanted: Board) => {
-      const scores = own.flatMap(({ board, run }) => (board === wanted ? (run.score ?? []) : []));
-      return scores.length > 0 ? roundScore(mean(scores)) : null;
-    };
-    return { agent: own[0].run.agent, key: own[0].run.key, scores: boards.map(scoreOn) };
-  });
-  const total = (scores: (number | null)[]) => scores.reduce<number>((sum, score) => sum + (score ?? 0), 0);
-  agents.sort((a, b) => total(b.scores) - total(a.scores) || compareText(a.agent, b.agent));
+  // By name and then by key, since no text need be built for that.
+  const byName = new Map<string, Map<string | null, number[][]>>();
+  for (const [at, { runs }] of boards.entries()) {
+    for (const { agent, key, score } of runs) {
+      const byKey = byName.get(agent) ?? new Map<string | null, number[][]>();
+      const scores = byKey.get(key) ?? boards.map((): number[] => []);
+      byName.set(agent, byKey.set(key, scores));
+      if (score !== null) scores[at]?.push(score);
+    }
+  }
+  const totalled = [...byName].flatMap(([agent, byKey]) =>
+    Array.from(byKey, ([key, all]) => {
+      const scores = all.map((own) => (own.length > 0 ? roundScore(mean(own)) : null));
+      return { row: { agent, key, scores }, total: scores.reduce<number>((sum, score) => sum + (score ?? 0), 0) };
+    }),
+  );
+  totalled.sort((a, b) => b.total - a.total || compareText(a.row.agent, b.row.agent));
+  const agents = totalled.map(({ row }) => row);
   const { rubric, class: kind, outOf } = boards[0];
   return { rubric, class: kind, outOf, paces: boards.map(({ pace }) => pace ?? ''), agents };
 }
@@ -78,37 +98,28 @@ export interface JoinedSheets {
   sources: Map<string, string | ReadSheet>;
 }
 
+/** Ranks rows that have been settled, in whatever order they come. */
+export function rankRows(rows: readonly Entry[], sheets: number, shared: ReadonlyMap<string, SharedInputs>): Report {
+  const split = splitByBoard(rows).sort(([a], [b]) => comparePrecedence(a, b));
+  const boards = split.map(buildBoard).sort(compareBoards);
+  return {
+    format: 'tickproof-report/1',
+    sheets,
+    boards,
+    paces: paceTables(boards),
+    sharedInputs: listSharedInputs(shared),
+  };
+}
+
 /** Joins sheets as `buildReport` does. Each is looked at once, and one that has a file is then let go. */
 export function joinSheets(sheets: Iterable<ReadSheet>): JoinedSheets {
   const suites = new Map<string, Suite>();
-  return joinEntries(Array.from(sheets, (read) => summarise(read, suites)));
-}
-
-/** Joins sheets that have been summarised. It sets fields of each entry and of its row, and changes nothing deeper. */
-export function joinEntries(entries: readonly Entry[]): JoinedSheets {
-  const reviews = knownReviews(entries);
-  const chosen = chooseSheets(entries, reviews);
-  const current = [...new Set(chosen.values())];
-  noteOtherClaims(chosen);
-  nameEntrants(current);
-  joinAgents(current);
-  for (const entry of current) {
-    const overtaken = entry.row.score === null ? null : reviews.overtaken(entry);
-    if (overtaken === null) continue;
-    entry.row = withoutScores(entry.row, overtaken);
-    if (entry.class === 'official') entry.class = 'provisional';
-  }
-
-  const boardOf = ({ suite, class: kind }: Entry) => [suite.rubric?.digest, suite.pace, suite.mode, suite.outOf, kind];
-  const boards = groupByAll(averageAttempts(current), boardOf).map(buildBoard).sort(compareBoards);
-  const report: Report = {
-    format: 'tickproof-report/1',
-    sheets: current.length,
-    boards,
-    paces: paceTables(boards),
-    sharedInputs: sharedInputs(chosen, reviews),
+  const settled = settle(Array.from(sheets, (read) => summarise(read, suites)));
+  const current = settled.sheets.filter(({ hasRow }) => hasRow);
+  return {
+    report: rankRows(settled.rows, current.length, findSharedInputs(settled.sheets)),
+    sources: new Map(current.map(({ entry }) => [entry.row.id, entry.source])),
   };
-  return { report, sources: new Map(current.map(({ row, source }) => [row.id, source])) };
 }
 
 /** Gives each run one row under each rubric. Only those with the same pace, mode and class are ranked together. */

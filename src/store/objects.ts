@@ -1,6 +1,6 @@
 import { createWriteStream, existsSync } from 'node:fs';
 import { open, readdir, rm } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { errnoOf, UsageError } from '../model/errors.js';
@@ -14,6 +14,8 @@ export interface ObjectStore {
   get(key: string): Promise<Readable>;
   /** Does nothing where there is no such object. */
   remove(key: string): Promise<void>;
+  /** `remove`, for a key whose `put` was cut short and may have left parts of it. */
+  discard(key: string): Promise<void>;
   /** Every key that starts with `prefix`. */
   list(prefix: string): AsyncIterable<string>;
   /** A URL at which another machine can read one object for a day, where the store has such. */
@@ -30,7 +32,8 @@ export function folderStore(folder: string): ObjectStore {
   return {
     put: async (key, body) =>
       writeWholeWith(pathOf(key), (partial) =>
-        pipeline(body instanceof Readable ? body : Readable.from([body]), createWriteStream(partial)),
+        // Flushed by the stream, a large file does not hold this thread up.
+        pipeline(body instanceof Readable ? body : Readable.from([body]), createWriteStream(partial, { flush: true })),
       ),
     async get(key) {
       try {
@@ -40,6 +43,11 @@ export function folderStore(folder: string): ObjectStore {
       }
     },
     remove: async (key) => rm(pathOf(key), { force: true }),
+    async discard(key) {
+      const [above, name] = [dirname(pathOf(key)), basename(key)];
+      for (const each of existsSync(above) ? await readdir(above) : [])
+        if (each === name || each.startsWith(`.${name}.`)) await rm(join(above, each), { force: true });
+    },
     async *list(prefix) {
       const above = join(folder, prefix.slice(0, prefix.lastIndexOf('/') + 1));
       if (!existsSync(above)) return;

@@ -1,5 +1,12 @@
 import type { Readable } from 'node:stream';
-import { DeleteObjectCommand, GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3';
+import {
+  AbortMultipartUploadCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListMultipartUploadsCommand,
+  paginateListObjectsV2,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import { messageOf, UsageError } from '../model/errors.js';
@@ -50,6 +57,9 @@ export function s3Store(address: string): ObjectStore {
     return new UsageError(`Cannot use the bucket ${Bucket}: ${cause}.`, { code: 'unavailable', cause: error });
   }
   const fail = (error: unknown) => Promise.reject(failure(error));
+  async function remove(key: string): Promise<void> {
+    await client.send(new DeleteObjectCommand(named(key))).catch(fail);
+  }
 
   return {
     async put(key, Body) {
@@ -64,8 +74,14 @@ export function s3Store(address: string): ObjectStore {
         throw (error as Error).name === 'NoSuchKey' ? noSuchObject(key) : failure(error);
       }
     },
-    async remove(key) {
-      await client.send(new DeleteObjectCommand(named(key))).catch(fail);
+    remove,
+    async discard(key) {
+      await remove(key);
+      const { Uploads = [] } = await client
+        .send(new ListMultipartUploadsCommand({ Bucket, Prefix: root + key }))
+        .catch(fail);
+      for (const { UploadId } of Uploads.filter(({ Key }) => Key === root + key))
+        await client.send(new AbortMultipartUploadCommand({ ...named(key), UploadId })).catch(fail);
     },
     async *list(prefix) {
       try {

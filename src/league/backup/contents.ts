@@ -5,6 +5,7 @@ import type { Tables } from '../database/tables.js';
 const ORDER: { [Name in keyof Tables]: (keyof Tables[Name])[] | null } = {
   nonces: null,
   servers: null,
+  uploads: null,
   board: ['revision'],
   entrants: ['id'],
   rubrics: ['digest'],

@@ -153,7 +153,18 @@ async function first(db: Kysely<unknown>): Promise<void> {
   await addBoardTables(db);
 }
 
+async function revocationsAndUploads({ schema }: Kysely<unknown>): Promise<void> {
+  await schema.alterTable('entrants').addColumn('revoked', 'text').execute();
+  await schema.alterTable('entrants').addColumn('revokedAt', 'bigint').execute();
+  await schema.createTable('uploads').addColumn('object', 'text', id).addColumn('startedAt', 'bigint').execute();
+  // The work that waits, in the order in which it is taken.
+  await schema.dropIndex('gradings_dueAt').execute();
+  const waiting = schema.createIndex('gradings_waiting').on('gradings').columns(['turn', 'dueAt']);
+  await waiting.where('dueAt', 'is not', null).execute();
+}
+
 /** They run in the order of their names. One that has been released never changes. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-first': { up: first },
+  '002-revocations-and-uploads': { up: revocationsAndUploads },
 };

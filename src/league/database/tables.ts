@@ -10,6 +10,9 @@ export interface Entrant {
   role: 'entrant' | 'reviewer';
   admittedAt: number;
   suspendedAt: number | null;
+  /** A reviewer's, for good. The reviews of one who is retired stand, and those of one who is removed do not. */
+  revoked: 'retired' | 'removed' | null;
+  revokedAt: number | null;
 }
 
 /** A signed request that has been taken, kept until its time alone would refuse it. */
@@ -75,6 +78,13 @@ export interface GradedEpisode {
 interface Submission {
   run: string;
   receipt: string;
+}
+
+/** A bundle on its way into the store, which no run has yet. */
+interface Upload {
+  object: string;
+  /** Null once it has been given up. */
+  startedAt: number | null;
 }
 
 interface StoredReview {
@@ -158,6 +168,7 @@ export interface Tables {
   gradings: Grading;
   gradedEpisodes: GradedEpisode;
   submissions: Submission;
+  uploads: Upload;
   reviews: StoredReview;
   disputes: Dispute;
   /** Its one row counts the changes to what the site shows. */

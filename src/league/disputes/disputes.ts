@@ -8,6 +8,7 @@ import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { findGrading } from '../run-lookup.js';
 import { nextRevision } from '../runs.js';
+import { beginDecision } from './reviews.js';
 
 type RunUnderRubric = Pick<Grading, 'run' | 'rubric'>;
 
@@ -112,7 +113,7 @@ export async function dismiss(
   const { evidence, rubric } = await findEpisode(db, grading, asked.episode);
   const answer = { reviewer: reviewer.id, answer: asked.reason };
   await db.transaction().execute(async (tx) => {
-    await nextRevision(tx);
+    await beginDecision(tx, reviewer);
     await tx
       .updateTable('disputes')
       .set({ ...answer, closedAt: Date.now() })

@@ -2,14 +2,31 @@ import { hexOf } from '../../model/digest.js';
 import { getIfThere } from '../../store/objects.js';
 import { readReview } from '../../verify/read-reviews.js';
 import type { Database, Entrant } from '../database/tables.js';
+import { findEntrant } from '../entrants.js';
 import { Refusal, refusing } from '../http/refusal.js';
+import { checkStanding } from '../http/signed.js';
 import type { League } from '../league.js';
 import { nextRevision, TURN, waiting } from '../runs.js';
 
 export const attachmentObject = (digest: string) => `attachments/${hexOf(digest)}`;
 
-export async function reviewSeals(db: Database): Promise<string[]> {
-  return (await db.selectFrom('reviews').select('seal').execute()).map(({ seal }) => seal);
+/** All but those of reviewers who were removed. */
+export const standingReviews = (db: Database) =>
+  db
+    .selectFrom('reviews')
+    .where('reviewer', 'not in', db.selectFrom('entrants').select('id').where('revoked', '=', 'removed'));
+
+/** It rises whenever a review comes or goes. */
+export async function reviewChanges(db: Database): Promise<number> {
+  const taken = db.selectFrom('reviews').select(({ fn }) => fn.countAll<number>().as('all'));
+  const removed = db.selectFrom('entrants').select('id').where('revoked', '=', 'removed');
+  return (await taken.executeTakeFirstOrThrow()).all + (await removed.execute()).length;
+}
+
+/** Starts a reviewer's transaction. Their key may have been revoked while their request was on its way. */
+export async function beginDecision(tx: Database, { id }: Entrant): Promise<void> {
+  await nextRevision(tx);
+  checkStanding(await findEntrant(tx, id));
 }
 
 /** Takes a reviewer's own review. It answers the disputes of its evidence, and each run that has that is graded again. */
@@ -28,7 +45,7 @@ export async function takeReview(league: League, sender: Entrant, seal: string):
   }
 
   await db.transaction().execute(async (tx) => {
-    await nextRevision(tx);
+    await beginDecision(tx, sender);
     const { numInsertedOrUpdatedRows } = await tx
       .insertInto('reviews')
       .values({ digest, evidence, reviewer: sender.id, seal, takenAt: Date.now() })

@@ -5,13 +5,13 @@ import { type CaseFile, DISMISSAL, NEW_DISPUTE, NEW_REVIEW, OFFER } from '../api
 import { readInput } from '../http/input.js';
 import { Refusal, refusing } from '../http/refusal.js';
 import { entrantOf, signed, signedDigest } from '../http/signed.js';
-import { checkSize, lengthOf, storeUpload, streamBodies } from '../http/upload.js';
+import { checkSize, lengthOf, receiveUpload, streamBodies } from '../http/upload.js';
 import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
 import { findGrading } from '../run-lookup.js';
 import { trustOf } from '../trust.js';
 import { dismiss, openCases, openDispute } from './disputes.js';
-import { attachmentObject, takeReview } from './reviews.js';
+import { attachmentObject, standingReviews, takeReview } from './reviews.js';
 
 type ById = { Params: { id: string } };
 
@@ -27,7 +27,7 @@ async function caseFile(league: League, request: FastifyRequest<ById>): Promise<
   const { run, rubric: digest } = await gradingAsked(league, request);
   const { rubric, screenshots } = await findRubric(league, digest);
   const evidence = db.selectFrom('gradedEpisodes').select('evidence').where('run', '=', run);
-  const reviews = await db.selectFrom('reviews').select(['digest', 'seal']).where('evidence', 'in', evidence).execute();
+  const reviews = await standingReviews(db).select(['digest', 'seal']).where('evidence', 'in', evidence).execute();
   return { run, digest, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews };
 }
 
@@ -61,7 +61,7 @@ export function addDisputes(app: FastifyInstance, league: League): void {
       if (request.headers['content-length'] === '0') await store.put(attachmentObject(digest), new Uint8Array());
       else {
         checkSize(lengthOf(request), LIMITS.imageBytes);
-        await storeUpload(league, request, attachmentObject(digest));
+        await receiveUpload(league, request, (content) => store.put(attachmentObject(digest), content));
       }
       return { digest };
     });

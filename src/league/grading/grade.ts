@@ -1,5 +1,6 @@
 import { arch, platform } from 'node:os';
 import { dirname, sep } from 'node:path';
+import { type RunPlan, RunWriter } from '../../formats/native/write/run-writer.js';
 import { digestOf } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
 import type { Sheet } from '../../model/generated/sheet.js';
@@ -12,7 +13,7 @@ import type { RubricSource } from '../../rubric/source.js';
 import { fingerprintOf, parsePublicKey } from '../../sign/public-key.js';
 import { makeSeal, type SigningKey } from '../../sign/seal.js';
 import type { JobRunner } from '../../verify/job.js';
-import { verifyOn } from '../../verify/verify.js';
+import { verify, verifyOn } from '../../verify/verify.js';
 import type { Graded, Outcome, Work } from './work.js';
 
 export interface GradeJob {
@@ -24,6 +25,7 @@ export interface GradeJob {
 }
 
 const OWN_RUN = 'The league recorded this run itself, so it is counted already.';
+const NOT_VERIFIED = "The league could not verify the attempt, and keeps trying. The cause is in its operator's log.";
 
 /** The league witnessed an attempt under one rubric. Under any other, it was not a try that counted. */
 function trustFor({ work, trust }: GradeJob, { publicKey }: SigningKey): TrustFile {
@@ -31,7 +33,7 @@ function trustFor({ work, trust }: GradeJob, { publicKey }: SigningKey): TrustFi
   return { ...trust, keys: trust.keys.filter((each) => parsePublicKey(each.publicKey) !== publicKey) };
 }
 
-function sealed(sheet: Sheet, key: SigningKey): Graded {
+export function sealed(sheet: Sheet, key: SigningKey): Graded {
   const text = formatJson(sheet);
   // The seal is public, so it leaves out the machine's name.
   const host = { system: `${platform()} ${arch()}`, node: process.versions.node };
@@ -70,4 +72,16 @@ export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: 
     if (refusal === undefined) throw error;
     return { refusal };
   }
+}
+
+/**
+ * The sheet of an attempt that cannot be verified. It has no score, and so counts in its agent's mean as such an
+ * attempt does. Left out, it would be a way to be rid of a bad one.
+ */
+export async function standIn(job: GradeJob, plan: RunPlan, folder: string, key: SigningKey): Promise<Graded> {
+  await RunWriter.create(folder, plan, key);
+  const { sheet } = await verify(folder, { rubric: job.rubric, trust: trustFor(job, key), jobs: 1 });
+  const problem = { code: 'verifier-fault', message: NOT_VERIFIED } as const;
+  const episodes = sheet.episodes.map((episode) => ({ ...episode, problems: [problem] }));
+  return sealed({ ...sheet, notes: [], problems: [problem], episodes }, key);
 }

@@ -1,6 +1,8 @@
 // Verifies whole runs, away from the thread that carries players' sockets.
 import { join } from 'node:path';
 import { workerData } from 'piscina';
+import type { RunPlan } from '../../formats/native/write/run-writer.js';
+import { describeError } from '../../model/errors.js';
 import { download } from '../../store/objects.js';
 import { makeScratch } from '../../system/scratch.js';
 import type { JobRunner } from '../../verify/job.js';
@@ -9,7 +11,7 @@ import type { QueueOptions } from '../../verify/queue/connect.js';
 import { packParcel } from '../../verify/queue/parcel.js';
 import { localRunner } from '../../verify/threads.js';
 import { keyIn, openStore, type Places } from '../folder.js';
-import { type GradeJob, grade } from './grade.js';
+import { type GradeJob, grade, standIn } from './grade.js';
 import type { Outcome } from './work.js';
 
 export interface GraderData {
@@ -48,15 +50,29 @@ async function throughQueue(options: QueueOptions, here: JobRunner, zip: string,
   };
 }
 
-export default async function gradeStored(job: GradeJob): Promise<Outcome> {
+/** The run could not be fetched, or its workers reached, so nothing is known against it. */
+export interface Outage {
+  outage: string;
+}
+
+export default async function gradeStored(job: GradeJob): Promise<Outcome | Outage> {
   const scratch = makeScratch(parent);
+  const zip = join(scratch.path, 'bundle.zip');
   const here = await localRunner(1, engineSettings(engines));
-  try {
-    const zip = join(scratch.path, 'bundle.zip');
+  async function prepare(): Promise<JobRunner> {
     await download(store, job.work.object, zip);
-    return await grade(job, zip, queue ? await throughQueue(queue, here, zip, job.work.object) : here, key);
+    return queue ? throughQueue(queue, here, zip, job.work.object) : here;
+  }
+  try {
+    const runner = await prepare().catch((error: unknown): Outage => ({ outage: describeError(error) }));
+    return 'outage' in runner ? runner : await grade(job, zip, runner, key);
   } finally {
     await here.close();
     scratch.remove();
   }
+}
+
+export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: RunPlan }): Promise<Outcome> {
+  const scratch = makeScratch(parent);
+  return standIn(job, plan, join(scratch.path, 'run'), key).finally(scratch.remove);
 }

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Piscina } from 'piscina';
+import type { RunPlan } from '../../formats/native/write/run-writer.js';
 import { describeError, errnoOf } from '../../model/errors.js';
-import { aliasesOf } from '../../model/rubric.js';
+import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
 import { makeScratch } from '../../system/scratch.js';
 import { jobCount, startThreads } from '../../system/threads.js';
@@ -10,12 +11,13 @@ import { within } from '../../system/within.js';
 import type { EngineOptions } from '../../verify/options.js';
 import type { QueueKeySource } from '../../verify/queue/key.js';
 import { repeat } from '../chores.js';
-import { reviewSeals } from '../disputes/reviews.js';
+import { reviewChanges, standingReviews } from '../disputes/reviews.js';
 import type { League } from '../league.js';
+import { planOf } from '../play/plan.js';
 import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
 import type { GradeJob } from './grade.js';
-import type { GraderData } from './grader.worker.js';
+import type { GraderData, Outage } from './grader.worker.js';
 import { CLAIM_MS, claimWork, finish, type Outcome, postpone, release, renewClaim, type Work } from './work.js';
 
 export interface GradingOptions extends EngineOptions {
@@ -30,7 +32,12 @@ const RUNS_IN_QUEUE = 8;
 const THREAD_HEAP_MB = 2048;
 /** After this many failures, a sheet that blames the verifier is better than none. */
 const FAULTS_TO_RETRY = 3;
+/** That takes about an hour. An attempt whose run still cannot be fetched then stops waiting outside the mean. */
+const OUTAGES_TO_RETRY = 20;
 const RELEASE_MS = 2000;
+
+const TOO_LARGE = 'Verifying it takes more memory than the league gives one run.';
+const FAILED = "Verifying it failed each time. The cause is in the log of the league's operator.";
 
 /** A wrong address or key stops the server at its start, and not each run later. */
 async function checkQueue({ queue, queueKey }: GradingOptions, onNotice: (notice: string) => void) {
@@ -59,30 +66,59 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
   let threads: Promise<Piscina> | undefined;
   let isClosing = false;
 
-  async function onThread(job: GradeJob): Promise<Outcome> {
+  async function onThread<Result>(name: string, job: GradeJob & { plan?: RunPlan }): Promise<Result> {
     if (isClosing) throw new Error('The server is stopping.');
     threads ??= startThreads('grader', queue ? 1 : most, {
       workerData,
       concurrentTasksPerWorker: queue ? most : 1,
       resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     });
-    return (await threads).run(job);
+    return (await threads).run(job, { name });
+  }
+
+  const logFailure = ({ run, failures }: Work, cause: string) =>
+    app.log.error({ run, failures: failures + 1, cause }, 'verifying failed');
+
+  /** What stands for a run whose verifying keeps failing. */
+  async function inPlaceOf(job: GradeJob, error: unknown): Promise<Outcome> {
+    const { run, kind } = job.work;
+    if (kind === 'submission') return { refusal: errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_LARGE : FAILED };
+    const attempt = await db.selectFrom('attempts').select('plan').where('id', '=', run).executeTakeFirstOrThrow();
+    return onThread('gradeUnseen', { ...job, plan: planOf(attempt).run });
+  }
+
+  /** Undefined where it is to be tried again, with nothing stored. */
+  async function outcomeOf(job: GradeJob, rubric: Rubric): Promise<Outcome | undefined> {
+    const { work } = job;
+    const told = (error: unknown) => describeError(aliasesOf(rubric) ? withheld('Cannot verify it', error) : error);
+    const tried = await onThread<Outcome | Outage>('default', job).catch((error: unknown) => ({ error }));
+    if (isClosing) return undefined;
+    if (!('error' in tried || 'outage' in tried)) {
+      if ('refusal' in tried || !tried.hasFault) return tried;
+      logFailure(work, 'An episode was not checked.');
+      return work.failures < FAULTS_TO_RETRY ? undefined : tried;
+    }
+    const isOutage = 'outage' in tried;
+    logFailure(work, isOutage ? tried.outage : told(tried.error));
+    const mayWait = isOutage
+      ? work.kind === 'submission' || work.failures < OUTAGES_TO_RETRY
+      : work.failures < FAULTS_TO_RETRY;
+    if (mayWait || work.hasSheet) return undefined;
+    return inPlaceOf(job, isOutage ? undefined : tried.error).catch(
+      (error: unknown) => void logFailure(work, told(error)),
+    );
   }
 
   async function gradeOne(work: Work): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, work.rubric);
-    const reviews = await reviewSeals(db);
+    const changes = await reviewChanges(db);
+    const reviews = (await standingReviews(db).select('seal').execute()).map(({ seal }) => seal);
     const job = { work, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews };
-    const outcome = await onThread(job).catch((error: unknown): Outcome => {
-      const ranOutOfMemory = errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
-      if (ranOutOfMemory && work.kind === 'submission' && work.failures >= FAULTS_TO_RETRY)
-        return { refusal: 'Verifying it takes more memory than the league gives one run.' };
-      throw aliasesOf(rubric) ? withheld('Cannot verify it', error) : error;
-    });
-    if ('hasFault' in outcome && outcome.hasFault && work.failures < FAULTS_TO_RETRY)
-      throw new Error('An episode was not checked.');
-    if (await finish(db, work, outcome, reviews.length))
-      app.log.info({ run: work.run, rubric: work.rubric }, 'sheet' in outcome ? 'verified a run' : 'refused a run');
+    const outcome = await outcomeOf(job, rubric);
+    if (isClosing) return;
+    if (!outcome) return postpone(db, work);
+    if (await finish(db, work, outcome, changes))
+      app.log.info({ run: work.run, rubric: work.rubric }, 'sheet' in outcome ? 'stored a sheet' : 'refused a run');
   }
 
   async function attend(work: Work): Promise<void> {
@@ -90,7 +126,7 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
       await gradeOne(work);
     } catch (error) {
       if (isClosing) return;
-      app.log.error({ run: work.run, failures: work.failures + 1, cause: describeError(error) }, 'verifying failed');
+      logFailure(work, describeError(error));
       await postpone(db, work);
     }
   }

@@ -1,11 +1,13 @@
 // Verifying is work that lies in the database until its result does. Any server takes it, and any takes it over.
 import { randomUUID } from 'node:crypto';
 import type { Database, GradedEpisode, StoredRun } from '../database/tables.js';
-import { nextRevision } from '../runs.js';
+import { reviewChanges } from '../disputes/reviews.js';
+import { nextRevision, TURN } from '../runs.js';
 
 /** Work whose server has not renewed its claim for this long goes to another. */
 export const CLAIM_MS = 6000;
 const LONGEST_PAUSE_MS = 300_000;
+const LONGEST_RETRY_MS = 7 * 24 * 3600_000;
 
 export interface Work extends Pick<StoredRun, 'kind' | 'object'> {
   run: string;
@@ -13,6 +15,8 @@ export interface Work extends Pick<StoredRun, 'kind' | 'object'> {
   /** The rubric that the run was played or submitted under. */
   ownRubric: string;
   failures: number;
+  turn: number;
+  hasSheet: boolean;
   claim: string;
 }
 
@@ -41,7 +45,7 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
     const next = await db
       .selectFrom('gradings')
       .innerJoin('runs', 'runs.id', 'gradings.run')
-      .select(['run', 'gradings.rubric', 'runs.rubric as ownRubric', 'kind', 'object', 'failures'])
+      .select(['run', 'gradings.rubric', 'runs.rubric as ownRubric', 'kind', 'object', 'failures', 'turn', 'row'])
       .where('dueAt', '<=', now)
       .orderBy('turn')
       .orderBy('dueAt')
@@ -51,7 +55,8 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
     const claim = randomUUID();
     const taking = gradingOf(db, next).where('dueAt', '<=', now);
     const { numUpdatedRows } = await taking.set({ claim, dueAt: now + CLAIM_MS }).executeTakeFirstOrThrow();
-    if (numUpdatedRows) return { ...next, claim };
+    const { row, ...work } = next;
+    if (numUpdatedRows) return { ...work, hasSheet: row !== null, claim };
   }
 }
 
@@ -66,30 +71,31 @@ export async function release(db: Database, work: Work): Promise<void> {
   await claimed(db, work).set({ claim: null, dueAt: Date.now() }).execute();
 }
 
-/** Gives back work that failed. It waits longer each time, and is never given up. */
+/** It waits longer each time. Once nobody is waiting for it, the pause may grow to days. */
+function afterFailure({ failures, turn }: Pick<Work, 'failures' | 'turn'>) {
+  const pauseMs = Math.min(500 * 2 ** failures, turn === TURN.retry ? LONGEST_RETRY_MS : LONGEST_PAUSE_MS);
+  return { claim: null, dueAt: Date.now() + pauseMs, failures: failures + 1, turn };
+}
+
+/** Gives back work that failed. */
 export async function postpone(db: Database, work: Work): Promise<void> {
-  const dueAt = Date.now() + Math.min(500 * 2 ** work.failures, LONGEST_PAUSE_MS);
-  await claimed(db, work)
-    .set({ claim: null, dueAt, failures: work.failures + 1 })
-    .execute();
+  await claimed(db, work).set(afterFailure(work)).execute();
 }
 
-async function reviewCount(db: Database): Promise<number> {
-  const counting = db.selectFrom('reviews').select(({ fn }) => fn.countAll<number>().as('all'));
-  return (await counting.executeTakeFirstOrThrow()).all;
-}
-
-/** Stores the outcome of work that was done with that many reviews. Gives false where it is out of date. */
+/** Stores the outcome of work that was done after that many `reviewChanges`. Gives false where it is out of date. */
 export function finish(db: Database, work: Work, outcome: Outcome, reviews: number): Promise<boolean> {
   const { run, rubric } = work;
   return db.transaction().execute(async (tx) => {
     const revision = await nextRevision(tx);
-    // A review that came meanwhile could not know that this run has its evidence.
-    if ((await reviewCount(tx)) !== reviews) {
+    // A review that came or went meanwhile could not know that this run has its evidence.
+    if ((await reviewChanges(tx)) !== reviews) {
       await release(tx, work);
       return false;
     }
-    const done = { claim: null, dueAt: null, revision, verifiedAt: Date.now() };
+    // An attempt with no score counts as 0, so the verifier's own fault is never the last word on one.
+    const isRetried = work.kind === 'attempt' && 'hasFault' in outcome && outcome.hasFault;
+    const next = isRetried ? afterFailure({ ...work, turn: TURN.retry }) : { claim: null, dueAt: null };
+    const done = { ...next, revision, verifiedAt: Date.now() };
     const result =
       'refusal' in outcome
         ? { refusal: outcome.refusal }

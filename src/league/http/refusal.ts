@@ -20,6 +20,7 @@ export class Refusal extends Error {
     readonly code: RefusalCode,
     message: string,
     readonly hint?: string,
+    readonly retrySeconds?: number,
   ) {
     super(message);
   }
@@ -47,10 +48,11 @@ export function asRefusal(error: unknown): Refusal {
 
 export function answerRefusals(app: FastifyInstance): void {
   app.setErrorHandler((error, request, reply) => {
-    const { code, message, hint } = asRefusal(error);
+    const { code, message, hint, retrySeconds } = asRefusal(error);
     if (code === 'unavailable' && !(error instanceof Refusal)) request.log.error({ err: error }, 'a request failed');
     // A body that was refused is not read to its end.
     if (!request.raw.complete) reply.header('connection', 'close');
+    if (retrySeconds !== undefined) reply.header('retry-after', retrySeconds);
     return reply.code(STATUS[code]).type('application/json').send({ code, message, hint });
   });
   app.setNotFoundHandler(async () => {

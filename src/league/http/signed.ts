@@ -17,6 +17,7 @@ const MOST_KEPT = 4;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const signers = new WeakMap<FastifyRequest, { entrant: Entrant; body: string }>();
+const admittedKeys = new Set<string>();
 const lookingUp = takingTurns(2);
 /** One at a time for each key, or requests that come together would all be counted before any was noted. */
 const spending = takingTurns(1);
@@ -94,20 +95,45 @@ function checkedBody(digest: string): Transform {
   });
 }
 
+/** Until a key is known to be admitted, its requests count against their address, before they cost a query. */
+async function identify(league: League, request: FastifyRequest) {
+  let signature: RequestSignature;
+  try {
+    signature = readSignature(league, request);
+  } catch (error) {
+    await request.server.countStranger(request);
+    throw error;
+  }
+  const id = fingerprintOf(signature.key);
+  if (!admittedKeys.has(id)) await request.server.countStranger(request);
+  const admitted = league.db.selectFrom('entrants').selectAll().where('id', '=', id);
+  const entrant = await lookingUp('keys', () => admitted.executeTakeFirst());
+  if (!entrant) {
+    const hint = "Send the key's .pub file to the league's operator.";
+    throw new Refusal('forbidden', `The league has not admitted the key ${id}.`, hint);
+  }
+  admittedKeys.add(id);
+  return { ...signature, entrant };
+}
+
+/** So that no flood from an entrant's address can shut them out, even just after a restart. */
+export async function learnAdmittedKeys({ db }: League): Promise<void> {
+  for (const { id } of await db.selectFrom('entrants').select('id').execute()) admittedKeys.add(id);
+}
+
+/** @throws Refusal for a key that the league has stopped taking requests from. */
+export function checkStanding({ name, suspendedAt, revoked }: Entrant): void {
+  if (revoked) throw new Refusal('forbidden', `${name} was ${revoked} from the league.`);
+  if (suspendedAt !== null) throw new Refusal('forbidden', `${name} is suspended from the league.`);
+}
+
 /** The options of a route that only admitted keys may call, with `role` if it is given. No body is read before that. */
 export function signed(league: League, role?: Entrant['role']) {
   return {
     async onRequest(request) {
-      const { key, nonce, body } = readSignature(league, request);
-      const id = fingerprintOf(key);
-      const admitted = league.db.selectFrom('entrants').selectAll().where('id', '=', id);
-      const entrant = await lookingUp('keys', () => admitted.executeTakeFirst());
-      if (!entrant) {
-        const hint = "Send the key's .pub file to the league's operator.";
-        throw new Refusal('forbidden', `The league has not admitted the key ${id}.`, hint);
-      }
-      await spending(id, () => spendNonce(league, id, nonce));
-      if (entrant.suspendedAt !== null) throw new Refusal('forbidden', `${entrant.name} is suspended from the league.`);
+      const { entrant, nonce, body } = await identify(league, request);
+      await spending(entrant.id, () => spendNonce(league, entrant.id, nonce));
+      checkStanding(entrant);
       if (role && entrant.role !== role) throw new Refusal('forbidden', `That is for a key with the role ${role}.`);
       signers.set(request, { entrant, body });
     },

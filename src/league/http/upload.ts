@@ -1,10 +1,10 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, unlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { describeBytes } from '../../model/limits.js';
-import { makeScratch } from '../../system/scratch.js';
 import { within } from '../../system/within.js';
 import type { League } from '../league.js';
 import { Refusal } from './refusal.js';
@@ -45,20 +45,32 @@ async function* steadily(body: Readable, silentMs: number): AsyncGenerator<Buffe
   }
 }
 
-/** Stores a signed request's body. It goes by the disk, since it is proved only once it has ended. */
-export async function storeUpload({ store, settings }: League, request: FastifyRequest, key: string): Promise<void> {
+/** A file with no name, so that nothing of it outlasts a server that is killed. */
+async function openNameless(): Promise<FileHandle> {
+  const path = join(tmpdir(), `tickproof-${randomUUID()}`);
+  const file = await open(path, 'wx+', 0o600);
+  await unlink(path);
+  return file;
+}
+
+/** Hands a signed request's body to `keep`. It goes by the disk, since it is proved only once it has ended. */
+export async function receiveUpload<T>(
+  { settings }: League,
+  request: FastifyRequest,
+  keep: (content: Readable) => Promise<T>,
+): Promise<T> {
   const { id } = entrantOf(request);
   const count = (change: number) => uploading.set(id, (uploading.get(id) ?? 0) + change);
   if ((uploading.get(id) ?? 0) >= AT_ONCE) throw new Refusal('too-many', `A key may upload ${AT_ONCE} files at once.`);
-  const scratch = makeScratch();
+  let file: FileHandle | undefined;
   count(1);
   try {
-    const file = join(scratch.path, 'upload');
-    await pipeline(steadily(request.body as Readable, settings.limits.silentSeconds * 1000), createWriteStream(file));
-    const content = createReadStream(file);
-    await store.put(key, content, lengthOf(request)).finally(() => content.on('error', () => {}).destroy());
+    file = await openNameless();
+    await writeFile(file, steadily(request.body as Readable, settings.limits.silentSeconds * 1000));
+    const content = file.createReadStream({ start: 0 });
+    return await keep(content).finally(() => content.on('error', () => {}).destroy());
   } finally {
     count(-1);
-    scratch.remove();
+    await file?.close();
   }
 }

@@ -2,16 +2,18 @@
 import { hash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
+import { remembered } from '../../model/collections.js';
 import type { ReportRun } from '../../model/generated/report.js';
 import type { TrustFile } from '../../model/generated/trust.js';
 import { mayBundle, replayableOn } from '../../publish/may-publish.js';
 import { runPaths } from '../../report/site/paths.js';
-import { type SiteFiles, siteFiles } from '../../report/site/site-files.js';
+import { siteLookup } from '../../report/site/site-files.js';
 import { publicDisputes } from '../disputes/disputes.js';
 import { openLeague, type Places } from '../folder.js';
 import { currentRevision } from '../runs.js';
 import { disputesSection } from './disputes-section.js';
-import { type RowGrading, type Standings, standingsOf } from './standings.js';
+import { runView } from './run-views.js';
+import { type RowGrading, standingsOf } from './standings.js';
 
 export interface PagesData {
   folder: string;
@@ -35,46 +37,55 @@ export interface Page {
 /** A page, or the row whose replay or bundle the path names, or null for a path that the site does not have. */
 export type PageAnswer = Page | RowGrading | null;
 
+/** It takes half the time of the usual level, for a few more bytes. */
+const GZIP_LEVEL = 3;
+
 const { folder, places }: PagesData = workerData;
-const { db, settings } = await openLeague(folder, places);
-let under: { trust: string; update: ReturnType<typeof standingsOf> } | undefined;
-let site: { revision: number; files: SiteFiles; rows: Map<string, string>; standings: Standings } | undefined;
+const league = await openLeague(folder, places);
+const { db, settings } = league;
+const standings = remembered(() => standingsOf(league));
+let site: (Omit<PageJob, 'path'> & { makerOf: ReturnType<typeof siteLookup> }) | undefined;
+
+async function detailsOf({ id }: ReportRun) {
+  const { run, rubric, sheet } = (await standings().gradingOf(id)) as RowGrading;
+  const disputes = await publicDisputes(db, run, rubric, () => sheet);
+  const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
+  return { sheet, replays, hasBundle: mayBundle(sheet), more: () => disputesSection(disputes) };
+}
 
 async function siteAt({ revision, trust }: PageJob) {
-  if (under?.trust !== trust) {
-    under = { trust, update: standingsOf(db, JSON.parse(trust) as TrustFile) };
-    site = undefined;
-  }
-  if (site && site.revision >= revision) return site;
+  if (site && site.revision >= revision && site.trust === trust) return site;
+  site = undefined;
   // Requests that wait behind this one then need no ranking of their own.
   const latest = await currentRevision(db);
-  const standings = await under.update();
-  async function detailsOf({ id }: ReportRun) {
-    const { run, rubric, sheet } = await standings.gradingOf(id);
-    const disputes = await publicDisputes(db, run, rubric, () => sheet);
-    const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
-    return { sheet, replays, hasBundle: mayBundle(sheet), more: () => disputesSection(disputes) };
-  }
-  const files = siteFiles({ report: standings.report, title: settings.title, detailsOf });
-  site = { revision: latest, files, standings, rows: new Map(standings.rows.map((id) => [runPaths({ id }).name, id])) };
+  const report = await standings().report(JSON.parse(trust) as TrustFile);
+  site = { revision: latest, trust, makerOf: siteLookup({ report, title: settings.title, detailsOf }) };
   return site;
 }
 
 /** Its bytes are handed over, since a copy of a large report would hold the other thread up. */
 function packed(text: string) {
   const plain = new TextEncoder().encode(text);
-  const page: Page = { tag: hash('sha256', plain, 'base64url'), plain, gzipped: new Uint8Array(gzipSync(plain)) };
+  const page: Page = {
+    tag: hash('sha256', plain, 'base64url'),
+    plain,
+    gzipped: new Uint8Array(gzipSync(plain, { level: GZIP_LEVEL })),
+  };
   return move({ [transferableSymbol]: [plain.buffer, page.gzipped.buffer], [valueSymbol]: page });
 }
 
 export default async function answer(job: PageJob): Promise<unknown> {
-  const { files, rows, standings } = await siteAt(job);
-  const make = files.get(job.path);
+  const make = (await siteAt(job)).makerOf(job.path);
   if (make) return packed(await make());
-  const id = rows.get(job.path.split('/')[1] ?? '');
-  if (id === undefined) return null;
-  const grading = await standings.gradingOf(id);
-  const { bundle, replay } = runPaths({ id });
+  const name = /^runs\/([0-9a-f]{20})\//.exec(job.path)?.[1];
+  const grading = name && (await standings().gradingOf(name));
+  if (!grading) return null;
+  const { bundle, replay } = runPaths({ id: grading.row });
   const isReplay = replayableOn(grading.sheet).some((episode) => replay(episode.id) === job.path);
   return isReplay || (job.path === bundle && mayBundle(grading.sheet)) ? grading : null;
 }
+
+/** The answer to `/api/runs/ID`. */
+export const describeRun = async (run: string): Promise<unknown> => packed(JSON.stringify(await runView(db, run)));
+
+export const save = () => standings().save();

@@ -44,6 +44,8 @@ export interface Entry {
   isWhole: boolean;
   /** Rises as a run is played, and as more of it can be judged. */
   progress: number;
+  /** What gives it precedence over other sheets, the weightiest first. Joining sets them. */
+  merits: number[];
   reviews: SeenReview[];
   /** The game and inputs of each log, and in JSON an InputLog for each, whose `evidence` is a place in `episodes`. */
   inputs: Packed;
@@ -131,6 +133,7 @@ export function summarise(given: ReadSheet, suites: Map<string, Suite>): Entry {
     cells: cells.length,
     isWhole: sheet.problems.length === 0 && !sheet.episodes.some(({ problems }) => problems.some(breaksSeal)),
     progress: cells.reduce((sum, episode) => sum + progressOf(episode), 0),
+    merits: [],
     reviews: episodes.flatMap((episode) => seenReviews(episode, distrust?.reviews ?? [])),
     inputs: pack(logs.map(({ digest }) => digest)),
     logs: JSON.stringify(logs.map(({ log }) => log)),

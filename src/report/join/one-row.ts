@@ -29,12 +29,16 @@ function byPrecedence(entries: readonly Entry[], reviews: KnownReviews): Entry[]
     reviews.overtaken(entry) === null,
     entry.madeAt,
   ];
-  const compare = (a: number[], b: number[]) => a.reduce((order, merit, at) => order || (b[at] ?? 0) - merit, 0);
-  const tieBreak = ({ row }: Entry) => `${row.id} ${row.evidence} ${row.key} ${row.score}`;
-  return entries
-    .map((entry) => ({ entry, merits: merits(entry).map(Number) }))
-    .sort((a, b) => compare(a.merits, b.merits) || compareText(tieBreak(a.entry), tieBreak(b.entry)))
-    .map(({ entry }) => entry);
+  for (const entry of entries) entry.merits = merits(entry).map(Number);
+  return entries.toSorted(comparePrecedence);
+}
+
+const tieBreak = ({ row }: Entry) => `${row.id} ${row.evidence} ${row.key} ${row.score}`;
+
+/** For sheets that have been through `chooseSheets`, together or apart. */
+export function comparePrecedence(a: Entry, b: Entry): number {
+  const byMerit = a.merits.reduce((order, merit, at) => order || (b.merits[at] ?? 0) - merit, 0);
+  return byMerit || compareText(tieBreak(a), tieBreak(b));
 }
 
 /**

@@ -33,3 +33,17 @@ export function repeatedAmong(lists: readonly Packed[]): (digest: string) => boo
   const repeated = new Set(prefixes.sort().filter((prefix, at) => prefix === prefixes[at - 1]));
   return (digest) => repeated.has(prefixAt(digest, 0));
 }
+
+const startAt = (packed: Packed, at: number) => (packed.charCodeAt(at) << 8) | packed.charCodeAt(at + 1);
+
+/** A test of whether a list has any digest of these lists. Nearly all are ruled out by their first two bytes. */
+export function meetsAny(lists: readonly Packed[]): (list: Packed) => boolean {
+  const digests = new Set(lists.flatMap(unpack));
+  const starts = new Uint8Array(1 << 16);
+  for (const digest of digests) starts[startAt(digest, 0)] = 1;
+  return (list) => {
+    for (let at = 0; at < list.length; at += WIDTH)
+      if (starts[startAt(list, at)] && digests.has(list.slice(at, at + WIDTH))) return true;
+    return false;
+  };
+}

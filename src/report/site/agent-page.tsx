@@ -10,13 +10,18 @@ import type { Content, Place } from './frame.js';
 import { AGENT_MEANING, bestOfficial } from './list-pages.js';
 import type { Entry } from './outline.js';
 import { ContestLink, contestName, GameMatrix, runColumns, Standing, standingName, TagMatrix } from './parts.js';
+import { runPaths } from './paths.js';
 
 function SuiteScores({ site, root, entries }: Place & { entries: [Entry, ...Entry[]] }) {
   const [{ run, contest }] = entries;
   const suite = site.suites.get(contest.rubric?.digest);
   if (!suite || suite.games.length === 0) return null;
   const lead: TableColumn<Entry>[] = [
-    { name: 'Pace', kind: 'names', of: (entry) => <a href={root + entry.paths.page}>{entry.contest.paceLabel}</a> },
+    {
+      name: 'Pace',
+      kind: 'names',
+      of: (entry) => <a href={root + runPaths(entry.run).page}>{entry.contest.paceLabel}</a>,
+    },
     runColumns(root).standing,
   ];
   const charts = suite.paces.flatMap((table) => {
@@ -45,9 +50,9 @@ export function agentPage(place: Place, entries: [Entry, ...Entry[]]): Content {
     {
       name: 'Run',
       kind: 'names',
-      of: ({ paths, contest, board }) => (
+      of: ({ run, contest, board }) => (
         <>
-          <a href={root + paths.page}>{contestName(contest)}</a> <Standing of={board.class} />
+          <a href={root + runPaths(run).page}>{contestName(contest)}</a> <Standing of={board.class} />
         </>
       ),
     },

@@ -3,6 +3,7 @@ import { Section } from '../../web/ui/layout.js';
 import { Table, type TableColumn } from '../../web/ui/table.js';
 import { type Entry, pagesOf } from './outline.js';
 import { runColumns } from './parts.js';
+import { runPaths } from './paths.js';
 
 /** On the page of a league's attempt: the mean that it is part of, and the way to the others. */
 export function Attempts({ root, entry }: { root: string; entry: Entry }) {
@@ -16,7 +17,7 @@ export function Attempts({ root, entry }: { root: string; entry: Entry }) {
       kind: 'names',
       of: (each) => {
         const name = `Attempt ${each.run.entrant?.attempt}`;
-        return each.run === run ? `${name} (this one)` : <a href={root + each.paths.page}>{name}</a>;
+        return each.run === run ? `${name} (this one)` : <a href={root + runPaths(each.run).page}>{name}</a>;
       },
     },
     score,

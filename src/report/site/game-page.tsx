@@ -6,9 +6,9 @@ import { Table } from '../../web/ui/table.js';
 import { Badge, Notice } from '../../web/ui/text.js';
 import { HELD_OUT_MEANING, paceMeaning } from '../terms.js';
 import type { Content, Place } from './frame.js';
-import { arcadeGamesOf, type Contest, type Game, type Suite, scoreIn } from './outline.js';
+import { arcadeGamesOf, type Contest, type Game, labelOf, type Suite, scoreIn } from './outline.js';
 import { ContestLink, Score, Search, Standing } from './parts.js';
-import { gameAnchor } from './paths.js';
+import { gameAnchor, runPaths } from './paths.js';
 
 /** The best first within each class, so that no provisional score stands above an official one. */
 function scoresOf({ entries }: Contest, game: string) {
@@ -58,12 +58,14 @@ export function gamePage({ root }: Place, suite: Suite, { game, tags, heldOut }:
               {
                 name: 'Agent',
                 kind: 'names',
-                of: ({ label, board }) => [label, ' ', <Standing key="standing" of={board.class} />],
+                of: (entry) => [labelOf(entry), ' ', <Standing key="standing" of={entry.board.class} />],
               },
               {
                 name: 'Score',
                 kind: 'numeric',
-                of: ({ score, paths }) => <Score value={score} outOf={100} href={`${root}${paths.page}#${anchor}`} />,
+                of: ({ score, run }) => (
+                  <Score value={score} outOf={100} href={`${root}${runPaths(run).page}#${anchor}`} />
+                ),
               },
             ]}
             fitted

@@ -9,7 +9,7 @@ import { type Entry, scoredIn } from './outline.js';
 import { ContestLink, GameLink, Search } from './parts.js';
 
 export function rankingsPage({ site, root }: Place): Content {
-  const contests = [...site.suites.values()].flatMap((suite) => suite.contests);
+  const { contests } = site;
   const body = (
     <>
       <PageHeading
@@ -46,7 +46,7 @@ export const AGENT_MEANING =
   "An agent is a name and a signing key, so a stranger's runs under the same name are another agent's.";
 
 export function agentsPage({ site, root }: Place): Content {
-  const agents = [...site.agents]
+  const agents = [...site.agents()]
     .map(([path, entries]) => ({ path, entries, label: site.labels.agent(entries[0].run) }))
     .sort((a, b) => compareText(a.label.toLowerCase(), b.label.toLowerCase()));
   const body = (

@@ -1,19 +1,17 @@
-import { groupBy } from '../../model/collections.js';
-import type { Board, PaceTable, Report, ReportRun } from '../../model/generated/report.js';
+import { groupBy, remembered } from '../../model/collections.js';
+import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../../model/generated/report.js';
 import { rubricNamedBy } from '../../rubric/find.js';
 import { gamesToShow, isInArcade, type ListedGame, listedIn } from '../../web/gallery/choose.js';
 import { agentKey, contestKey, type Labels, labelsOf } from '../labels.js';
 import { paceOrder } from '../leaderboard.js';
 import { whoShares } from '../shared-inputs-text.js';
-import { agentPath, contestPaths, gamePath, type RunPaths, runPaths } from './paths.js';
+import { agentPath, contestPaths, gamePath } from './paths.js';
 
 /** A row of the report, and where it stands. */
 export interface Entry {
   run: ReportRun;
   board: Board;
   contest: Contest;
-  label: string;
-  paths: RunPaths;
   /** On the page of a league's attempt: the row whose mean it is part of. */
   mean?: ReportRun;
 }
@@ -23,6 +21,7 @@ export interface Contest extends Pick<Board, 'rubric' | 'pace' | 'outOf'> {
   rubricLabel: string;
   /** Its pace and mode. */
   paceLabel: string;
+  labels: Labels;
   paths: ReturnType<typeof contestPaths>;
   /** Official ones first. */
   entries: Entry[];
@@ -44,11 +43,13 @@ export interface Outline {
   labels: Labels;
   /** By `rubric?.digest`. */
   suites: Map<string | undefined, Suite>;
-  entries: Entry[];
+  contests: Contest[];
   /** By `agentPath`. */
-  agents: Map<string, [Entry, ...Entry[]]>;
-  /** What to say of each run that has another's inputs, by its id. */
-  sharing: Map<string | null, string[]>;
+  agents(): Map<string, [Entry, ...Entry[]]>;
+  /** The ids of the runs that have another's inputs. */
+  sharing: Set<string | null>;
+  /** What to say of such a run. */
+  sharedBy(id: string): string[];
   front: Contest | undefined;
   /** The arcade games that a visitor may try. */
   gallery: string[];
@@ -56,8 +57,10 @@ export interface Outline {
 
 /** The entries that have a run's page: a row's attempts, or else itself. */
 export function pagesOf(entry: Entry): Entry[] {
-  return entry.run.attempts?.map((run) => ({ ...entry, run, paths: runPaths(run), mean: entry.run })) ?? [entry];
+  return entry.run.attempts?.map((run) => ({ ...entry, run, mean: entry.run })) ?? [entry];
 }
+
+export const labelOf = ({ contest, run, mean = run }: Entry) => contest.labels.run(mean);
 
 export const isBaseline = ({ board }: Entry) => board.class === 'human' || board.class === 'simulated';
 
@@ -71,10 +74,8 @@ export const scoreIn = (scores: ReportRun['games'], name: string) =>
 function contestOf(boards: [Board, ...Board[]], suite: Omit<Suite, 'contests' | 'paces'>, labels: Labels): Contest {
   const [{ pace, mode, outOf }] = boards;
   const paceLabel = [pace, mode, outOf !== suite.outOf && `out of ${outOf}`].filter(Boolean).join(', ') || 'own pace';
-  const contest: Contest = { ...suite, pace, paceLabel, outOf, paths: contestPaths(boards[0]), entries: [] };
-  contest.entries = boards.flatMap((board) =>
-    board.runs.map((run) => ({ run, board, contest, label: labels.run(run), paths: runPaths(run) })),
-  );
+  const contest: Contest = { ...suite, pace, paceLabel, labels, outOf, paths: contestPaths(boards[0]), entries: [] };
+  contest.entries = boards.flatMap((board) => board.runs.map((run) => ({ run, board, contest })));
   return contest;
 }
 
@@ -89,16 +90,33 @@ function suiteOf(boards: [Board, ...Board[]], paces: PaceTable[], labels: Labels
 
 /** By official runs first, so that no number of strangers' runs takes the front page from them. */
 function busiest(contests: readonly Contest[]): Contest | undefined {
-  const more = (a: Contest, b: Contest, kind: Board['class']) => scoredIn(b, kind).length - scoredIn(a, kind).length;
-  return contests.toSorted((a, b) => more(a, b, 'official') || more(a, b, 'provisional'))[0];
+  const counted = contests.map((contest) => ({
+    contest,
+    official: scoredIn(contest, 'official').length,
+    provisional: scoredIn(contest, 'provisional').length,
+  }));
+  return counted.sort((a, b) => b.official - a.official || b.provisional - a.provisional)[0]?.contest;
 }
 
-function sharingOf({ sharedInputs }: Report, labels: Labels): Outline['sharing'] {
-  const lines = sharedInputs.flatMap((shared) => {
-    const who = whoShares(shared, labels);
-    return shared.episodes.map(({ run, episode }) => ({ run, line: `${who}, in ${episode}.` }));
+function sharingOf(sharedInputs: readonly SharedInputs[], labels: Labels): Pick<Outline, 'sharing' | 'sharedBy'> {
+  const sharing = new Set<string | null>();
+  for (const { episodes } of sharedInputs) for (const { run } of episodes) sharing.add(run);
+  const who = remembered((shared: SharedInputs) => whoShares(shared, labels));
+  const byRun = remembered(() => {
+    const uses = sharedInputs.flatMap((shared) =>
+      shared.episodes.map(({ run, episode }) => ({ run, episode, shared })),
+    );
+    return groupBy(uses, ({ run }) => run);
   });
-  return new Map([...groupBy(lines, ({ run }) => run)].map(([run, group]) => [run, group.map(({ line }) => line)]));
+  const sharedBy = (id: string) =>
+    (byRun().get(id) ?? []).map(({ shared, episode }) => `${who(shared)}, in ${episode}.`);
+  return { sharing, sharedBy };
+}
+
+function agentsIn(contests: readonly Contest[]): Map<string, [Entry, ...Entry[]]> {
+  const entries = contests.flatMap((contest) => contest.entries);
+  const agents = [...groupBy(entries, ({ run }) => agentKey(run)).values()];
+  return new Map(agents.map((group) => [agentPath(group[0].run), group]));
 }
 
 /** With its held-out games. A sheet does not say what runs a game, so any rubric but a built-in one goes by names. */
@@ -115,12 +133,10 @@ export function outlineOf(report: Report, title: string): Outline {
     byRubric.map(([digest, boards]) => [digest, suiteOf(boards, paces.get(digest) ?? [], labels)]),
   );
   const contests = [...suites.values()].flatMap((suite) => suite.contests);
-  const entries = contests.flatMap((contest) => contest.entries);
-  const agents = [...groupBy(entries, ({ run }) => agentKey(run)).values()];
   return {
-    ...{ title, report, labels, suites, entries },
-    agents: new Map(agents.map((group) => [agentPath(group[0].run), group])),
-    sharing: sharingOf(report, labels),
+    ...{ title, report, labels, suites, contests },
+    agents: remembered(() => agentsIn(contests)),
+    ...sharingOf(report.sharedInputs, labels),
     front: busiest(contests),
     gallery: gamesToShow([...suites.values()].flatMap(arcadeGamesOf)),
   };

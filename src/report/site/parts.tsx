@@ -6,7 +6,8 @@ import { Field } from '../../web/ui/controls.js';
 import { Table, type TableColumn } from '../../web/ui/table.js';
 import { Badge } from '../../web/ui/text.js';
 import { costOrRequests, intervalText } from '../figures.js';
-import { type Contest, type Entry, type Game, scoreIn } from './outline.js';
+import { type Contest, type Entry, type Game, labelOf, scoreIn } from './outline.js';
+import { runPaths } from './paths.js';
 
 const STANDINGS = {
   official: ['official', 'good'],
@@ -25,6 +26,10 @@ export const contestName = ({ rubricLabel, paceLabel }: Contest) => `${rubricLab
 
 export function ContestLink({ contest, root }: { contest: Contest; root: string }) {
   return <a href={root + contest.paths.ranking}>{contestName(contest)}</a>;
+}
+
+export function RunLink({ entry, root }: { entry: Entry; root: string }) {
+  return <a href={root + runPaths(entry.run).page}>{labelOf(entry)}</a>;
 }
 
 export function GameLink({ game, root }: { game: Game; root: string }) {
@@ -62,17 +67,17 @@ export function Score({ value, outOf, href }: { value: number; outOf: number; hr
 export function runColumns(root: string) {
   return {
     rank: { name: 'Rank', kind: 'numeric', of: ({ run }) => run.rank },
-    agent: { name: 'Agent', kind: 'names', of: ({ label, paths }) => <a href={root + paths.page}>{label}</a> },
+    agent: { name: 'Agent', kind: 'names', of: (entry) => <RunLink entry={entry} root={root} /> },
     standing: { name: 'Standing', minor: true, of: ({ board }) => <Standing of={board.class} /> },
     score: {
       name: 'Score',
       kind: 'numeric',
       always: true,
-      of: ({ run: { score, interval }, board, paths }) =>
+      of: ({ run: { id, score, interval }, board }) =>
         score === null ? null : (
           <span class="score">
             <Meter value={score} outOf={board.outOf} interval={interval} />
-            <a href={root + paths.page}>{score}</a>
+            <a href={root + runPaths({ id }).page}>{score}</a>
           </span>
         ),
     },

@@ -23,7 +23,12 @@ export const ASSETS = 'assets/';
 
 export function contestPaths(board: Board) {
   const folder = `rankings/${safeName(`${board.rubric?.name ?? ''} ${board.pace ?? ''}`, contestKey(board))}`;
-  return { ranking: `${folder}/index.html`, scores: `${folder}/scores.html`, compare: `${folder}/compare.html` };
+  return {
+    ranking: `${folder}/index.html`,
+    whole: `${folder}/all.html`,
+    scores: `${folder}/scores.html`,
+    compare: `${folder}/compare.html`,
+  };
 }
 
 export const pacesPath = ({ name, digest }: NonNullable<Board['rubric']>) => `paces/${safeName(name, digest)}.html`;

@@ -8,7 +8,7 @@ import { gapText } from '../figures.js';
 import { paceChart } from '../pace-chart.js';
 import { HELD_OUT_MEANING } from '../terms.js';
 import type { Place } from './frame.js';
-import { type Contest, type Entry, scoredIn } from './outline.js';
+import { type Contest, type Entry, labelOf, scoredIn } from './outline.js';
 import { runColumns, Score, standingName } from './parts.js';
 import { pacesPath } from './paths.js';
 
@@ -33,16 +33,18 @@ function acrossPaces({ site, root }: Place, { rubric }: Contest): Chart[] {
   return [{ id: 'paces', title: 'Across paces', about, chart: <LineChart {...paceChart(table, site.labels)} /> }];
 }
 
-function againstCost(entries: readonly Entry[], outOf: number): Chart[] {
+function againstCost(all: readonly Entry[], outOf: number, most: number): Chart[] {
+  const entries = all.slice(0, most);
   const priced = entries.filter(({ run }) => run.cost?.amount && !run.cost.floor);
   const byCurrency = [...groupBy(priced, ({ run }) => run.cost?.currency).values()];
   const [shown] = byCurrency.sort((a, b) => b.length - a.length);
   if (!shown) return [];
   const currency = shown[0].run.cost?.currency ?? 'one currency';
-  const points = shown.map(({ label, run }) => ({ label, x: run.cost?.amount ?? 0, y: run.score ?? 0 }));
+  const points = shown.map((each) => ({ label: labelOf(each), x: each.run.cost?.amount ?? 0, y: each.run.score ?? 0 }));
   const left = entries.length - shown.length;
   const about = [
     `Each dot is one ${standingName(shown[0].board.class)} run. The line joins those that no cheaper run beats.`,
+    all.length > most && `It has only the ${most} best.`,
     left > 0 && `Left out: ${count(left, 'run')} with no full price above zero in ${currency}.`,
   ];
   const title = 'Score against cost';
@@ -77,8 +79,8 @@ function heldOutGaps({ root }: Place, entries: readonly Entry[]): Chart[] {
   return [{ id: 'gaps', title, about, chart }];
 }
 
-export function chartsOf(place: Place, contest: Contest): Chart[] {
+export function chartsOf(place: Place, contest: Contest, most: number): Chart[] {
   const official = scoredIn(contest, 'official');
   const entries = official.length > 0 ? official : scoredIn(contest, 'provisional');
-  return [...acrossPaces(place, contest), ...againstCost(entries, contest.outOf), ...heldOutGaps(place, entries)];
+  return [...acrossPaces(place, contest), ...againstCost(entries, contest.outOf, most), ...heldOutGaps(place, entries)];
 }

@@ -7,12 +7,14 @@ import { entrantText, gapText, p95Text } from '../figures.js';
 import { CLASS_MEANINGS, paceMeaning, runTerms, type Term } from '../terms.js';
 import type { Content, Place } from './frame.js';
 import { type Contest, type Entry, isBaseline, scoredIn } from './outline.js';
-import { contestName, runColumns, Search, Standing } from './parts.js';
+import { contestName, RunLink, runColumns, Search, Standing } from './parts.js';
 import { RANKINGS } from './paths.js';
 import { chartsOf } from './ranking-charts.js';
 
 /** The most rubrics, and the most paces, to choose from in place. The rest are a link away. */
 const MOST_CHOICES = 8;
+/** The most rows in each table of a ranking's page. A longer ranking has a second page, with all of them. */
+export const MOST_ROWS = 200;
 
 function Choices({ site, root, contest }: Place & { contest: Contest }) {
   const samePace = [...site.suites.values()].flatMap(
@@ -45,7 +47,7 @@ function rankingColumns({ site, root }: Place, outOf: number): TableColumn<Entry
       kind: 'names',
       of: (entry) => (
         <>
-          <a href={root + entry.paths.page}>{entry.label}</a> {isBaseline(entry) && <Standing of={entry.board.class} />}
+          <RunLink entry={entry} root={root} /> {isBaseline(entry) && <Standing of={entry.board.class} />}
           {site.sharing.has(entry.run.id) && <Badge tone="warn">shared inputs</Badge>}
           {entry.run.model && <small>{entry.run.model}</small>}
         </>
@@ -102,10 +104,14 @@ function termsFor({ site }: Place, rows: readonly Entry[]): Term[] {
 }
 
 /** One rubric at one pace. The front page is one of these. */
-export function rankingPage(place: Place, contest: Contest): Content {
+export function rankingPage(place: Place, contest: Contest, most = MOST_ROWS): Content {
   const { root } = place;
-  const tables = tablesOf(place, contest);
-  const charts = chartsOf(place, contest);
+  const tables = tablesOf(place, contest).map((table) => ({
+    ...table,
+    rows: table.rows.slice(0, most),
+    all: table.rows.length,
+  }));
+  const charts = chartsOf(place, contest, most);
   const heldOut = contest.games.filter((game) => game.heldOut).length;
   const about = [
     contest.games.length > 0 && `${count(contest.games.length, 'game')}${heldOut > 0 ? `, ${heldOut} held out` : ''}.`,
@@ -135,9 +141,14 @@ export function rankingPage(place: Place, contest: Contest): Content {
         ))}
       </nav>
       {tables[0]?.id !== 'official' && <Notice>No run has an official score at this rubric and pace.</Notice>}
-      {tables.map(({ id, title, about: meaning, rows, columns }) => (
+      {tables.map(({ id, title, about: meaning, rows, all, columns }) => (
         <Section key={id} id={id} title={title} about={meaning}>
           <Table label={title} rows={rows} columns={columns} fitted sortable />
+          {all > most && (
+            <p>
+              These are the first {most}. <a href={`${root}${contest.paths.whole}#${id}`}>See and search all {all}</a>
+            </p>
+          )}
           <Terms terms={newTerms(rows)} />
         </Section>
       ))}

@@ -7,7 +7,7 @@ import { Message, Terms, VerdictBadge } from '../../web/ui/text.js';
 import { remarksOn } from '../sheet.js';
 import { HELD_OUT_MEANING, type Term } from '../terms.js';
 import type { Entry } from './outline.js';
-import { gameAnchor } from './paths.js';
+import { gameAnchor, runPaths } from './paths.js';
 
 const VERDICTS: Record<Verdict, { meaning: string; next: string | null }> = {
   verified: { meaning: 'Every check held, and the score comes from the evidence.', next: null },
@@ -52,7 +52,8 @@ interface EpisodesProps {
   replays: ReadonlySet<string>;
 }
 
-export function Episodes({ root, entry: { contest, paths }, episodes, replays }: EpisodesProps) {
+export function Episodes({ root, entry: { contest, run }, episodes, replays }: EpisodesProps) {
+  const paths = runPaths(run);
   const gamePaths = new Map(contest.games.map(({ game, path }) => [game, path]));
   const firsts = new Set([...groupBy(episodes, ({ game }) => gameAnchor(game)).values()].map(([first]) => first));
 

@@ -12,7 +12,7 @@ import { mainFacts, provenanceFacts, signerText } from '../sheet-facts.js';
 import { CLASS_MEANINGS, paceTerms, runTerms } from '../terms.js';
 import { Attempts } from './attempts.js';
 import type { Content, Place } from './frame.js';
-import type { Entry } from './outline.js';
+import { type Entry, labelOf } from './outline.js';
 import { ContestLink, contestName, Standing } from './parts.js';
 import { agentPath, runPaths } from './paths.js';
 import { Episodes } from './run-episodes.js';
@@ -119,7 +119,8 @@ function sheetBlocks(sheet: Sheet): Block[] {
 }
 
 export function runPage({ site, root }: Place, entry: Entry, details: RunDetails): Content {
-  const { run, contest, paths, label } = entry;
+  const { run, contest } = entry;
+  const [paths, label] = [runPaths(run), labelOf(entry)];
   const { sheet, replays = new Set(), hasBundle, more } = details;
   const first = sheet.episodes.find(({ id }) => replays.has(id));
   const eyebrow = (
@@ -154,7 +155,7 @@ export function runPage({ site, root }: Place, entry: Entry, details: RunDetails
         <Episodes root={root} entry={entry} episodes={sheet.episodes} replays={replays} />
       </Section>
       {more?.(root)}
-      <Blocks blocks={[...section('Shared inputs', list(site.sharing.get(run.id) ?? [])), ...disclosures(sheet)]} />
+      <Blocks blocks={[...section('Shared inputs', list(site.sharedBy(run.id))), ...disclosures(sheet)]} />
       {hasBundle && <CheckAgain sheet={sheet} href={root + paths.bundle} />}
       <Section title="Details">
         <Blocks blocks={[withoutFacts(mainFacts({ ...sheet, trust: run.trust }), ['Standing'])]} />

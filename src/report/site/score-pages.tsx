@@ -9,7 +9,7 @@ import { CLASS_MEANINGS, paceTerms } from '../terms.js';
 import type { Content, Place } from './frame.js';
 import { type Contest, type Suite, scoreIn } from './outline.js';
 import { ContestLink, contestName, GameMatrix, runColumns, Search, standingName, TagMatrix } from './parts.js';
-import { agentPath, gameAnchor } from './paths.js';
+import { agentPath, gameAnchor, runPaths } from './paths.js';
 
 export function scoresPage({ root }: Place, contest: Contest): Content {
   const { agent, standing } = runColumns(root);
@@ -39,11 +39,11 @@ export function comparePage({ root }: Place, contest: Contest): Content {
   const data: Comparison = {
     outOf: contest.outOf,
     games: contest.games.map(({ game, path }) => ({ name: game, href: root + path, anchor: gameAnchor(game) })),
-    runs: contest.entries.map(({ run, board, label, paths }) => ({
-      id: paths.name,
-      label,
+    runs: contest.entries.map(({ run, board }) => ({
+      id: runPaths(run).name,
+      label: contest.labels.run(run),
       standing: standingName(board.class),
-      href: root + paths.page,
+      href: root + runPaths(run).page,
       score: run.score,
       games: contest.games.map(({ game }) => scoreIn(run.games, game)),
     })),

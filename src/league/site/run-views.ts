@@ -1,11 +1,10 @@
-import type { FastifyInstance } from 'fastify';
+// Every run with its sealed public sheets, from which anyone can make the board again.
 import { z } from 'zod';
 import { RUN_ID, type RunView, timeText } from '../api.js';
 import type { Database } from '../database/tables.js';
 import { publicDisputes } from '../disputes/disputes.js';
 import { readInput } from '../http/input.js';
-import type { League } from '../league.js';
-import { findGrading, gradingView } from '../run-lookup.js';
+import { gradingView } from '../run-lookup.js';
 
 const PAGE = 200;
 const LIST_QUERY = z.strictObject({ after: z.string().regex(RUN_ID).optional() });
@@ -21,8 +20,7 @@ const dated = <Run extends { acceptedAt: number }>({ acceptedAt, ...run }: Run) 
   acceptedAt: timeText(acceptedAt),
 });
 
-async function runView(db: Database, start: string): Promise<RunView> {
-  const { run } = await findGrading(db, start);
+export async function runView(db: Database, run: string): Promise<RunView> {
   const gradings = await db.selectFrom('gradings').selectAll().where('run', '=', run).orderBy('rubric').execute();
   const disputes: RunView['disputes'] = [];
   for (const { rubric, sheet } of gradings)
@@ -31,12 +29,8 @@ async function runView(db: Database, start: string): Promise<RunView> {
   return { ...dated(listed), gradings: gradings.map(gradingView), disputes };
 }
 
-/** Every run with its sealed public sheets, from which anyone can make the board again. */
-export function addRunRoutes(app: FastifyInstance, { db }: League): void {
-  app.get('/api/runs', async ({ query }) => {
-    const { after = '' } = readInput(LIST_QUERY, { ...(query as object) });
-    const runs = await runsIn(db).where('runs.id', '>', after).orderBy('runs.id').limit(PAGE).execute();
-    return { runs: runs.map(dated), next: runs[PAGE - 1]?.id ?? null };
-  });
-  app.get<{ Params: { id: string } }>('/api/runs/:id', ({ params }) => runView(db, params.id));
+export async function listRuns(db: Database, query: unknown) {
+  const { after = '' } = readInput(LIST_QUERY, { ...(query as object) });
+  const runs = await runsIn(db).where('runs.id', '>', after).orderBy('runs.id').limit(PAGE).execute();
+  return { runs: runs.map(dated), next: runs[PAGE - 1]?.id ?? null };
 }
