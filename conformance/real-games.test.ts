@@ -38,7 +38,5 @@ test.each(games)('%s: no win is a silent 0, and no loss or menu is paid', async 
   const [won, lost] = [await outcomes('won'), await outcomes('lost')];
   expect(won.filter((outcome) => outcome !== '1' && outcome !== 'needs-review')).toEqual([]);
   expect(lost.filter((outcome) => outcome !== '0' && outcome !== 'needs-review')).toEqual([]);
-  // A known miss, which the manual states: Fifteen's small number often goes to review. The full run fails on it.
-  if (!kept && game === 'fifteen') return;
   expect(won.filter((outcome) => outcome !== '1').length).toBeLessThanOrEqual(variants.length / 5);
 });

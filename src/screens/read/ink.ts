@@ -3,9 +3,10 @@ import { brightness, type Grey, quantiles } from '../../system/image.js';
 
 /**
  * What sets letters apart from their ground: any difference of colour, brightness, or, over a busy picture, being
- * white or having the commonest colour of its light or its dark strokes.
+ * white or having the commonest colour of its light or its dark strokes. `shades` is brightness with all its greys
+ * kept, since in small type they are most of a letter's shape.
  */
-export type Contrast = 'colour' | 'brightness' | 'white-strokes' | 'light-strokes' | 'dark-strokes';
+export type Contrast = 'colour' | 'brightness' | 'shades' | 'white-strokes' | 'light-strokes' | 'dark-strokes';
 
 /** Differences below this, out of 255, are the noise of compression. */
 const FAINTEST = 20;
@@ -26,7 +27,8 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
     ? [spread, Math.min(darkest, spread)]
     : [median, contrast === 'colour' || lightest - median > median - darkest ? lightest : darkest];
   if (Math.abs(ink - ground) < FAINTEST) return null;
-  const shade = (level: number) => Math.min(1, Math.max(0, ((level - ground) / (ink - ground) - 0.15) / 0.7));
+  const [bare, full] = contrast === 'shades' ? [0, 1] : [0.15, 0.85];
+  const shade = (level: number) => Math.min(1, Math.max(0, ((level - ground) / (ink - ground) - bare) / (full - bare)));
   const shades = Uint8Array.from({ length: 256 }, (_, level) => PAPER * (1 - shade(level)));
   const page = { width, height, values: levels.map((level) => shades[level] ?? PAPER) };
   eraseRules(page);
@@ -35,7 +37,7 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
 
 function contrastLevels(crop: Frame, contrast: Contrast): Uint8Array {
   const { rgb } = crop;
-  if (contrast === 'brightness') return brightness(crop);
+  if (contrast === 'brightness' || contrast === 'shades') return brightness(crop);
   const [red = 0, green = 0, blue = 0] =
     contrast === 'colour'
       ? [0, 1, 2].flatMap((channel) => quantiles(rgb.subarray(channel), [0.5], 3))

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type { Worker } from 'tesseract.js';
+import type { Page, Worker } from 'tesseract.js';
 import { digestOf } from '../../model/digest.js';
 import type { Frame } from '../../model/engine.js';
 import { UnscoredError } from '../../model/errors.js';
@@ -20,8 +20,10 @@ export interface Ballot {
   final(attempts: readonly string[]): Reading;
 }
 
-/** Each is a way to lift the letters, the height in pixels to give a line, and how much to narrow it. */
-const WAYS: [Contrast, number, number][] = [
+/** A way to lift the letters, the height in pixels to give a line, and how much to narrow it. */
+type Way = [Contrast, number, number];
+
+const WAYS: Way[] = [
   ['colour', 30, 1],
   ['brightness', 22, 1],
   ['colour', 20, 1],
@@ -33,7 +35,15 @@ const WAYS: [Contrast, number, number][] = [
   ['dark-strokes', 26, 1],
   ['colour', 15, 1],
 ];
-/** In a line under this many pixels high, digits count only from this confidence, out of 100. */
+/** Small type is tried in these first, since the others throw away the greys that tell its 5 from an S. */
+const SMALL_WAYS: Way[] = [
+  ['shades', 30, 1],
+  ['shades', 18, 1],
+  ['brightness', 26, 0.8],
+  ['shades', 24, 0.8],
+  ['shades', 38, 1],
+];
+/** In a line under this many pixels high, a word's digits count only from this confidence, out of 100. */
 const SMALL_LINE_PIXELS = 14;
 const SMALL_CONFIDENCE = 80;
 const LONGEST_SIDE_PIXELS = 1600;
@@ -46,7 +56,7 @@ export function openOcr() {
   // A still screen gives the same crop in frame after frame.
   const recent = new Map<string, Reading>();
 
-  async function attempt(cropped: Frame, [contrast, lineHeight, narrowing]: (typeof WAYS)[number]) {
+  async function attempt(cropped: Frame, [contrast, lineHeight, narrowing]: Way) {
     const ink = liftInk(cropped, contrast);
     if (!ink) return null;
     const { width, height } = ink;
@@ -54,17 +64,18 @@ export function openOcr() {
     const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
     const picture = await encodePage(ink, size, MARGIN_PIXELS);
     worker ??= startWorker();
-    const { data } = await (await worker).recognize(picture).catch(failed);
-    const raw = data.text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
-    // A small, blurred 9 reads as 8 in every way alike, and only the confidence shows it.
-    return ink.lineHeight < SMALL_LINE_PIXELS && data.confidence < SMALL_CONFIDENCE ? raw.replace(/\d/g, '?') : raw;
+    const isSmall = ink.lineHeight < SMALL_LINE_PIXELS;
+    const { data } = await (await worker).recognize(picture, {}, { blocks: isSmall }).catch(failed);
+    const text = isSmall ? withSureDigits(data, contrast) : data.text;
+    return text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
   }
 
   async function readCrop(cropped: Frame, ballot: Ballot): Promise<Reading> {
+    const ink = liftInk(cropped, 'colour');
+    const ways = ink ? [...(ink.lineHeight < SMALL_LINE_PIXELS ? SMALL_WAYS : []), ...WAYS] : [];
     const attempts: string[] = [];
-    for (const way of WAYS) {
+    for (const way of ways) {
       const raw = await attempt(cropped, way);
-      if (raw === null && way === WAYS[0]) break;
       if (raw === null) continue;
       attempts.push(raw);
       const early = ballot.early(attempts);
@@ -93,6 +104,18 @@ export function openOcr() {
       await (await worker?.catch(() => undefined))?.terminate();
     },
   };
+}
+
+/**
+ * Small type, with question marks for its digits if any is in doubt. A blurred 9 reads as 8 in every way alike, and only
+ * the confidence shows it. That of the label beside it says nothing of the digits. Strokes a pixel wide break when they
+ * are picked by colour, and are then read surely and wrongly.
+ */
+function withSureDigits({ text, blocks }: Page, contrast: Contrast): string {
+  const lines = (blocks ?? []).flatMap(({ paragraphs }) => paragraphs).flatMap((paragraph) => paragraph.lines);
+  const numbers = lines.flatMap(({ words }) => words).filter((word) => /\d/.test(word.text));
+  const isSure = !contrast.endsWith('strokes') && numbers.every(({ confidence }) => confidence >= SMALL_CONFIDENCE);
+  return isSure ? text : text.replace(/\d/g, '?');
 }
 
 async function startWorker(): Promise<Worker> {
