@@ -18,7 +18,7 @@ export const verifyCommand = command({
     out: text("The folder for the sheet (default: the run's own, under sheets/, or with --reveal private-sheets/)"),
     json: toggle('Print each sheet on one line, and write files only with --out'),
     key: text('Seal each sheet with this key'),
-    jobs: number('How many episodes to check at once (default: one for each core)'),
+    jobs: number('How many episodes to check at once (default: one for each core, if the work is long)'),
     queue: text('The URL of a Redis server, to have `tickproof worker` processes check the episodes'),
     'queue-key': text('The file of the secret that the workers share (default: your own queue.key)'),
   },

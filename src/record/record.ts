@@ -10,8 +10,11 @@ import { type ActiveRun, openRun, type PlayerInfo } from './open-run.js';
 import { choosePlayer, type Player, type PlayerOptions } from './players.js';
 import { inThisThread, onThreads } from './runner.js';
 
+/** A thread must compile the games for itself, which fewer of a built-in agent's episodes do not repay. */
+const SIMULATIONS_PER_THREAD = 48;
+
 export interface RecordOptions extends PlayerOptions {
-  /** How many episodes to play at once. The default is one, or one for each core with a built-in agent. */
+  /** How many episodes to play at once. The default is one, or one for each core in a built-in agent's long run. */
   jobs?: number;
   /** The most seconds that one answer may take. */
   idleTimeout?: number;
@@ -48,7 +51,8 @@ async function playAll(
   const results = new Map<CellSpec, RecordedEpisode | null>();
   for (const spec of run.specs) results.set(spec, await hiding(spec, () => settled(run, spec)));
   const waiting = run.specs.filter((spec) => !results.get(spec));
-  const threads = Math.min(jobs, waiting.length);
+  const sharesOut = player.kind === 'built-in' && options.jobs === undefined;
+  const threads = Math.min(jobs, sharesOut ? Math.ceil(waiting.length / SIMULATIONS_PER_THREAD) : waiting.length);
   const gainsByThreads = { 'built-in': threads > 1, command: threads > 0, function: false }[player.kind];
   const runner = gainsByThreads && !run.engine ? await onThreads(threads) : inThisThread(run.engine);
   const failures: unknown[] = [];
@@ -69,7 +73,7 @@ async function playAll(
       failures.push(error);
     }
   }
-  await pLimit(jobs).map(waiting, play);
+  await pLimit(sharesOut ? Math.max(threads, 1) : jobs).map(waiting, play);
   await runner.close();
   await run.writer.flush().catch((error: unknown) => failures.push(error));
   if (failures.length > 0) throw failures[0];

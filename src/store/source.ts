@@ -83,6 +83,8 @@ export function entriesUnder<Named extends { name: string }>(entries: Named[], f
   return entries.slice(start, end);
 }
 
+export const bytesIn = ({ entries }: Source) => entries.reduce((sum, { size }) => sum + size, 0);
+
 /** The same files, named from a folder within. */
 export function rootedAt(source: Source, root: string): Source {
   if (root === '') return { path: source.path, entries: source.entries };

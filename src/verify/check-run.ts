@@ -1,6 +1,7 @@
 import type { Checked } from '../grade/episodes.js';
 import { noFindings } from '../model/findings.js';
 import { checkSubjects } from '../sign/sealed-files.js';
+import { bytesIn } from '../store/source.js';
 import type { EpisodeJob, JobRunner } from './job.js';
 import { jobFor, type PlannedRun } from './plan.js';
 import { SUBMISSION_SEAL } from './read-run.js';
@@ -10,7 +11,7 @@ export function listJobs(planned: PlannedRun): EpisodeJob[] {
   const jobs = planned.run.episodes
     .filter(({ problems }) => problems.length === 0)
     .map((each) => jobFor(planned, each));
-  const sizes = new Map(jobs.map((job) => [job, job.source.entries.reduce((sum, { size }) => sum + size, 0)]));
+  const sizes = new Map(jobs.map((job) => [job, bytesIn(job.source)]));
   return jobs.sort((a, b) => (sizes.get(b) ?? 0) - (sizes.get(a) ?? 0));
 }
 

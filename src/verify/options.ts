@@ -32,7 +32,7 @@ export interface VerifyOptions extends EngineOptions {
   prices?: string | Prices;
   /** Show held-out games. */
   reveal?: boolean;
-  /** How many episodes to check at once. The default is one for each core. */
+  /** How many episodes to check at once. The default is one for each core, or one where the work is short. */
   jobs?: number;
   /** The URL of a Redis server. Workers then check the episodes, with their own engines. */
   queue?: string;

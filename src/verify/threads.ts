@@ -6,6 +6,7 @@ import { makeScratch } from '../system/scratch.js';
 import { startThreads } from '../system/threads.js';
 import type { ThreadData } from './episode.worker.js';
 import { type JobRunner, lostJob, runJob } from './job.js';
+import { secondsSpent, spreadingRunner } from './spreading.js';
 
 /** The most that one job may hold. Past it the episode is unscored, and the others go on. */
 const THREAD_HEAP_MB = 2048;
@@ -50,4 +51,11 @@ export async function threadRunner(threads: number, engines: EngineSettings): Pr
 /** Runs jobs on this machine, `threads` at a time. */
 export async function localRunner(threads: number, engines: EngineSettings): Promise<JobRunner> {
   return threads > 1 ? threadRunner(threads, engines) : inThisThread(engines);
+}
+
+/** The same, but it starts the threads only if evidence of that size turns out to repay them. */
+export async function thriftyRunner(threads: number, engines: EngineSettings, bytes: number): Promise<JobRunner> {
+  const here = inThisThread(engines);
+  if (threads <= 1) return here;
+  return spreadingRunner(bytes, { here, startThreads: () => threadRunner(threads, engines), spent: secondsSpent });
 }

@@ -7,7 +7,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { aliasesOf } from '../model/rubric.js';
 import { withheld } from '../model/withheld.js';
 import { count } from '../model/wording.js';
-import { litterKind } from '../store/source.js';
+import { bytesIn, litterKind } from '../store/source.js';
 import { jobCount } from '../system/threads.js';
 import { checkRun, listJobs } from './check-run.js';
 import type { EpisodeJob, JobRunner } from './job.js';
@@ -17,7 +17,7 @@ import { setAsideGuesses } from './outsiders.js';
 import { type PlannedRun, planRun } from './plan.js';
 import { publish } from './publish.js';
 import { type Located, setAside, type Unreadable } from './runs-in.js';
-import { localRunner } from './threads.js';
+import { localRunner, thriftyRunner } from './threads.js';
 
 /** How many runs are open at once for a queue, whose workers may be many. */
 const RUNS_IN_QUEUE = 32;
@@ -62,6 +62,13 @@ function told(failure: Unreadable, { rubric }: Policy, { reveal }: VerifyOptions
   return { shown, error: withheld(`Cannot verify ${shown}`, failure.error) };
 }
 
+function startRunner(found: (Located | Unreadable)[], threads: number, options: VerifyOptions): Promise<JobRunner> {
+  const engines = engineSettings(options);
+  if (options.jobs !== undefined) return localRunner(threads, engines);
+  const bytes = found.reduce((sum, each) => sum + ('error' in each ? 0 : bytesIn(each.source)), 0);
+  return thriftyRunner(threads, engines, bytes);
+}
+
 /** Verifies runs that have been found, several at once on one runner, and gives them in order. */
 async function* verifyLocated(
   found: (Located | Unreadable)[],
@@ -86,7 +93,7 @@ async function* verifyLocated(
     total += jobs.length;
     options.onProgress?.(done, total);
     async function run(job: EpisodeJob) {
-      runner ??= localRunner(found.length > 1 ? most : Math.min(most, jobs.length), engineSettings(options));
+      runner ??= startRunner(found, found.length > 1 ? most : Math.min(most, jobs.length), options);
       const findings = await (await runner).run(job);
       options.onProgress?.(++done, total);
       return findings;
