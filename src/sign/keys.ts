@@ -10,22 +10,27 @@ import { cannotWrite, makeFolder, writeAllWhole } from '../system/write-whole.js
 import { publicKeyPem, publicKeyText } from './public-key.js';
 import type { SigningKey } from './seal.js';
 
-function privateKeyObject({ secretKey, publicKey }: nacl.SignKeyPair): KeyObject {
-  const text = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64url');
-  const jwk = { kty: 'OKP', crv: 'Ed25519', d: text(secretKey.subarray(0, 32)), x: text(publicKey) };
-  return createPrivateKey({ key: jwk, format: 'jwk' });
+// Every Ed25519 key's PKCS #8 form is these 16 bytes and its own 32.
+const PKCS8_START = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+function privateKeyObject(seed: Uint8Array): KeyObject {
+  if (seed.length !== nacl.sign.seedLength) throw new RangeError(`A key's seed has ${nacl.sign.seedLength} bytes.`);
+  return createPrivateKey({ key: Buffer.concat([PKCS8_START, seed]), format: 'der', type: 'pkcs8' });
 }
 
-function signingKey(pair: nacl.SignKeyPair): SigningKey {
+/** Node has worked out the public half already, which would take tweetnacl as long as a signature. */
+function signingKey(key: KeyObject): SigningKey {
+  const { d = '', x = '' } = key.export({ format: 'jwk' });
+  const secretKey = Buffer.concat([d, x].map((half) => Buffer.from(half, 'base64url')));
   return {
-    publicKey: publicKeyText(createPublicKey(privateKeyObject(pair))),
-    sign: (message) => nacl.sign.detached(message, pair.secretKey),
+    publicKey: publicKeyText(createPublicKey(key)),
+    sign: (message) => nacl.sign.detached(message, secretKey),
   };
 }
 
 /** The key that 32 secret bytes stand for. */
 export function keyFromSeed(seed: Uint8Array): SigningKey {
-  return signingKey(nacl.sign.keyPair.fromSeed(seed));
+  return signingKey(privateKeyObject(seed));
 }
 
 /** Writes a new key to `file`, for its owner alone, and its public half to `file.pub`. It replaces neither. */
@@ -36,9 +41,9 @@ export function generateKey(file: string): SigningKey {
       code: 'conflict',
       hint: (option) => `Choose another ${option('out')}.`,
     });
-  const pair = nacl.sign.keyPair();
-  const key = signingKey(pair);
-  const pem = privateKeyObject(pair).export({ type: 'pkcs8', format: 'pem' });
+  const secret = privateKeyObject(nacl.randomBytes(nacl.sign.seedLength));
+  const key = signingKey(secret);
+  const pem = secret.export({ type: 'pkcs8', format: 'pem' });
   writeAllWhole(
     [
       [file, pem, 0o600],
@@ -63,7 +68,7 @@ export function readKey(file: string): SigningKey {
     throw refuse('is not a private key in PKCS #8 PEM');
   }
   if (key.asymmetricKeyType !== 'ed25519') throw refuse(`is a key of type ${key.asymmetricKeyType}, not Ed25519`);
-  return keyFromSeed(Buffer.from(key.export({ format: 'jwk' }).d as string, 'base64url'));
+  return signingKey(key);
 }
 
 export function defaultKeyPath(): string {
