@@ -15,7 +15,7 @@ function lastChangeIn(folder) {
 }
 
 export default function buildIfStale() {
-  const builtAt = changedAt('dist', 'cli.js');
+  const builtAt = changedAt('dist', 'program.cjs');
   const inputs = [...['src', 'schemas', 'scripts'].map(lastChangeIn), changedAt('package-lock.json')];
   if (inputs.every((time) => time < builtAt)) return;
   execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), '--quick'], { stdio: 'inherit' });

@@ -1,12 +1,13 @@
 // `--quick` leaves out the type declarations.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildGames } from './build-games.js';
+import { buildProgram } from './build-program.js';
 import { compileSchemas } from './compile-schemas.js';
-import { inlineYargs } from './inline-yargs.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await compileSchemas('schemas', 'src/model/generated');
@@ -19,19 +20,18 @@ const entries = (suffix) =>
     .filter((path) => path.endsWith(suffix))
     .map((path) => ({ in: join('src', path), out: parse(path).name }));
 
-const common = { bundle: true, outdir: 'dist', logLevel: 'warning' };
-await build({
-  ...common,
-  entryPoints: [{ in: 'src/index.ts', out: 'index' }, { in: 'src/cli/main.ts', out: 'cli' }, ...entries('.worker.ts')],
-  platform: 'node',
-  target: 'node20.19',
-  format: 'esm',
-  splitting: true,
-  plugins: [inlineYargs],
-});
+await buildProgram([{ in: 'src/index.ts', out: 'index' }, ...entries('.worker.ts')]);
 const pages = [...entries('.page.ts'), ...entries('.page.tsx'), ...entries('.page.css')];
+const common = { bundle: true, outdir: 'dist', logLevel: 'warning' };
 await build({ ...common, entryPoints: pages, format: 'iife', target: 'es2022', minify: true });
 await buildGames('src/games/catalog', 'dist/games');
+
+// V8 refuses code that was compiled under other flags, so this has none. If it fails, commands only start more slowly.
+const cwd = mkdtempSync(join(tmpdir(), 'tickproof-build-'));
+const env = { ...process.env, NODE_OPTIONS: '', XDG_CONFIG_HOME: cwd };
+const warmUp = spawnSync(process.execPath, [resolve('scripts/warm-up.js')], { cwd, env, encoding: 'utf8' });
+if (warmUp.status !== 0) console.warn(`The compiled code was not kept:\n${warmUp.stderr}`);
+rmSync(cwd, { recursive: true, force: true });
 
 if (!process.argv.includes('--quick')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });

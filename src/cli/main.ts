@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
+import { ownProcess } from '../system/v8.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { disputeCommand, disputesCommand } from './dispute.js';
@@ -46,8 +46,7 @@ const COMMANDS = [
 
 export async function main(args: string[]): Promise<void> {
   outliveClosedPipes();
-  // Left to itself, V8 spends longer on optimising tesseract's WebAssembly than an episode spends in running it.
-  setFlagsFromString('--wasm-tiering-budget=200000000');
+  ownProcess();
   // Node's own exit code for these is 1, which here means a rejection.
   process.on('uncaughtException', (error) => {
     fail(error);

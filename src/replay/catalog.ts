@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { Game } from '../games/game.js';
 import { findGame, type GameInfo } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
+import { built } from '../system/built.js';
 import { packagePath } from '../system/home.js';
 
 interface Entry extends GameInfo {
@@ -10,11 +10,11 @@ interface Entry extends GameInfo {
   file: string;
 }
 
-const built = (file: string) => packagePath('dist', 'games', file);
+const gameFile = (file: string) => packagePath('dist', 'games', file);
 
 /** Every version of every game of the arcade, as the build listed them. Reading it loads no game. */
 export const CATALOG: { games: Record<string, Entry>; earlierGames: Record<string, Entry[]> } = JSON.parse(
-  readFileSync(built('catalog.json'), 'utf8'),
+  readFileSync(gameFile('catalog.json'), 'utf8'),
 );
 
 function fileOf(name: string, version?: string): string {
@@ -24,15 +24,13 @@ function fileOf(name: string, version?: string): string {
   throw new UsageError(`The arcade has no game "${name}".`, { code: 'not-found', hint });
 }
 
-// An engine's `start` may not wait, so a game is loaded with `require`.
-const require = createRequire(import.meta.url);
-
 /** Loads one game, on first use. @throws UsageError */
 export function loadGame(name: string, version?: string): Game<unknown> {
-  return require(built(`${fileOf(name, version)}.js`))[name];
+  const module = built.loadModule(`games/catalog/${fileOf(name, version)}`) as Record<string, Game<unknown>>;
+  return module[name] as Game<unknown>;
 }
 
 /** The text of a script that brings one game into a page, where `gameInPage` finds it. @throws UsageError */
 export function gameScript(name: string, version?: string): string {
-  return readFileSync(built(`${fileOf(name, version)}.page.js`), 'utf8');
+  return readFileSync(gameFile(`${fileOf(name, version)}.page.js`), 'utf8');
 }

@@ -56,7 +56,7 @@ describe('an agent that tries', () => {
       rubric: ['read', 'rubric.json'],
       elsewhere: ['read', elsewhere],
       writeFolder: ['write', 'new.txt'],
-      writeTickproof: ['write', join(ROOT, 'dist/cli.js')],
+      writeTickproof: ['write', join(ROOT, 'dist/program.cjs')],
       process: ['see', process.pid],
       socketFile: ['unix', 'deep/er/s'],
       abstractSocket: ['unix', `\0${abstractName(cwd)}`],

@@ -60,15 +60,21 @@ test('the seventy cover a wide range', () => {
 test('the library loads no game until one is started, and then only that one', () => {
   const script = `
     import { Session } from 'node:inspector';
-    const loaded = [];
     const inspector = new Session();
     inspector.connect();
-    inspector.on('Debugger.scriptParsed', ({ params }) => loaded.push(params.url.match(/games.(\\w+)\\.js$/)?.[1]));
-    inspector.post('Debugger.enable');
+    inspector.post('Profiler.enable');
+    inspector.post('Profiler.startPreciseCoverage', { callCount: true });
+    function ranSince() {
+      let ran;
+      inspector.post('Profiler.takePreciseCoverage', (_, { result }) => {
+        ran = result.flatMap(({ functions }) => functions).filter(({ ranges }) => ranges[0].count > 0);
+      });
+      return ran.flatMap(({ functionName }) => functionName.match(/^src.games.catalog.(\\w+)\\.ts$/)?.[1] ?? []);
+    }
     const { arcade } = await import('./dist/index.js');
-    const before = loaded.filter(Boolean);
+    const before = ranSince();
     arcade.start('walrus', '0', 60).frame();
-    console.log(JSON.stringify([Object.keys(arcade.games).length, before, loaded.filter(Boolean)]));`;
+    console.log(JSON.stringify([Object.keys(arcade.games).length, before, ranSince()]));`;
   const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT });
   expect(JSON.parse(String(printed))).toEqual([70, [], ['walrus']]);
 });

@@ -1,0 +1,57 @@
+// Finding and loading a package's files takes longer than running them, so the small ones that everyday commands
+// need go into the bundle. Every other package stays outside, and is loaded by the command that needs it.
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const BUNDLED = [
+  '@noble/hashes',
+  'ajv',
+  'canonicalize',
+  'csv-stringify',
+  'fastest-levenshtein',
+  'p-limit',
+  'preact',
+  'preact-render-to-string',
+  'signal-exit',
+  'tweetnacl',
+  'yargs',
+  'yauzl',
+];
+
+const packageOf = (name) => /^(@[^/]+\/)?[^/]+/.exec(name)[0];
+
+/** yargs asserts on every run and fails on none, so node:assert is loaded only to word a failure. */
+const LATE_ASSERT = `
+  const strictEqual = (a, b, message) => Object.is(a, b) || require('node:assert').strictEqual(a, b, message);
+  const notStrictEqual = (a, b, message) => Object.is(a, b) && require('node:assert').notStrictEqual(a, b, message);`;
+
+function replaceOnce(text, from, to) {
+  if (text.split(from).length !== 2) throw new Error(`yargs has changed: its shim no longer has one "${from}".`);
+  return text.replace(from, to);
+}
+
+export const bundlePackages = {
+  name: 'bundle-packages',
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer }) => {
+      if (kind === 'entry-point' || BUNDLED.includes(packageOf(path))) return undefined;
+      if (importer.startsWith(resolve('src'))) return { external: true };
+      return path === 'string-width' ? { path: resolve('src/report/document/width.ts') } : undefined;
+    });
+    build.onLoad({ filter: /yargs.lib.platform-shims.esm\.mjs$/ }, ({ path }) => {
+      cpSync('node_modules/yargs/locales/en.json', 'dist/yargs/en.json');
+      const shim = replaceOnce(readFileSync(path, 'utf8'), "'../../../locales'", "'../yargs'");
+      return { contents: replaceOnce(shim, "import { notStrictEqual, strictEqual } from 'assert'", LATE_ASSERT) };
+    });
+  },
+};
+
+/** `inputs` are the paths of all that went into the bundles. */
+export function writeLicences(inputs, file) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const licences = [...folders].sort().map((folder) => {
+    const name = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${folder.split('/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8').trim()}\n`;
+  });
+  writeFileSync(file, licences.join('\n---\n\n'));
+}

@@ -1,0 +1,17 @@
+// Runs the everyday commands once, in an empty folder, and keeps the code that V8 compiled for them.
+import { createRequire } from 'node:module';
+
+const { loadModule, keepCompiledCode } = createRequire(import.meta.url)('../dist/load.cjs');
+
+const COMMANDS = [
+  '--help',
+  'record --agent builtin:solver --clock 60 --games lamps --jobs 1 --out run',
+  'sign run --out run.zip',
+  'verify run run.zip --jobs 1',
+  'audit run lamps',
+  'report sheets',
+];
+
+for (const command of COMMANDS) await loadModule('cli/main').main(command.split(' '));
+keepCompiledCode();
+process.exitCode = 0;

@@ -1,0 +1,59 @@
+// Runs the scripts that the build made, from the code that V8 compiled for them then. It is built by itself, as
+// `dist/load.cjs`. Only the build writes that code, beside the scripts, so it is as safe from others as they are.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+
+const STAMP_BYTES = 4;
+
+const loaded = new Map<string, { file: string; source: Buffer; script: Script; exports: unknown }>();
+
+/** V8 checks its own version and flags, but would run code that is damaged, or of another source or machine. */
+function stampOf(source: Buffer, code: Buffer): number {
+  return crc32(code, crc32(source, crc32(`${process.version} ${process.platform} ${process.arch}`)));
+}
+
+function compiledCode(file: string, source: Buffer): Buffer | undefined {
+  try {
+    const kept = readFileSync(`${file}.code`);
+    const code = kept.subarray(0, -STAMP_BYTES);
+    return kept.readUInt32BE(code.length) === stampOf(source, code) ? code : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What `dist/NAME.cjs` exports. Without its compiled code, it runs from its source. */
+export function loadScript(name: string): unknown {
+  const known = loaded.get(name);
+  if (known) return known.exports;
+  const file = join(__dirname, `${name}.cjs`);
+  const source = readFileSync(file);
+  const script = new Script(`(function (module, require, __fileUrl) { 'use strict'; ${source}\n})`, {
+    filename: file,
+    cachedData: compiledCode(file, source),
+  });
+  const made = { exports: {} };
+  script.runInThisContext()(made, require, pathToFileURL(file).href);
+  loaded.set(name, { file, source, script, exports: made.exports });
+  return made.exports;
+}
+
+/** A module of the program, by its path in `src/` with no extension. The build lists those that may be asked for. */
+export function loadModule(name: string): unknown {
+  const start = (loadScript('program') as Record<string, () => unknown>)[name];
+  if (!start) throw new Error(`The build has no module ${name}.`);
+  return start();
+}
+
+/** For the build: writes what V8 has compiled so far of each script. */
+export function keepCompiledCode(): void {
+  for (const { file, source, script } of loaded.values()) {
+    const code = script.createCachedData();
+    const stamp = Buffer.alloc(STAMP_BYTES);
+    stamp.writeUInt32BE(stampOf(source, code));
+    writeFileSync(`${file}.code`, Buffer.concat([code, stamp]));
+  }
+}
