@@ -1,15 +1,19 @@
-// `verify` on a recording at 720p30, against `ffmpeg -i VIDEO -f null -` on the same frames in one file.
-// `node bench/video.js MINUTES` sets the length for speed, and a second number the long recording for memory.
+// `verify` on a recording, against `ffmpeg -i VIDEO -f null -` on the same frames in one file.
+// `node bench/video.js [MINUTES [LONG_MINUTES [FOOTAGE...]]]` sets the length for speed, and that of the long recording
+// for memory, where 0 leaves memory out. Imports are a fifth as long, and each footage is timed on ten seconds too.
+// TICKPROOF_BENCH_INPUTS names a folder that keeps the inputs, which take some minutes to make.
 // TICKPROOF_OTHER names another built checkout, whose `verify` is then timed on the same runs.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { encodeClips, FFMPEG, FOOTAGE, importedRun, linkedRun, movieOf, RUBRIC } from './support/footage.js';
+import { FFMPEG, FOOTAGE, recordingOf } from './support/footage.js';
 import { BIN, measure, tickproof } from './support/measure.js';
 
-const [MINUTES = 10, LONG_MINUTES = 180] = process.argv.slice(2).map(Number);
-const verifying = (run) => ['verify', run, '--rubric', RUBRIC, '--json'];
+const [MINUTES = 10, LONG_MINUTES = 0] = process.argv.slice(2, 4).map(Number);
+const NAMES = process.argv.length > 4 ? process.argv.slice(4) : Object.keys(FOOTAGE);
+const OTHER = process.env.TICKPROOF_OTHER;
+const verifying = ({ run, rubric }) => ['verify', run, '--rubric', rubric, '--json'];
 
 /** Kilobytes resident in a process and all that it has started. */
 function residentIn(pid) {
@@ -26,8 +30,8 @@ function residentIn(pid) {
   }
 }
 
-async function peakMegabytes(run) {
-  const child = spawn(process.execPath, [BIN, ...verifying(run)], { stdio: 'ignore' });
+async function peakMegabytes(recording) {
+  const child = spawn(process.execPath, [BIN, ...verifying(recording)], { stdio: 'ignore' });
   let peak = 0;
   const timer = setInterval(() => {
     peak = Math.max(peak, residentIn(child.pid));
@@ -38,36 +42,34 @@ async function peakMegabytes(run) {
   return Math.round(peak / 1024);
 }
 
-const times = ({ wall, cpu }) => `${wall.toFixed(1)} s (${cpu.toFixed(1)} s of CPU)`;
-for (const footage of Object.keys(FOOTAGE)) {
-  for (const own of [true, false]) {
-    const prefix = encodeClips(footage, own);
-    const movie = movieOf(prefix, MINUTES);
-    const run = await (own ? linkedRun(prefix, MINUTES) : importedRun(movie));
-    const plain = measure([FFMPEG, '-v', 'error', '-i', movie, '-f', 'null', '-']);
-    const graded = tickproof(verifying(run));
-    const found = JSON.parse(graded.stdout).episodes[0].video.results.length;
-    if (found !== Math.floor(MINUTES / 2))
-      throw new Error(`${prefix} has a result every two minutes, and ${found} were found.`);
-    const ratios = `${(plain.wall / graded.wall).toFixed(2)}x by the clock, ${(plain.cpu / graded.cpu).toFixed(2)}x by CPU`;
-    console.log(`${prefix}, ${MINUTES} minutes: ffmpeg ${times(plain)}, verify ${times(graded)}: ${ratios}`);
-    if (process.env.TICKPROOF_OTHER) {
-      const other = measure([process.execPath, join(process.env.TICKPROOF_OTHER, 'bin/tickproof'), ...verifying(run)]);
-      console.log(
-        `  the other checkout ${times(other)}: this one takes ${(graded.cpu / other.cpu).toFixed(2)} times its CPU`,
-      );
-    }
-    for (const path of [movie, run]) rmSync(path, { recursive: true });
-  }
+const times = ({ wall, cpu }) => `${wall.toFixed(2)} s (${cpu.toFixed(2)} s of CPU)`;
+const ratios = (a, b) => `${(a.wall / b.wall).toFixed(2)}x by the clock, ${(a.cpu / b.cpu).toFixed(2)}x by CPU`;
+
+async function compare(name, seconds) {
+  const recording = await recordingOf(name, seconds);
+  const plain = measure([FFMPEG, '-v', 'error', '-i', await recording.movie(), '-f', 'null', '-']);
+  const graded = tickproof(verifying(recording));
+  const found = JSON.parse(graded.stdout).episodes[0].video.results.length;
+  if (found !== recording.results)
+    throw new Error(`${name} has ${recording.results} results, and ${found} were found.`);
+  console.log(`${name}, ${seconds} s: ffmpeg ${times(plain)}, verify ${times(graded)}: ${ratios(plain, graded)}`);
+  if (!OTHER) return;
+  // An older version may refuse a rubric that has no words.
+  const other = measure([process.execPath, join(OTHER, 'bin/tickproof'), ...verifying(recording)], { codes: [0, 2] });
+  if (other.stdout) console.log(`  the other checkout ${times(other)}: this one takes ${ratios(graded, other)}`);
+}
+
+for (const name of NAMES) {
+  await compare(name, 10 * Math.ceil(name.startsWith('import') ? (MINUTES * 6) / 5 : MINUTES * 6));
+  await compare(name, 10);
 }
 
 const lengths = [
-  ['action-own', 10],
-  ['puzzle-own', 10],
-  ['puzzle-own', LONG_MINUTES],
+  ['action', 10],
+  ['puzzle', 10],
+  ['puzzle', LONG_MINUTES],
 ];
-for (const [prefix, minutes] of LONG_MINUTES > 0 ? lengths : []) {
-  const run = await linkedRun(prefix, minutes);
-  console.log(`${prefix}, ${minutes} minutes: verify and its ffmpeg processes peak at ${await peakMegabytes(run)} MB`);
-  rmSync(run, { recursive: true });
+for (const [name, minutes] of LONG_MINUTES > 0 ? lengths : []) {
+  const peak = await peakMegabytes(await recordingOf(name, minutes * 60));
+  console.log(`${name}, ${minutes} minutes: verify and its ffmpeg processes peak at ${peak} MB`);
 }
