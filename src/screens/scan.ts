@@ -70,7 +70,8 @@ export async function scanRecording(
   };
   try {
     // The OCR worker, the screens and the first layout are made ready together, so that no core is idle.
-    if ((stretches.at(-1)?.endMs ?? 0) > LONG_RECORDING_MS) ocr.prepare();
+    const hasWords = Object.values(rules.screens).some(({ text }) => text !== undefined);
+    if (hasWords && (stretches.at(-1)?.endMs ?? 0) > LONG_RECORDING_MS) ocr.prepare();
     const [screens] = await Promise.all([prepareScreens(rules, screenshots), chunks[0] && layoutOf(chunks[0])]);
     const views = new Map<FrameLayout, View<Sample>>();
     const viewOf = async (chunk: TimedChunk) => {

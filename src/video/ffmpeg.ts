@@ -94,12 +94,13 @@ export async function startFfmpeg(job: FfmpegJob): Promise<RunningFfmpeg> {
 
 /**
  * Runs ffmpeg to its end, and gives what `read` makes of its standard output, with the text of `pipe:3`.
+ * Each piece of `stdin` is sent before the next is asked for.
  * @throws as `RunningFfmpeg.done` does, or whatever `read` throws.
  */
 export async function runFfmpeg<T>(
   job: FfmpegJob,
   read: (stdout: Readable) => Promise<T>,
-  stdin?: Uint8Array | string,
+  stdin?: Iterable<Uint8Array>,
 ): Promise<{ output: T; side: string }> {
   return finish(await startFfmpeg(job), read, stdin);
 }
@@ -145,10 +146,22 @@ export function commandOf(tool: Tool): string {
   return FFPROBE_PATH || beside || tool;
 }
 
-async function finish<T>(running: RunningFfmpeg, read: (stdout: Readable) => Promise<T>, stdin?: Uint8Array | string) {
-  running.stdin.end(stdin);
+async function send(pieces: Iterable<Uint8Array>, stdin: Writable): Promise<void> {
+  for (const piece of pieces) {
+    const failure = await new Promise((sent) => stdin.write(piece, sent));
+    if (failure) return;
+  }
+  stdin.end();
+}
+
+async function finish<T>(
+  running: RunningFfmpeg,
+  read: (stdout: Readable) => Promise<T>,
+  stdin: Iterable<Uint8Array> = [],
+) {
   try {
-    const [output, side] = await Promise.all([read(running.stdout), text(running.side), running.done]);
+    const { stdout, done } = running;
+    const [output, side] = await Promise.all([read(stdout), text(running.side), done, send(stdin, running.stdin)]);
     return { output, side };
   } finally {
     await discard(running);

@@ -2,6 +2,8 @@ import type { Readable } from 'node:stream';
 import { EvidenceError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { fileUrl, runFfmpeg, unlessFileIsAtFault } from './ffmpeg.js';
+import { type Packets, type PlainFile, readPlainMatroska } from './matroska.js';
+import { ROLE } from './roles.js';
 
 /** A chunk on disk. `file` is its name in messages. */
 export interface ChunkFile {
@@ -16,21 +18,19 @@ export interface FrameIndex {
   times: Int32Array;
   /** Those of them that are marked as keyframes. */
   keys: Int32Array;
-  /** For each keyframe in turn, the place of the first with the same bytes, as far as that is known. */
-  firstCopies?: Int32Array;
   /** The first frame's own timestamp, in milliseconds. */
   origin: number;
   width: number;
   height: number;
   /** The same for two chunks that one decoder can take in turn. */
   coding: string;
+  /** Where each packet lies, if the file is plain Matroska. */
+  packets?: Packets;
 }
 
 /** The codecs of screen recorders. */
 export const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
 const MOST_FRAMES = LIMITS.videoSeconds * 120;
-/** A still picture is encoded to the same keyframes again and again. Larger ones than this seldom repeat. */
-const HASHED_KEY_BYTES = 100_000;
 const KEY = 1;
 /** An MP4's edit list leaves this packet out of the movie. */
 const DISCARDED = 4;
@@ -40,46 +40,49 @@ interface Listing {
   msPerStamp: number;
   times: number[];
   keys: number[];
-  /** The SHA-256 of small keyframes, by time. */
-  hashes: Map<number, string>;
 }
 
 /**
- * Lists the frames of several chunks with one process, since starting ffmpeg costs more than reading a chunk.
- * `inOrder` is a guess that no frame is stored out of its order. It changes only the speed.
- * @throws EvidenceError, naming the first chunk that has no readable video.
+ * Lists the frames of each chunk.
+ * @throws EvidenceError, naming a chunk that has no readable video.
  */
-export async function indexFrames(chunks: readonly ChunkFile[], inOrder = false): Promise<FrameIndex[]> {
-  // ffmpeg studies a few frames of each file to learn their order. If it needed to, the times will not rise.
-  const quick = inOrder && chunks.every(({ demuxer }) => demuxer === 'matroska');
-  const unprobed = quick ? await list(chunks, true) : undefined;
-  const rising = ({ times }: Listing) => times.every((time, n) => time > (times[n - 1] ?? time - 1));
-  const listings = unprobed?.every(rising) ? unprobed : await list(chunks, false);
+export async function indexFrames(chunks: readonly ChunkFile[]): Promise<FrameIndex[]> {
+  const plain = chunks.map(({ path, demuxer }) => {
+    const file = demuxer === 'matroska' ? readPlainMatroska(path, MOST_FRAMES) : undefined;
+    return file && isWithinLimits(file) ? indexOfPlain(file) : undefined;
+  });
+  const others = await indexWithFfmpeg(chunks.filter((_, n) => !plain[n]));
+  return plain.map((index) => index ?? (others.shift() as FrameIndex));
+}
+
+function isWithinLimits({ width, height, packets: { times } }: PlainFile): boolean {
+  const isShort = times.length <= MOST_FRAMES && times.every((time) => time <= LIMITS.videoSeconds * 1000);
+  return isShort && width * height > 0 && width * height <= LIMITS.framePixels;
+}
+
+function indexOfPlain({ codec, settings, ...rest }: PlainFile): FrameIndex {
+  const { times, roles } = rest.packets;
+  const keys = times.filter((_, n) => (roles[n] as number) & ROLE.key).sort();
+  return { ...rest, times: times.toSorted(), keys, coding: `${codec},${settings}` };
+}
+
+/** The same for any container, with one process, since starting ffmpeg costs more than reading a chunk. */
+export async function indexWithFfmpeg(chunks: readonly ChunkFile[]): Promise<FrameIndex[]> {
+  const listings = chunks.length > 0 ? await list(chunks) : [];
   if (listings || chunks.length === 1) return chunks.map(({ file }, n) => toIndex(listings?.[n], file));
   const indexes = [];
-  for (const chunk of chunks) indexes.push(...(await indexFrames([chunk])));
+  for (const chunk of chunks) indexes.push(...(await indexWithFfmpeg([chunk])));
   return indexes;
 }
 
-async function list(chunks: readonly ChunkFile[], quick: boolean): Promise<Listing[] | undefined> {
-  const reading = ['-max_pixels', `${LIMITS.framePixels}`, ...(quick ? ['-nofind_stream_info'] : [])];
+async function list(chunks: readonly ChunkFile[]): Promise<Listing[] | undefined> {
+  const reading = ['-max_pixels', `${LIMITS.framePixels}`];
   const inputs = chunks.map(({ path, demuxer }) => ({ source: fileUrl(path), format: demuxer, options: reading }));
   const maps = chunks.flatMap((_, n) => ['-map', `${n}:V:0`]);
   const copy = [...maps, '-copyts', '-c', 'copy', '-copyinkf', '-max_interleave_delta', '1', '-flush_packets', '0'];
-  // Unprobed, ffmpeg guesses when each frame is decoded, and would move a frame that it guessed too late.
-  const inTurn = 'setts=pts=PTS:dts=PTS';
-  const smallKeys = `${inTurn},noise=amount=0:drop=not(key)+gt(size\\,${HASHED_KEY_BYTES})`;
-  const outputs = [
-    { target: 'pipe:1', options: [...copy, ...(quick ? ['-bsf:v', inTurn] : []), '-f', 'framecrc'] },
-    ...(quick ? [{ target: 'pipe:3', options: [...copy, '-bsf:v', smallKeys, '-f', 'framehash'] }] : []),
-  ];
+  const outputs = [{ target: 'pipe:1', options: [...copy, '-f', 'framecrc'] }];
   try {
-    const { output: listings, side } = await runFfmpeg({ inputs, outputs }, readListings);
-    for (const [, stream, pts, hash = ''] of side.matchAll(/^(\d+),[^,]+,([^,]+),[^,]+,[^,]+, (\w{64})$/gm)) {
-      const listing = listings[Number(stream)];
-      listing?.hashes.set(toMillisecond(Number(pts) * listing.msPerStamp), hash);
-    }
-    return listings;
+    return (await runFfmpeg({ inputs, outputs }, readListings)).output;
   } catch (error) {
     unlessFileIsAtFault(error);
     return undefined;
@@ -104,13 +107,7 @@ async function readListings(stdout: Readable): Promise<Listing[]> {
 function readHeader(line: string, listings: Listing[]): void {
   const [, name, stream, value = ''] = /^#(\w+) (\d+): *(.*)/.exec(line) ?? [];
   if (name === undefined) return;
-  const listing: Listing = listings[Number(stream)] ?? {
-    header: {},
-    msPerStamp: 0,
-    times: [],
-    keys: [],
-    hashes: new Map(),
-  };
+  const listing: Listing = listings[Number(stream)] ?? { header: {}, msPerStamp: 0, times: [], keys: [] };
   listings[Number(stream)] = listing;
   listing.header[name] = value;
   if (name !== 'tb') return;
@@ -156,17 +153,9 @@ function toIndex(listing: Listing | undefined, file: string): FrameIndex {
   }
   const fromOrigin = (sorted: Float64Array) =>
     Int32Array.from(sorted.filter((time, n) => time !== sorted[n - 1]).map((time) => time - origin));
-  const keys = fromOrigin(Float64Array.from(listing.keys).sort());
-  const firsts = new Map<string | undefined, number>();
-  const firstCopies = keys.map((key, n) => {
-    const hash = listing.hashes.get(key + origin);
-    if (hash && !firsts.has(hash)) firsts.set(hash, n);
-    return firsts.get(hash) ?? n;
-  });
   return {
     times: fromOrigin(stamps),
-    keys,
-    firstCopies,
+    keys: fromOrigin(Float64Array.from(listing.keys).sort()),
     origin,
     width,
     height,

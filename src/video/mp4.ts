@@ -1,7 +1,5 @@
 import type { Size } from '../model/region.js';
-
-/** Up to `length` bytes of a file. */
-export type Peek = (at: number, length: number) => Buffer;
+import type { Peek } from './peek.js';
 
 /** `start` is where its contents begin. In a damaged file, `end` may lie before that or past the file's end. */
 interface Box {
@@ -29,21 +27,16 @@ function* walkBoxes(peek: Peek, size: number): Generator<Box> {
   }
 }
 
-/** Whether the top-level boxes fill the file, with the index among them. */
-export function isWholeMp4(peek: Peek, size: number): boolean {
+/** Whether the file has all of its index, and whether its top-level boxes fill it, with that among them. */
+export function surveyMp4(peek: Peek, size: number): { hasIndex: boolean; isWhole: boolean } {
   let hasIndex = false;
   for (const { type, start, end } of walkBoxes(peek, size)) {
     // Some phones add a trailer that is not a box.
     if (!/^[\w ]{4}$/.test(type)) break;
-    if (end < start || end > size) return false;
+    if (end < start || end > size) return { hasIndex, isWhole: false };
     hasIndex ||= type === 'moov';
   }
-  return hasIndex;
-}
-
-export function hasMp4Index(peek: Peek, size: number): boolean {
-  for (const { type, end } of walkBoxes(peek, size)) if (type === 'moov') return end <= size;
-  return false;
+  return { hasIndex, isWhole: hasIndex };
 }
 
 /** The contents of the first box of that type. Undefined unless boxes with plain lengths fill `bytes` exactly. */

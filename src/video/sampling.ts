@@ -1,8 +1,10 @@
-import { splitIntoRuns } from '../model/collections.js';
+import { countBefore, splitIntoRuns } from '../model/collections.js';
 import { EvidenceError } from '../model/errors.js';
-import { type Choice, decodeExactly, decodeJoined, type Segment, type View } from './decode.js';
+import { decodeExactly, decodeQuickly, type View } from './decode.js';
+import { placesNear } from './feed.js';
 import { inLanes, shareOut } from './lanes.js';
 import type { PathCache } from './path-cache.js';
+import { ROLE } from './roles.js';
 import { following, frameAfter, frameOn, latest, type TimedChunk, type Timeline } from './timeline.js';
 
 /** Part of a recording that was recorded without a break, and lies within the budget. `endMs` is just past it. */
@@ -19,25 +21,34 @@ export interface Sampling<T> {
   plain?: boolean;
 }
 
+/** The frames of a chunk from one time to another, inclusive. */
+interface Segment {
+  chunk: TimedChunk;
+  fromMs: number;
+  toMs: number;
+}
+
 /** Whatever is on screen for this long is in a sample: half a second, less the rounding of timestamps. */
 const SURE_TO_SEE_MS = 495;
-/** A long chunk is read in segments of about this length, so that the lanes can share it. */
-const SEGMENT_MS = 20_000;
-/** One process decodes this much of the recording, or opens this many chunks. */
+/** A long chunk is cut at keyframes at least this far apart, so that the lanes can share it. */
+const SEGMENT_MS = 2000;
+/** One process samples this much of the recording, opens this many chunks, or decodes this many pixels. */
 const BATCH_MS = 150_000;
-const BATCH_SEGMENTS = 100;
+const BATCH_CHUNKS = 100;
+const BATCH_PIXELS = 5e9;
+/** It is not worth a second process to share less than this much of a batch. */
+const LEAST_SHARED = 0.08;
 /** The scan goes on by this many batches while a candidate is looked at. */
 const BATCHES_AHEAD = 2;
-const KEYFRAMES = { skip: 'nokey', apartMs: 240 } as const;
 
 /**
- * Yields source frames at 2 Hz or more, with the stretch's first and last. The quick ways skip frames, so what they
- * give is held against the index and every hole is filled: nothing that the table or a file claims can hide a screen.
+ * Yields source frames at 2 Hz or more, with the stretch's first and last. The quick way skips frames, so what it
+ * gives is held against the index and every hole is filled: nothing that the table or a file claims can hide a screen.
  */
 export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>): AsyncGenerator<[number, T]> {
-  const weigh = ({ fromMs, toMs }: Segment) => Math.max((toMs - fromMs) / BATCH_MS, 1 / BATCH_SEGMENTS);
   const all = stretch.timeline.flatMap((chunk) => splitChunk(chunk, stretch.endMs));
-  const batches = shareOut(all, weigh, 1)
+  const isShared = all.reduce((sum, segment) => sum + shareOfBatch(segment), 0) >= LEAST_SHARED;
+  const batches = (isShared ? shareOut(all, shareOfBatch, 1) : [all])
     .flatMap((segments) => splitIntoRuns(segments, (a, b) => a.chunk.coding === b.chunk.coding))
     .map((segments) => splitIntoRuns(segments, (a, b) => a.chunk === b.chunk).map(joinSegments));
   const sample = (segments: Segment[]) => sampleBatch(stretch, segments, sampling);
@@ -54,6 +65,14 @@ function splitChunk(chunk: TimedChunk, endMs: number): Segment[] {
   return segments;
 }
 
+/** It counts all the pixels of a segment with few keyframes, and none of one where those are enough. */
+function shareOfBatch({ chunk, fromMs, toMs }: Segment): number {
+  const count = (times: Int32Array) => countBefore(times, (ms) => ms <= toMs) - countBefore(times, (ms) => ms < fromMs);
+  const frames = count(chunk.times);
+  const pixels = count(chunk.keys) * 1000 > toMs - fromMs ? 0 : frames * chunk.width * chunk.height;
+  return Math.max((toMs - fromMs) / BATCH_MS, frames / chunk.times.length / BATCH_CHUNKS, pixels / BATCH_PIXELS);
+}
+
 function joinSegments(segments: [Segment, ...Segment[]]): Segment {
   return { ...segments[0], toMs: (segments.at(-1) ?? segments[0]).toMs };
 }
@@ -65,27 +84,23 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
   const add = (more: Map<number, T>) => {
     for (const [time, sample] of more) samples.set(time, sample);
   };
-  const missing = () => holes(stretch, segments, Int32Array.from(samples.keys()).sort());
+  const missing = (...preferred: Int32Array[]) => {
+    const times = chooseSamples(stretch, segments, [Int32Array.from(samples.keys()).sort(), ...preferred]);
+    const lacking = times.filter((time) => !samples.has(time));
+    return segments.map((segment) => ({ ...segment, times: within(segment, lacking) }));
+  };
 
   // The chunks stay unpacked from one pass to the next.
   await paths.withPaths(
     segments.map(({ chunk }) => chunk.file),
     async () => {
-      const quick = plain ? undefined : quickWay(stretch, segments);
-      if (quick === KEYFRAMES) add(await decodeKeyframes(paths, segments, view));
-      else if (quick) add(await decodeJoined(paths, segments, quick, view));
-      const times = missing();
-      const patches = patchesFor(segments, times);
-      if (!plain && patches.length > 1) add(await decodeJoined(paths, patches, { times }, view));
-      const left = missing();
-      for (const segment of segments) add(await decodeExactly(paths, segment.chunk, within(segment, left), view));
+      if (!plain) add(await decodeQuickly(paths, missing(...cheapestFrames(segments)), view, { rough: true }));
+      for (const { chunk, times } of missing())
+        if (times.length > 0) add(await decodeExactly(paths, chunk, times, view));
     },
   );
   const decoded = [...samples.keys()];
-  const undecoded = missing();
-  const dead = segments.find(
-    (segment) => within(segment, decoded).length === 0 && within(segment, undecoded).length > 0,
-  );
+  const dead = missing().find((segment) => segment.times.length > 0 && within(segment, decoded).length === 0);
   if (dead) {
     const { file } = dead.chunk;
     const details = { file, seconds: dead.fromMs / 1000, hint: 'Import a sound copy of the recording.' };
@@ -98,65 +113,38 @@ function within({ fromMs, toMs }: Segment, times: readonly number[]): number[] {
   return times.filter((time) => time >= fromMs && time <= toMs);
 }
 
-/** Keyframes alone where they leave few holes. Otherwise, at a high frame rate, the frames that others refer to. */
-function quickWay(stretch: Stretch, segments: Segment[]): Choice | undefined {
-  const keys = segments.flatMap(({ chunk, fromMs, toMs }) => [
-    ...chunk.keys.filter((key) => key >= fromMs && key <= toMs),
-  ]);
-  const needed = holes(stretch, segments, []).length;
-  if (holes(stretch, segments, keys).length <= 1 + needed / 5) return KEYFRAMES;
-  const frames = segments.reduce(
-    (sum, { chunk, fromMs, toMs }) => sum + chunk.times.indexOf(toMs) - chunk.times.indexOf(fromMs),
-    0,
-  );
-  return frames >= needed * 10 ? { skip: 'noref', apartMs: 320 } : undefined;
-}
-
-/** Decodes keyframes, but not those whose bytes are an earlier one's: a game that waits for its player is mostly those. */
-async function decodeKeyframes<T>(paths: PathCache, segments: Segment[], view: View<T>): Promise<Map<number, T>> {
-  const copies = new Map<number, number>();
-  const runs = segments.flatMap(({ chunk, fromMs, toMs }) => {
-    const fresh = [...chunk.keys.entries()].filter(([n, key]) => {
-      const first = chunk.keys[chunk.firstCopies?.[n] ?? n] ?? key;
-      if (key > toMs || key < fromMs) return false;
-      if (first < key && first >= fromMs) copies.set(key, first);
-      return !copies.has(key);
+/** The keyframes, and then the frames that are decoded anyway, since others need them. */
+function cheapestFrames(segments: Segment[]): Int32Array[] {
+  const keys: number[] = [];
+  const needed: number[] = [];
+  for (const { chunk, fromMs, toMs } of segments) {
+    const { start, end } = placesNear(chunk, fromMs, toMs);
+    chunk.packets?.roles.subarray(start, end).forEach((role, n) => {
+      const time = (chunk.packets?.times[start + n] as number) + chunk.startMs;
+      if (role & ROLE.key) keys.push(time);
+      if (!(role & ROLE.spare)) needed.push(time);
     });
-    const single = fresh.map(([n, key]) => ({ chunk, n, fromMs: key, toMs: key }));
-    return splitIntoRuns(single, (a, b) => b.n === a.n + 1).map(joinSegments);
-  });
-  const frames = runs.length > 0 ? await decodeJoined(paths, runs, KEYFRAMES, view) : new Map<number, T>();
-  for (const [key, first] of copies) {
-    const frame = frames.get(first);
-    if (frame !== undefined) frames.set(key, frame);
   }
-  return frames;
+  return [new Int32Array(keys).sort(), new Int32Array(needed).sort()];
 }
 
-/** The fewest frames that must be added to `have`, so that nothing could be shown for half a second unseen. */
-function holes({ timeline, endMs }: Stretch, segments: Segment[], have: ArrayLike<number>): number[] {
+/**
+ * Few frames, such that nothing could be shown for half a second unseen. Each is from the first of the `preferred`
+ * lists that has one in reach. They are chosen from the end, so that none is in the half second before a keyframe,
+ * which then need not be decoded.
+ */
+function chooseSamples({ timeline, endMs }: Stretch, segments: Segment[], preferred: Int32Array[]): number[] {
   const first = segments[0]?.fromMs ?? 0;
   const last = segments.at(-1)?.toMs ?? 0;
-  const after = Math.min(frameAfter(timeline, last), endMs);
-  const wanted = latest(have, first) === first ? [] : [first];
-  for (let seen = first; seen < last; ) {
-    const unseen = frameAfter(timeline, seen);
-    const next = following(have, seen) ?? after;
-    if (next - unseen < SURE_TO_SEE_MS) seen = next;
-    else {
-      seen = frameOn(timeline, unseen + SURE_TO_SEE_MS - 1) ?? unseen;
-      wanted.push(seen);
-    }
+  const after = frameAfter(timeline, last);
+  // The next batch begins with its first frame.
+  const chosen = after < endMs ? [] : [last];
+  for (let next = after < endMs ? after : last; next > first; chosen.push(next)) {
+    const earliest = Math.max(first, frameOn(timeline, next - SURE_TO_SEE_MS) ?? first);
+    const inReach = preferred
+      .map((times) => following(times, earliest - 1))
+      .find((ms) => ms !== undefined && ms < next);
+    next = earliest === first ? first : (inReach ?? earliest);
   }
-  if (after === endMs && wanted.at(-1) !== last && latest(have, last) !== last) wanted.push(last);
-  return wanted;
-}
-
-/** Segments that reach these frames. Two are one where seeking between them would save little. */
-function patchesFor(segments: Segment[], times: number[]): Segment[] {
-  const single = segments.flatMap((segment) =>
-    within(segment, times).map((time) => ({ ...segment, fromMs: time, toMs: time })),
-  );
-  const near = (a: Segment, b: Segment) => a.chunk === b.chunk && (latest(b.chunk.keys, b.fromMs) ?? 0) < a.toMs + 500;
-  return splitIntoRuns(single, near).map(joinSegments);
+  return chosen.reverse();
 }

@@ -2,7 +2,7 @@ import { countBefore } from '../model/collections.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
 import { type Chunk, demuxerOf, measureLength, milliseconds, type VideoTable } from './chunks.js';
-import { type FrameIndex, indexFrames } from './frame-index.js';
+import { type ChunkFile, type FrameIndex, indexFrames, indexWithFfmpeg } from './frame-index.js';
 import { inLanes, shareOut } from './lanes.js';
 import { openPathCache } from './path-cache.js';
 
@@ -28,26 +28,29 @@ const opened = new WeakMap<VideoTable, Promise<Timeline>>();
  * @throws EvidenceError for a chunk that does not have the frames or the length that its row claims.
  */
 export function openTimeline(files: Files, folder: string, table: VideoTable): Promise<Timeline> {
-  const timeline = opened.get(table) ?? openChunks(files, folder, table, table.chunks);
+  const timeline = opened.get(table) ?? openChunks(files, folder, table.chunks);
   opened.set(table, timeline);
   return timeline;
 }
 
 /** The same for only some of the rows. */
-export async function openChunks(
-  files: Files,
-  folder: string,
-  table: VideoTable,
-  rows: readonly Chunk[],
-): Promise<Timeline> {
+export async function openChunks(files: Files, folder: string, rows: readonly Chunk[]): Promise<Timeline> {
   const weigh = ({ file }: Chunk) => Math.max(1 / GROUP_CHUNKS, (files.sizes.get(folder + file) ?? 0) / GROUP_BYTES);
   const paths = openPathCache(files);
   const open = (group: Chunk[]) => {
     const names = group.map(({ file }) => folder + file);
     return paths.withPaths(names, async (pathOf) => {
       const chunks = names.map((file) => ({ path: pathOf(file), file, demuxer: demuxerOf(file) }));
-      const indexes = await indexFrames(chunks, table.keyframeSeconds !== null);
-      return group.map((row, n) => placeChunk(row, folder + row.file, indexes[n] as FrameIndex));
+      const indexes = await indexFrames(chunks);
+      const placed = [];
+      for (const [n, row] of group.entries()) {
+        let index = indexes[n] as FrameIndex;
+        // The table may have been measured by ffmpeg, which mends some timestamps, and only its word rejects a chunk.
+        if (index.packets && !fits(row, index))
+          [index] = (await indexWithFfmpeg([chunks[n] as ChunkFile])) as [FrameIndex];
+        placed.push(placeChunk(row, folder + row.file, index));
+      }
+      return placed;
     });
   };
   const timeline: TimedChunk[] = [];
@@ -59,9 +62,14 @@ export async function openChunks(
   return timeline;
 }
 
+function fits(row: Chunk, index: FrameIndex): boolean {
+  const { frames, seconds } = measureLength(index);
+  return frames === row.frames && milliseconds(seconds) === milliseconds(row.seconds);
+}
+
 function placeChunk(row: Chunk, file: string, index: FrameIndex): TimedChunk {
   const { frames, seconds } = measureLength(index);
-  if (frames !== row.frames || milliseconds(seconds) !== milliseconds(row.seconds)) {
+  if (!fits(row, index)) {
     throw new EvidenceError(
       'video-damaged',
       `${file} has ${frames} frames in ${seconds} seconds, and the chunk table says ${row.frames} in ${row.seconds}. ` +

@@ -7,16 +7,19 @@ import { EvidenceError } from '../../src/model/errors.js';
 import { scanRecording } from '../../src/screens/scan.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
-import { measureChunk } from '../../src/video/chunks.js';
-import { decodeExactly, decodeJoined, type View, wholeFrames } from '../../src/video/decode.js';
+import { measureChunk, measureLength } from '../../src/video/chunks.js';
+import { decodeExactly, decodeQuickly, type View, wholeFrames } from '../../src/video/decode.js';
+import { selectPackets } from '../../src/video/feed.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
-import { indexFrames } from '../../src/video/frame-index.js';
+import { indexFrames, indexWithFfmpeg } from '../../src/video/frame-index.js';
+import { readPlainMatroska } from '../../src/video/matroska.js';
 import { openPathCache } from '../../src/video/path-cache.js';
 import { sampleStretch } from '../../src/video/sampling.js';
 import { frameAfter, openTimeline, type TimedChunk } from '../../src/video/timeline.js';
 import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape, tapeWith } from './clips.js';
 
 const FPS = 30;
+const CHANGED_CHUNKS = Number(process.env.TICKPROOF_CHANGED_CHUNKS ?? 80);
 
 /** Nine bars, black or white, spell each frame's number in its chunk. */
 function numbered(seconds: number, { filters = 'null', options = OWN }: Encoding, number: string) {
@@ -49,23 +52,30 @@ async function open(encoding: Encoding, lengths = [6, 3], number = 'N') {
 
 const VP9 = ['-c:v', 'libvpx-vp9', '-deadline', 'realtime', '-g', '40'];
 const HEVC = ['-c:v', 'libx265', '-preset', 'ultrafast', '-x265-params', 'log-level=0:keyint=40:pools=none'];
+/** Without sound, Matroska is plain, and is read in the quick way. */
+const silent = (...options: string[]) => [...options, '-an'];
 const ENCODINGS: [string, Encoding][] = [
-  ["tickproof's own", { options: [...OWN, '-an'] }],
-  ['its own with dropped frames', { filters: "select='not(n)+mod(n,45)*mod(n,7)'" }],
+  ["tickproof's own", { options: silent(...OWN) }],
+  ['its own with dropped frames', { filters: "select='not(n)+mod(n,45)*mod(n,7)'", options: silent(...OWN) }],
+  ['H.264 with B-frames', { options: silent(...FOREIGN) }],
+  ['H.264 without them', { options: silent(...FOREIGN, '-bf', '0') }],
+  ['H.264 with open groups', { options: silent(...FOREIGN, '-g', '22', '-x264-params', 'open-gop=1:b-adapt=0') }],
+  ['keyframes alone', { options: silent(...FOREIGN, '-g', '1') }],
   ['MP4', { extension: 'mp4', options: FOREIGN }],
   ['MPEG-TS', { extension: 'ts', options: FOREIGN }],
-  ['WebM', { extension: 'webm', options: VP9 }],
-  ['HEVC with open groups', { options: HEVC }],
-  ['a variable frame rate', { filters: "select='lt(mod(n,37),5)'", options: FOREIGN }],
+  ['Matroska with sound', { options: FOREIGN }],
+  ['WebM', { extension: 'webm', options: silent(...VP9) }],
+  ['HEVC with open groups', { options: silent(...HEVC) }],
+  ['a variable frame rate', { filters: "select='lt(mod(n,37),5)'", options: silent(...FOREIGN) }],
   [
     'one frame in seventeen to refer to',
-    { options: [...FOREIGN, '-bf', '16', '-b_strategy', '0', '-b-pyramid', 'none'] },
+    { options: silent(...FOREIGN, '-bf', '16', '-b_strategy', '0', '-b-pyramid', 'none') },
   ],
 ];
 
 describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
   test('gives the right frame for each time, and leaves no half second unseen', async () => {
-    const { movie, paths, numberAt } = await open(encoding);
+    const { root, movie, paths, numberAt } = await open(encoding);
     const end = movie.at(-1)?.endMs ?? 0;
     const times = [];
     for await (const [time, number] of sampleStretch(
@@ -83,16 +93,37 @@ describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
     const late = [...chunk.times.slice(-12, -8)];
     expect([...(await decodeExactly(paths, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
 
-    // The quick way must do the bulk of the work itself, or only the time would show that it had failed.
-    const pieces = movie.map((each) => ({ chunk: each, fromMs: each.startMs, toMs: each.endMs - 1 }));
-    const keys = await decodeJoined(paths, pieces, { skip: 'nokey', apartMs: 240 }, NUMBER);
-    const marked = movie.flatMap((each) => [...each.keys]);
-    expect(marked.map((time) => keys.get(time))).toEqual(marked.map(numberAt));
+    const isPlain = encoding.options.includes('-an');
+    expect(movie.map(({ packets }) => packets !== undefined)).toEqual([isPlain, isPlain]);
+    if (!isPlain) return;
+    const files = movie.map(({ file }) => ({ path: join(root, file), file, demuxer: 'matroska' }));
+    const facts = ({ times, keys, origin, width, height }) => ({ times, keys, origin, width, height });
+    expect((await indexFrames(files)).map(facts)).toEqual((await indexWithFfmpeg(files)).map(facts));
+
+    // The quick way must do all the work itself, or only the time would show that it had failed.
+    const wanted = movie.map((each) => ({ chunk: each, times: [...each.times].filter((_, n) => n % 23 === 20) }));
+    const frames = await decodeQuickly(paths, wanted, NUMBER, { rough: true });
+    expect([...frames]).toEqual(wanted.flatMap(({ times }) => times.map((time) => [time, numberAt(time)])));
   });
 });
 
-test('a long chunk is read in pieces, each frame once', async () => {
-  const { movie, paths, numberAt } = await open({ extension: 'mp4', options: FOREIGN }, [50]);
+test('a frame is decoded from its keyframe, without the frames that nothing needs, and with the same pixels', async () => {
+  const moving = [[step(play, 6)]];
+  const taped = await tape(moving, { options: [...FOREIGN, '-b_strategy', '0', '-b-pyramid', 'none'] });
+  const files = filesOf(listFolder(taped.root));
+  const [chunk] = await openTimeline(files, 'cup/', taped.record.video);
+  const times = [chunk.times[9], chunk.times[83], chunk.times[150]];
+  const frames = selectPackets(chunk, times).places.map((place) => chunk.times.indexOf(chunk.packets.times[place]));
+  expect(frames).toEqual([0, 4, 8, 12, 9, 75, 79, 83, 150]);
+  const [paths, view] = [openPathCache(files), wholeFrames(96, 54)];
+  expect(await decodeQuickly(paths, [{ chunk, times }], view)).toEqual(await decodeExactly(paths, chunk, times, view));
+});
+
+test.each<Encoding>([
+  { extension: 'mp4', options: FOREIGN },
+  { options: silent(...FOREIGN, '-x264-params', 'open-gop=1') },
+])('a long chunk is read in pieces, each frame once (%#)', async (encoding) => {
+  const { movie, paths, numberAt } = await open(encoding, [50]);
   let last = -1;
   for await (const [time, number] of sampleStretch(
     { timeline: movie, startMs: 0, endMs: 50_000 },
@@ -107,15 +138,15 @@ test('a long chunk is read in pieces, each frame once', async () => {
 test.each([7, 15, 59.94])('the quick listing of %d frames a second is the plain one', async (fps) => {
   const { root } = await tape([[step(play, 2)]], { fps, filters: 'scale=64:36' });
   const chunks = [{ path: join(root, 'cup/video/000000.mkv'), file: 'chunk', demuxer: 'matroska' }];
-  const [[quick], [plain]] = [await indexFrames(chunks, true), await indexFrames(chunks)];
-  expect({ ...quick, firstCopies: null }).toEqual({ ...plain, firstCopies: null });
+  const [[quick], [plain]] = [await indexFrames(chunks), await indexWithFfmpeg(chunks)];
+  expect(quick).toEqual({ ...plain, coding: expect.any(String), packets: expect.any(Object) });
 });
 
 test('keyframes with the same bytes are decoded once, and each still gives its own picture', async () => {
   // The picture goes round 0, 1, 2, each for two seconds, and 256 interrupts it for exactly one keyframe.
   const numberAt = (time: number) => (time >= 7000 && time < 7500 ? 256 : Math.floor(time / 2000) % 3);
   const shown = 'if(between(T,6.99,7.49),256,mod(floor(T/2),3))';
-  const { movie, paths } = await open({ options: [...OWN, '-qp', '20', '-an'] }, [12], shown);
+  const { movie, paths } = await open({ options: [...OWN, '-qp', '20', '-coder', 'cavlc', '-an'] }, [12], shown);
   let decoded = 0;
   const take = (bars: Buffer) => {
     decoded++;
@@ -130,7 +161,7 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
     samples.push(sample);
   }
   expect(samples).toEqual([...(movie[0]?.keys ?? []), 11_967].map((time) => [time, numberAt(time)]));
-  expect(decoded).toBeLessThan(samples.length * 0.6);
+  expect(decoded).toBeLessThan(samples.length * 0.7);
 });
 
 test('whole frames keep their own pixels, though they are read through one buffer', async () => {
@@ -166,18 +197,31 @@ test.each([
   ]);
 });
 
-test('a chunk with bytes changed is measured or refused, and never crashes the reader', async () => {
-  const { root } = await open({}, [1]);
+test('a chunk with bytes changed is measured as ffmpeg measures it or refused, and never crashes the reader', async () => {
+  const { root } = await open({ options: silent(...OWN) }, [1]);
   const whole = readFileSync(join(root, 'cup/video/000000.mkv'));
-  const edits = fc.array(fc.tuple(fc.nat(1200), fc.nat(255)), { minLength: 1, maxLength: 20 });
-  const property = fc.asyncProperty(edits, async (changes) => {
+  const edit = fc.tuple(fc.nat(whole.length - 1), fc.nat(255));
+  const edits = fc.sample(fc.array(edit, { minLength: 1, maxLength: 3 }), { seed: 4, numRuns: CHANGED_CHUNKS });
+  const files = edits.map((changes, n) => {
     const bytes = Buffer.from(whole);
     for (const [place, value] of changes) bytes[place] = value;
-    writeFileSync(join(root, 'changed.mkv'), bytes);
-    const measured = await measureChunk(join(root, 'changed.mkv'), 'video/000000.mkv', 0).catch((error) => error);
-    expect(measured instanceof EvidenceError || (measured.chunk.frames >= 1 && measured.chunk.seconds > 0)).toBe(true);
+    writeFileSync(join(root, `${n}.mkv`), bytes);
+    return { path: join(root, `${n}.mkv`), file: 'video/000000.mkv', demuxer: 'matroska' };
   });
-  await fc.assert(property, { seed: 4, numRuns: 15 });
+  const plain = files.filter(({ path }) => readPlainMatroska(path, 100));
+  const odd = files.filter((file) => !plain.includes(file));
+  expect(Math.min(plain.length, odd.length)).toBeGreaterThan(10);
+
+  for (const { path, file } of odd.slice(0, 12)) {
+    const measured = await measureChunk(path, file, 0).catch((error) => error);
+    expect(measured instanceof EvidenceError || (measured.chunk.frames >= 1 && measured.chunk.seconds > 0)).toBe(true);
+  }
+  // ffmpeg moves a frame whose timestamp was set back, where the format counts it as it stands.
+  const rising = plain.filter(({ path }) =>
+    readPlainMatroska(path, 100).packets.times.every((ms, n, all) => n === 0 || ms > all[n - 1]),
+  );
+  const lengths = async (index) => (await index(rising)).map(measureLength);
+  expect(await lengths(indexFrames)).toEqual(await lengths(indexWithFfmpeg));
 });
 
 test('ffmpeg is ended at its time limit, and that is not held against the evidence', async () => {

@@ -1,4 +1,4 @@
-import { decodeJoined, type Segment } from '../../video/decode.js';
+import { decodeExactly, decodeQuickly } from '../../video/decode.js';
 import type { PathCache } from '../../video/path-cache.js';
 import { chunkAt, latest, type TimedChunk, type Timeline } from '../../video/timeline.js';
 import type { FrameLayout } from './match.js';
@@ -13,12 +13,12 @@ const BLACK = 20;
  */
 export async function measureLayout(paths: PathCache, timeline: Timeline, like: TimedChunk): Promise<FrameLayout> {
   const { width, height } = like;
-  const keyframes = new Map<number, Segment>();
+  const keyframes = new Map<number, TimedChunk>();
   for (let probe = 0.5; probe < PROBES; probe++) {
     const timeMs = (probe / PROBES) * (timeline.at(-1)?.endMs ?? 0);
     const chunk = chunkAt(timeline, timeMs);
     const keyMs = chunk?.coding === like.coding ? latest(chunk.keys, timeMs) : undefined;
-    if (chunk && keyMs !== undefined) keyframes.set(keyMs, { chunk, fromMs: keyMs, toMs: keyMs });
+    if (chunk && keyMs !== undefined) keyframes.set(keyMs, chunk);
   }
   if (keyframes.size === 0) return { width, height };
 
@@ -35,7 +35,9 @@ export async function measureLayout(paths: PathCache, timeline: Timeline, like: 
     }
   };
   const view = { filters: `scale=${width}:${height}:flags=neighbor,format=gray`, bytes: width * height, take };
-  await decodeJoined(paths, [...keyframes.values()], { times: [...keyframes.keys()] }, view);
+  const wanted = [...keyframes].map(([keyMs, chunk]) => ({ chunk, times: [keyMs] }));
+  const seen = await decodeQuickly(paths, wanted, view);
+  for (const [keyMs, chunk] of keyframes) if (!seen.has(keyMs)) await decodeExactly(paths, chunk, [keyMs], view);
   if (right - left < width / 4 || bottom - top < height / 4) return { width, height };
   return { width, height, picture: [left / width, top / height, (right - left) / width, (bottom - top) / height] };
 }

@@ -1,12 +1,10 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { Page, Worker } from 'tesseract.js';
 import { digestOf } from '../../model/digest.js';
 import type { Frame } from '../../model/engine.js';
-import { UnscoredError } from '../../model/errors.js';
 import type { Region } from '../../model/region.js';
 import { crop, encodePage } from '../../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
+import { failed, putBack, takeWorker } from './ocr-worker.js';
 import type { Reading } from './votes.js';
 
 export type Ocr = ReturnType<typeof openOcr>;
@@ -53,6 +51,7 @@ const MOST_CHARACTERS = 200;
 /** Each has a worker of its own, since a worker adapts to what it has read. */
 export function openOcr() {
   let worker: Promise<Worker> | undefined;
+  let unfinished = 0;
   // A still screen gives the same crop in frame after frame.
   const recent = new Map<string, Reading>();
 
@@ -63,9 +62,11 @@ export function openOcr() {
     const scale = Math.min(lineHeight / ink.lineHeight, LONGEST_SIDE_PIXELS / width, LONGEST_SIDE_PIXELS / height);
     const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
     const picture = await encodePage(ink, size, MARGIN_PIXELS);
-    worker ??= startWorker();
+    worker ??= takeWorker();
     const isSmall = ink.lineHeight < SMALL_LINE_PIXELS;
+    unfinished++;
     const { data } = await (await worker).recognize(picture, {}, { blocks: isSmall }).catch(failed);
+    unfinished--;
     const text = isSmall ? withSureDigits(data, contrast) : data.text;
     return text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
   }
@@ -96,12 +97,16 @@ export function openOcr() {
     },
     /** Starts the worker now, so that the first reading need not wait for it. */
     prepare() {
-      worker ??= startWorker();
+      worker ??= takeWorker();
       // A failure is thrown at the first reading, if there is one.
       worker.catch(() => {});
     },
     async close() {
-      await (await worker?.catch(() => undefined))?.terminate();
+      const closing = worker;
+      worker = undefined;
+      const started = await closing?.catch(() => undefined);
+      if (started && unfinished === 0) putBack(started);
+      else await started?.terminate();
     },
   };
 }
@@ -116,24 +121,4 @@ function withSureDigits({ text, blocks }: Page, contrast: Contrast): string {
   const numbers = lines.flatMap(({ words }) => words).filter((word) => /\d/.test(word.text));
   const isSure = !contrast.endsWith('strokes') && numbers.every(({ confidence }) => confidence >= SMALL_CONFIDENCE);
   return isSure ? text : text.replace(/\d/g, '?');
-}
-
-async function startWorker(): Promise<Worker> {
-  const { createWorker, OEM, PSM } = (await import('tesseract.js')).default;
-  const data = dirname(createRequire(import.meta.url).resolve('@tesseract.js-data/eng'));
-  // Without these two it would download its data, and leave a copy in the working directory.
-  const local = { langPath: join(data, '4.0.0_best_int'), cacheMethod: 'none' };
-  // A failure to load the data reaches only the error handler, and leaves the promise open.
-  const worker = await new Promise<Worker>((resolve, reject) => {
-    createWorker('eng', OEM.LSTM_ONLY, { ...local, errorHandler: reject }).then(resolve, reject);
-  }).catch(failed);
-  const settings = { user_defined_dpi: '300', tessedit_do_invert: '0', debug_file: '/dev/null' };
-  await worker.setParameters({ tessedit_pageseg_mode: PSM.SINGLE_BLOCK, ...settings });
-  return worker;
-}
-
-function failed(): never {
-  throw new UnscoredError('verifier-fault', 'tesseract.js failed.', {
-    hint: 'Install tickproof again, with its dependencies.',
-  });
 }

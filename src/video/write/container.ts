@@ -1,9 +1,10 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { UsageError } from '../../model/errors.js';
-import { hasMp4Index, isWholeMp4, type Peek } from '../mp4.js';
+import { elementAt, ID } from '../ebml.js';
+import { surveyMp4 } from '../mp4.js';
+import { type Peek, peekAt } from '../peek.js';
 
 const FIRST_BOXES = ['ftyp', 'moov', 'mdat', 'free', 'skip', 'wide', 'styp'];
-const SEGMENT = '18538067';
 const TS_SYNC = 0x47;
 /** Cameras and Blu-ray put a timecode of four bytes before each packet. */
 const TS_PACKETS = [188, 192];
@@ -13,22 +14,28 @@ const PIECE_HEAD_BYTES = 282;
 
 /** Whether sound elements fill the segment. One of unknown size, as live recorders write, is entered too. */
 function isWholeMatroska(peek: Peek, size: number): boolean {
-  const widthOf = (byte = 0) => Math.clz32(byte) - 23;
   let at = 0;
   let end = size;
   while (at < end) {
-    const head = peek(at, 12);
-    const idWidth = widthOf(head[0]);
-    const width = widthOf(head[idWidth]);
-    if (idWidth > 4 || width > 8 || idWidth + width > head.length) return false;
-    const unknown = (1n << BigInt(7 * width)) - 1n;
-    const length = BigInt(`0x${head.toString('hex', idWidth, idWidth + width)}`) & unknown;
-    at += idWidth + width;
-    if (length === unknown) continue;
-    if (head.toString('hex', 0, 4) === SEGMENT) end = at + Number(length);
-    else at += Number(length);
+    const element = elementAt(peek, at);
+    if (!element) return false;
+    const isOpen = element.end === Number.POSITIVE_INFINITY;
+    if (element.id === ID.segment && !isOpen) end = element.end;
+    at = isOpen || element.id === ID.segment ? element.start : element.end;
   }
   return at === end && end <= size;
+}
+
+/** @throws UsageError for one that has no index, which nothing that ffmpeg can do will mend. */
+function isWholeMp4(peek: Peek, size: number): boolean {
+  const { hasIndex, isWhole } = surveyMp4(peek, size);
+  if (hasIndex) return isWhole;
+  throw new UsageError(
+    'it is cut short or still being written, and has no index, which a recorder adds when it stops',
+    {
+      hint: 'Let the recorder finish. If it crashed, ffmpeg cannot read the file, but a repair tool such as untrunc may. Matroska outlasts a crash.',
+    },
+  );
 }
 
 /** Whether pieces that each state their own length fill the file, from `start` on. */
@@ -110,14 +117,6 @@ function identify(peek: Peek, size: number): string {
     });
   }
   if (container.isWhole(peek, size, head)) return container.demuxer;
-  if (container.demuxer === 'mov' && !hasMp4Index(peek, size)) {
-    throw new UsageError(
-      'it is cut short or still being written, and has no index, which a recorder adds when it stops',
-      {
-        hint: 'Let the recorder finish. If it crashed, ffmpeg cannot read the file, but a repair tool such as untrunc may. Matroska outlasts a crash.',
-      },
-    );
-  }
   const hint = 'If there is no whole copy, "ffmpeg -i CUT -c copy whole.mkv" may save what there is.';
   throw new UsageError('it is cut short, damaged or still being written', { hint });
 }
@@ -129,15 +128,8 @@ function identify(peek: Peek, size: number): string {
  */
 export function detectContainer(path: string): string {
   if (!statSync(path).isFile()) throw new Error('it is not an ordinary file');
-  const descriptor = openSync(path, 'r');
-  try {
-    const { size } = fstatSync(descriptor);
+  return peekAt(path, (peek, size) => {
     if (size === 0) throw new Error('it is empty');
-    return identify((at, length) => {
-      const bytes = Buffer.alloc(length);
-      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, at));
-    }, size);
-  } finally {
-    closeSync(descriptor);
-  }
+    return identify(peek, size);
+  });
 }
