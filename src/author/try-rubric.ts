@@ -10,6 +10,7 @@ import { loadRubric } from '../rubric/find.js';
 import { inBase64, type RubricSource, readDraft } from '../rubric/source.js';
 import type { SaveListing, ValueQuery } from '../saves/list-values.js';
 import { causeOf, readFailureCode } from '../system/user-file.js';
+import { draftPath } from './editor/draft-file.js';
 import { openLooseEpisode } from './loose-episode.js';
 import { unlessRefused } from './refusal.js';
 
@@ -100,6 +101,8 @@ async function gradeLoose(
  * nothing is sealed or kept. The result shows held-out games. @throws UsageError
  */
 export async function tryRubric(source: RubricSource, path: string, options: TryOptions = {}): Promise<TriedRubric> {
+  if (typeof source === 'string' && existsSync(draftPath(source)))
+    options.onNotice?.(`The editor's changes are in ${draftPath(source)}, and are tried only if that file is given.`);
   const { rubric, shown, screenshots, frozen } = readRubric(source);
   const [game, rules] = chooseGame(rubric, shown, path, options.game);
   const kind = capturedKindOf(rules);

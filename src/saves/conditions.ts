@@ -43,6 +43,9 @@ function numbersWritten(text: string): number[] {
   ];
 }
 
+/** A Mac may write an accent apart from its letter, and the text is the same. */
+const composed = <Value>(value: Value) => (typeof value === 'string' ? (value.normalize('NFC') as Value) : value);
+
 /** @throws SaveDamage where the answer depends on what a comma means, as it may in `1,250`. */
 function valuePasses(value: Json, test: SaveTest): boolean {
   const compared = [
@@ -68,12 +71,14 @@ function valuePasses(value: Json, test: SaveTest): boolean {
  */
 export function compileTest(test: SaveTest, showsAll = false): (document: Json, file: string) => Answer | null {
   const path = compilePath(test.path ?? '$');
+  const { equals, oneOf, noneOf } = test;
+  const wanted = { ...test, equals: composed(equals), oneOf: oneOf?.map(composed), noneOf: noneOf?.map(composed) };
   const key = test.key === undefined ? null : compileGlob(test.key);
 
   function* valuesIn(document: Json): Generator<[location: (string | number)[], value: Json]> {
     for (const { location, value } of path.find(document)) {
       const name = location.findLast((step) => typeof step === 'string') ?? '';
-      if (key && (name.length > LIMITS.savePath || !key.test(name))) continue;
+      if (key && (name.length > LIMITS.savePath || !key.test(composed(name)))) continue;
       // A list stands for its items.
       if (!Array.isArray(value)) yield [location, value as Json];
       else for (const [index, item] of value.entries()) yield [[...location, index], item as Json];
@@ -86,7 +91,7 @@ export function compileTest(test: SaveTest, showsAll = false): (document: Json, 
     let failed = 0;
     let firstFailing = '';
     for (const [location, value] of valuesIn(document)) {
-      if (!valuePasses(value, test)) {
+      if (!valuePasses(composed(value), wanted)) {
         if (failed++ === 0) firstFailing = describe(file, location, value);
         continue;
       }

@@ -2,13 +2,13 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { tryRubric } from '../../src/index.js';
+import { freezeRubric, tryRubric } from '../../src/index.js';
 import { listValues } from '../../src/saves/list-values.js';
 import { compilePath } from '../../src/saves/path.js';
 import { world, writeSave } from '../saves/support.js';
-import { tempDir, tickproof, verifyJson } from '../support/cli.js';
+import { tempDir, tickproof } from '../support/cli.js';
 import { game, panel, play, step } from '../video/clips.js';
-import { film, rubricOf } from './support.js';
+import { film, gradeImport, rubricOf } from './support.js';
 
 const files = { slot: { format: 'json', globs: ['*.json'] } };
 const saveRules = (when, more = {}) => ({
@@ -42,10 +42,8 @@ describe('rubric try, on a recording', () => {
     expect(readdirSync(env.TMPDIR)).toEqual([]);
     expect(readdirSync(join(file, '..')).sort()).toEqual(['lost.png', 'rubric.json', 'won.png']);
 
-    const run = join(tempDir(), 'run');
-    await tickproof(['rubric', 'freeze', file]);
-    await tickproof(['capture', '--rubric', file, '--game', 'cup', '--file', video, '--out', run]);
-    const [episode] = (await verifyJson([run, '--rubric', file])).sheet.episodes;
+    await freezeRubric(file);
+    const [episode] = await gradeImport(file, video);
     const { ladder, score, verdict } = episode;
     expect(await tryRubric(file, video)).toMatchObject({ frozen: true, ladder, score, verdict });
   });
@@ -114,6 +112,20 @@ describe('rubric try, on a save', () => {
     expect(code).toBe(2);
     expect(stdout).toMatch(/cannot be frozen yet\n.*not JSONPath/);
     expect(stdout).toMatch(/\$\.level +4/);
+  });
+
+  test('a pattern that cannot be used is told as freezing tells it', async () => {
+    const rubric = quest({ path: '$' }, { files: { slot: { format: 'text', globs: ['log'], pattern: '(?<a>' } } });
+    const { refusal, score } = await tryRubric(rubric, writeSave({ log: 'a' }));
+    expect([refusal.message, score]).toEqual([expect.stringContaining('a pattern that cannot be used'), null]);
+  });
+
+  test("it says when the editor's draft is not what it tries", async () => {
+    const file = fileOf(quest());
+    writeFileSync(`${file}.draft`, '{}');
+    const notices = [];
+    await tryRubric(file, writeSave({ 'a.json': {} }), { onNotice: (notice) => notices.push(notice) });
+    expect(notices).toEqual([expect.stringContaining('rubric.json.draft')]);
   });
 
   test('a damaged save, or one with none of the files, has no score', async () => {

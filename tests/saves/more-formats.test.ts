@@ -112,6 +112,7 @@ test.each([
   ],
   ['xml', '<a><__proto__>1</__proto__></a>', JSON.parse('{"a":{"__proto__":[1]}}')],
   ['json', '{"a":1}\0\0', { a: 1 }],
+  ['yaml', '{"best": Infinity, "won": [true]}', { best: 'Infinity', won: [true] }],
   ['godot', '; note\n[{"level": 7}]', [{ level: 7 }]],
   ['godot', '; a\r[Debug] ; see [b]\rfly=true\r[[clan\\] Ann]\rx=1', { Debug: { fly: true }, '[clan] Ann': { x: 1 } }],
   ['godot', 'name="A\\\\\\"\nlevel=9\\\\"\nlevel=1', { name: 'A\\"\nlevel=9\\', level: 1 }],
@@ -171,6 +172,7 @@ test.each([
     () => `a: &a {k: [${Array(5000).fill(1)}]}\nb: [${Array(900).fill('{<<: *a}')}]`,
   ],
   ['yaml', 'more text than', () => `a: &a ${'x'.repeat(200_000)}\nb: [${Array(900).fill('*a')}]`],
+  ['json', 'it has Infinity, which is not JSON', () => '{"best": Infinity}'],
   ['yaml', 'cannot be resolved', () => 'a: *b'],
   ['ini', 'so it is not INI', () => '<save level="7"/>'],
   ['ini', 'so it is not INI', () => '[{"level":7}]'],
@@ -308,6 +310,16 @@ test.each([
 ])('the path %s gives %s', async (path, met) => {
   const save = { goal: 3, long: `${'a'.repeat(500)}!`, levels: [{ done: 0.75, name: '0.5', stars: [3] }] };
   expect((await read('json', save, { path })).shared.rungs[0].met).toBe(met);
+});
+
+test.each([
+  ['NFD', 'NFC'],
+  ['NFC', 'NFD'],
+])('an accent that a save has in %s is the one that a rubric has in %s', async (saved, written) => {
+  const [text, wanted] = [saved, written].map((form) => 'épée'.normalize(form));
+  const meets = async (when) => (await read('json', { [text]: text }, { path: '$.*', ...when })).shared.rungs[0].met;
+  const tests = [{ equals: wanted }, { oneOf: [wanted] }, { key: wanted }, { noneOf: [wanted] }];
+  expect(await Promise.all(tests.map(meets))).toEqual([true, true, true, false]);
 });
 
 test('a sign of cheating shows each of its values', async () => {

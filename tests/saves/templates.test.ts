@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { capture } from '../../src/record/capture/capture.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
-import { ROOT, tempDir, tickproof, verifyJson } from '../support/cli.js';
+import { verify } from '../../src/verify/verify.js';
+import { ROOT, tempDir } from '../support/cli.js';
+import { KEY } from '../support/runs.js';
 import { draw, encode, panel, play, step } from '../video/clips.js';
 import { writeSave } from './support.js';
 
@@ -17,12 +20,11 @@ function copy(template, filled = true) {
   return file;
 }
 
-async function scoreOf(rubric, game, ...evidence) {
+async function scoreOf(rubric, game, evidence) {
   await freezeRubric(rubric);
   const run = join(tempDir(), 'run');
-  const captured = await tickproof(['capture', '--rubric', rubric, '--game', game, '--out', run, ...evidence]);
-  expect(captured.code, captured.stderr).toBe(0);
-  return (await verifyJson([run, '--rubric', rubric])).sheet.score;
+  await capture({ rubric, game, out: run, key: KEY, ...evidence });
+  return (await verify(run, { rubric, jobs: 1 })).sheet.score;
 }
 
 test.each(readdirSync(TEMPLATES))('%s says that it is untried, and does not freeze as it is', async (template) => {
@@ -36,7 +38,7 @@ test.each([
   ['campaign', { levels: [true, true, true, false, true].map((completed) => ({ completed })) }, 12],
   ['matches', { wins: { Beginner: 3, Amateur: 1, Regular: 0, Professional: 1 } }, 40],
 ])('the %s template, filled in, grades a save', async (game, profile, score) => {
-  expect(await scoreOf(copy(`${game}-saves.json`), game, '--saves', writeSave({ 'profile.json': profile }))).toBe(
+  expect(await scoreOf(copy(`${game}-saves.json`), game, { saves: writeSave({ 'profile.json': profile }) })).toBe(
     score,
   );
 });
@@ -51,5 +53,5 @@ test.each([
   await draw(panel('YOU LOSE')).toFile(beside('lost.png'));
   const script = lines.flatMap((line) => [step(play, 1.2), step(panel('YOU WIN', line), 0.8)]);
   await encode(beside('play.mkv'), script, { fps: 10 });
-  expect(await scoreOf(rubric, game, '--file', beside('play.mkv'))).toBe(score);
+  expect(await scoreOf(rubric, game, { file: beside('play.mkv') })).toBe(score);
 });

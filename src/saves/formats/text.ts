@@ -11,9 +11,18 @@ export function compilePattern(pattern: string): { matcher: RE2JS['matcher']; gr
   return { matcher: (line) => compiled.matcher(line), groups: Object.entries(compiled.namedGroups()) };
 }
 
+/** A rubric that is only being tried has not had its pattern checked. */
+function patternOf({ pattern = '' }: SaveFile): ReturnType<typeof compilePattern> {
+  try {
+    return compilePattern(pattern);
+  } catch {
+    throw new SaveDamage('its "pattern" cannot be used');
+  }
+}
+
 /** A record for each line in which the pattern is found, with a field for each named group that took part. @throws SaveDamage */
 export function parse(file: SaveFile): Json {
-  const { matcher, groups } = compilePattern(file.pattern ?? '');
+  const { matcher, groups } = patternOf(file);
   const count = valueCounter();
   const records: Json[] = [];
   const whole = file.text();
