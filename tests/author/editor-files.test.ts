@@ -1,6 +1,9 @@
 import { chmodSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openLooseEpisode } from '../../src/author/loose-episode.js';
+import { gradeDraft } from '../../src/evidence/grade-draft.js';
+import { stageRecording } from '../../src/evidence/screens/stage.js';
 import { editRubric, freezeRubric, loadRubric } from '../../src/index.js';
 import { QUEST } from '../saves/support.js';
 import { tempDir } from '../support/cli.js';
@@ -67,6 +70,15 @@ describe("the editor's files", () => {
     const { file } = folderWith({ 'cup.json': JSON.stringify(newer), 'cup.json.draft': JSON.stringify(draft) });
     utimesSync(`${file}.draft`, 1, 1);
     expect(await (await serve(file)).call('open')).toMatchObject({ rubric: draft, newerFile: newer });
+  });
+
+  test('a scan ends when nothing waits for it', async () => {
+    const { rules, screenshots } = await game([null]);
+    const path = await film([step(panel('YOU WIN'), 1)]);
+    const episode = await openLooseEpisode(async (folder) => ({ video: await stageRecording({ path }, folder) }));
+    onTestFinished(episode.remove);
+    const signal = AbortSignal.abort(new Error('Not wanted.'));
+    await expect(gradeDraft({ ...episode, signal }, rules, screenshots)).rejects.toThrow('Not wanted.');
   });
 
   test('what it cannot edit is refused by its cause', async () => {

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openPage, PHONE, seriousFaults } from '../support/browser.js';
-import { BIN, start, tempDir, tickproof, until, verifyJson } from '../support/cli.js';
+import { BIN, start, tempDir, until } from '../support/cli.js';
 import { readJson } from '../support/runs.js';
 import { HEADER, LINE, panel, play, step } from '../video/clips.js';
-import { film } from './support.js';
+import { film, gradeImport } from './support.js';
 
 async function edit(file, ...args) {
   const { child, out, done } = start(process.execPath, [BIN, 'rubric', 'edit', file, ...args]);
@@ -80,11 +80,7 @@ describe('rubric edit, in a browser', { timeout: 400_000 }, () => {
     expect(requests.filter((each) => !each.startsWith(url))).toEqual([]);
     expect(readdirSync(folder).sort()).toEqual(['cup-lost.png', 'cup-won.png', 'cup.json']);
 
-    const run = join(tempDir(), 'run');
-    await tickproof(['capture', '--rubric', file, '--game', 'cup', '--file', video, '--out', run]);
-    expect((await verifyJson([run, '--rubric', file])).sheet.episodes).toMatchObject([
-      { verdict: 'verified', score: 1 },
-    ]);
+    expect(await gradeImport(file, video)).toMatchObject([{ verdict: 'verified', score: 1 }]);
   });
 
   test('a counter gets its rungs from the frames, and the work outlasts the editor', async () => {
@@ -105,7 +101,7 @@ describe('rubric edit, in a browser', { timeout: 400_000 }, () => {
     await first.page.getByLabel('Points').fill('40');
     await first.sees('Your last change is not saved');
 
-    const { press, sees, seek, holds } = await edit(file, video);
+    const { page, press, sees, seek, holds } = await edit(file, video);
     await seek(5);
     await press('Add a rung');
     await holds('Number, or time', '50');
@@ -118,5 +114,32 @@ describe('rubric edit, in a browser', { timeout: 400_000 }, () => {
       [50, 25],
       [50, 50],
     ]);
+
+    // A scan that never ends shows that it can be stopped.
+    await page.route('**/call/grade', () => {});
+    await press('Join with another test');
+    await page.getByLabel('It must be').last().selectOption('oneOf');
+    const asked = page.waitForRequest(
+      (request) => request.url().endsWith('grade') && request.postData().includes('[7,90]'),
+    );
+    await page.getByLabel('Numbers').fill('7, 1:30');
+    const scan = await asked;
+    await Promise.all([page.waitForEvent('requestfailed', (request) => request === scan), press('Stop the scan')]);
+    await sees('Scan the recording');
+    await sees('Draft saved');
+
+    const byHand = readJson(file);
+    byHand.games.coins.brief = 'Gather coins.';
+    writeFileSync(file, JSON.stringify(byHand));
+    await press('Freeze');
+    await sees('changed in another tab or program');
+    await page.reload();
+    await press("Put this draft's screens and ladders into it");
+    await press('Freeze');
+    await sees('has the digest');
+    expect(readJson(file).games.coins).toMatchObject({
+      brief: 'Gather coins.',
+      ladder: [{}, { reads: { number: { any: [{ atLeast: 50 }, { oneOf: [7, 90] }] } } }],
+    });
   });
 });

@@ -30,7 +30,8 @@ import { startingPoint } from './starting-point.js';
 export type Handlers = {
   [Name in keyof Calls]: {
     takes: z.ZodType<Given<Name>>;
-    run(given: Given<Name>): Answer<Name> | Promise<Answer<Name>>;
+    /** `signal` says that the page no longer waits for the answer. */
+    run(given: Given<Name>, signal: AbortSignal): Answer<Name> | Promise<Answer<Name>>;
   };
 };
 
@@ -62,6 +63,8 @@ export function openCalls(file: string, recordings: Recordings, { game, onFrozen
   // An inspector is kept while the rules stay the same, and must not be closed in the middle of a frame.
   const inTurn = pLimit(1);
   let inspecting: { key: string; inspector: Awaited<ReturnType<typeof openInspector>> } | undefined;
+  // A scan takes a moment to stop, and quick changes must not pile them up.
+  const oneScan = pLimit(1);
   let wanted = game;
 
   async function frameAt(when: Moment) {
@@ -146,7 +149,13 @@ export function openCalls(file: string, recordings: Recordings, { game, onFrozen
     read: {
       takes: z.object({ from: z.union([screenshot, moment]), region }),
       async run({ from, region: area }) {
-        return readRegion(ocr, await ('like' in from ? decoded(from.like) : frameAt(from)), toRegion(area));
+        const reading = await readRegion(
+          ocr,
+          await ('like' in from ? decoded(from.like) : frameAt(from)),
+          toRegion(area),
+        );
+        // A box that clips the next letter or a border reads it as a bar, which must not become one of the words.
+        return { ...reading, text: reading.text.replace(/^\| | \|$/g, '') };
       },
     },
     inspect: {
@@ -155,10 +164,14 @@ export function openCalls(file: string, recordings: Recordings, { game, onFrozen
     },
     grade: {
       takes: recording.extend({ rules }),
-      run: (given) =>
-        gradeDraft(recordings.episodeOf(given.recording), checkFit(given.rules), screenshots.of([given.rules])),
+      run: (given, signal) =>
+        oneScan(() => {
+          signal.throwIfAborted();
+          const episode = { ...recordings.episodeOf(given.recording), signal };
+          return gradeDraft(episode, checkFit(given.rules), screenshots.of([given.rules]));
+        }),
     },
   };
-  const close = () => Promise.all([ocr.close(), inTurn(() => inspecting?.inspector.close())]);
+  const close = () => Promise.all([ocr.close(), inTurn(() => inspecting?.inspector.close()), oneScan(() => {})]);
   return { handlers, close };
 }

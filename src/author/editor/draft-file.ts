@@ -15,12 +15,18 @@ import type { Saved } from '../../web/editor/protocol.js';
 
 const region = z.array(z.number()).length(4);
 const pictured = z.looseObject({ like: z.string(), region });
-const rung = z.looseObject({ screen: z.string(), reads: pictured.partial({ like: true }).optional() });
+const screen = pictured.extend({ result: z.enum(['win', 'loss', 'progress']), digits: z.array(pictured).optional() });
+const rung = z.looseObject({
+  name: z.string(),
+  points: z.number(),
+  screen: z.string(),
+  reads: pictured.partial({ like: true }).optional(),
+});
 
 /** As much of the schema as unfinished work must fit, for the page to show it. */
 export const UNFINISHED_RULES = z.looseObject({
   evidence: z.literal('video'),
-  screens: z.record(z.string(), pictured.extend({ digits: z.array(pictured).optional() })),
+  screens: z.record(z.string(), screen),
   ladder: z.array(rung),
 });
 const OTHER_RULES = z.looseObject({ evidence: z.string().refine((kind) => kind !== 'video') });
@@ -78,7 +84,8 @@ export function newerThanDraft(file: string): RubricFile | undefined {
 
 export function savedState(file: string): Saved {
   const draft = bytesAt(draftPath(file));
-  const revision = digestOf(draft ?? bytesAt(file) ?? '');
+  // The file counts beside its draft, or freezing would drop what was typed into it meanwhile, such as a `launch`.
+  const revision = [draft, bytesAt(file)].map((bytes) => digestOf(bytes ?? '')).join();
   if (draft) return { revision, state: 'draft' };
   if (!rubricIfSound(file)) return { revision, state: 'new' };
   return { revision, state: unlessFaulty(() => loadRubric(resolve(file))) ? 'frozen' : 'unfrozen' };

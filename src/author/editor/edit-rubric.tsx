@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { FastifyError, FastifyInstance } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { messageOf, TickproofError, UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
@@ -41,6 +41,13 @@ async function receive(recordings: Recordings, bytes: Readable, name: string): P
   }
 }
 
+/** The request's own signal fires as soon as its body has been read. */
+function whenClosed({ raw }: FastifyReply): AbortSignal {
+  const closed = new AbortController();
+  raw.once('close', () => closed.abort());
+  return closed.signal;
+}
+
 function addRoutes(server: FastifyInstance, handlers: Handlers, recordings: Recordings): void {
   server.setErrorHandler((error: FastifyError, _, reply) => {
     if (error instanceof z.ZodError) return reply.code(400).send({ message: z.prettifyError(error) });
@@ -48,9 +55,12 @@ function addRoutes(server: FastifyInstance, handlers: Handlers, recordings: Reco
       return reply.code(error.statusCode ?? 500).send({ message: messageOf(error) });
     return reply.code(error.code === 'conflict' ? 409 : 422).send({ message: error.message, hint: error.hint });
   });
-  const calls: [string, { takes: z.ZodType; run(given: never): unknown }][] = Object.entries(handlers);
+  const calls: [string, { takes: z.ZodType; run(given: never, signal: AbortSignal): unknown }][] =
+    Object.entries(handlers);
   for (const [name, { takes, run }] of calls)
-    server.post(CALL_PATH + name, { bodyLimit: LIMITS.jsonBytes }, async ({ body }) => run(takes.parse(body) as never));
+    server.post(CALL_PATH + name, { bodyLimit: LIMITS.jsonBytes }, async ({ body }, reply) =>
+      run(takes.parse(body) as never, whenClosed(reply)),
+    );
   server.addContentTypeParser('application/octet-stream', (_request, _bytes, done) => done(null));
   server.post(UPLOAD_PATH, ({ raw, query }) =>
     receive(recordings, raw, z.object({ name: z.string() }).parse(query).name),

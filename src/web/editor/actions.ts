@@ -15,6 +15,7 @@ import {
   targetOf,
   undrawn,
 } from './edits.js';
+import { metBy } from './number-edits.js';
 import type { Moment, Refusal, RegionReading } from './protocol.js';
 import { finishedPart } from './unfinished.js';
 import type { Draft } from './use-draft.js';
@@ -124,8 +125,13 @@ async function lineAt(
   }
   const region = place(toRegion(reads.region), view.placement).map((part) => Math.min(1, Math.max(0, part)));
   const { text, isClear, number } = await call('read', { from: moment, region });
-  if (reads.number)
-    return number === undefined ? 'No number can be read in this frame.' : { number: { atLeast: number } };
+  if (reads.number) {
+    if (number === undefined) return 'No number can be read in this frame.';
+    const test = metBy(reads.number, number);
+    return test
+      ? { number: test }
+      : `This frame reads ${number}. The test has several parts, so type it where it belongs.`;
+  }
   return isClear ? { text } : 'The line cannot be read in this frame. Type it, or match it as a picture.';
 }
 

@@ -22,8 +22,10 @@ const STOPPED: Refusal = {
 export const refusalOf = (error: unknown): Refusal =>
   error instanceof CallError ? error.refusal : { message: String(error) };
 
-async function post(path: string, type: string, body: BodyInit) {
-  const response = await fetch(path, { method: 'POST', headers: { 'content-type': type }, body }).catch(() => null);
+async function post(path: string, type: string, body: BodyInit, signal?: AbortSignal) {
+  const response = await fetch(path, { method: 'POST', headers: { 'content-type': type }, body, signal }).catch(
+    () => null,
+  );
   // A later editor on the same port has another token, and refuses in plain text.
   if (!response?.headers.get('content-type')?.includes('json')) throw new CallError(STOPPED);
   const answer = await response.json();
@@ -31,8 +33,12 @@ async function post(path: string, type: string, body: BodyInit) {
   return answer;
 }
 
-export function call<Name extends keyof Calls>(name: Name, given: Given<Name>): Promise<Answer<Name>> {
-  return post(CALL_PATH + name, 'application/json', JSON.stringify(given));
+export function call<Name extends keyof Calls>(
+  name: Name,
+  given: Given<Name>,
+  signal?: AbortSignal,
+): Promise<Answer<Name>> {
+  return post(CALL_PATH + name, 'application/json', JSON.stringify(given), signal);
 }
 
 const REMEMBERED = 200;

@@ -19,15 +19,20 @@ import { type Draft, useDraft } from './use-draft.js';
 const QUICK_SCAN_MS = 600_000;
 
 function useGrade(recording: RecordingInfo | undefined, rules: VideoRules | null) {
-  const [chosen, setChosen] = useState<VideoRules | null>(null);
+  const wanted = recording && rules ? { recording: recording.id, rules } : null;
+  // The scan that the author last started, or `stopped` once they have stopped one.
+  const [chosen, setChosen] = useState<typeof wanted | 'stopped'>(null);
   const isQuick = !recording || !rules || Math.min(recording.lengthMs, rules.budgetSeconds * 1000) <= QUICK_SCAN_MS;
-  const scanned = isQuick ? rules : chosen;
-  const asked = useAnswer('grade', recording && scanned ? { recording: recording.id, rules: scanned } : null, {
-    restMs: 400,
-  });
+  const started = chosen !== 'stopped' && chosen?.recording === recording?.id ? chosen : null;
+  const scanned = isQuick && chosen !== 'stopped' ? wanted : started;
+  const asked = useAnswer('grade', scanned, { restMs: 400, abandons: true });
   const graded: Asked<'grade'> = asked.given?.recording === recording?.id ? asked : { isCurrent: false };
-  const isBehind = JSON.stringify(scanned) !== JSON.stringify(rules);
-  return { graded, onScan: isBehind ? () => setChosen(rules) : undefined };
+  const isBehind = JSON.stringify(scanned) !== JSON.stringify(wanted);
+  return {
+    graded,
+    onScan: isBehind ? () => setChosen(wanted) : undefined,
+    onStop: scanned && !graded.isCurrent ? () => setChosen('stopped') : undefined,
+  };
 }
 
 function useUndoKeys({ undo, redo }: Draft): void {
@@ -57,7 +62,7 @@ export function Editor({ opened }: { opened: Opened }) {
   const target = focus && targetOf(draft.rules, focus);
   const recording = recordings.find(({ id }) => id === moment?.recording);
   const rules = finishedPart(draft.rules);
-  const { graded, onScan } = useGrade(recording, rules);
+  const { graded, onScan, onStop } = useGrade(recording, rules);
   // A refusal stays up until the author goes on.
   const about = JSON.stringify([draft.rules, moment, focus]);
   const setFocus = (next: Focus | null) =>
@@ -98,6 +103,7 @@ export function Editor({ opened }: { opened: Opened }) {
               budgetSeconds={rules.budgetSeconds}
               graded={graded}
               onScan={onScan}
+              onStop={onStop}
               seek={(at) => show({ recording: recording.id, at })}
             />
           )}

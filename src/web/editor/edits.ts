@@ -16,6 +16,8 @@ export const undrawn = () => [0, 0, 0, 0];
 export const isDrawn = ([, , width = 0, height = 0]: readonly number[]) => width > 0 && height > 0;
 export const isFilmed = (rules: GameRules | undefined): rules is VideoRules => rules?.evidence === 'video';
 
+export const filmedGames = ({ games }: RubricFile) => Object.keys(games).filter((game) => isFilmed(games[game]));
+
 export function lineKind({ reads }: Rung): LineKind | undefined {
   return (['text', 'like', 'number'] as const).find((kind) => reads?.[kind] !== undefined);
 }
@@ -38,6 +40,24 @@ function withKeyRenamed<Value>(object: Record<string, Value>, from: string, to: 
 export function addGame(rubric: RubricFile, game: string): void {
   rubric.games[game] = { evidence: 'video', budgetSeconds: FIRST_BUDGET_SECONDS, screens: {}, ladder: [] };
   rubric.order?.push(game);
+}
+
+export function removeGame(rubric: RubricFile, game: string): void {
+  delete rubric.games[game];
+  if (rubric.order) rubric.order = rubric.order.filter((each) => each !== game);
+}
+
+/** A rubric's file as it is now, with all that the page edits of each game taken from the draft. */
+export function withWorkOf(draft: RubricFile, file: RubricFile): RubricFile {
+  const merged = structuredClone(file);
+  for (const [game, rules] of Object.entries(draft.games)) {
+    if (!isFilmed(rules)) continue;
+    const { budgetSeconds, playSeconds, screens, ladder } = rules;
+    const own = Object.hasOwn(merged.games, game) ? merged.games[game] : undefined;
+    merged.games[game] = isFilmed(own) ? { ...own, budgetSeconds, playSeconds, screens, ladder } : rules;
+    if (!own) merged.order?.push(game);
+  }
+  return merged;
 }
 
 export function renameGame(rubric: RubricFile, from: string, to: string): void {

@@ -5,10 +5,10 @@ import { Badge, Name, Notice } from '../ui/text.js';
 import type { Editing } from './actions.js';
 import { Advice } from './advice.js';
 import { refusalOf } from './call.js';
-import { isFilmed } from './edits.js';
+import { filmedGames, withWorkOf } from './edits.js';
 import { IconButton, WorkButton } from './inputs.js';
 import type { Opened, Refusal } from './protocol.js';
-import { nextStep } from './unfinished.js';
+import { nextStepIn } from './unfinished.js';
 import { useAnswer } from './use-answer.js';
 
 const STATES = {
@@ -18,8 +18,6 @@ const STATES = {
   unfrozen: ['Not frozen', 'muted'],
   frozen: ['Frozen', 'good'],
 } as const;
-
-const filmedGames = ({ games }: RubricFile) => Object.keys(games).filter((game) => isFilmed(games[game]));
 
 /** The outcome of pressing Freeze, and the rubric that it was about. */
 interface Attempt {
@@ -31,8 +29,8 @@ interface Attempt {
 /** One line that always says where the work stands: the next step, what freezing would refuse, or that it is done. */
 function Standing({ editing, file, attempt }: { editing: Editing; file: string; attempt: Attempt | undefined }) {
   const { draft, moment, focus, setFocus } = editing;
-  const { rubric, rules, state } = draft;
-  const step = nextStep(rules);
+  const { rubric, game, state } = draft;
+  const step = nextStepIn(rubric, game);
   const { answer, refusal: failure, isCurrent } = useAnswer('check', step ? null : { rubric }, { restMs: 600 });
   const refusal = isCurrent ? (answer?.refusal ?? failure) : undefined;
   if (attempt?.refusal) return <Advice refusal={attempt.refusal} title="It cannot be frozen yet" role="alert" />;
@@ -69,19 +67,26 @@ function Standing({ editing, file, attempt }: { editing: Editing; file: string; 
 function NewerFile({ editing: { draft }, file, newer }: { editing: Editing; file: string; newer: RubricFile }) {
   const [isSettled, setSettled] = useState(false);
   const [game] = filmedGames(newer);
-  function takeFile(chosen: string): void {
-    draft.change((work) => Object.assign(work, { rubric: newer, game: chosen }));
+  function take(work: { rubric: RubricFile; game?: string }): void {
+    draft.change((now) => Object.assign(now, work));
     setSettled(true);
   }
   if (isSettled || draft.state === 'frozen') return null;
   return (
     <Notice tone="warn" title="The file is newer than this draft">
-      Freezing will keep a copy of <Name>{file}</Name> as it is now.{' '}
+      Freezing the draft would leave out what changed in <Name>{file}</Name>, and keep a copy of it.{' '}
+      <button type="button" class="link" onClick={() => take({ rubric: withWorkOf(draft.rubric, newer) })}>
+        Put this draft's screens and ladders into it
+      </button>
       {game !== undefined && (
-        <button type="button" class="link" onClick={() => takeFile(game)}>
-          Start from the file instead
-        </button>
+        <>
+          , or{' '}
+          <button type="button" class="link" onClick={() => take({ rubric: newer, game })}>
+            start from the file
+          </button>
+        </>
       )}
+      .
     </Notice>
   );
 }
@@ -96,13 +101,13 @@ export function Header({
   children: ComponentChildren;
 }) {
   const { draft, setFocus } = editing;
-  const { rubric, game, rules, state, failure } = draft;
+  const { rubric, game, state, failure } = draft;
   const [attempt, setAttempt] = useState<Attempt>();
   const games = filmedGames(rubric);
   const [words, tone] = failure ? (['Not saved', 'bad'] as const) : STATES[state];
 
   async function freeze(): Promise<void> {
-    const step = nextStep(rules);
+    const step = nextStepIn(rubric, game);
     if (step?.focus) setFocus(step.focus);
     const outcome = step
       ? { refusal: { message: step.words } }

@@ -71,6 +71,30 @@ export function NumberField({ value, least = Number.NEGATIVE_INFINITY, onValue, 
   );
 }
 
+export function NumbersField({
+  label,
+  value,
+  onValue,
+}: {
+  label: string;
+  value: number[];
+  onValue(value: number[]): void;
+}) {
+  const numbersIn = (text: string) =>
+    text
+      .split(/[,\s]+/)
+      .filter(Boolean)
+      .map(numberIn);
+  function faultOf(text: string) {
+    // 1,250 could be one number or two.
+    const numbers = /,\d/.test(text) ? [] : numbersIn(text);
+    return (numbers.length === 0 || numbers.some(Number.isNaN)) && 'Give numbers, as in 5, 10, 1250.';
+  }
+  return (
+    <TextField label={label} value={value.join(', ')} faultOf={faultOf} onValue={(text) => onValue(numbersIn(text))} />
+  );
+}
+
 interface ChoiceProps<Value> {
   label: string;
   value: Value;

@@ -14,7 +14,8 @@ import {
   targetOf,
 } from './edits.js';
 import { IconButton, NumberField, nameFault, Segments, SelectField, TextField, WorkButton } from './inputs.js';
-import { describeTest, NumberTest } from './number-test.js';
+import { describeTest } from './number-edits.js';
+import { NumberTest } from './number-test.js';
 import { Crop } from './pictures.js';
 
 const LINE_KINDS = [

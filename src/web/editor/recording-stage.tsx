@@ -27,9 +27,11 @@ const TAKES = [
 
 function Boxes({ view: { screen, verdict, region, lines } }: { view: ScreenView }) {
   if (verdict === 'differs') return null;
+  // A name beside the box would cover a counter's value, and one above it needs room.
+  const isAtTop = region[1] < 0.06;
   return (
     <>
-      <div class={`found ${verdict}`} style={boxStyle(region)}>
+      <div class={`found ${verdict}${isAtTop ? ' at-top' : ''}`} style={boxStyle(region)}>
         <Name>{screen}</Name>
       </div>
       {lines.map((line, n) => (

@@ -10,8 +10,10 @@ interface ResultsProps {
   recording: RecordingInfo;
   budgetSeconds: number;
   graded: Asked<'grade'>;
-  /** Starts a scan, where the recording is too long to be scanned at every change. */
+  /** Starts a scan, where the recording is too long to be scanned at every change, or one was stopped. */
   onScan?(): void;
+  /** Ends the scan that is under way. */
+  onStop?(): void;
   seek(at: number): void;
 }
 
@@ -21,13 +23,14 @@ export function Results({
   budgetSeconds,
   graded: { answer, refusal, isCurrent },
   onScan,
+  onStop,
   seek,
 }: ResultsProps) {
   // The last matches stay up during a scan, to seek by. A score under other rules would mislead.
   const current = isCurrent && !onScan ? answer : undefined;
   const score = current?.score ?? null;
   return (
-    <section class="card results" aria-label="Matches" aria-busy={!isCurrent && !onScan}>
+    <section class="card results" aria-label="Matches" aria-busy={onStop !== undefined}>
       <div class="bar">
         <h2 class="grows">
           Matches in <Name>{recording.name}</Name>
@@ -38,10 +41,15 @@ export function Results({
           </button>
         )}
         <span class="row" role="status">
-          {!isCurrent && !onScan && <span class="muted">Scanning…</span>}
+          {onStop && <span class="muted">Scanning…</span>}
           {current && current.verdict !== 'verified' && <Badge tone="warn">{current.verdict}</Badge>}
           {score !== null && <strong class="score">{rounded(score * 100)} of 100 points</strong>}
         </span>
+        {onStop && (
+          <button type="button" class="small" onClick={onStop}>
+            Stop the scan
+          </button>
+        )}
       </div>
       {refusal && <Advice refusal={refusal} tone="warn" />}
       {answer?.problems.map((problem, n) => (

@@ -1,4 +1,4 @@
-import { GAME_NAME, renameGame } from './edits.js';
+import { filmedGames, GAME_NAME, removeGame, renameGame } from './edits.js';
 import { NumberField, nameFault, TextField } from './inputs.js';
 import type { Draft } from './use-draft.js';
 
@@ -18,10 +18,23 @@ export function Settings({ draft: { rubric, game, rules, change, changeRules } }
     });
   }
 
+  const other = filmedGames(rubric).find((each) => each !== game);
+  function remove(next: string): void {
+    change((work) => {
+      removeGame(work.rubric, game);
+      work.game = next;
+    });
+  }
+
   return (
     <section class="card panel" aria-label="Rules">
       <div class="bar">
-        <h2>Rules</h2>
+        <h2 class="grows">Rules</h2>
+        {other !== undefined && (
+          <button type="button" class="small" onClick={() => remove(other)}>
+            Remove this game
+          </button>
+        )}
       </div>
       <div class="details">
         <div class="fields">
@@ -41,7 +54,7 @@ export function Settings({ draft: { rubric, game, rules, change, changeRules } }
             label="Seconds between wins"
             hint="Any sooner is the same win."
             value={rules.playSeconds ?? 1}
-            least={0}
+            least={1}
             onValue={(playSeconds) => changeRules((own) => Object.assign(own, { playSeconds }), 'play')}
           />
         </div>

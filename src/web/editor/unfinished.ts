@@ -1,5 +1,5 @@
-import type { VideoRules } from '../../model/rubric.js';
-import { type Focus, isDrawn, type Rung, screenOf } from './edits.js';
+import type { RubricFile, VideoRules } from '../../model/rubric.js';
+import { type Focus, filmedGames, isDrawn, type Rung, screenOf } from './edits.js';
 
 export interface NextStep {
   words: string;
@@ -28,10 +28,12 @@ function* steps({ screens, ladder }: VideoRules): Generator<NextStep> {
   }
 }
 
-/** The first thing that the author has yet to fill in. */
-export function nextStep(rules: VideoRules): NextStep | undefined {
-  const [first] = steps(rules);
-  return first;
+/** The first thing that the author has yet to fill in, in the game that is being edited or else in another. */
+export function nextStepIn(rubric: RubricFile, game: string): NextStep | undefined {
+  const firstStep = (name: string): NextStep | undefined => steps(rubric.games[name] as VideoRules).next().value;
+  const other = filmedGames(rubric).find(firstStep);
+  const words = `"${other}" is not finished. Choose that game above, and finish it or remove it.`;
+  return firstStep(game) ?? (other === undefined ? undefined : { words });
 }
 
 /** As much of the rules as can be tried on a recording already. Null where that is nothing. */
