@@ -1,32 +1,108 @@
 import { hash, randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CreateMultipartUploadCommand, ListMultipartUploadsCommand } from '@aws-sdk/client-s3';
+import pg from 'pg';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { reviewInLeague } from '../src/league/client/review.js';
 import { submitBundle, verdictOn } from '../src/league/client/submit.js';
+import { removeOrphans } from '../src/league/uploads.js';
 import { findLeague } from '../src/record/league/client.js';
 import { s3Store } from '../src/store/s3.js';
 import { withParcel } from '../src/verify/queue/parcel.js';
-import { enter, rubricOf, serve } from '../tests/league/support.js';
+import { enter, inLeague, newLeague, rubricOf, serve } from '../tests/league/support.js';
 import { BIN, start, tempDir, tickproof } from '../tests/support/cli.js';
 import { freePort, startRedis } from '../tests/support/redis.js';
-import { liveRun, sheetOf } from '../tests/support/runs.js';
+import { editJson, liveRun, sheetOf } from '../tests/support/runs.js';
 import { membersOf, zipOf } from '../tests/support/zips.js';
 import { startPostgres } from './league/postgres.js';
 import { startSeaweed } from './league/seaweed.js';
 
-const KILLS = 8;
+/** `LEAGUE_KILLS=50` is the whole check, which takes minutes. */
+const KILLS = Number(process.env.LEAGUE_KILLS ?? 6);
+const limits = { submissionsPerDay: 1000, requestsPerMinute: 100_000 };
+const rubric = await rubricOf({ lamps: {} });
+
 /** From 0 to 1, and the same in every run. */
 const seeded = (n) => Number.parseInt(hash('sha256', `moment ${n}`).slice(0, 6), 16) / 0x1000000;
+const reportAt = async ({ url }) => (await fetch(`${url}/report.json`)).json();
+
+/** A won run, with litter that makes its upload last. */
+async function bundleOf(n) {
+  const run = await liveRun({ rubric, witnessed: false, agent: { name: `agent-${n}` } });
+  return zipOf([...membersOf(run), { name: '.DS_Store', data: randomBytes(1 << 20) }]);
+}
+
+/** Sends the nth bundle, and has a fault strike during its upload or, for an odd n, while it is verified. */
+async function sendThrough(fault, n, link, server) {
+  const zip = await bundleOf(n);
+  const logged = server.out.stderr.length;
+  let isTaken = false;
+  const taking = submitBundle(link, zip).finally(() => {
+    isTaken = true;
+  });
+  if (n % 2) await taking;
+  else while (!server.out.stderr.includes('"method":"PUT"', logged)) await once(server.child.stderr, 'data');
+  // Each phase is shortest on a server that is warm, so squaring gives it more of the early moments.
+  await sleep((n % 2 ? 900 : 80) * seeded(n) ** 2);
+  const phase = isTaken ? 'verifying' : 'upload';
+  await fault(n);
+  const { id, receipt } = await taking;
+  const isPending = phase === 'upload' || !server.out.stderr.includes(`"run":"${id}","rubric"`);
+  return { id, receipt, zip, phase: isPending ? phase : 'over' };
+}
+
+async function expectAllRanked(link, sent) {
+  for (const { id, receipt, zip } of sent) {
+    const verdict = await verdictOn(link, id);
+    const { score } = JSON.parse(verdict.sheet);
+    expect(score).toBeGreaterThan(0);
+    expect([score, verdict.receipt]).toEqual([(await sheetOf(zip, { rubric })).score, receipt]);
+  }
+  const { boards } = await reportAt({ url: link.url.slice(0, -1) });
+  expect(boards.flatMap(({ runs }) => runs.filter(({ rank }) => rank !== null))).toHaveLength(sent.length);
+}
+
+/** Once the orphans have had their hour, the store has each run's bundle and nothing else. */
+const expectNoOrphan = (dir) =>
+  inLeague(dir, async (league) => {
+    await league.db.updateTable('uploads').set({ startedAt: 0 }).execute();
+    await removeOrphans(league);
+    const stored = [];
+    for await (const key of league.store.list('bundles/')) stored.push(key);
+    const runs = await league.db.selectFrom('runs').select('object').execute();
+    expect(stored.sort()).toEqual(runs.map(({ object }) => object).sort());
+  });
+
+test('a server that is killed during uploads and verifying loses no bundle', async ({ annotate }) => {
+  const dir = await newLeague([rubric], { limits });
+  let server = await serve(dir, { port: await freePort() });
+  const { link } = await enter(dir, server.url);
+  async function kill() {
+    await server.stop('SIGKILL');
+    server = await serve(dir, { port: server.port });
+  }
+  const sent = [];
+  for (let n = 0; n < KILLS; n++) sent.push(await sendThrough(kill, n, link, server));
+  await expectAllRanked(link, sent);
+  await expectNoOrphan(dir);
+  expect(readdirSync(join(dir, 'store/bundles'))).toHaveLength(KILLS);
+  const struck = ['upload', 'verifying'].map((phase) => sent.filter((each) => each.phase === phase).length);
+  await annotate(`Of ${KILLS} kills, ${struck[0]} fell in an upload and ${struck[1]} before a verdict.`);
+  expect(Math.min(...struck)).toBeGreaterThanOrEqual(KILLS / 6);
+}, 1_200_000);
 
 test('two servers lose no bundle when they, PostgreSQL, Redis or the store are killed', async () => {
   let [postgres, redis, s3] = await Promise.all([startPostgres(), startRedis(), startSeaweed()]);
   const { env } = s3;
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  const [rubric, dir] = [await rubricOf({ lamps: {} }), join(tempDir(), 'league')];
+  const dir = join(tempDir(), 'league');
   const places = ['--db', postgres.url, '--store', s3.urlOf('league')];
   const succeeds = async (...args) => expect(await tickproof(args, { env })).toMatchObject({ code: 0, stderr: '' });
   await succeeds('league', 'init', dir, '--rubric', rubric, ...places);
+  editJson(join(dir, 'league.json'), (settings) => Object.assign(settings.limits, limits));
   const launch = (port) => serve(dir, { port, env, args: ['--queue', redis.url] });
   const servers = [await launch(await freePort()), await launch(await freePort())];
   const worker = start(process.execPath, [BIN, 'worker', '--queue', redis.url, '--jobs', '1', '--root', tempDir()]);
@@ -34,31 +110,30 @@ test('two servers lose no bundle when they, PostgreSQL, Redis or the store are k
   const { key } = await enter(dir, servers[0].url);
   const links = await Promise.all(servers.map(({ url }) => findLeague(url, key)));
 
+  const sideOf = (n) => (n >> 1) % 2;
   async function killServer(n) {
-    await servers[n % 2].stop('SIGKILL');
-    servers[n % 2] = await launch(servers[n % 2].port);
+    await servers[sideOf(n)].stop('SIGKILL');
+    servers[sideOf(n)] = await launch(servers[sideOf(n)].port);
   }
   async function restartRedis() {
     await redis.kill();
     redis = await startRedis(redis.port);
   }
-  const faults = [...Array(KILLS).fill(killServer), postgres.restart, restartRedis, s3.restart];
+  // There is an odd number, so each strikes in both phases by turns. The store is slow to come back.
+  const faults = [killServer, restartRedis, postgres.restart, killServer, s3.restart, postgres.restart, restartRedis];
   const sent = [];
-  for (const [n, fault] of faults.entries()) {
-    const zip = zipOf(membersOf(await liveRun({ rubric, witnessed: false, agent: { name: `agent-${n}` } })));
-    // Squared, so that some fall within the upload, which takes a few milliseconds.
-    const failing = sleep(800 * seeded(n) ** 2).then(() => fault(n));
-    const [{ id }] = await Promise.all([submitBundle(links[n % 2], zip), failing]);
-    sent.push({ id, zip });
-  }
-  for (const { id, zip } of sent) {
-    const { score } = JSON.parse((await verdictOn(links[0], id)).sheet);
-    expect(score).toBeGreaterThan(0);
-    expect(score).toBe((await sheetOf(zip, { rubric })).score);
-  }
-  const reportAt = async ({ url }) => (await fetch(`${url}/report.json`)).json();
+  for (let n = 0; n < KILLS; n++)
+    sent.push(await sendThrough(faults[n % faults.length], n, links[sideOf(n)], servers[sideOf(n)]));
+  await expectAllRanked(links[0], sent);
+  await expectNoOrphan(dir);
+
+  const judge = await enter(dir, servers[0].url, 'Judge', 'reviewer');
+  const [{ id: episode }] = JSON.parse((await verdictOn(links[0], sent[0].id)).sheet).episodes;
+  const { sheet } = await reviewInLeague(judge.link, sent[0].id, episode, { decision: 'reject', reason: 'Bribed.' });
+  expect(sheet.score).toBe(null);
+  await succeeds('league', 'remove', dir, 'Judge');
+  await expectAllRanked(links[1], sent);
   const report = await reportAt(servers[0]);
-  expect(report.sheets).toBe(faults.length);
   expect(await reportAt(servers[1])).toEqual(report);
 
   // From PostgreSQL and a bucket to SQLite and a folder.
@@ -67,8 +142,23 @@ test('two servers lose no bundle when they, PostgreSQL, Redis or the store are k
   await succeeds('league', 'restore', backup, restored);
   const moved = await serve(restored);
   expect(await reportAt(moved)).toEqual(report);
+  // And from there to another database and another bucket's prefix.
+  const admin = new pg.Client(postgres.url);
+  await admin.connect();
+  await admin.query('create database restored').finally(() => admin.end());
+  const [again, returned] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
+  await succeeds('league', 'backup', restored, again);
+  const anew = ['--db', postgres.url.replace(/postgres$/, 'restored'), '--store', s3.urlOf('restored')];
+  const occupied = await tickproof(['league', 'restore', again, returned, ...places], { env });
+  expect(occupied.stderr).toContain('holds a league already');
+  await succeeds('league', 'restore', again, returned, ...anew);
+  const back = await serve(returned, { env });
+  expect(await reportAt(back)).toEqual(report);
+  const backLink = await findLeague(back.url, key);
+  const zip = await bundleOf('later');
+  await expectAllRanked(backLink, [...sent, { ...(await submitBundle(backLink, zip)), zip }]);
   const { page } = await verdictOn(links[0], sent[0].id);
-  for (const { url } of [moved, servers[1]]) {
+  for (const { url } of [moved, back]) {
     const zip = join(tempDir(), 'bundle.zip');
     writeFileSync(zip, await (await fetch(`${url}/${page.replace('index.html', 'bundle.zip')}`)).bytes());
     expect((await sheetOf(zip, { rubric })).agent).toBe('agent-0');
@@ -80,4 +170,12 @@ test('two servers lose no bundle when they, PostgreSQL, Redis or the store are k
   const parcel = { url: await store.linkTo('large'), start: (16 << 20) - 5, end: (16 << 20) + 4 };
   const fetched = await withParcel({ source: {}, parcel }, async ({ source }) => readFileSync(source.path));
   expect(fetched).toEqual(large.subarray(parcel.start, parcel.end + 1));
-}, 300_000);
+
+  // The parts of an upload whose server died are in no listing, and would be paid for all the same.
+  const { client } = s3;
+  await client.send(new CreateMultipartUploadCommand({ Bucket: 'runs', Key: 'parts/cut' }));
+  const unfinished = async () => (await client.send(new ListMultipartUploadsCommand({ Bucket: 'runs' }))).Uploads ?? [];
+  expect(await unfinished()).toHaveLength(1);
+  await store.discard('cut');
+  expect(await unfinished()).toEqual([]);
+}, 1_800_000);

@@ -36,6 +36,7 @@ export async function startSeaweed() {
   const client = new S3Client({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
   await until(() => client.send(new CreateBucketCommand({ Bucket: 'runs' })).catch(() => false), 'SeaweedFS');
   return {
+    client,
     urlOf: (prefix) => `s3://runs/${prefix}?endpoint=${endpoint}`,
     env: { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey },
     async restart() {

@@ -34,7 +34,7 @@ const regrade = command({
   flags: {
     rubric: text('Grade the runs that came in under this name by its latest version (default: make each sheet again)'),
     from: text('With --rubric: grade the runs that came in under this other name'),
-    run: text('Only this run, by its id'),
+    run: text("Only this run, by its id or its page's address"),
     ...PLACE_FLAGS,
   },
   async run({ dir, rubric, from, run, db, store }) {

@@ -10,7 +10,8 @@ interface Operation {
   query?: Record<string, string>;
   /** A schema for JSON, or else a media type. */
   takes?: z.ZodType | string;
-  gives: z.ZodType | string;
+  /** Null for a WebSocket. */
+  gives: z.ZodType | string | null;
 }
 
 const ZIP = 'application/zip';
@@ -19,7 +20,8 @@ const RUBRIC = { rubric: "A rubric's name or digest." };
 const object = (description: string) => z.looseObject({}).describe(description);
 const DIGEST = z.object({ digest: z.string() });
 const REFUSAL = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
-const ATTEMPT = z.looseObject({
+const ATTEMPT = z.object({
+  ...ATTEMPT_REQUEST.pick({ agent: true, timing: true, origin: true }).shape,
   id: z.string(),
   number: z.int(),
   state: z.enum(['open', 'closing', 'verifying', 'verified']),
@@ -56,9 +58,9 @@ const OPERATIONS: Record<string, Operation> = {
   'GET /api/attempts/{id}': { summary: 'One of your attempts', by: 'entrant', gives: ATTEMPT },
   'POST /api/attempts/{id}/forfeit': { summary: 'Have the rest played with no input', by: 'entrant', gives: ATTEMPT },
   'GET /api/attempts/{id}/episodes/{place}': {
-    summary: 'Play an episode. It upgrades to a WebSocket, as docs/league-protocol.md describes',
+    summary: 'Play an episode. It upgrades to a WebSocket, as docs/reference/league-protocol.md describes',
     by: 'entrant',
-    gives: BYTES,
+    gives: null,
   },
   'GET /api/attempts/{id}/sheet': {
     summary: "An attempt's public sheet and its seal",
@@ -112,7 +114,7 @@ function describe(path: string, { summary, by, query = {}, takes, gives }: Opera
     parameters: [...inPath, ...inQuery],
     ...(takes && { requestBody: { required: true, content: contentOf(takes, 'input') } }),
     responses: {
-      200: { description: 'Done.', content: contentOf(gives) },
+      ...(gives ? { 200: { description: 'Done.', content: contentOf(gives) } } : { 101: { description: 'Upgraded.' } }),
       default: { $ref: '#/components/responses/refusal' },
     },
   };
@@ -125,7 +127,7 @@ export function openApi() {
     const [method = '', path = ''] = route.split(' ');
     paths[path] = { ...paths[path], [method.toLowerCase()]: describe(path, operation) };
   }
-  const description = 'An Ed25519 signature of this one request, as docs/league-protocol.md describes.';
+  const description = 'An Ed25519 signature of this one request, as docs/reference/league-protocol.md describes.';
   return {
     openapi: '3.1.0',
     info: { title: 'A tickproof league', version: VERSION },

@@ -15,6 +15,7 @@ import { openApi } from './openapi.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
 import { checkHasRuns } from './runs.js';
+import { refusalPage } from './site/refusal-page.js';
 import { addSite } from './site/routes.js';
 import { addSubmissions } from './submissions.js';
 
@@ -74,7 +75,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
     http: headLimits(league),
     trustProxy: league.settings.proxies,
   });
-  answerRefusals(app);
+  answerRefusals(app, (refusal) => refusalPage(refusal, league.settings.title));
   refuseSlowBodies(app, league);
   await limitAddresses(app, league, isSigned);
   queueStrangers(app, isSigned);

@@ -51,7 +51,8 @@ export const VIEWER_HINTS = {
 
 /** A site's visitor has only the command line. */
 export const SITE_HINTS = {
-  verifyAgain: (rubric: string) => `tickproof verify bundle.zip --rubric ${rubric}`,
+  verifyAgain: (rubric: string, trust?: string) =>
+    `tickproof verify bundle.zip --rubric ${rubric}${trust ? ` --trust ${trust}` : ''}`,
 } as const;
 
 /** A worker is another process, which its operator starts from the command line. */

@@ -1,7 +1,7 @@
 import { mean, roundScore } from '../grade/statistics.js';
 import { compareText } from '../model/cell.js';
 import { groupBy } from '../model/collections.js';
-import type { Board, PaceTable, Report, SharedInputs } from '../model/generated/report.js';
+import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import { parsePace } from '../model/pace.js';
 import { type Entry, type Suite, summarise } from './join/entry.js';
 import { comparePrecedence } from './join/one-row.js';
@@ -63,22 +63,25 @@ function compareBoards(a: Board, b: Board): number {
 }
 
 function paceTable(boards: [Board, ...Board[]]): PaceTable {
-  // By name and then by key, since no text need be built for that.
-  const byName = new Map<string, Map<string | null, number[][]>>();
+  // By key and then by name, since no text need be built for that.
+  const byKey = new Map<string | null, Map<string, number[][]>>();
+  const tallies: (Pick<ReportRun, 'agent' | 'key'> & { all: number[][] })[] = [];
   for (const [at, { runs }] of boards.entries()) {
     for (const { agent, key, score } of runs) {
-      const byKey = byName.get(agent) ?? new Map<string | null, number[][]>();
-      const scores = byKey.get(key) ?? boards.map((): number[] => []);
-      byName.set(agent, byKey.set(key, scores));
-      if (score !== null) scores[at]?.push(score);
+      if (!byKey.has(key)) byKey.set(key, new Map());
+      let all = byKey.get(key)?.get(agent);
+      if (!all) {
+        all = boards.map(() => []);
+        byKey.get(key)?.set(agent, all);
+        tallies.push({ agent, key, all });
+      }
+      if (score !== null) all[at]?.push(score);
     }
   }
-  const totalled = [...byName].flatMap(([agent, byKey]) =>
-    Array.from(byKey, ([key, all]) => {
-      const scores = all.map((own) => (own.length > 0 ? roundScore(mean(own)) : null));
-      return { row: { agent, key, scores }, total: scores.reduce<number>((sum, score) => sum + (score ?? 0), 0) };
-    }),
-  );
+  const totalled = tallies.map(({ agent, key, all }) => {
+    const scores = all.map((own) => (own.length > 0 ? roundScore(mean(own)) : null));
+    return { row: { agent, key, scores }, total: scores.reduce<number>((sum, score) => sum + (score ?? 0), 0) };
+  });
   totalled.sort((a, b) => b.total - a.total || compareText(a.row.agent, b.row.agent));
   const agents = totalled.map(({ row }) => row);
   const { rubric, class: kind, outOf } = boards[0];

@@ -153,9 +153,13 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
   return verifyOn(undefined, path, options);
 }
 
-/** `verify`, with the episodes checked on a runner that the caller keeps open. */
-export async function verifyOn(runner: JobRunner | undefined, path: string, options: VerifyOptions): Promise<Verified> {
-  const policy = readPolicy(options);
+/** `verify`, with the episodes checked on a runner that the caller keeps open, and under a policy that it has read. */
+export async function verifyOn(
+  runner: JobRunner | undefined,
+  path: string,
+  options: VerifyOptions,
+  policy = readPolicy(options),
+): Promise<Verified> {
   const locator = openLocator(options);
   try {
     const found = await locator.locateOne(path).catch((error: unknown) => setAside(path, error));

@@ -1,13 +1,17 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Validator } from '@seriousme/openapi-schema-validator';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
+import { signReview } from '../../src/audit/review.js';
 import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
 import { openApi } from '../../src/league/openapi.js';
-import { call } from '../../src/record/league/client.js';
+import { digestOf, hexOf } from '../../src/model/digest.js';
+import { authorization, call } from '../../src/record/league/client.js';
 import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
 import { startRedis } from '../support/redis.js';
-import { filesIn, liveRun, sheetOf as verified } from '../support/runs.js';
+import { filesIn, liveRun } from '../support/runs.js';
 import { membersOf, zipOf } from '../support/zips.js';
 import { enter, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
 
@@ -41,8 +45,14 @@ test('an attempt has an official row, a replay, and a download that verifies to 
   const [replay] = /runs\/\w+\/lamps[\w-]+\.html/.exec(await textAt(page));
   expect(await textAt(replay)).toContain('assets/replay.page.js');
   expect((await get('assets/replay.page.js')).status).toBe(200);
-  const zip = fileOf(await (await get(page.replace('index.html', 'bundle.zip'))).bytes());
-  expect(await verified(zip, { rubric, trust: join(dir, 'trust.json') })).toEqual(sheet);
+  const [html, cwd] = [await textAt(page), tempDir()];
+  for (const [, path, name] of html.matchAll(/href="\.\.\/\.\.\/([^"]+)" download="([^"]+)"/g))
+    writeFileSync(join(cwd, name), await (await get(path)).bytes());
+  const [, command] = /tickproof (verify bundle[^<]+)/.exec(html);
+  expect(JSON.parse((await tickproof([...command.split(' '), '--json'], { cwd })).stdout)).toEqual(sheet);
+  const zip = join(cwd, 'bundle.zip');
+  const lost = await fetch(`${server.url}/nothing.html`, { headers: { accept: 'text/html' } });
+  expect([lost.status, await lost.text()]).toEqual([404, expect.stringContaining('<h1>The league has nothing')]);
   expect((await ranked(ada.link, zip)).refusal).toContain('counted already');
 });
 
@@ -74,7 +84,6 @@ test('a bundle is verified once, and the board follows its disputes and reviews'
 test('what is too large or is no run gets its reason, with no path of the server', async () => {
   await expect(submitBundle(ada.link, fileOf(Buffer.alloc(2 << 20)))).rejects.toThrow('up to 1 MiB');
   expect((await ranked(ada.link, fileOf('not a zip'))).refusal).toMatch(/^[^/]*bundle\.zip[^/]*$/);
-  expect((await (await get('api/openapi.json')).json()).paths['/api/submissions'].put.requestBody.required).toBe(true);
 });
 
 test('a backup restores to the same board, and a new rubric grades its runs through a queue', async () => {
@@ -127,7 +136,8 @@ test('a held-out game is in no page, answer, download or log, and a quota holds'
   const replays = [...new Set(html.match(/runs\/\w+\/[\w-]+-[0-9a-f]{20}\.html/g))];
   expect(replays).toHaveLength(1);
   expect((await get(replays[0], url)).status).toBe(200);
-  expect((await get(page.replace('index.html', 'bundle.zip'), url)).status).toBe(404);
+  for (const name of ['bundle.zip', 'rubric.json'])
+    expect((await get(page.replace('index.html', name), url)).status).toBe(404);
   await expect(call(link, 'GET', `/api/cases/${attempt.id}/run.zip`)).rejects.toThrow('role reviewer');
   const { refusal } = await ranked(link, zipOf([{ name: '../pairs', data: Buffer.from('x') }]));
   await expect(submitBundle(link, fileOf('another'))).rejects.toThrow('in 24 hours');
@@ -145,4 +155,67 @@ test('the OpenAPI description has every route of the API', () => {
     Object.keys(methods).map((method) => `${method} ${path}`),
   );
   expect(served.sort()).toEqual(described.filter((route) => route.includes('/api/')).sort());
+});
+
+test('the OpenAPI description is valid, and every answer is as it says', async () => {
+  const description = await (await get('api/openapi.json')).json();
+  expect(await new Validator().validate(structuredClone(description))).toEqual({ valid: true });
+  const ajv = new Ajv2020({ validateFormats: false });
+  const untried = new Set(
+    Object.entries(description.paths).flatMap(([path, methods]) =>
+      Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+    ),
+  );
+  function expectAs({ content }, type, value) {
+    expect(Object.keys(content)).toEqual([type]);
+    if (content[type].schema) expect(ajv.validate(content[type].schema, value) || ajv.errors).toBe(true);
+  }
+  /** Signs it only where the description says to. */
+  async function ask(route, { id = '', by = ada, sent = undefined, status = 200 } = {}) {
+    const [method, template] = route.split(' ');
+    const { security, requestBody, responses } = description.paths[template][method.toLowerCase()];
+    const path = template.replace('{id}', id);
+    const [type] = Object.keys(requestBody?.content ?? {});
+    if (type) expectAs(requestBody, type, sent);
+    const body = type === 'application/json' ? JSON.stringify(sent) : sent;
+    const headers = {
+      ...(type && { 'content-type': type }),
+      ...(security.length > 0 && { authorization: authorization(by.link, method, path, digestOf(body ?? '')) }),
+    };
+    const response = await fetch(server.url + path, { method, headers, body });
+    const [given] = response.headers.get('content-type').split(';');
+    const value = await (given === 'application/json' ? response.json() : response.bytes());
+    expect(response.status, route).toBe(status);
+    expectAs(responses[status] ?? description.components.responses.refusal, given, value);
+    untried.delete(route);
+    return value;
+  }
+
+  const { id } = await ask('POST /api/attempts', {
+    sent: { token: '0'.repeat(32), agent: { name: 'api' }, pace: 'ticks:30' },
+  });
+  await ask('GET /api/attempts/{id}/sheet', { id, status: 409 });
+  await ask('POST /api/attempts/{id}/forfeit', { id });
+  await sheetOf(ada.link, { id });
+  for (const end of ['', '/sheet', '/run.zip']) await ask(`GET /api/attempts/{id}${end}`, { id });
+  const zip = await bundleOf('described');
+  const bytes = readFileSync(zip);
+  const offer = { sent: { digest: digestOf(bytes), bytes: bytes.length } };
+  await ask('POST /api/submissions', offer);
+  const run = await verdictOn(ada.link, (await ask('PUT /api/submissions', { sent: bytes })).id);
+  await ask('POST /api/submissions', offer);
+  await ask('GET /api/submissions/{id}', run);
+  const [{ id: episode }] = JSON.parse(run.sheet).episodes;
+  await ask('POST /api/disputes', { sent: { run: run.id, episode, reason: 'Too low.' } });
+  const judging = { id: run.id, by: judge };
+  await ask('GET /api/cases', judging);
+  await ask('POST /api/cases/{id}/dismissal', { ...judging, sent: { episode, reason: 'It is right.' } });
+  const { digest } = await ask('PUT /api/attachments', { by: judge, sent: bytes });
+  await ask('GET /api/attachments/{id}', { by: judge, id: hexOf(digest) });
+  const { seal } = await signReview(zip, episode, { rubric, key: judge.key, decision: 'reject', reason: 'Copied.' });
+  await ask('POST /api/reviews', { by: judge, sent: { seal } });
+  for (const path of ['cases/{id}', 'cases/{id}/run.zip', 'me', 'league', 'openapi.json', 'runs', 'runs/{id}'])
+    await ask(`GET /api/${path}`, judging);
+  for (const path of ['healthz', 'report.json', 'trust.json']) await ask(`GET /${path}`);
+  expect([...untried]).toEqual(['GET /api/attempts/{id}/episodes/{place}']);
 });

@@ -9,16 +9,7 @@ import { engineSettings } from '../../verify/options.js';
 import { jobFor } from '../../verify/plan.js';
 import { readRun } from '../../verify/read-run.js';
 import { localRunner } from '../../verify/threads.js';
-import { type DisputeView, RUN_ID } from '../api.js';
-
-/** The id of a run in a league, from itself or from the address of its page. @throws UsageError */
-export function runIdIn(given: string): string {
-  const id = /^https?:.*\/runs\/([0-9a-f]+)(\/|$)/.exec(given)?.[1] ?? given;
-  if (RUN_ID.test(id)) return id;
-  throw new UsageError(`${given} is neither the id of a run in the league nor the address of its page.`, {
-    code: 'not-found',
-  });
-}
+import { type DisputeView, runIdIn } from '../api.js';
 
 /** An episode's digest owes nothing to the rubric, which only the league may have. */
 async function evidenceInRun(path: string, name: string): Promise<string | undefined> {

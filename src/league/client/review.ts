@@ -8,8 +8,7 @@ import type { TrustFile } from '../../model/generated/trust.js';
 import { call, type LeagueLink, patiently, request, unreachable } from '../../record/league/client.js';
 import type { RubricSource } from '../../rubric/source.js';
 import { makeScratch } from '../../system/scratch.js';
-import type { CaseFile, DisputeView, OpenCases, RunView } from '../api.js';
-import { runIdIn } from './dispute.js';
+import { type CaseFile, type DisputeView, type OpenCases, type RunView, runIdIn } from '../api.js';
 import { rubricQuery, untilVerified } from './submit.js';
 
 export const listCases = (link: LeagueLink) => call<OpenCases>(link, 'GET', '/api/cases');

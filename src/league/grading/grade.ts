@@ -1,6 +1,8 @@
 import { arch, platform } from 'node:os';
 import { dirname, sep } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { type RunPlan, RunWriter } from '../../formats/native/write/run-writer.js';
+import type { Policy } from '../../grade/sheet.js';
 import { digestOf } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
 import type { Sheet } from '../../model/generated/sheet.js';
@@ -13,6 +15,7 @@ import type { RubricSource } from '../../rubric/source.js';
 import { fingerprintOf, parsePublicKey } from '../../sign/public-key.js';
 import { makeSeal, type SigningKey } from '../../sign/seal.js';
 import type { JobRunner } from '../../verify/job.js';
+import { readPolicy } from '../../verify/options.js';
 import { verify, verifyOn } from '../../verify/verify.js';
 import type { Graded, Outcome, Work } from './work.js';
 
@@ -20,8 +23,8 @@ export interface GradeJob {
   work: Work;
   rubric: RubricSource;
   trust: TrustFile;
-  /** The seal of each of the league's reviews. */
-  reviews: string[];
+  /** The seal of each of the league's reviews, after that many `reviewChanges`. */
+  reviews: { seals: string[]; changes: number };
 }
 
 const OWN_RUN = 'The league recorded this run itself, so it is counted already.';
@@ -31,6 +34,18 @@ const NOT_VERIFIED = "The league could not verify the attempt, and keeps trying.
 function trustFor({ work, trust }: GradeJob, { publicKey }: SigningKey): TrustFile {
   if (work.kind === 'attempt' && work.rubric === work.ownRubric) return trust;
   return { ...trust, keys: trust.keys.filter((each) => parsePublicKey(each.publicKey) !== publicKey) };
+}
+
+const policies = new LRUCache<string, Policy>({ max: 8 });
+
+/** Checking every review's signature for each run would make a run dearer with each review. */
+function policyFor(job: GradeJob, key: SigningKey): Policy {
+  const trust = trustFor(job, key);
+  const state = JSON.stringify([job.work.rubric, trust, job.reviews.changes]);
+  const reviews = job.reviews.seals.map((seal) => ({ seal }));
+  const policy = policies.get(state) ?? readPolicy({ rubric: job.rubric, trust, reviews });
+  policies.set(state, policy);
+  return policy;
 }
 
 export function sealed(sheet: Sheet, key: SigningKey): Graded {
@@ -62,9 +77,9 @@ function refusalFor(error: unknown, zip: string): string | undefined {
 /** Verifies a run's zip, and seals its public sheet. @throws where it is worth trying again. */
 export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: SigningKey): Promise<Outcome> {
   const isSubmission = job.work.kind === 'submission';
-  const reviews = job.reviews.map((seal) => ({ seal }));
+  const policy = policyFor(job, key);
   try {
-    const { sheet } = await verifyOn(runner, zip, { rubric: job.rubric, trust: trustFor(job, key), reviews });
+    const { sheet } = await verifyOn(runner, zip, {}, policy);
     const isOwn = sheet.signers.some(({ fingerprint }) => fingerprint === fingerprintOf(key.publicKey));
     return isSubmission && isOwn ? { refusal: OWN_RUN } : sealed(sheet, key);
   } catch (error) {

@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { workerData } from 'piscina';
 import type { RunPlan } from '../../formats/native/write/run-writer.js';
-import { describeError } from '../../model/errors.js';
+import { describeError, UsageError } from '../../model/errors.js';
+import { withheld } from '../../model/withheld.js';
 import { download } from '../../store/objects.js';
 import { makeScratch } from '../../system/scratch.js';
 import type { JobRunner } from '../../verify/job.js';
@@ -66,6 +67,9 @@ export default async function gradeStored(job: GradeJob): Promise<Outcome | Outa
   try {
     const runner = await prepare().catch((error: unknown): Outage => ({ outage: describeError(error) }));
     return 'outage' in runner ? runner : await grade(job, zip, runner, key);
+  } catch (error) {
+    if (!(error instanceof UsageError && error.code === 'unavailable')) throw error;
+    return { outage: withheld('Cannot verify it', error).message };
   } finally {
     await here.close();
     scratch.remove();

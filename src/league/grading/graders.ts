@@ -18,7 +18,17 @@ import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
 import type { GradeJob } from './grade.js';
 import type { GraderData, Outage } from './grader.worker.js';
-import { CLAIM_MS, claimWork, finish, type Outcome, postpone, release, renewClaim, type Work } from './work.js';
+import {
+  CLAIM_MS,
+  claimWork,
+  finish,
+  type Outcome,
+  postpone,
+  release,
+  renewClaim,
+  type Work,
+  waitOut,
+} from './work.js';
 
 export interface GradingOptions extends EngineOptions {
   /** How many runs this server verifies at once. */
@@ -32,12 +42,14 @@ const RUNS_IN_QUEUE = 8;
 const THREAD_HEAP_MB = 2048;
 /** After this many failures, a sheet that blames the verifier is better than none. */
 const FAULTS_TO_RETRY = 3;
-/** That takes about an hour. An attempt whose run still cannot be fetched then stops waiting outside the mean. */
-const OUTAGES_TO_RETRY = 20;
+/** An attempt whose run cannot be fetched for this long stops waiting outside its agent's mean. */
+const LONGEST_OUTAGE_MS = 3600_000;
 const RELEASE_MS = 2000;
 
 const TOO_LARGE = 'Verifying it takes more memory than the league gives one run.';
 const FAILED = "Verifying it failed each time. The cause is in the log of the league's operator.";
+
+const safely = (rubric: Rubric, error: unknown) => (aliasesOf(rubric) ? withheld('Cannot verify it', error) : error);
 
 /** A wrong address or key stops the server at its start, and not each run later. */
 async function checkQueue({ queue, queueKey }: GradingOptions, onNotice: (notice: string) => void) {
@@ -64,6 +76,7 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
   };
   const inHand = new Set<Work>();
   let threads: Promise<Piscina> | undefined;
+  let reviews: GradeJob['reviews'] | undefined;
   let isClosing = false;
 
   async function onThread<Result>(name: string, job: GradeJob & { plan?: RunPlan }): Promise<Result> {
@@ -77,47 +90,47 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
   }
 
   const logFailure = ({ run, failures }: Work, cause: string) =>
-    app.log.error({ run, failures: failures + 1, cause }, 'verifying failed');
+    app.log.error({ run, failures, cause }, 'verifying failed');
 
-  /** What stands for a run whose verifying keeps failing. */
-  async function inPlaceOf(job: GradeJob, error: unknown): Promise<Outcome> {
-    const { run, kind } = job.work;
-    if (kind === 'submission') return { refusal: errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_LARGE : FAILED };
-    const attempt = await db.selectFrom('attempts').select('plan').where('id', '=', run).executeTakeFirstOrThrow();
-    return onThread('gradeUnseen', { ...job, plan: planOf(attempt).run });
+  async function standIn(job: GradeJob): Promise<Outcome> {
+    const attempt = db.selectFrom('attempts').select('plan').where('id', '=', job.work.run);
+    return onThread('gradeUnseen', { ...job, plan: planOf(await attempt.executeTakeFirstOrThrow()).run });
   }
 
-  /** Undefined where it is to be tried again, with nothing stored. */
-  async function outcomeOf(job: GradeJob, rubric: Rubric): Promise<Outcome | undefined> {
+  /** What is to be stored, or else how the work is to be given back. */
+  async function outcomeOf(job: GradeJob, rubric: Rubric): Promise<Outcome | typeof postpone> {
     const { work } = job;
-    const told = (error: unknown) => describeError(aliasesOf(rubric) ? withheld('Cannot verify it', error) : error);
-    const tried = await onThread<Outcome | Outage>('default', job).catch((error: unknown) => ({ error }));
-    if (isClosing) return undefined;
-    if (!('error' in tried || 'outage' in tried)) {
-      if ('refusal' in tried || !tried.hasFault) return tried;
-      logFailure(work, 'An episode was not checked.');
-      return work.failures < FAULTS_TO_RETRY ? undefined : tried;
+    const isLastTry = work.failures >= FAULTS_TO_RETRY;
+    let tried: Outcome | Outage;
+    try {
+      tried = await onThread('default', job);
+    } catch (error) {
+      if (isClosing || !isLastTry || work.hasSheet) throw error;
+      logFailure(work, describeError(safely(rubric, error)));
+      if (work.kind === 'attempt') return standIn(job);
+      return { refusal: errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_LARGE : FAILED };
     }
-    const isOutage = 'outage' in tried;
-    logFailure(work, isOutage ? tried.outage : told(tried.error));
-    const mayWait = isOutage
-      ? work.kind === 'submission' || work.failures < OUTAGES_TO_RETRY
-      : work.failures < FAULTS_TO_RETRY;
-    if (mayWait || work.hasSheet) return undefined;
-    return inPlaceOf(job, isOutage ? undefined : tried.error).catch(
-      (error: unknown) => void logFailure(work, told(error)),
-    );
+    if ('outage' in tried) {
+      logFailure(work, tried.outage);
+      const isOverdue = work.kind === 'attempt' && !work.hasSheet && Date.now() - work.acceptedAt > LONGEST_OUTAGE_MS;
+      return isOverdue ? standIn(job) : waitOut;
+    }
+    if ('refusal' in tried || !tried.hasFault) return tried;
+    logFailure(work, 'An episode was not checked.');
+    return isLastTry ? tried : postpone;
   }
 
   async function gradeOne(work: Work): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, work.rubric);
     const changes = await reviewChanges(db);
-    const reviews = (await standingReviews(db).select('seal').execute()).map(({ seal }) => seal);
-    const job = { work, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews };
-    const outcome = await outcomeOf(job, rubric);
-    if (isClosing) return;
-    if (!outcome) return postpone(db, work);
-    if (await finish(db, work, outcome, changes))
+    if (reviews?.changes !== changes) {
+      const seals = (await standingReviews(db).select('seal').execute()).map(({ seal }) => seal);
+      reviews = { seals, changes };
+    }
+    const job = { work, rubric: { rubric, screenshots }, reviews, trust: await trustOf(league) };
+    const outcome = await outcomeOf(job, rubric).catch((error: unknown) => Promise.reject(safely(rubric, error)));
+    if (typeof outcome === 'function') return outcome(db, work);
+    if (await finish(db, work, outcome, job.reviews.changes))
       app.log.info({ run: work.run, rubric: work.rubric }, 'sheet' in outcome ? 'stored a sheet' : 'refused a run');
   }
 

@@ -6,10 +6,11 @@ import { nextRevision, TURN } from '../runs.js';
 
 /** Work whose server has not renewed its claim for this long goes to another. */
 export const CLAIM_MS = 6000;
+const LONGEST_WAIT_MS = 30_000;
 const LONGEST_PAUSE_MS = 300_000;
 const LONGEST_RETRY_MS = 7 * 24 * 3600_000;
 
-export interface Work extends Pick<StoredRun, 'kind' | 'object'> {
+export interface Work extends Pick<StoredRun, 'kind' | 'object' | 'acceptedAt'> {
   run: string;
   rubric: string;
   /** The rubric that the run was played or submitted under. */
@@ -45,7 +46,17 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
     const next = await db
       .selectFrom('gradings')
       .innerJoin('runs', 'runs.id', 'gradings.run')
-      .select(['run', 'gradings.rubric', 'runs.rubric as ownRubric', 'kind', 'object', 'failures', 'turn', 'row'])
+      .select([
+        'run',
+        'gradings.rubric',
+        'runs.rubric as ownRubric',
+        'kind',
+        'object',
+        'acceptedAt',
+        'failures',
+        'turn',
+        'row',
+      ])
       .where('dueAt', '<=', now)
       .orderBy('turn')
       .orderBy('dueAt')
@@ -80,6 +91,14 @@ function afterFailure({ failures, turn }: Pick<Work, 'failures' | 'turn'>) {
 /** Gives back work that failed. */
 export async function postpone(db: Database, work: Work): Promise<void> {
   await claimed(db, work).set(afterFailure(work)).execute();
+}
+
+/** Gives back work that the store or the queue was away for. That is not counted as a failure of its own. */
+export async function waitOut(db: Database, work: Work): Promise<void> {
+  const pauseMs = Math.min(500 + (Date.now() - work.acceptedAt) / 4, LONGEST_WAIT_MS);
+  await claimed(db, work)
+    .set({ claim: null, dueAt: Date.now() + Math.round(pauseMs) })
+    .execute();
 }
 
 /** Stores the outcome of work that was done after that many `reviewChanges`. Gives false where it is out of date. */

@@ -46,14 +46,18 @@ export function asRefusal(error: unknown): Refusal {
   return new Refusal('unavailable', 'The league cannot do that just now.', 'Try again in a moment.');
 }
 
-export function answerRefusals(app: FastifyInstance): void {
+export function answerRefusals(app: FastifyInstance, asPage: (refusal: Refusal) => string): void {
   app.setErrorHandler((error, request, reply) => {
-    const { code, message, hint, retrySeconds } = asRefusal(error);
+    const refusal = asRefusal(error);
+    const { code, message, hint, retrySeconds } = refusal;
     if (code === 'unavailable' && !(error instanceof Refusal)) request.log.error({ err: error }, 'a request failed');
     // A body that was refused is not read to its end.
     if (!request.raw.complete) reply.header('connection', 'close');
     if (retrySeconds !== undefined) reply.header('retry-after', retrySeconds);
-    return reply.code(STATUS[code]).type('application/json').send({ code, message, hint });
+    reply.code(STATUS[code]);
+    const isVisit = request.headers.accept?.startsWith('text/html') && !request.url.startsWith('/api/');
+    if (isVisit) return reply.type('text/html; charset=utf-8').send(asPage(refusal));
+    return reply.type('application/json').send({ code, message, hint });
   });
   app.setNotFoundHandler(async () => {
     throw new Refusal('not-found', 'The league has nothing at this address.');

@@ -5,11 +5,14 @@ import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
 import { remembered } from '../../model/collections.js';
 import type { ReportRun } from '../../model/generated/report.js';
 import type { TrustFile } from '../../model/generated/trust.js';
+import { formatJson } from '../../model/json.js';
+import { gamesOf, isReplayed } from '../../model/rubric.js';
 import { mayBundle, replayableOn } from '../../publish/may-publish.js';
 import { runPaths } from '../../report/site/paths.js';
 import { siteLookup } from '../../report/site/site-files.js';
 import { publicDisputes } from '../disputes/disputes.js';
 import { openLeague, type Places } from '../folder.js';
+import { findRubric } from '../rubrics.js';
 import { currentRevision } from '../runs.js';
 import { disputesSection } from './disputes-section.js';
 import { runView } from './run-views.js';
@@ -46,11 +49,22 @@ const { db, settings } = league;
 const standings = remembered(() => standingsOf(league));
 let site: (Omit<PageJob, 'path'> & { makerOf: ReturnType<typeof siteLookup> }) | undefined;
 
+/** Only a rubric of public arcade games, which tells nothing of the operator's machine or of how a save is read. */
+async function publicRubric({ rubric: digest, sheet }: RowGrading) {
+  const { rubric } = await findRubric(league, digest);
+  const isPlain = gamesOf(rubric).every(
+    ([, rules]) => isReplayed(rules) && rules.engine === 'arcade' && !rules.heldOut,
+  );
+  return isPlain && mayBundle(sheet) ? rubric : undefined;
+}
+
 async function detailsOf({ id }: ReportRun) {
-  const { run, rubric, sheet } = (await standings().gradingOf(id)) as RowGrading;
+  const grading = (await standings().gradingOf(id)) as RowGrading;
+  const { run, rubric, sheet } = grading;
+  const judgedBy = { trust: 'trust.json', rubric: (await publicRubric(grading)) && runPaths({ id }).rubric };
   const disputes = await publicDisputes(db, run, rubric, () => sheet);
   const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
-  return { sheet, replays, hasBundle: mayBundle(sheet), more: () => disputesSection(disputes) };
+  return { sheet, replays, hasBundle: mayBundle(sheet), judgedBy, more: () => disputesSection(disputes) };
 }
 
 async function siteAt({ revision, trust }: PageJob) {
@@ -80,7 +94,9 @@ export default async function answer(job: PageJob): Promise<unknown> {
   const name = /^runs\/([0-9a-f]{20})\//.exec(job.path)?.[1];
   const grading = name && (await standings().gradingOf(name));
   if (!grading) return null;
-  const { bundle, replay } = runPaths({ id: grading.row });
+  const { bundle, replay, rubric } = runPaths({ id: grading.row });
+  const rules = job.path === rubric && (await publicRubric(grading));
+  if (rules) return packed(formatJson(rules));
   const isReplay = replayableOn(grading.sheet).some((episode) => replay(episode.id) === job.path);
   return isReplay || (job.path === bundle && mayBundle(grading.sheet)) ? grading : null;
 }

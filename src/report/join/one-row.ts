@@ -33,12 +33,15 @@ function byPrecedence(entries: readonly Entry[], reviews: KnownReviews): Entry[]
   return entries.toSorted(comparePrecedence);
 }
 
-const tieBreak = ({ row }: Entry) => `${row.id} ${row.evidence} ${row.key} ${row.score}`;
+const tieBreak = ({ row }: Entry) => `${row.evidence} ${row.key} ${row.score}`;
 
 /** For sheets that have been through `chooseSheets`, together or apart. */
 export function comparePrecedence(a: Entry, b: Entry): number {
-  const byMerit = a.merits.reduce((order, merit, at) => order || (b.merits[at] ?? 0) - merit, 0);
-  return byMerit || compareText(tieBreak(a), tieBreak(b));
+  for (let at = 0; at < a.merits.length; at++) {
+    const order = (b.merits[at] ?? 0) - (a.merits[at] ?? 0);
+    if (order) return order;
+  }
+  return compareText(a.row.id, b.row.id) || compareText(tieBreak(a), tieBreak(b));
 }
 
 /**

@@ -48,6 +48,7 @@ export function runPaths({ id }: Pick<ReportRun, 'id'>) {
     page: `runs/${name}/index.html`,
     sheet: `runs/${name}/public-sheet.json`,
     bundle: `runs/${name}/bundle.zip`,
+    rubric: `runs/${name}/rubric.json`,
     replay: (episode: string) => `runs/${name}/${safeName(episode, episode)}.html`,
   };
 }

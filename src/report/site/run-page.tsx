@@ -25,6 +25,8 @@ export interface RunDetails {
   replays?: ReadonlySet<string>;
   /** Whether there is a file at the run's `paths.bundle`. */
   hasBundle?: boolean;
+  /** The paths of the trust file and of the run's rubric, where the site has them. */
+  judgedBy?: { trust: string; rubric?: string };
   /** More sections, which go after the episodes. `root` goes before a path, to make it a link. */
   more?(root: string): ComponentChildren;
 }
@@ -85,20 +87,30 @@ function WhyItStands({ entry: { run, board }, sheet }: { entry: Entry; sheet: Sh
   );
 }
 
-function CheckAgain({ sheet: { rubric, episodes }, href }: { sheet: Sheet; href: string }) {
+function CheckAgain({ root, bundle, sheet, judgedBy }: RunDetails & { root: string; bundle: string }) {
+  const { rubric, episodes } = sheet;
   // A built-in rubric's name is a plain word. Any other sheet's rubric may be named anything.
   const isBuiltIn = rubric?.builtIn && /^\w[\w.-]*$/.test(rubric.name);
   const isReviewed = episodes.some(({ reviews }) => reviews?.length);
+  const download = (path: string | undefined, name: string, words: string, style = 'button') =>
+    path && (
+      <a class={style} href={root + path} download={name}>
+        {words}
+      </a>
+    );
+  const command = SITE_HINTS.verifyAgain(isBuiltIn ? rubric.name : 'rubric.json', judgedBy && 'trust.json');
   return (
     <Section title="Check it yourself" about="The bundle has all of this run's evidence.">
-      <a class="button primary" href={href} download="bundle.zip">
-        Download the bundle
-      </a>
-      <Command>{SITE_HINTS.verifyAgain(isBuiltIn ? rubric.name : 'rubric.json')}</Command>
+      <p>
+        {download(bundle, 'bundle.zip', 'Download the bundle', 'button primary')}{' '}
+        {!isBuiltIn && download(judgedBy?.rubric, 'rubric.json', 'Its rubric')}{' '}
+        {download(judgedBy?.trust, 'trust.json', 'The trust file')}
+      </p>
+      <Command>{command}</Command>
       <p class="about small">
-        {!isBuiltIn && "The rubric is the operator's own: ask them for its folder. "}
-        Without the operator's trust file, your sheet says provisional.
-        {isReviewed && ' Without their reviews, it has the automatic verdicts.'}
+        {!isBuiltIn && !judgedBy?.rubric && "The rubric is the operator's own: ask them for its folder. "}
+        {!judgedBy && "Without the operator's trust file, your sheet says provisional. "}
+        {isReviewed && "Without the operator's reviews, your sheet has the automatic verdicts."}
       </p>
     </Section>
   );
@@ -144,19 +156,19 @@ export function runPage({ site, root }: Place, entry: Entry, details: RunDetails
         </a>
       </PageHeading>
       <Headline {...entry} />
-      <Attempts root={root} entry={entry} />
       <WhyItStands entry={entry} sheet={sheet} />
       {sheet.problems.map(({ message, code }, at) => (
         <Notice key={at} tone="bad" title={code}>
           <Message>{message}</Message>
         </Notice>
       ))}
+      <Attempts root={root} entry={entry} />
       <Section title="Episodes" id="episodes">
         <Episodes root={root} entry={entry} episodes={sheet.episodes} replays={replays} />
       </Section>
       {more?.(root)}
       <Blocks blocks={[...section('Shared inputs', list(site.sharedBy(run.id))), ...disclosures(sheet)]} />
-      {hasBundle && <CheckAgain sheet={sheet} href={root + paths.bundle} />}
+      {hasBundle && <CheckAgain {...details} root={root} bundle={paths.bundle} />}
       <Section title="Details">
         <Blocks blocks={[withoutFacts(mainFacts({ ...sheet, trust: run.trust }), ['Standing'])]} />
         <Terms

@@ -1,0 +1,105 @@
+// What a league keeps, with no server running.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { expect, test } from 'vitest';
+import { madeUpSheet } from '../../scripts/made-up-sheets.js';
+import { openDatabase } from '../../src/league/database/open.js';
+import { admit } from '../../src/league/entrants.js';
+import { sealed } from '../../src/league/grading/grade.js';
+import { claimWork, finish } from '../../src/league/grading/work.js';
+import { acceptRun } from '../../src/league/runs.js';
+import { standingsOf } from '../../src/league/site/standings.js';
+import { trustOf } from '../../src/league/trust.js';
+import { keepUpload, removeOrphans, storeBundle } from '../../src/league/uploads.js';
+import { tempDir } from '../support/cli.js';
+import { FIXTURE, KEY, sheetOf } from '../support/runs.js';
+import { inLeague, newLeague } from './support.js';
+
+test('a bundle that no run came to have is removed, and no other', async () => {
+  await inLeague(await newLeague(), async (league) => {
+    const { db, folder } = league;
+    const bundles = join(folder, 'store/bundles');
+    async function upload(accept = async (_) => {}) {
+      let name = '';
+      await storeBundle(league, Readable.from(['zip']), (object) => {
+        name = object.slice('bundles/'.length);
+        return accept(object);
+      });
+      return name;
+    }
+    const kept = await upload((object) => keepUpload(db, object));
+    const [orphan, cutShort] = [await upload(), await upload()];
+    rmSync(join(bundles, cutShort));
+    writeFileSync(join(bundles, `.${cutShort}.0123.partial`), 'zi');
+    // As a restored database finds those that were taken after its backup.
+    writeFileSync(join(bundles, 'unknown.zip'), 'zip');
+    const twoHoursAgo = Date.now() - 7200_000;
+    await db.updateTable('uploads').set({ startedAt: twoHoursAgo }).execute();
+    const recent = await upload();
+    await removeOrphans(league);
+    expect(readdirSync(bundles).sort()).toEqual([kept, recent, 'unknown.zip'].sort());
+    await expect(keepUpload(db, `bundles/${orphan}`)).rejects.toThrow('took too long');
+  });
+});
+
+test('a restart reads only the sheets that changed, or that a change of trust bears on', async () => {
+  const base = await sheetOf(FIXTURE);
+  await inLeague(await newLeague(), async (league) => {
+    const { db, folder, key } = league;
+    const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
+    await db.transaction().execute(async (tx) => {
+      for (let n = 0; n < 100; n++)
+        await acceptRun(tx, { id: `${n}`, entrant, kind: 'submission', object: 'x' }, base.rubric.digest);
+    });
+    for (let work = await claimWork(db); work; work = await claimWork(db))
+      await finish(db, work, { ...sealed(madeUpSheet(base, { agent: work.run, games: 1 }), key), episodes: [] }, 0);
+    const trust = await trustOf(league);
+    const standings = standingsOf(league);
+    const first = JSON.stringify(await standings.report(trust));
+    standings.save();
+    const restarted = async (under = trust) => standingsOf(league).report(under);
+    const grading = (run) => db.updateTable('gradings').where('run', '=', run);
+
+    const distrusted = await restarted({ ...trust, keys: [] });
+    expect(distrusted.boards.map((board) => board.class)).toEqual(['provisional']);
+    // This sheet can no longer be read, so a report shows that it was not.
+    await grading('0').set({ sheet: 'damaged' }).execute();
+    expect(JSON.stringify(await restarted())).toBe(first);
+    expect(JSON.stringify(await restarted({ ...trust, rubrics: [...trust.rubrics, base.evidence] }))).toBe(first);
+
+    // The database was put back, and has other sheets at the same revisions.
+    const { sheet, seal, row } = sealed(madeUpSheet(base, { agent: 'other', games: 1 }), key);
+    await grading('1').set({ sheet, seal, row, verifiedAt: 1 }).execute();
+    await db.deleteFrom('gradings').where('run', '=', '2').execute();
+    const agents = (await restarted()).boards[0].runs.map(({ agent }) => agent);
+    expect(['other', '1', '2', '3'].filter((agent) => agents.includes(agent))).toEqual(['other', '3']);
+
+    const cache = join(folder, 'board.cache');
+    writeFileSync(cache, readFileSync(cache, 'latin1').replace('official', 'offxcial'), 'latin1');
+    await expect(restarted()).rejects.toThrow('is refused');
+  });
+});
+
+test('a database of the first schema keeps its reviewers and its waiting work', async () => {
+  const file = join(tempDir(), 'league.db');
+  const old = await openDatabase(file, '001-first');
+  const reviewer = {
+    id: 'key',
+    publicKey: 'public',
+    name: 'Judge',
+    role: 'reviewer',
+    admittedAt: 1,
+    suspendedAt: null,
+  };
+  await old.insertInto('entrants').values(reviewer).execute();
+  await old.insertInto('rubrics').values({ digest: 'rubric', name: 'cup', source: '{}', addedAt: 1 }).execute();
+  await acceptRun(old, { id: 'run', entrant: 'key', kind: 'submission', object: 'x' }, 'rubric');
+  await old.destroy();
+  const db = await openDatabase(file);
+  expect(await db.selectFrom('entrants').selectAll().execute()).toEqual([
+    { ...reviewer, revoked: null, revokedAt: null },
+  ]);
+  expect(await claimWork(db)).toMatchObject({ run: 'run', hasSheet: false });
+  await db.destroy();
+});
