@@ -138,7 +138,7 @@ export async function publishSite(
     };
     for (const [path, make] of siteFiles({ report, title, detailsOf })) await folder.put(path, await make());
     return {
-      ...folder.commit(),
+      ...(await folder.commit()),
       replays: filled.reduce((sum, { replays }) => sum + replays.size, 0),
       bundles: filled.filter(({ hasBundle }) => hasBundle).length,
     };

@@ -1,14 +1,18 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { onExit } from 'signal-exit';
 import { errnoOf, messageOf, UsageError } from '../model/errors.js';
 import { type SiteManifest, validate } from '../model/generated/site.js';
 import { formatJson, parseJson } from '../model/json.js';
 import { WORK_FOLDER } from '../store/source.js';
-import { cannotWrite, flushPath, makeFolder, writeWhole } from '../system/write-whole.js';
+import { cannotWrite, makeFolder, writeWhole } from '../system/write-whole.js';
 
 const MANIFEST = '.tickproof-site.json';
+/** Node has four threads for files, and reading evidence needs some. */
+const FLUSHES_AT_ONCE = 2;
 
 /** How many files. */
 export interface SiteChanges {
@@ -27,7 +31,7 @@ export interface SiteFolder {
   make(path: string, stamp: string, write: (file: string) => Promise<boolean>): Promise<boolean>;
   /** What the work gave last time for this stamp, or else what it gives now. */
   recall(stamp: string, work: () => Promise<string>): Promise<string>;
-  commit(): SiteChanges;
+  commit(): Promise<SiteChanges>;
   close(): void;
 }
 
@@ -61,6 +65,11 @@ function claim(folder: string): string {
     rmSync(join(work, other), { recursive: true, force: true });
   }
   return own;
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path, 'r+');
+  await file.sync().finally(() => file.close());
 }
 
 function removeIfEmpty(folder: string): void {
@@ -104,6 +113,14 @@ export function openSiteFolder(folder: string): SiteFolder {
     return join(staging, String(staged.size));
   }
 
+  // Waiting for the disk took as long as making the files, so it goes on meanwhile.
+  const flushing = pLimit(FLUSHES_AT_ONCE);
+  const flushes: Promise<unknown>[] = [];
+  function stage(path: string, file: string): void {
+    staged.set(path, file);
+    flushes.push(flushing(flush, file).catch((error: unknown) => error));
+  }
+
   function writeManifest(listed: Iterable<[string, string | null]>): void {
     const file = join(folder, MANIFEST);
     const text = formatJson({ format: 'tickproof-site/1', files: Object.fromEntries(listed), answers });
@@ -136,8 +153,8 @@ export function openSiteFolder(folder: string): SiteFolder {
       writing(() => {
         if (existsSync(target) && readFileSync(target, 'utf8') === text) return;
         const file = stagingFor(path);
-        writeFileSync(file, text, { flush: true });
-        staged.set(path, file);
+        writeFileSync(file, text);
+        stage(path, file);
       });
     },
     async make(path, stamp, write) {
@@ -146,8 +163,7 @@ export function openSiteFolder(folder: string): SiteFolder {
         const file = stagingFor(path);
         const made = await write(file).catch((error: unknown) => Promise.reject(cannotWrite(folder, error)));
         if (!made) return false;
-        writing(() => flushPath(file));
-        staged.set(path, file);
+        stage(path, file);
       }
       files.set(path, stamp);
       return true;
@@ -156,8 +172,13 @@ export function openSiteFolder(folder: string): SiteFolder {
       answers[stamp] ??= before.answers[stamp] ?? (await work());
       return answers[stamp];
     },
-    commit: () => writing(commit),
+    async commit() {
+      const failure = (await Promise.all(flushes)).find(Boolean);
+      if (failure) throw cannotWrite(folder, failure);
+      return writing(commit);
+    },
     close() {
+      flushing.clearQueue();
       forget();
       discard();
     },

@@ -6,15 +6,22 @@ import { expect, test } from 'vitest';
 import { madeUpSheet } from '../../scripts/made-up-sheets.js';
 import { openDatabase } from '../../src/league/database/open.js';
 import { admit } from '../../src/league/entrants.js';
-import { sealed } from '../../src/league/grading/grade.js';
+import { sealed, standIn } from '../../src/league/grading/grade.js';
 import { claimWork, finish } from '../../src/league/grading/work.js';
+import { planAttempt } from '../../src/league/play/plan.js';
 import { acceptRun } from '../../src/league/runs.js';
+import { defaultSettings } from '../../src/league/settings.js';
 import { standingsOf } from '../../src/league/site/standings.js';
 import { trustOf } from '../../src/league/trust.js';
 import { keepUpload, removeOrphans, storeBundle } from '../../src/league/uploads.js';
+import { loadRubric } from '../../src/rubric/find.js';
+import { fingerprintOf } from '../../src/sign/public-key.js';
+import { reportOf, rowsOf } from '../report/support.js';
 import { tempDir } from '../support/cli.js';
-import { FIXTURE, KEY, sheetOf } from '../support/runs.js';
-import { inLeague, newLeague } from './support.js';
+import { FIXTURE, KEY, readJson, sheetOf, trustFile } from '../support/runs.js';
+import { inLeague, newLeague, rubricOf } from './support.js';
+
+const base = await sheetOf(FIXTURE);
 
 test('a bundle that no run came to have is removed, and no other', async () => {
   await inLeague(await newLeague(), async (league) => {
@@ -44,7 +51,6 @@ test('a bundle that no run came to have is removed, and no other', async () => {
 });
 
 test('a restart reads only the sheets that changed, or that a change of trust bears on', async () => {
-  const base = await sheetOf(FIXTURE);
   await inLeague(await newLeague(), async (league) => {
     const { db, folder, key } = league;
     const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
@@ -102,4 +108,28 @@ test('a database of the first schema keeps its reviewers and its waiting work', 
   ]);
   expect(await claimWork(db)).toMatchObject({ run: 'run', hasSheet: false });
   await db.destroy();
+});
+
+test('the sheets of attempts that cannot be verified stay apart, and name no held-out game', async () => {
+  const loaded = loadRubric(await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1' } } }));
+  const trust = readJson(trustFile([[KEY, 'recorder', 'verifier']], [loaded.rubric.digest]));
+  async function standInFor(attempt) {
+    const who = { id: `${attempt}`.repeat(32), entrant: { name: 'Ada', key: fingerprintOf(KEY.publicKey), attempt } };
+    const { run } = planAttempt(
+      who,
+      { agent: { name: 'bot' }, pace: 'ticks:3' },
+      loaded.rubric,
+      defaultSettings().limits,
+    );
+    const job = { work: { run: who.id, kind: 'attempt' }, rubric: { rubric: loaded.rubric }, trust };
+    const { sheet, seal } = await standIn(job, run, join(tempDir(), 'run'), KEY);
+    expect(sheet).not.toMatch(/\bpairs\b/);
+    return new Map(Object.entries({ 'sheet.json': sheet, 'sheet.seal.json': seal }));
+  }
+  const [row] = rowsOf(reportOf([await standInFor(1), await standInFor(2)], trust));
+  expect(row.attempts).toHaveLength(2);
+});
+
+test('a sheet that a report would refuse is never stored', () => {
+  expect(() => sealed({ ...base, score: 'high' }, KEY)).toThrow('Cannot use a sheet');
 });

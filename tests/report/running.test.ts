@@ -13,11 +13,11 @@ const made = (agent, more = {}) => madeUpSheet(base, { agent, games: 2, ...more 
 const read = (file, sheet) => ({ sheet, file, verifier: 'league', madeAt: 0 });
 
 const sometimes = (each) => fc.option(each, { nil: undefined, freq: 2 });
-const episode = fc.record({ evidence: fc.nat(14), inputs: fc.nat(9), review: sometimes(fc.nat(3)) });
+const episode = fc.record({ evidence: fc.nat(20), inputs: fc.nat(9), review: sometimes(fc.nat(3)) });
 /** Drawn from so few values that sheets often bear on each other, in each way that they can. */
 const traits = fc.record({
-  agent: fc.constantFrom('a', 'A', 'b', 'c', 'd', 'e'),
-  owner: fc.nat(2),
+  agent: fc.constantFrom('a', 'A', 'b'),
+  owner: fc.nat(1),
   run: sometimes(fc.nat(5)),
   entrant: sometimes(fc.record({ key: fc.nat(1), attempt: fc.nat(5) })),
   pace: fc.constantFrom(...PACES.slice(0, 2)),
@@ -51,7 +51,7 @@ function sheetWith({ agent, owner, run, entrant, pace, score, episodes }) {
 
 test('a report that is kept up is the one that is built afresh, whatever comes, changes or goes', () => {
   // With enough sheets that no change reaches, the rest are settled without them.
-  const bystanders = Array.from({ length: 24 }, (_, n) => read(`bystander-${n}`, made(`bystander-${n}`)));
+  const bystanders = Array.from({ length: 16 }, (_, n) => read(`bystander-${n}`, made(`bystander-${n}`)));
   const step = fc.record({ place: fc.nat(7), traits: fc.option(traits), isShown: fc.constantFrom(true, true, false) });
   const seen = { shared: 0, merged: 0, overtaken: 0, averaged: 0 };
   const property = fc.property(fc.array(step, { maxLength: 14, size: 'max' }), (steps) => {
@@ -76,8 +76,8 @@ test('a report that is kept up is the one that is built afresh, whatever comes, 
       seen.averaged += rows.filter(({ attempts }) => attempts?.length > 1).length;
     }
   });
-  fc.assert(property, { seed: 17, numRuns: Number(process.env.REPORT_RUNS ?? 150) });
-  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(5);
+  fc.assert(property, { seed: 17, numRuns: Number(process.env.REPORT_RUNS ?? 200), unbiased: true });
+  for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(5);
 });
 
 test('a change leaves alone the rows that it does not bear on', () => {

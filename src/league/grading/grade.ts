@@ -10,6 +10,7 @@ import type { TrustFile } from '../../model/generated/trust.js';
 import { formatJson } from '../../model/json.js';
 import { WithheldError } from '../../model/withheld.js';
 import { summarise } from '../../report/join/entry.js';
+import { type ReadSheet, readSheets } from '../../report/read-sheets.js';
 import { SHEET } from '../../report/sheet-folder.js';
 import type { RubricSource } from '../../rubric/source.js';
 import { fingerprintOf, parsePublicKey } from '../../sign/public-key.js';
@@ -50,13 +51,15 @@ function policyFor(job: GradeJob, key: SigningKey): Policy {
 
 export function sealed(sheet: Sheet, key: SigningKey): Graded {
   const text = formatJson(sheet);
+  // A stored sheet that a report refuses would stop the whole board.
+  const [read] = readSheets([new Map([[SHEET, text]])]) as [ReadSheet];
   // The seal is public, so it leaves out the machine's name.
   const host = { system: `${platform()} ${arch()}`, node: process.versions.node };
   const problems = [...sheet.problems, ...sheet.episodes.flatMap((episode) => episode.problems)];
   return {
     sheet: text,
     seal: makeSeal('sheet', [[SHEET, digestOf(text)]], { verifiedAt: new Date().toISOString(), host }, key),
-    row: summarise({ sheet, verifier: null }, new Map()).row.id,
+    row: summarise(read, new Map()).row.id,
     episodes: sheet.episodes.flatMap(({ id, evidence, verdict }) =>
       evidence === undefined ? [] : [{ episode: storable(id), evidence, verdict }],
     ),
@@ -98,5 +101,7 @@ export async function standIn(job: GradeJob, plan: RunPlan, folder: string, key:
   const { sheet } = await verify(folder, { rubric: job.rubric, trust: trustFor(job, key), jobs: 1 });
   const problem = { code: 'verifier-fault', message: NOT_VERIFIED } as const;
   const episodes = sheet.episodes.map((episode) => ({ ...episode, problems: [problem] }));
-  return sealed({ ...sheet, notes: [], problems: [problem], episodes }, key);
+  // With no episode to tell them apart, two of these would be taken for one run.
+  const evidence = digestOf(`${sheet.evidence} ${job.work.run}`);
+  return sealed({ ...sheet, evidence, notes: [], problems: [problem], episodes }, key);
 }

@@ -1,5 +1,5 @@
 // What ranks each of the league's sheets, kept in a file, so that a server which starts need not read them all again.
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
@@ -25,14 +25,10 @@ export interface Summaries {
 
 const CHECK_BYTES = 32;
 
-/** A built file names those that it imports by their contents, so this also changes with any code that summarises. */
-function checkOf(bytes: Buffer): Buffer {
-  return createHash('sha256')
-    .update(VERSION)
-    .update(readFileSync(new URL(import.meta.url)))
-    .update(bytes)
-    .digest();
-}
+/** The built program, which has all the code that summarises. An upgrade may replace it while a server runs. */
+const PROGRAM = hash('sha256', readFileSync(new URL(import.meta.url)));
+
+const checkOf = (bytes: Buffer) => createHash('sha256').update(VERSION).update(PROGRAM).update(bytes).digest();
 
 /** Undefined unless this very build wrote them, and they are whole. They can always be made again. */
 export function loadSummaries(folder: string): Summaries | undefined {
