@@ -16,9 +16,8 @@ export function toRegion([x = 0, y = 0, width = 0, height = 0]: readonly number[
 
 /** The share of the smaller region that lies in the other. */
 export function overlap(a: Region, b: Region): number {
-  const across = Math.min(a[0] + a[2], b[0] + b[2]) - Math.max(a[0], b[0]);
-  const down = Math.min(a[1] + a[3], b[1] + b[3]) - Math.max(a[1], b[1]);
-  return (Math.max(0, across) * Math.max(0, down)) / Math.min(a[2] * a[3], b[2] * b[3]);
+  const [, , across, down] = intersect(a, b);
+  return (across * down) / Math.min(a[2] * a[3], b[2] * b[3]);
 }
 
 /** A region of a picture, as a region of the frame in which that picture lies at `placement`. */
@@ -31,6 +30,13 @@ export function place([x, y, width, height]: Region, placement: Region): Region 
 export function relativeTo([x, y, width, height]: Region, part: Region): Region {
   const [left, top, across, down] = part;
   return [(x - left) / across, (y - top) / down, width / across, height / down];
+}
+
+/** What lies in both. It has no width or no height where they do not meet. */
+export function intersect(a: Region, b: Region): Region {
+  const [left, top] = [Math.max(a[0], b[0]), Math.max(a[1], b[1])];
+  const [right, bottom] = [Math.min(a[0] + a[2], b[0] + b[2]), Math.min(a[1] + a[3], b[1] + b[3])];
+  return [left, top, Math.max(0, right - left), Math.max(0, bottom - top)];
 }
 
 /** The smallest region that holds all of these. */

@@ -22,6 +22,11 @@ export interface KnownLine {
   pictures: Map<string, Cutout>;
 }
 
+/** A part of a header, by which it is found when the rest is hidden. A `tip` is too short to be searched for. */
+export interface Piece extends Pick<KnownScreen, 'region' | 'strokes' | 'pattern'> {
+  side: 'left' | 'right' | 'top' | 'bottom' | 'tip';
+}
+
 /** One of a rubric's screens, ready to be looked for. Its regions are fractions of its screenshot. */
 export interface KnownScreen {
   name: string;
@@ -37,7 +42,11 @@ export interface KnownScreen {
   pattern: Pattern;
   /** The part of its region that the header's strokes take up, and the strips beside that which have nothing in them. */
   strokes: Region;
-  bareStrips: Region[];
+  bareStrips: Cutout[];
+  /** The strokes with no room round them, where the ground is plain enough to tell. */
+  letters: Region;
+  /** A loss has none, since nothing rests on finding it. */
+  pieces: Piece[];
   /** The screenshot in a few cells, for each colour. */
   colours: Plane[];
   lines: KnownLine[];

@@ -1,15 +1,17 @@
 import { groupBy } from '../model/collections.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import { place, toRegion, WHOLE } from '../model/region.js';
+import { intersect, place, toRegion, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { crop, decodeImage, resize } from '../system/image.js';
 import { type Cutout, cutOut } from './find/cutout.js';
 import { clearestChannel, makePattern, patchSize, strokeBounds } from './find/likeness.js';
+import { cutPieces } from './find/pieces.js';
 import { resample, sumFrame } from './find/plane.js';
 import { bareStrips, colourGrid } from './find/surroundings.js';
 import type { KnownLine, KnownScreen, ScreenRules, VideoRung } from './known.js';
 import { learnDigits } from './read/digits.js';
+import { inkBounds } from './read/ink.js';
 
 /** Fine enough to take a screenshot's colours from. */
 const SMALL = { width: 256, height: 192 };
@@ -52,6 +54,7 @@ async function prepareScreen(
   const channel = clearestChannel(cropped);
   const pattern = makePattern(resample(sumFrame(cropped, channel), WHOLE, patchSize(cropped)));
   const strokes = place(strokeBounds(pattern), region);
+  const picture = cutOut(screenshot, region);
 
   const lines: KnownLine[] = [];
   const allReads = rungs.flatMap(({ reads }) => reads ?? []);
@@ -73,11 +76,13 @@ async function prepareScreen(
     size,
     region,
     header: text === undefined ? { like } : { text },
-    picture: cutOut(screenshot, region),
+    picture,
     channel,
     pattern,
     strokes,
     bareStrips: bareStrips({ strokes, size, channel }, screenshot),
+    pieces: result === 'loss' ? [] : cutPieces({ region, strokes, pattern, picture, channel }),
+    letters: intersect(strokes, place(inkBounds(cropped) ?? WHOLE, region)),
     colours: colourGrid(await resize(screenshot, SMALL), WHOLE),
     lines,
     digits: samples.length > 0 ? learnDigits(samples) : undefined,

@@ -26,6 +26,7 @@ export const CAUSES = {
   unsteady: 'It came and went, and was never steady for half a second.',
   'cut-off': 'The recording or the budget ended before three frames of it.',
   likely: 'It looks like this screen, but its header could not be confirmed in three frames.',
+  hidden: 'Its header, or the room beside it, is partly covered or outside the frame.',
   crowded: 'Its header is away from its usual place, with writing beside it that the screenshot does not have.',
   elsewhere: 'Its header is away from its usual place, and the rest of the frame is not like the screenshot.',
   illegible: 'Its counter could not be read, at a time when it may have met a rung.',

@@ -135,6 +135,8 @@ describe('numbers', () => {
     ['x3', 3],
     ['5O', undefined],
     ['l20', undefined],
+    ['Moves 1)', undefined],
+    ['Moves (12)', 12],
     ['1?0', undefined],
     ['12 34', undefined],
     ['Level 2 Score 30', undefined],

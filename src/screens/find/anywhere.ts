@@ -106,11 +106,16 @@ export function openPyramid(picture: Grey): Pyramid {
 }
 
 /** The best match anywhere in the picture, unless no place has the header's edges. */
-export function searchPicture(
-  { screen, sizes, threshold }: Search,
-  picture: Size,
-  pyramid: Pyramid,
-): Match | undefined {
+export function searchPicture(search: Search, picture: Size, pyramid: Pyramid): Match | undefined {
+  const { screen } = search;
+  const places = sweepPicture(search, picture, pyramid);
+  if (places.length === 0) return undefined;
+  const { centred, ...best } = bestMatch(places.map((placement) => matchAt(pyramid.sums(), screen, placement)));
+  return best.likeness < PROMISING ? { ...best, moved: true } : matchNear(pyramid.sums(), screen, centred, 1);
+}
+
+/** The few placements at which the sweep finds the header best. */
+export function sweepPicture({ screen, sizes, threshold }: Search, picture: Size, pyramid: Pyramid): Region[] {
   const { strokes } = screen;
   const spots = sizes.flatMap(({ width, height, halvings, template }) =>
     sweep(pyramid.edges(halvings, threshold), template).map(({ x, y, score }) => {
@@ -125,7 +130,5 @@ export function searchPicture(
       places.push(placement);
     if (places.length === MOST_PLACES) break;
   }
-  if (places.length === 0) return undefined;
-  const { centred, ...best } = bestMatch(places.map((placement) => matchAt(pyramid.sums(), screen, placement)));
-  return best.likeness < PROMISING ? { ...best, moved: true } : matchNear(pyramid.sums(), screen, centred, 1);
+  return places;
 }

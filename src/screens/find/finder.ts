@@ -1,11 +1,12 @@
 import { groupBy } from '../../model/collections.js';
-import { place, WHOLE } from '../../model/region.js';
+import { overlap, place, WHOLE } from '../../model/region.js';
 import type { Grey } from '../../system/image.js';
 import type { PlaneCrop } from '../../video/crops.js';
 import type { KnownScreen } from '../known.js';
 import { openPyramid, planSearch, searchedSize, searchPicture } from './anywhere.js';
 import { correlate } from './likeness.js';
-import { bestMatch, CANDIDATE, CHANCE, type FrameLayout, type Match, SURE } from './match.js';
+import { bestMatch, CANDIDATE, CHANCE, type FrameLayout, LIKELY, type Match, SURE } from './match.js';
+import { pieceAnywhere, pieceInPlace, planPieces } from './partial.js';
 import { usualPlacements } from './usual-places.js';
 
 /** Finds screens in frames of one layout. */
@@ -26,7 +27,8 @@ export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout)
       const usual = usualPlacements(screen, layout).map((placement) => {
         return { placement, region: place(screen.region, placement), width, height, channel };
       });
-      return { screen, usual, search: planSearch(screen, layout, whole) };
+      const search = planSearch(screen, layout, whole);
+      return { screen, usual, search, pieces: planPieces(search, whole) };
     });
     return { whole, plans };
   });
@@ -35,8 +37,9 @@ export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout)
     find(cut) {
       const matches = new Map<KnownScreen, Match>();
       for (const { whole, plans } of groups) {
-        const pyramid = openPyramid(cut(whole));
-        for (const { screen, usual, search } of plans) {
+        const picture = cut(whole);
+        const pyramid = openPyramid(picture);
+        for (const { screen, usual, search, pieces } of plans) {
           const inPlace = bestMatch(
             usual.map((crop) => {
               const patch = cut(crop);
@@ -44,12 +47,23 @@ export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout)
             }),
           );
           const moved = inPlace.likeness < SURE ? searchPicture(search, whole, pyramid) : undefined;
-          matches.set(screen, choose(inPlace, moved));
+          const best = choose(inPlace, moved);
+          const partial =
+            best.likeness < LIKELY &&
+            (pieceInPlace(screen, inPlace) ?? pieceAnywhere(screen, pieces, picture, pyramid));
+          matches.set(screen, partial && isBetter(screen, partial, best) ? partial : best);
         }
       }
       return matches;
     },
   };
+}
+
+/** A header that is a candidate in its usual place gains nothing by a piece that is there too. */
+function isBetter({ strokes }: KnownScreen, partial: Match, whole: Match): boolean {
+  if (whole.likeness < CANDIDATE) return true;
+  const isThere = overlap(place(strokes, partial.placement), place(strokes, whole.placement)) > 0.7;
+  return (whole.moved || !isThere) && partial.likeness > whole.likeness;
 }
 
 function choose(inPlace: Match, moved: Match | undefined): Match {

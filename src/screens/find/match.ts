@@ -1,5 +1,5 @@
 import { place, type Region, type Size } from '../../model/region.js';
-import type { KnownScreen } from '../known.js';
+import type { KnownScreen, Piece } from '../known.js';
 import { correlate } from './likeness.js';
 import { type Plane, resample, type Sums } from './plane.js';
 
@@ -9,6 +9,8 @@ export interface Match {
   likeness: number;
   /** Whether it is in none of its usual places. */
   moved?: boolean;
+  /** The piece that it was found by, where it was not found whole. */
+  piece?: Piece;
   /** The header as it was matched. A sample keeps it only for a candidate. */
   patch?: Plane;
 }
@@ -22,6 +24,12 @@ export const SURE = 0.85;
 /** The best of very many places looks this much more like a header than one given place does, by chance alone. */
 export const CHANCE = 0.1;
 
+/** A piece's likeness counts for this much, as the whole header's would with its other half bare. */
+export const PIECE_WORTH = 0.68;
+
+/** A header, or a piece of one. */
+type Sought = Pick<KnownScreen, 'region' | 'strokes' | 'pattern'>;
+
 /** A recording's frames. `picture` is what was measured to lie within black bars. */
 export type FrameLayout = Size & { picture?: Region };
 
@@ -30,7 +38,7 @@ export function bestMatch<T extends Match>(matches: T[]): T {
   return matches.reduce((best, match) => (match.likeness > best.likeness ? match : best));
 }
 
-export function matchAt(sums: Sums, screen: KnownScreen, placement: Region): Match & { centred: Region } {
+export function matchAt(sums: Sums, screen: Sought, placement: Region): Match & { centred: Region } {
   const { pattern } = screen;
   const header = place(screen.region, placement);
   const patch = resample(sums, header, pattern);
@@ -54,7 +62,7 @@ export function zoom(placement: Region, about: Region, across: number, down = ac
 const ZOOM_STEP = 1.025;
 
 /** The best match near a placement, at up to so many steps of size either way, and to half a pixel of the patch. */
-export function matchNear(sums: Sums, screen: KnownScreen, placement: Region, steps: number): Match {
+export function matchNear(sums: Sums, screen: Sought, placement: Region, steps: number): Match {
   const at = (near: Region) => matchAt(sums, screen, near);
   const zoomed = (near: Region, by: number) => at(zoom(near, screen.strokes, ZOOM_STEP ** by));
   const sizes = Array.from({ length: 2 * steps + 1 }, (_, n) => zoomed(placement, n - steps));

@@ -4,6 +4,7 @@ import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region, type Size, WHOLE } from '../../model/region.js';
 import { crop } from '../../system/image.js';
 import type { KnownScreen } from '../known.js';
+import { type Cutout, cutOut } from './cutout.js';
 import { detailEnergy } from './likeness.js';
 import { COLOURS, type Plane, resample, sumFrame } from './plane.js';
 
@@ -61,7 +62,7 @@ export function placeOfRest(screen: KnownScreen, frame: Frame, found: Region, us
 }
 
 /** The strips beside a header's strokes, as far as they lie in the screenshot. */
-function stripsBeside({ strokes, size }: Pick<KnownScreen, 'strokes' | 'size'>): Region[] {
+export function stripsBeside({ strokes, size }: Pick<KnownScreen, 'strokes' | 'size'>): Region[] {
   const [x, y, width, height] = strokes;
   const length = (STRIP_LENGTH * height * size.height) / size.width;
   const [before, after] = [Math.min(length, x), Math.min(length, 1 - x - width)];
@@ -83,11 +84,12 @@ function shareOfDetail({ strokes, size, channel }: Header, frame: Frame, placeme
   return energy(strip) / energy(strokes);
 }
 
-export function bareStrips(header: Header, screenshot: Frame): Region[] {
-  return stripsBeside(header).filter((strip) => shareOfDetail(header, screenshot, WHOLE, strip) < BARE);
+export function bareStrips(header: Header, screenshot: Frame): Cutout[] {
+  const bare = stripsBeside(header).filter((strip) => shareOfDetail(header, screenshot, WHOLE, strip) < BARE);
+  return bare.map((strip) => cutOut(screenshot, strip));
 }
 
 /** Whether something is written beside the header, where the screenshot has nothing: the "NOT" of "NOT CLEARED". */
 export function isCrowded(screen: KnownScreen, frame: Frame, placement: Region): boolean {
-  return screen.bareStrips.some((strip) => shareOfDetail(screen, frame, placement, strip) >= WRITTEN);
+  return screen.bareStrips.some(({ region }) => shareOfDetail(screen, frame, placement, region) >= WRITTEN);
 }

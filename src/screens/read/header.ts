@@ -2,17 +2,46 @@ import { overlap, place } from '../../model/region.js';
 import { CHANCE, LIKELY, SURE } from '../find/match.js';
 import { areOpposed, type KnownScreen } from '../known.js';
 import { ALTERED, type Comparison, compare } from './compare.js';
+import { hidesNeighbour, isCutOff, shareInView } from './hidden.js';
 import type { Judgement, MatchedFrame, ReadingContext } from './reader.js';
 import { readText, says } from './text.js';
-import { contains, type Reading, slipOf } from './votes.js';
+import { contains, type Reading, slipOf, textKey } from './votes.js';
 
 /** Decides by its header whether the frames show a screen. A win must be in every frame, and a loss in one. */
-export function judgeHeader(context: ReadingContext, screen: KnownScreen, frames: MatchedFrame[]): Promise<Judgement> {
+export async function judgeHeader(
+  context: ReadingContext,
+  screen: KnownScreen,
+  frames: MatchedFrame[],
+): Promise<Judgement> {
   const [first, ...rest] = frames;
-  if (!first) return Promise.resolve({ verdict: 'differs', readings: [] });
+  if (!first) return { verdict: 'differs', readings: [] };
   const needed: Frames = screen.result === 'loss' ? [first] : [first, ...rest];
   const { text } = screen.header;
-  return text === undefined ? judgePicture(context, screen, needed) : judgeWords(context, screen, text, needed);
+  const judging =
+    text === undefined ? judgePicture(context, screen, needed) : judgeWords(context, screen, text, needed);
+  return screen.result === 'loss' ? judging : allowForHiding(screen, first, await judging);
+}
+
+/** What is hidden of a header neither confirms it nor tells against it. */
+function allowForHiding(screen: KnownScreen, frame: MatchedFrame, judgement: Judgement): Judgement {
+  const { verdict, readings } = judgement;
+  const { text = '' } = screen.header;
+  if (verdict === 'agrees') {
+    // The one slip that a text may have could be the letter that is hidden: the W of "WARIO WINS".
+    const hasSlipped = judgement.confirmedBy === 'words' && readings.some(({ raw }) => slipOf(raw, text));
+    const isHidden =
+      isCutOff(screen, frame) ||
+      (hasSlipped && shareInView(screen, frame) !== undefined) ||
+      (frame.moved && hidesNeighbour(screen, frame));
+    return isHidden ? { verdict: 'hidden', readings, shareInView: 1 } : judgement;
+  }
+  if (verdict !== 'differs' || readings[0]?.kind === 'listed') return judgement;
+  const share = shareInView(screen, frame);
+  if (share !== undefined) return { verdict: 'hidden', readings, shareInView: share };
+  // A cover in the colour of the ground leaves no trace but the words that are missing.
+  const raw = readings[0]?.raw ?? '';
+  const isPart = !frame.moved && textKey(raw) !== '' && contains(text, raw);
+  return isPart ? { verdict: 'hidden', readings } : judgement;
 }
 
 type Frames = [MatchedFrame, ...MatchedFrame[]];

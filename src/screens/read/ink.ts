@@ -1,4 +1,5 @@
 import type { Frame } from '../../model/engine.js';
+import type { Region } from '../../model/region.js';
 import { brightness, type Grey, quantiles } from '../../system/image.js';
 
 /**
@@ -19,6 +20,23 @@ const WHITE_SPREAD = 70;
 
 /** Redraws a crop as black letters on white, trimmed, with the height of its tallest line. Null if it is bare. */
 export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: number }) | null {
+  const page = redraw(crop, contrast);
+  if (!page) return null;
+  eraseRules(page);
+  return trim(page);
+}
+
+/** The part of a crop that has anything in it. */
+export function inkBounds(crop: Frame): Region | undefined {
+  const page = redraw(crop, 'colour');
+  if (!page) return undefined;
+  const { rows, columns } = profile(page, 150);
+  const [left, top] = [columns.findIndex(Boolean), rows.findIndex(Boolean)];
+  const [right, bottom] = [columns.findLastIndex(Boolean) + 1, rows.findLastIndex(Boolean) + 1];
+  return [left / page.width, top / page.height, (right - left) / page.width, (bottom - top) / page.height];
+}
+
+function redraw(crop: Frame, contrast: Contrast): Grey | null {
   const { width, height } = crop;
   const levels = contrastLevels(crop, contrast);
   const [darkest = 0, median = 0, lightest = 0] = quantiles(levels, [0.005, 0.5, 0.995]);
@@ -30,9 +48,7 @@ export function liftInk(crop: Frame, contrast: Contrast): (Grey & { lineHeight: 
   const [bare, full] = contrast === 'shades' ? [0, 1] : [0.15, 0.85];
   const shade = (level: number) => Math.min(1, Math.max(0, ((level - ground) / (ink - ground) - bare) / (full - bare)));
   const shades = Uint8Array.from({ length: 256 }, (_, level) => PAPER * (1 - shade(level)));
-  const page = { width, height, values: levels.map((level) => shades[level] ?? PAPER) };
-  eraseRules(page);
-  return trim(page);
+  return { width, height, values: levels.map((level) => shades[level] ?? PAPER) };
 }
 
 function contrastLevels(crop: Frame, contrast: Contrast): Uint8Array {

@@ -1,7 +1,8 @@
 import type { Frame } from '../../model/engine.js';
 import { place, type Region } from '../../model/region.js';
 import type { KnownScreen } from '../known.js';
-import type { ReadingContext } from './reader.js';
+import { coverOfLine, isLineCutOff } from './hidden.js';
+import type { ReadingContext, ShownLine } from './reader.js';
 import { readerOf } from './table.js';
 import { isLegible, type Reading, textKey } from './votes.js';
 
@@ -18,9 +19,19 @@ export async function readLines(
   const readings: LineReading[] = [];
   for (const line of screen.lines) {
     const shown = { screen, line, frame, region: place(line.region, placement) };
-    readings.push({ region: line.region, ...(await readerOf(line.target).read(context, shown)) });
+    const reading = await readerOf(line.target).read(context, shown);
+    const seen: Reading = mayBeHidden(shown, reading) ? { raw: reading.raw, text: null, kind: 'near' } : reading;
+    readings.push({ region: line.region, ...seen });
   }
   return readings;
+}
+
+function mayBeHidden(shown: ShownLine, reading: Reading): boolean {
+  if (isLineCutOff(shown)) return true;
+  // A picture that matches has been seen whole.
+  if (shown.line.target.like && isLegible(reading)) return false;
+  const cover = coverOfLine(shown);
+  return cover !== undefined && !(cover.isAllOver && isLegible(reading));
 }
 
 /** `near`, unless the frames all say the same. */

@@ -4,7 +4,7 @@ import type { Target } from '../known.js';
 import { readDigits } from './digits.js';
 import type { Ballot } from './ocr.js';
 import type { LineReader } from './reader.js';
-import type { Reading } from './votes.js';
+import { hasStrayStroke, type Reading } from './votes.js';
 
 /** Each form that a number may be written in, and its value. */
 const FORMS: [RegExp, (written: string) => number][] = [
@@ -20,7 +20,7 @@ const FORMS: [RegExp, (written: string) => number][] = [
  */
 export function numberIn(raw: string): number | undefined {
   const match = /^(\D*?)((?<![\p{L}-])-)?(\d(?:[\d.,: ]*\d)?)(?: ?\/ ?\d[\d.,]*)?(\D*)$/u.exec(raw);
-  if (!match || raw.includes('?')) return undefined;
+  if (!match || raw.includes('?') || hasStrayStroke(raw)) return undefined;
   const [, before = '', minus, written = '', after = ''] = match;
   if (/(^|\P{L})[OoIlSBZ|]+[.,]?$/u.test(before) || /^[.,:]?[OoIlSBZ|]+(\P{L}|$)/u.test(after)) return undefined;
   const value = FORMS.find(([form]) => form.test(written))?.[1](written);

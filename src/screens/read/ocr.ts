@@ -44,6 +44,8 @@ const SMALL_WAYS: Way[] = [
 /** In a line under this many pixels high, a word's digits count only from this confidence, out of 100. */
 const SMALL_LINE_PIXELS = 14;
 const SMALL_CONFIDENCE = 80;
+/** Under this many, a 9 can read as 8 with full confidence, so no digit counts. */
+const LEAST_DIGIT_PIXELS = 7;
 const LONGEST_SIDE_PIXELS = 1600;
 const MARGIN_PIXELS = 10;
 const MOST_CHARACTERS = 200;
@@ -67,7 +69,7 @@ export function openOcr() {
     unfinished++;
     const { data } = await (await worker).recognize(picture, {}, { blocks: isSmall }).catch(failed);
     unfinished--;
-    const text = isSmall ? withSureDigits(data, contrast) : data.text;
+    const text = isSmall ? withSureDigits(data, contrast, ink.lineHeight) : data.text;
     return text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
   }
 
@@ -116,9 +118,10 @@ export function openOcr() {
  * the confidence shows it. That of the label beside it says nothing of the digits. Strokes a pixel wide break when they
  * are picked by colour, and are then read surely and wrongly.
  */
-function withSureDigits({ text, blocks }: Page, contrast: Contrast): string {
+function withSureDigits({ text, blocks }: Page, contrast: Contrast, lineHeight: number): string {
   const lines = (blocks ?? []).flatMap(({ paragraphs }) => paragraphs).flatMap((paragraph) => paragraph.lines);
   const numbers = lines.flatMap(({ words }) => words).filter((word) => /\d/.test(word.text));
-  const isSure = !contrast.endsWith('strokes') && numbers.every(({ confidence }) => confidence >= SMALL_CONFIDENCE);
+  const canTell = !contrast.endsWith('strokes') && lineHeight >= LEAST_DIGIT_PIXELS;
+  const isSure = canTell && numbers.every(({ confidence }) => confidence >= SMALL_CONFIDENCE);
   return isSure ? text : text.replace(/\d/g, '?');
 }

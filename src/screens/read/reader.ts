@@ -16,10 +16,13 @@ export interface ReadingContext {
 export type MatchedFrame = Match & { frame: Frame };
 
 export interface Judgement {
-  /** `likely` is a screen that looks right, or reads right in some of the frames, and no more. */
-  verdict: 'agrees' | 'likely' | 'both-ways' | 'differs';
+  /** `likely` is a screen that looks right, or reads right in some of the frames, and no more. `hidden` is one
+   * that looks right as far as it is in view. */
+  verdict: 'agrees' | 'likely' | 'hidden' | 'both-ways' | 'differs';
   /** What an agreement rests on. */
   confirmedBy?: 'words' | 'picture' | 'both';
+  /** For `hidden`, how much of the header is in view. */
+  shareInView?: number;
   /** For a likely picture, whether some part of it has plainly changed. */
   isAltered?: boolean;
   /** For `both-ways`, the loss that is written elsewhere in the first frame. */

@@ -52,10 +52,17 @@ export function contains(raw: string, text: string): boolean {
   return squeeze(raw).includes(squeeze(text));
 }
 
+/** Whether a stroke stands against a digit, and may be one more, misread or half under a pointer: `1}`, but not `(1)`. */
+export function hasStrayStroke(raw: string): boolean {
+  return /\d[()[\]{}|\\]|[()[\]{}|\\]\d/.test(raw.replace(/\(([^()]*)\)|\[([^[\]]*)\]/g, ' $1$2 '));
+}
+
 function fits(raw: string, text: string): boolean {
-  if (numbersIn(raw) !== numbersIn(text)) return false;
+  if (numbersIn(raw) !== numbersIn(text) || (hasStrayStroke(raw) && !hasStrayStroke(text))) return false;
   const slips = distance(squeeze(raw), squeeze(text));
   if (slips === 0) return true;
+  // One letter too many that touches a number may be its last digit: "Level 1O".
+  if (/\d\p{L}/u.test(raw) && !/\d\p{L}/u.test(text)) return false;
   // A letter by itself or a Roman numeral does the work of a digit: "Rank A", "Stage II".
   const labels = splitWords(text).filter((word) => /^([A-Z]|[IVX]+)$/.test(word));
   return (

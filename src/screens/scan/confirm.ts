@@ -48,6 +48,8 @@ export const FRAMES_NEEDED = 3;
 const TENTHS_NEEDED = 4;
 /** A frame whose likeness is this far from the sample's is some other picture, or part of a fade. */
 const LIKENESS_STEP = 0.2;
+/** With this much of a header in view, it is no chance likeness even where the cover hides its surroundings. */
+const MOST_IN_VIEW = 0.7;
 
 export async function confirmCandidates(
   context: Confirming,
@@ -110,11 +112,12 @@ export async function readFrames(
   frames: ClipFrame[],
 ): Promise<Omit<Confirmation, 'appearedMs'>> {
   const { screen } = candidate;
-  const { readings, loss, ...judgement } = await judgeHeader(context, screen, frames);
+  const { readings, loss, shareInView = 1, ...judgement } = await judgeHeader(context, screen, frames);
   const [first] = frames;
   const misplaced = first && judgement.verdict !== 'differs' ? whyMisplaced(candidate, first) : undefined;
   // A header that is neither confirmed nor in its own surroundings is a chance likeness.
-  const isChance = screen.result === 'loss' || (judgement.verdict === 'likely' && (first?.likeness ?? 0) < SURE);
+  const isFaint = judgement.verdict === 'likely' && (first?.likeness ?? 0) < SURE;
+  const isChance = screen.result === 'loss' || isFaint || (misplaced === 'elsewhere' && shareInView < MOST_IN_VIEW);
   const verdict = misplaced && isChance ? 'differs' : (misplaced ?? judgement.verdict);
 
   const linesByFrame: LineReading[][] = [];

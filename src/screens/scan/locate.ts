@@ -1,7 +1,7 @@
 import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region, relativeTo, type Size } from '../../model/region.js';
 import { widen } from '../find/cutout.js';
-import { bestMatch, CHANCE, type Match, matchAt, matchNear, SURE, zoom } from '../find/match.js';
+import { bestMatch, CHANCE, type Match, matchAt, matchNear, PIECE_WORTH, SURE, zoom } from '../find/match.js';
 import { sumFrame } from '../find/plane.js';
 import { isCrowded, looksLikeScreenshot, placeOfRest, slidFrom } from '../find/surroundings.js';
 import type { KnownScreen } from '../known.js';
@@ -42,7 +42,14 @@ export function regionsNeeded(
 }
 
 /** Where the candidate's header is in the frame of its sample, which has far more detail than the sample had. */
-export function locate(candidate: Candidate, { part, window, thumbnail }: DecodedFrame): LocatedFrame {
+export function locate(candidate: Candidate, decoded: DecodedFrame): LocatedFrame {
+  const { screen, piece } = candidate;
+  if (!piece) return locateWhole(candidate, decoded);
+  const found = locateWhole({ ...candidate, screen: { ...screen, ...piece } }, decoded);
+  return { ...found, piece, likeness: found.likeness * PIECE_WORTH };
+}
+
+function locateWhole(candidate: Candidate, { part, window, thumbnail }: DecodedFrame): LocatedFrame {
   const { screen, placement, moved } = candidate;
   const sums = sumFrame(part, screen.channel);
   const frame = { frame: part, window, thumbnail };
@@ -69,11 +76,14 @@ function inEachShape({ screen, placement, usual }: Candidate, part: Size, window
 }
 
 /** The same in a frame close by, where it may have pulsed or drifted. */
-export function follow(
-  screen: KnownScreen,
-  from: LocatedFrame,
-  { part, window, thumbnail }: DecodedFrame,
-): LocatedFrame {
+export function follow(screen: KnownScreen, from: LocatedFrame, decoded: DecodedFrame): LocatedFrame {
+  const { piece } = from;
+  if (!piece) return followWhole(screen, from, decoded);
+  const found = followWhole({ ...screen, ...piece }, { ...from, likeness: from.likeness / PIECE_WORTH }, decoded);
+  return { ...found, piece, likeness: found.likeness * PIECE_WORTH };
+}
+
+function followWhole(screen: KnownScreen, from: LocatedFrame, { part, window, thumbnail }: DecodedFrame): LocatedFrame {
   const sums = sumFrame(part, screen.channel);
   const there = { ...matchAt(sums, screen, from.placement), moved: from.moved };
   const hasStayed = there.likeness > from.likeness - 0.02 || there.likeness < 0.1;
