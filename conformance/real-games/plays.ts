@@ -168,6 +168,49 @@ const tileWorld = plays(
   (desk) => walk(desk, 3, 'Left'),
 );
 
+/** Each digit is the colour of a column, and the leftmost is clicked until none is left. A group takes two clicks. */
+async function clearColumns(desk: Desk, columns: string) {
+  const grid = [...columns.repeat(5)].join();
+  const font = { '.config/gtk-3.0/settings.ini': '[Settings]\ngtk-font-name=Liberation Serif 12\n' };
+  await desk.launch(['sgt-samegame', `8x5c3s2:${grid}`], font);
+  for (let clicks = 0; clicks < 2 * columns.length; clicks++) await desk.click(30, 180);
+}
+const sameGame = plays(
+  [340, 280],
+  (desk, isFirst) => clearColumns(desk, isFirst ? '11223311' : '11122333'),
+  // It is cleared too, but in groups so small that the score falls short.
+  (desk) => clearColumns(desk, '11231233'),
+);
+
+/** Each jump is the column and row that a peg leaves, and those where it lands. */
+async function jumpPegs(desk: Desk, jumps: string) {
+  await desk.launch(['ace-pegged']);
+  await desk.click(5, 5);
+  await desk.keys('1');
+  for (const jump of jumps.split(' ')) {
+    const pixels = [...jump].map((place) => 40 + 40 * Number(place));
+    await desk.drag(pixels.slice(0, 2), pixels.slice(2));
+  }
+}
+const pegged = plays(
+  [400, 340],
+  (desk, isFirst) => jumpPegs(desk, isFirst ? '3252 3432 2242 5232 3133' : '3212 3432 4222 1232 3133'),
+  (desk) => jumpPegs(desk, '3230 3432 3212'),
+);
+
+async function shootAliens(desk: Desk, shots: number) {
+  const font = ['-fa', 'Liberation Mono', '-fs', '11'];
+  await desk.launch(['xterm', ...font, '-bg', 'black', '-fg', 'white', '-geometry', '80x24', '-e', 'ninvaders']);
+  await desk.keys('space');
+  await desk.hold('Right', 1.2);
+  for (let n = 0; n < shots; n++) await desk.hold('space', 0.6);
+}
+const nInvaders = plays(
+  [780, 460],
+  (desk, isFirst) => shootAliens(desk, isFirst ? 12 : 14),
+  (desk) => shootAliens(desk, 0),
+);
+
 export const PLAYS: Record<string, Plays> = {
   fifteen,
   'four-in-a-row': fourInARow,
@@ -177,4 +220,7 @@ export const PLAYS: Record<string, Plays> = {
   vitetris,
   hangman,
   'tile-world': tileWorld,
+  'same-game': sameGame,
+  pegged,
+  ninvaders: nInvaders,
 };

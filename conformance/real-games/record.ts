@@ -16,6 +16,7 @@ export interface Desk {
   keys(...keys: string[]): Promise<void>;
   hold(key: string, seconds: number): Promise<void>;
   click(x: number, y: number, button?: number): Promise<void>;
+  drag(from: number[], to: number[]): Promise<void>;
   wait(seconds: number): Promise<void>;
   /** The screen, in RGB. */
   look(): Promise<Buffer>;
@@ -93,6 +94,10 @@ async function recordOnce(file: string, [width, height]: number[], play: Play): 
     },
     async click(x, y, button = 1) {
       await xdotool('mousemove', x, y, 'sleep', 0.1, 'click', button);
+      await sleep(PAUSE_MS);
+    },
+    async drag(from, to) {
+      await xdotool('mousemove', ...from, 'mousedown', 1, 'sleep', 0.1, 'mousemove', ...to, 'sleep', 0.1, 'mouseup', 1);
       await sleep(PAUSE_MS);
     },
     wait: (seconds) => sleep(seconds * 1000),

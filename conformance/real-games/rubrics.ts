@@ -14,6 +14,15 @@ function rubricsOf(game: string) {
     screens: { won: screen },
     ladder: [{ name: 'win', points: 100, screen: 'won', reads }],
   });
+  const counter = (label: number[], value: number[], goals: number[]) => ({
+    screens: { score: { like: 'won.png', region: label, text: 'Score', result: 'progress' } },
+    ladder: goals.map((atLeast) => ({
+      name: `${atLeast} points`,
+      points: 100 / goals.length,
+      screen: 'score',
+      reads: { region: value, number: { atLeast } },
+    })),
+  });
   return {
     fifteen: once(win(box(10, 274, 96, 19), 'COMPLETED!'), { region: box(106, 274, 80, 19), number: { equals: 5 } }),
     freedoom: {
@@ -30,22 +39,20 @@ function rubricsOf(game: string) {
       { region: box(31, 26, 79, 30), number: { equals: 0 } },
     ),
     mines: once(win(box(254, 11, 138, 19), 'Congratulations!')),
-    vitetris: {
-      screens: { score: { like: 'won.png', region: box(104, 75, 56, 17), text: 'Score', result: 'progress' } },
-      ladder: [30, 70].map((atLeast) => ({
-        name: `${atLeast} points`,
-        points: 50,
-        screen: 'score',
-        reads: { region: box(104, 92, 68, 15), number: { atLeast } },
-      })),
-    },
+    vitetris: counter(box(104, 75, 56, 17), box(104, 92, 68, 15), [30, 70]),
     'four-in-a-row': once(win(box(296, 16, 92, 22), 'Red wins!')),
     hangman: once(win(box(0, 242, 120, 21), 'You got it!')),
     'tile-world': once(win(box(474, 214, 140, 20), 'Level Completed')),
+    'same-game': once(win(box(10, 227, 97, 20), 'COMPLETE!'), {
+      region: box(107, 227, 90, 20),
+      number: { atLeast: 250 },
+    }),
+    pegged: once(win(box(96, 143, 128, 35))),
+    ninvaders: counter(box(232, 440, 62, 19), box(295, 440, 73, 19), [100, 200]),
   };
 }
 
 export const rulesOf = (game: string) => ({ evidence: 'video', budgetSeconds: 600, ...rubricsOf(game)[game] });
 
 /** No threshold or rule of the grader was chosen with these in view. */
-export const HELD_OUT = ['four-in-a-row', 'hangman', 'tile-world'];
+export const HELD_OUT = ['four-in-a-row', 'hangman', 'same-game', 'pegged', 'ninvaders'];
