@@ -245,6 +245,25 @@ describe('SQLite', () => {
     await expectDamage(parse('sqlite', file), 'more text than');
   });
 
+  test('a page that has lost its rows is damage, and what only the game can check is not', async () => {
+    const file = sqliteFile('PRAGMA page_size=512; CREATE TABLE hero(level); INSERT INTO hero VALUES (1), (7)');
+    // The second page's count of cells.
+    await expectDamage(parse('sqlite', file.fill(1, 516, 517)), 'is damaged');
+    const odd = sqliteFile(`CREATE TABLE a(name COLLATE NOCASE UNIQUE); INSERT INTO a VALUES ('x');
+      CREATE TABLE b(n, m CHECK (abs(m))); INSERT INTO b VALUES (NULL, 1); PRAGMA writable_schema = ON;
+      UPDATE sqlite_master SET sql = replace(replace(replace(sql, 'NOCASE', 'GAME'), 'abs', 'game'), '(n,', '(n NOT NULL,')`);
+    expect(await parse('sqlite', odd)).toEqual({ a: [{ name: 'x' }], b: [{ n: null, m: 1 }] });
+  });
+
+  test('a write-ahead log may be torn at its end, and is damaged if commits follow the tear', async () => {
+    const folder = sqliteSave(`PRAGMA page_size=512; PRAGMA journal_mode=WAL; CREATE TABLE hero(level);
+      INSERT INTO hero VALUES (1); UPDATE hero SET level = 7`);
+    const [file, log] = ['world.db', 'world.db-wal'].map((name) => readFileSync(join(folder, name)));
+    const withZeros = (at) => parseSave({ format: 'sqlite' }, file, Buffer.from(log).fill(0, at, at + 512));
+    expect(await withZeros(log.length - 512)).toEqual({ hero: [{ level: 1 }] });
+    await expectDamage(withZeros(log.length - 512 - 536), 'its -wal file is damaged');
+  });
+
   test('progress that is only in the write-ahead log counts, as far as it was committed', async () => {
     const folder =
       sqliteSave(`PRAGMA journal_mode=WAL; PRAGMA cache_size=1; CREATE TABLE hero(level); INSERT INTO hero VALUES (1);

@@ -22,6 +22,15 @@ function checksummer(isBigEndian: boolean): (pieces: Buffer[], stored: Buffer) =
   };
 }
 
+/** Whether a commit of the log's current round lies past `from`, even where bytes were lost or added before it. */
+function hasCommitPast(log: Buffer, from: number): boolean {
+  const salt = log.subarray(16, 24);
+  for (let at = log.indexOf(salt, from); at >= 0; at = log.indexOf(salt, at + 1)) {
+    if (log.readUInt32BE(at - 4) > 0) return true;
+  }
+  return false;
+}
+
 /** The frames that SQLite would take: those up to the last commit before any that is stale or torn. */
 function committedFrames(log: Buffer): Buffer[] {
   if (log.length < HEADER_BYTES) return [];
@@ -38,6 +47,9 @@ function committedFrames(log: Buffer): Buffer[] {
     if (!isCurrent || !holds([frame.subarray(0, 8), frame.subarray(FRAME_HEADER_BYTES)], frame.subarray(16))) break;
     frames.push(frame);
   }
+  // A crash tears only the end. SQLite would drop all that follows damage elsewhere, and the progress with it.
+  if (hasCommitPast(log, HEADER_BYTES + frames.length * frameBytes + FRAME_HEADER_BYTES))
+    throw new SaveDamage('its -wal file is damaged');
   return frames.slice(0, frames.findLastIndex((frame) => frame.readUInt32BE(4) > 0) + 1);
 }
 

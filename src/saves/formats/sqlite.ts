@@ -1,4 +1,5 @@
 import initSqlJs, { type Database, type SqlJsStatic } from 'sql.js';
+import { messageOf } from '../../model/errors.js';
 import type { Json } from '../../model/json.js';
 import { SaveDamage, valueCounter } from '../damage.js';
 import type { SaveFile } from './format.js';
@@ -11,12 +12,28 @@ const KEEP_ONLY_TABLES = `PRAGMA writable_schema = ON;
   DELETE FROM sqlite_schema WHERE CAST(sql AS TEXT) NOT LIKE 'CREATE TABLE %';
   PRAGMA writable_schema = RESET`;
 const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'";
+const COMPUTED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden = 2';
 const STORED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (0, 3)';
 
 /** SQLite runs as WebAssembly, so a hostile file reaches no memory of this process. */
 let engine: Promise<SqlJsStatic> | undefined;
 
+const damaged = () => new SaveDamage('it is not an SQLite database, or is damaged');
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+/** SQLite reads a damaged page as one with fewer or emptier rows, unless it is asked to check. */
+function isSound(database: Database, table: string): boolean {
+  // The check would run these.
+  if (database.exec(COMPUTED_COLUMNS, [table]).length > 0) return true;
+  try {
+    const [findings] = database.exec(`PRAGMA quick_check(${quoted(table)})`);
+    // Its other findings are of values that break a constraint, which the game reads as they are.
+    return !findings?.values.some(([finding]) => String(finding).startsWith('***'));
+  } catch (error) {
+    // An index may be sorted by a function that only the game has.
+    return messageOf(error).startsWith('no such collation');
+  }
+}
 
 function readTables(database: Database): Json {
   const count = valueCounter();
@@ -38,6 +55,7 @@ function readTables(database: Database): Json {
 
   const names = (sql: string, ...parameters: string[]) => Array.from(rows(sql, ...parameters), String);
   function readTable(table: string): Json {
+    if (!isSound(database, table)) throw damaged();
     const columns = names(STORED_COLUMNS, table);
     const all = rows(`SELECT ${columns.map(quoted).join()} FROM ${quoted(table)} NOT INDEXED`);
     return Array.from(all, (row) => Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null])));
@@ -50,11 +68,13 @@ export async function parse({ bytes, companion }: SaveFile): Promise<Json> {
   engine ??= initSqlJs();
   const database = new (await engine).Database(withLogApplied(bytes, companion));
   try {
-    database.run('PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON');
+    database.run('PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA ignore_check_constraints = ON');
+    // Once the schema is writable, SQLite passes over the rows of it that it cannot read.
+    if (!isSound(database, 'sqlite_master')) throw damaged();
     database.run(KEEP_ONLY_TABLES);
     return readTables(database);
   } catch (error) {
-    throw error instanceof SaveDamage ? error : new SaveDamage('it is not an SQLite database, or is damaged');
+    throw error instanceof SaveDamage ? error : damaged();
   } finally {
     database.close();
   }
