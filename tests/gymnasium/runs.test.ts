@@ -1,5 +1,4 @@
-import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -8,34 +7,12 @@ import { deriveRubric } from '../../src/derive/derive-rubric.js';
 import { registeredAnchors, scaleReturn } from '../../src/formats/gymnasium/check/checklist.js';
 import { parseSteps } from '../../src/formats/gymnasium/episode.js';
 import { EvidenceError } from '../../src/model/errors.js';
-import { formatJson } from '../../src/model/json.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
 import { openEpisode } from '../../src/verify/open-episode.js';
 import { python } from '../engines/support.js';
-import { ROOT, tempDir, verifyJson } from '../support/cli.js';
+import { tempDir, verifyJson } from '../support/cli.js';
 import { editJson, editText, filesIn, KEY, readJson, sheetOf } from '../support/runs.js';
-
-const engines = { gymnasium: `'${python}' -B '${join(ROOT, 'tests/gymnasium/walk.py')}'` };
-const EPISODE = 'toy_Walk-v0-7';
-
-function walk({ strides = [1, 2, 3, 4], setup = {}, goal = 10, id = 'one' } = {}) {
-  const run = join(tempDir(), 'run');
-  mkdirSync(join(run, EPISODE), { recursive: true });
-  const write = (name, text) => writeFileSync(join(run, EPISODE, name), text);
-  let position = 0;
-  const digest = () => hash('sha256', `7 ${position}`);
-  const head = { env: 'toy/Walk-v0', seed: '7', kwargs: {}, maxEpisodeSteps: 50, version: '1.0', platform: 'here' };
-  write('setup.json', formatJson({ ...head, digest: digest(), ...setup }));
-  const lines = strides.map((action, index) => {
-    position += action;
-    const ending = { terminated: position >= goal, truncated: false };
-    return `${JSON.stringify({ step: index + 1, action, reward: action, ...ending, digest: digest() })}\n`;
-  });
-  write('steps.jsonl', lines.join(''));
-  write('result.json', formatJson({ steps: strides.length, return: position }));
-  writeFileSync(join(run, 'gymnasium.json'), formatJson({ format: 'tickproof-gymnasium/1', id, agent: 'walker' }));
-  return run;
-}
+import { EPISODE, engines, walk } from './support.js';
 
 const check = (run, options = {}) => sheetOf(run, { engines, ...options });
 const episodeOf = async (run, options = {}) => (await check(run, options)).episodes[0];
