@@ -4,6 +4,7 @@ import type { DisclosedReview, SheetEpisode } from '../model/generated/sheet.js'
 import { clip } from '../model/wording.js';
 import { packagePath } from '../system/home.js';
 import { isWithin } from '../system/paths.js';
+import { IS_WINDOWS } from '../system/platform.js';
 import { findProgram } from '../system/programs.js';
 import { nameGiven } from '../system/user-file.js';
 import type { CheckedEpisode } from '../verify/open-episode.js';
@@ -14,16 +15,18 @@ import { flagWords, type ReviewCall } from '../web/viewer/review-command.js';
 const LONGEST_REASON = 200;
 
 /** How a shell in this folder starts this copy of tickproof. */
-function programName(): string {
+function programWords(): string[] {
   const own = realpathSync(packagePath('bin', 'tickproof'));
   // npx and npm's scripts add these folders for one command alone.
   const folders = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((each) => !each.endsWith(join('node_modules', '.bin')));
   const found = findProgram('tickproof', folders.join(delimiter));
-  if (found && realpathSync(found) === own) return 'tickproof';
+  if (found && realpathSync(found) === own) return ['tickproof'];
   const path = isWithin(own, '.') ? relative('.', own) : own;
-  return path.includes(sep) ? path.replaceAll(sep, '/') : `./${path}`;
+  const file = path.includes(sep) ? path.replaceAll(sep, '/') : `./${path}`;
+  // Windows does not read a script's first line.
+  return IS_WINDOWS ? ['node', file] : [file];
 }
 
 function summaryOf({ reviewer, decision, rung, reason }: DisclosedReview): string {
@@ -84,7 +87,8 @@ export function reviewCallFor(
   const rungs = takesRung ? ['none', ...(episode.ladder ?? []).map(({ name }) => name)] : [];
   const earlier = standingReviews(episode, options.reviews, inLeague !== undefined);
   return {
-    before: [programName(), 'review', inLeague?.run ?? (path.startsWith('-') ? `./${path}` : path), episode.id],
+    ...(IS_WINDOWS && { shell: 'powershell' }),
+    before: [...programWords(), 'review', inLeague?.run ?? (path.startsWith('-') ? `./${path}` : path), episode.id],
     after,
     rungs,
     isOpen: episode.verdict === 'needs-review' && rungs.length > 0,

@@ -3,9 +3,10 @@ import type { ProgramStatus } from '../system/optional-programs.js';
 import { command } from './flags.js';
 import { say } from './output.js';
 
-function describeStatus({ path, install }: ProgramStatus): string {
+function describeStatus({ path, runs, install }: ProgramStatus): string {
   if (install === null) return 'not used on this system';
-  return path === null ? `missing. Install it with: ${install}` : `found at ${path}`;
+  if (runs) return `found at ${path}`;
+  return `${path === null ? 'missing' : `${path} does not run`}. Install it with: ${install}`;
 }
 
 export const doctorCommand = command({

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { CommandModule, InferredOptionTypes, Options } from 'yargs';
 import { UsageError } from '../model/errors.js';
+import { isSameFile } from '../system/paths.js';
 
 type Flags = Record<string, Options>;
 
@@ -24,8 +25,8 @@ function checkOutputs(args: Record<string, unknown>): void {
       .flatMap((name) => args[name])
       .filter((path) => typeof path === 'string')
       .filter((path) => existsSync(path) && statSync(path).isFile());
-  const outputs = filesIn(OUTPUTS).map((path) => realpathSync(path));
-  const both = outputs.length > 0 && filesIn(INPUTS).find((path) => outputs.includes(realpathSync(path)));
+  const outputs = filesIn(OUTPUTS);
+  const both = outputs.length > 0 && filesIn(INPUTS).find((path) => outputs.some((out) => isSameFile(path, out)));
   if (both) throw new UsageError(`${both} is one of this command's inputs, so it cannot be its output too.`);
 }
 

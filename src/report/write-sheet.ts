@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { arch, hostname, platform } from 'node:os';
 import { join } from 'node:path';
 import { digestOf } from '../model/digest.js';
@@ -7,6 +7,7 @@ import type { Sheet } from '../model/generated/sheet.js';
 import { formatJson } from '../model/json.js';
 import type { KeySource } from '../sign/keys.js';
 import { makeSeal, sigstoreBundle } from '../sign/seal.js';
+import { isLitter } from '../store/source.js';
 import { currentPath, writeTogether } from '../system/write-together.js';
 import { openSheetFile, type StoredSheet } from './read-sheets.js';
 import { sheetHtml, sheetMarkdown } from './sheet.js';
@@ -20,10 +21,10 @@ function removeOtherPictures(folder: string, kept: Record<string, string>): void
   const root = join(folder, 'thumbnails');
   if (!existsSync(root)) return;
   for (const episode of readdirSync(root, { withFileTypes: true }).filter((each) => each.isDirectory())) {
-    const names = readdirSync(join(root, episode.name));
+    const names = readdirSync(join(root, episode.name)).filter((name) => !isLitter(name));
     const outdated = names.filter((name) => PICTURE.test(name) && !(`thumbnails/${episode.name}/${name}` in kept));
     for (const name of outdated) rmSync(join(root, episode.name, name));
-    if (outdated.length > 0 && outdated.length === names.length) rmdirSync(join(root, episode.name));
+    if (outdated.length > 0 && outdated.length === names.length) rmSync(join(root, episode.name), { recursive: true });
   }
 }
 

@@ -52,6 +52,15 @@ export function checkRubric(rubric: RubricFile, file: string): void {
   if (fault) throw new UsageError(`${file}: ${fault}.`);
 }
 
+/** Released versions took such names, so only a new rubric is held to this. @throws UsageError */
+export function checkNamesApart(rubric: RubricFile, file: string): void {
+  const name = firstRepeat(gamesOf(rubric).map(([game]) => game.toLowerCase()));
+  if (name)
+    throw new UsageError(
+      `${file}: two games are named ${name} but for case, so on macOS and Windows they would share a folder.`,
+    );
+}
+
 /** Over everything but the digest itself. */
 export function rubricDigest({ digest: _, ...rubric }: RubricFile): string {
   return digestJson(rubric);

@@ -3,6 +3,7 @@ import { digestOf } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import type { LoadedRubric } from '../model/rubric.js';
 import type { Run } from '../model/run.js';
+import { isLitter } from '../store/source.js';
 import { packagePath } from '../system/home.js';
 import { nameGiven } from '../system/user-file.js';
 import { checkRubric, rubricDigest } from './check.js';
@@ -28,7 +29,7 @@ function readFrozen(source: RubricSource): Omit<LoadedRubric, 'builtIn'> {
 
 // A rubric's newest version is `NAME.json`. Earlier ones stay as `NAME@VERSION.json`, to be found by digest.
 function builtInNames(): string[] {
-  const files = readdirSync(packagePath('rubrics')).filter((file) => file.endsWith('.json'));
+  const files = readdirSync(packagePath('rubrics')).filter((file) => file.endsWith('.json') && !isLitter(file));
   return files.map((file) => file.slice(0, -'.json'.length)).sort();
 }
 

@@ -4,13 +4,14 @@ import { digestOf } from '../model/digest.js';
 import { formatJson } from '../model/json.js';
 import { aliasesOf, gamesOf, type Rubric } from '../model/rubric.js';
 import { rewriteWhole } from '../system/write-whole.js';
-import { checkRubric, rubricDigest } from './check.js';
+import { checkNamesApart, checkRubric, rubricDigest } from './check.js';
 import { inBase64, type RubricDraft, type RubricSource, readDraft } from './source.js';
 
 /** Checks a rubric, pins its screenshots and adds its digest. @throws UsageError with the first fault. */
 async function freezeDraft({ rubric, shown, readScreenshots }: RubricDraft): Promise<Rubric> {
   const { digest: _digest, images: _images, ...rules } = rubric;
   checkRubric(rules, shown);
+  checkNamesApart(rules, shown);
   const screenshots = readScreenshots();
   for (const [game, each] of gamesOf(rules)) await kindOf(each).tryRules?.(game, each, inBase64(screenshots));
   const images = Object.fromEntries([...screenshots].map(([like, bytes]) => [like, digestOf(bytes)]));

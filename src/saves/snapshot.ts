@@ -62,8 +62,8 @@ async function listSave(root: string, rules: SaveRules): Promise<Listed[]> {
     for (const entry of await readdir(folder, { withFileTypes: true })) {
       const name = prefix + entry.name.normalize('NFC');
       const path = join(folder, entry.name);
-      // A Mac leaves `._name` beside each file that it copies to a foreign disk.
-      if (entry.name.startsWith('._')) continue;
+      // A glob such as `slots/*` or `*.db` would take Finder's and Explorer's own files for damaged saves.
+      if (isLitter(entry.name)) continue;
       if (entry.isDirectory()) {
         if (mayHold(name)) await enter(path, `${name}/`, depth + 1);
         continue;

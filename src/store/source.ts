@@ -41,7 +41,11 @@ export interface Fault {
 /** Where a recorder keeps its locks and unfinished files, inside the run. */
 export const WORK_FOLDER = '.tickproof-work';
 
-const LITTER = new Set(['.DS_Store', '__MACOSX', 'Thumbs.db', 'desktop.ini', '.git', '.gitattributes', WORK_FOLDER]);
+const LITTER = new Set([
+  ...['.DS_Store', '.localized', '__MACOSX', 'Thumbs.db', 'desktop.ini', '.git', '.gitattributes', WORK_FOLDER],
+  // What macOS and Windows keep at the top of a disk. It may be unreadable, or hold runs that were thrown away.
+  ...['.Trashes', '.Spotlight-V100', '.fseventsd', '.TemporaryItems', '$RECYCLE.BIN', 'System Volume Information'],
+]);
 
 /**
  * What kind of litter one part of a path is, in words that leave out the name of the file that it goes with.

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError, type Wording } from '../model/errors.js';
 
 /** The absolute path with links followed, as far as it exists. */
@@ -8,9 +8,21 @@ export function realPath(path: string): string {
   return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), basename(whole));
 }
 
+/** Undefined where there is no such file, or its disk does not number them. */
+function identityOf(path: string): string | undefined {
+  const stats = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+  return stats?.ino ? `${stats.dev} ${stats.ino}` : undefined;
+}
+
+/** Names alone cannot tell: on macOS and Windows, those that differ in case lead to one file. */
+export function isSameFile(one: string, other: string): boolean {
+  const identity = identityOf(one);
+  return identity === undefined ? realPath(one) === realPath(other) : identity === identityOf(other);
+}
+
 /** Whether a path is the folder or lies in it, with links followed. Neither need exist. */
 export function isWithin(path: string, folder: string): boolean {
-  return join(realPath(path), sep).startsWith(join(realPath(folder), sep));
+  return pathAndAbove(realPath(path)).some((each) => isSameFile(each, folder));
 }
 
 /** Nothing is ever written into evidence. @throws UsageError where `out` is a run, or lies in one. */

@@ -14,6 +14,10 @@ const CAUSES: Record<string, string> = {
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the file is larger than the system allows',
   EROFS: 'the disk is read-only',
+  ENOTSUP: 'its disk is of a kind that cannot do that',
+  ENAMETOOLONG: 'the name is too long',
+  EBUSY: 'another program is using it',
+  EMFILE: 'too many files are open',
   ELOOP: 'it is a link',
   EADDRINUSE: 'another program has that port',
 };

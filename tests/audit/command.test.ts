@@ -11,7 +11,7 @@ import { exactTime } from '../../src/model/wording.js';
 import { record } from '../../src/record/record.js';
 import { digestFrame } from '../../src/replay/frame-digest.js';
 import { decodeImage } from '../../src/system/image.js';
-import { shellWord } from '../../src/web/viewer/review-command.js';
+import { powerShellWord, shellWord } from '../../src/web/viewer/review-command.js';
 import { rubricWith } from '../saves/support.js';
 import { ROOT, start, tempDir, tickproof, verifyJson } from '../support/cli.js';
 import { copyOf, filesIn, KEY } from '../support/runs.js';
@@ -147,6 +147,18 @@ test('any word comes through a shell unchanged', () => {
   const command = `printf '%s\\0' ${words.map(shellWord).join(' ')}`;
   expect(command).not.toMatch(/\p{Cc}/u);
   expect(execFileSync('bash', ['-c', command], { encoding: 'utf8' }).split('\0').slice(0, -1)).toEqual(words);
+});
+
+test('for PowerShell, a word is in double quotes, and nothing in it is run', () => {
+  const words = ['lamps-0', 'a,b', "it's", '$(x) `n', 'a"“b', '\x1b['];
+  expect(words.map(powerShellWord)).toEqual([
+    'lamps-0',
+    '"a,b"',
+    `"it's"`,
+    '"`$(x) ``n"',
+    '"a`"`“b"',
+    '"$([char]27)["',
+  ]);
 });
 
 test('a time reads back as it was written, and other text is no time', () => {

@@ -108,6 +108,22 @@ describe('a person in a browser', () => {
     expect(sheet.episodes.find(({ evidence }) => evidence)).toMatchObject({ verdict: 'verified', score: 0 });
   });
 
+  test('has no key stuck after Command, under which macOS does not say that a key came up', async () => {
+    const { url, out, done } = await startPlay(['--ticks', '3', '--games', 'maze']);
+    const { page } = await openPage(url);
+    await startGame(page);
+    await page.keyboard.down('ArrowLeft');
+    await atTick(page, 3);
+    await page.keyboard.press('Meta');
+    await page.keyboard.press('.');
+    await atTick(page, 6);
+    await page.keyboard.press('.');
+    await atTick(page, 9);
+    await giveUp(page);
+    await done;
+    expect(keyLines(inputsIn(out, 'maze-0'))).toEqual(['0 down LEFT', '3 up LEFT']);
+  });
+
   test('goes on after a stop, which is an interruption only within a game', async () => {
     const args = ['--ticks', '3', '--games', 'lamps', 'maze'];
     const out = join(tempDir(), 'run');

@@ -1,9 +1,12 @@
+import { on } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { WebSocket } from 'ws';
 import { Play } from '../../src/games/play.js';
 import { readAction } from '../../src/model/actions.js';
 import { loadGame } from '../../src/replay/catalog.js';
+import { SOCKET_PATH } from '../../src/web/play/protocol.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 
 export const inputsIn = (out, id) => readFileSync(join(out, id, 'inputs.txt'), 'utf8');
@@ -83,4 +86,14 @@ export async function frozenRubric(games, seeds = ['0']) {
   const { code, stderr } = await tickproof(['rubric', 'freeze', file]);
   expect(code, stderr).toBe(0);
   return file;
+}
+
+/** Does what the page does for a person who starts the one game, sees its first picture and gives up. */
+export async function giveUpAt(url) {
+  const socket = new WebSocket(url + SOCKET_PATH, { origin: new URL(url).origin });
+  const send = (type) => socket.send(JSON.stringify({ type }));
+  for await (const [data, isPicture] of on(socket, 'message', { close: ['close'] })) {
+    if (isPicture) send('give-up');
+    else if (JSON.parse(data).stage === 'ready') send('start');
+  }
 }

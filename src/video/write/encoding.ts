@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isLitter } from '../../store/source.js';
 import { type FfmpegOutput, fileUrl } from '../ffmpeg.js';
 
 export const KEYFRAME_SECONDS = 0.5;
@@ -37,6 +38,7 @@ export function numberedFiles(folder: string, options: string[]): FfmpegOutput {
 /** The files that such an output has made, in order. */
 export function numberedIn(folder: string): string[] {
   return readdirSync(folder)
+    .filter((name) => !isLitter(name))
     .sort()
     .map((name) => join(folder, name));
 }

@@ -128,6 +128,8 @@ export class Hands {
   }
 
   private keyUp(event: KeyboardEvent): void {
+    // On macOS, no event tells of a key that comes up while Command is held.
+    if (event.key === 'Meta') return void this.releaseKeys();
     if (this.isTurnKey(keyName(event))) return void this.stopTurns();
     const key = this.keys.get(event.code);
     this.keys.delete(event.code);
@@ -180,12 +182,16 @@ export class Hands {
     if (this.isLocked) document.exitPointerLock();
   }
 
-  private letGo(): void {
+  private releaseKeys(): void {
     this.stopTurns();
-    this.unlock();
     for (const key of new Set(this.keys.values())) this.send({ verb: 'up', key });
-    for (const button of this.buttons) this.send({ verb: 'release', button, ...this.settlePointer() });
     this.keys.clear();
+  }
+
+  private letGo(): void {
+    this.unlock();
+    this.releaseKeys();
+    for (const button of this.buttons) this.send({ verb: 'release', button, ...this.settlePointer() });
     this.buttons.clear();
   }
 

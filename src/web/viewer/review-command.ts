@@ -1,5 +1,7 @@
 /** The parts of a `review` command that do not depend on the decision. */
 export interface ReviewCall {
+  /** The shell that it is quoted for. The default is a POSIX one. */
+  shell?: 'powershell';
   /** The words before the decision, and after the reason. */
   before: string[];
   after: string[];
@@ -27,6 +29,13 @@ export function shellWord(word: string): string {
   return `'${word.replaceAll("'", "'\\''").replace(UNPRINTABLE, (text) => `'$'${bytes(text).join('')}''`)}'`;
 }
 
+/** The same for PowerShell, which also takes curly quotes for straight ones. */
+export function powerShellWord(word: string): string {
+  if (/^[\w./][\w./:=%+-]*$|^--[a-z-]+$/.test(word)) return word;
+  const characters = (text: string) => [...text].map((each) => `$([char]${each.charCodeAt(0)})`).join('');
+  return `"${word.replace(/[`$"“”„]/g, '`$&').replace(UNPRINTABLE, characters)}"`;
+}
+
 const flag = (name: string) => `--${name}`;
 
 /** A flag and its value, joined where the value could be taken for another flag. */
@@ -49,5 +58,5 @@ function decisionWords({ corrects }: ReviewCall, decision: Decision): string[] {
 export function reviewCommand(call: ReviewCall, decision = firstDecision(call), reason = ''): string {
   const replaces = call.earlier.flatMap(({ file }) => flagWords('replaces', file));
   const words = [...call.before, ...decisionWords(call, decision), ...flagWords('reason', reason), ...replaces];
-  return [...words, ...call.after].map(shellWord).join(' ');
+  return [...words, ...call.after].map(call.shell === 'powershell' ? powerShellWord : shellWord).join(' ');
 }
