@@ -12,7 +12,6 @@ const KEEP_ONLY_TABLES = `PRAGMA writable_schema = ON;
   DELETE FROM sqlite_schema WHERE CAST(sql AS TEXT) NOT LIKE 'CREATE TABLE %';
   PRAGMA writable_schema = RESET`;
 const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'";
-const COMPUTED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden = 2';
 const STORED_COLUMNS = 'SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (0, 3)';
 
 /** SQLite runs as WebAssembly, so a hostile file reaches no memory of this process. */
@@ -23,8 +22,9 @@ const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 /** SQLite reads a damaged page as one with fewer or emptier rows, unless it is asked to check. */
 function isSound(database: Database, table: string): boolean {
-  // The check would run these.
-  if (database.exec(COMPUTED_COLUMNS, [table]).length > 0) return true;
+  const [columns] = database.exec(`PRAGMA table_xinfo(${quoted(table)})`);
+  // The check would run a computed column.
+  if (columns?.values.some((column) => column.at(-1) === 2)) return true;
   try {
     const [findings] = database.exec(`PRAGMA quick_check(${quoted(table)})`);
     // Its other findings are of values that break a constraint, which the game reads as they are.
