@@ -1,5 +1,5 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ROOT, start, tempDir } from '../tests/support/cli.js';
 import { filesIn, readJson } from '../tests/support/runs.js';
@@ -10,7 +10,12 @@ const FROZEN = join(ROOT, 'fixtures/format-1');
 async function run(cwd, program, ...args) {
   const { code, stdout, stderr } = await start(program, args, {
     cwd,
-    env: { npm_config_audit: 'false', npm_config_prefer_offline: 'true' },
+    env: {
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      npm_config_update_notifier: 'false',
+      npm_config_prefer_offline: 'true',
+    },
   }).done;
   expect(code, `${program} ${args.join(' ')}\n${stdout}\n${stderr}`).toBe(0);
   return stdout;
@@ -35,28 +40,54 @@ test("on a clean checkout, the README's first command replays and scores the fix
   expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
 });
 
-test.each([
-  ['a fresh clone', (fresh) => [fresh]],
-  // Without this flag, npm links the global install to a temporary clone, which it then deletes.
-  ['a git URL', () => ['--install-links', `git+file://${clone}`]],
-])('installed globally from %s, it verifies a run', async (_, source) => {
-  const prefix = tempDir();
-  const fresh = join(tempDir(), 'tickproof');
+const gitUrl = `git+file://${clone}`;
+let tarball: Promise<string> | undefined;
+
+/** The demo has built the clone. An install from a git URL checks the build that packing would do again. */
+function packed() {
+  tarball ??= run(clone, 'scripts/setup')
+    .then(() => run(clone, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', dirname(clone)))
+    .then((name) => join(dirname(clone), name.trim().split('\n').at(-1)));
+  return tarball;
+}
+
+const expectVerifies = async (folder, program) =>
+  expect(await run(folder, program, join(ROOT, 'fixtures/runs/clock60'))).toContain('Score: 9 out of 12');
+
+function newProject() {
+  const project = tempDir();
+  writeFileSync(join(project, 'package.json'), '{"private": true, "type": "module"}');
+  return project;
+}
+
+test('installed from a fresh clone, globally and then locally, it verifies a run', async () => {
+  const [prefix, project, fresh] = [tempDir(), newProject(), join(tempDir(), 'tickproof')];
   await run(prefix, 'git', 'clone', '-q', clone, fresh);
-  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, ...source(fresh));
-  expect(await run(prefix, 'bin/verify', join(ROOT, 'fixtures/runs/clock60'))).toContain('Score: 9 out of 12');
+  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, fresh);
+  await expectVerifies(prefix, 'bin/verify');
+  await run(project, 'npm', 'install', fresh);
+  await expectVerifies(project, 'node_modules/.bin/verify');
 });
 
-const packed = async () => join(clone, (await run(clone, 'npm', 'pack', '--silent')).trim().split('\n').at(-1));
+test.each([
+  ['a package', async () => [await packed()]],
+  // Without this flag, npm links the global install to a temporary clone, which it then deletes.
+  ['a git URL', async () => ['--install-links', gitUrl]],
+])('installed globally from %s, it verifies a run', async (_, source) => {
+  const prefix = tempDir();
+  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, ...(await source()));
+  await expectVerifies(prefix, 'bin/verify');
+});
+
+// The second install finds its dependencies in place.
+const project = newProject();
 
 describe.each([
-  ['npm pack', packed],
-  ['a git URL', async () => `git+file://${clone}`],
+  ['a package', packed],
+  ['a git URL', async () => gitUrl],
 ])('installed from %s', (_, source) => {
-  const project = tempDir();
-
   beforeAll(async () => {
-    writeFileSync(join(project, 'package.json'), '{"private": true, "type": "module"}');
+    rmSync(join(project, 'node_modules/tickproof'), { recursive: true, force: true });
     await run(project, 'npm', 'install', await source());
   });
 

@@ -1,7 +1,7 @@
 // Node's own build for Windows, run under Wine. It has Windows's paths, shell and rules for files, but is not Windows.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { enter, newLeague, serve } from '../tests/league/support.js';
@@ -59,7 +59,9 @@ test('a run is signed, verified on threads to the same sheet as here, published 
   const { url } = await serve(dir);
   const { keyFile } = await enter(dir, url);
   const submit = ['submit', 'run.zip', '--league', url, '--key', keyFile, '--receipt', 'receipt.json'];
-  expect(await tickproof(0, ...submit)).toContain('Score: 9 out of 12');
+  // Wine 8 lacks the socket option for TCP keep-alive, which `fetch` sets, and then cannot connect.
+  writeFileSync(join(cwd, 'wine.cjs'), "require('net').Socket.prototype.setKeepAlive = function () { return this; };");
+  expect(await outputOf(wine(node, '--require', './wine.cjs', BIN, ...submit))).toContain('Score: 9 out of 12');
   expect(readJson(join(cwd, 'receipt.json'))).toHaveProperty('signatures');
 });
 

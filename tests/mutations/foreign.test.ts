@@ -88,7 +88,7 @@ describe('GeneralGameBench', () => {
 
   mutations(
     'a ledger that is changed and chained again has the same score or none',
-    { usual: 100, share: 500, reaches: ['malformed', 'inconsistent'] },
+    { usual: 100, share: 600, reaches: ['malformed', 'inconsistent'] },
     [anyIndex, anyEdit],
     async (index, edit) => {
       const lines = ledgerOf(episode).trim().split('\n');

@@ -37,7 +37,7 @@ const anySample = anyIndex.map((n) => n % samples.length);
 
 mutations(
   'a bundle with its bytes damaged has no score, unless it still unpacks to the same files',
-  { usual: 150, share: 500, reaches: ['refused', 'scored'] },
+  { usual: 150, share: 600, reaches: ['refused', 'scored'] },
   [anySample, anyEdit],
   async (which, edit) => {
     const sample = samples[which];
@@ -52,14 +52,14 @@ mutations(
 
 mutations(
   'no change to the files of a sealed bundle keeps its score',
-  { usual: 150, share: 500, reaches: ['file-changed', 'seal-invalid'] },
+  { usual: 150, share: 600, reaches: ['file-changed', 'seal-invalid'] },
   [anySample, anyChange],
   (which, change) => checkUnderSeal(samples[which], change),
 );
 
 mutations(
   'a replayed run that is changed and sealed again never scores more',
-  { usual: 150, share: 800, reaches: ['malformed', 'inconsistent', 'scored'] },
+  { usual: 150, share: 900, reaches: ['malformed', 'inconsistent', 'scored'] },
   [anySample, anyChange],
   async (which, change) => {
     const sample = samples[which];

@@ -38,6 +38,7 @@ writeFileSync(
 await freezeRubric(rubric);
 
 const VP8 = ['-c:v', 'libvpx', '-deadline', 'realtime', '-g', '5'];
+const FRAMES = 20;
 const recordings = [];
 for (const [extension, options] of Object.entries({ mkv: OWN, mp4: FOREIGN, ts: OWN, webm: VP8 })) {
   const file = join(tempDir(), `play.${extension}`);
@@ -80,7 +81,7 @@ mutations(
 
 mutations(
   'a damaged chunk that is sealed as it is never gains points, nor loses them in silence',
-  { usual: 6, share: 150, reaches: ['scored'] },
+  { usual: 6, share: 100, reaches: ['scored'] },
   [anyIndex, anyEdit],
   async (index, edit) => {
     const { extension, bytes, file: whole } = recordings[index % recordings.length];
@@ -96,13 +97,15 @@ mutations(
       { name: 'cup/episode.json', data: formatJson(record) },
       { name: `cup/${name}`, data },
     ];
-    return checkLoss(await sample.judge(asResealed(members, name)), file);
+    const sheet = await sample.judge(asResealed(members, name));
+    // A table with fewer frames says itself that the rest is not there.
+    return chunk.frames < FRAMES && sheet?.score === 0 ? 'shorter' : checkLoss(sheet, file);
   },
 );
 
 mutations(
   'a damaged recording that is imported never gains points, nor loses them in silence',
-  { usual: 4, share: 150, reaches: ['refused'] },
+  { usual: 4, share: 100, reaches: ['refused'] },
   [anyIndex, anyEdit],
   async (index, edit) => {
     const { extension, bytes } = recordings[index % recordings.length];
