@@ -95,6 +95,7 @@ test.each([
       },
     },
   ],
+  ['xml', '<!DOCTYPE a><a><!-- <!x --><b><![CDATA[<!y]]></b></a>', { a: { b: ['<!y'] } }],
   ['godot', '{\n"at": Vector2i(1, 2)\n}', { at: [1, 2] }],
   [
     'ini',
@@ -187,6 +188,8 @@ test.each([
   ['godot', 'line 2 needs a closing quote', () => '[a]\nb="c\\'],
   ['godot', 'needs a value', () => 'name=Ann'],
   ['godot', 'more than 200 levels', () => `a=${'['.repeat(100_000)}`],
+  ['xml', 'not well-formed', () => '<a><!-x- note --><b>1</b></a>'],
+  ['xml', 'not well-formed', () => '<a><![CDAT[x]]><b>1</b></a>'],
   ['sqlite', 'not an SQLite database', () => 'x'.repeat(2000)],
   ['json', 'an SQLite database, which needs "format": "sqlite"', () => sqliteFile('CREATE TABLE t(a)')],
   ['json', 'a zip, so its glob must go on', () => Buffer.from('PK\x03\x04\xff\xff', 'latin1')],

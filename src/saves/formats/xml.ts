@@ -32,6 +32,21 @@ function checkStretches(text: string): void {
   }
 }
 
+const DECLARATION = /<!(--|\[CDATA\[|DOCTYPE|ELEMENT|ATTLIST|NOTATION)?/g;
+const ENDS: Record<string, string> = { '--': '-->', '[CDATA[': ']]>' };
+
+/** The library's validator passes over any `<!`. Its parser then takes a broken one for an element that holds the rest. */
+function hasSoundDeclarations(text: string): boolean {
+  const declaration = new RegExp(DECLARATION);
+  for (let found = declaration.exec(text); found; found = declaration.exec(text)) {
+    const [, kind] = found;
+    const end = kind === undefined ? -1 : text.indexOf(ENDS[kind] ?? '', declaration.lastIndex);
+    if (end < 0) return false;
+    declaration.lastIndex = end;
+  }
+  return true;
+}
+
 /** Every element but the root is in a list. Attributes are `@name`, and the text beside them is `#text`. @throws SaveDamage */
 export function parse(file: SaveFile): Json {
   const text = file.text();
@@ -40,7 +55,8 @@ export function parse(file: SaveFile): Json {
     throw new SaveDamage('it declares XML entities, which are never expanded');
   checkMarks(text, '<=');
   checkStretches(text);
-  if (XMLValidator.validate(text) !== true) throw new SaveDamage('it is not well-formed XML, or is cut short');
+  if (XMLValidator.validate(text) !== true || !hasSoundDeclarations(text))
+    throw new SaveDamage('it is not well-formed XML, or is cut short');
   let parsed: Record<string, Json[]>;
   try {
     parsed = parser.parse(text);
