@@ -14,9 +14,14 @@ function lastChangeIn(folder) {
   return Math.max(...names.map((name) => changedAt(folder, name)));
 }
 
-export default function buildIfStale() {
-  const builtAt = changedAt('dist', 'program.cjs');
+/** Whether a file of dist/ was made after the last change to all that goes into the build. */
+export function isCurrent(...path) {
+  const builtAt = changedAt('dist', ...path);
   const inputs = [...['src', 'schemas', 'scripts'].map(lastChangeIn), changedAt('package-lock.json')];
-  if (inputs.every((time) => time < builtAt)) return;
+  return inputs.every((time) => time < builtAt);
+}
+
+export default function buildIfStale() {
+  if (isCurrent('program.cjs')) return;
   execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), '--quick'], { stdio: 'inherit' });
 }

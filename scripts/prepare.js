@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isCurrent } from './build-if-stale.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -11,4 +12,6 @@ if (!existsSync(join(root, 'node_modules', 'esbuild'))) {
   const install = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', ...here];
   execFileSync(process.execPath, [process.env.npm_execpath, ...install], { cwd: root, stdio: ['ignore', 2, 2] });
 }
-await import('./build.js');
+// For a git URL, npm runs this twice. The declarations are the last thing that a build writes.
+const isBuilt = process.env.npm_command === 'install' && isCurrent('types', 'index.d.ts');
+if (!isBuilt) await import('./build.js');
