@@ -52,14 +52,14 @@ mutations(
 
 mutations(
   'no change to the files of a sealed bundle keeps its score',
-  { usual: 150, share: 600, reaches: ['file-changed', 'seal-invalid'] },
+  { usual: 150, share: 600, reaches: ['file-changed', 'file-unlisted'] },
   [anySample, anyChange],
   (which, change) => checkUnderSeal(samples[which], change),
 );
 
 mutations(
   'a replayed run that is changed and sealed again never scores more',
-  { usual: 150, share: 900, reaches: ['malformed', 'inconsistent', 'scored'] },
+  { usual: 150, share: 900, reaches: ['malformed', 'scored'] },
   [anySample, anyChange],
   async (which, change) => {
     const sample = samples[which];

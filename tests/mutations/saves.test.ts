@@ -131,7 +131,7 @@ for (const [format, save] of Object.entries(SAVES)) {
 
   mutations(
     `a damaged ${format} save is read or has no score, and never loses points in silence`,
-    { usual: 10, share: 250, reaches: [save.damageIs ?? 'save-unreadable'] },
+    { usual: 20, share: 250, reaches: [save.damageIs ?? 'save-unreadable'] },
     [anyIndex, anyEdit],
     async (index, edit) => {
       const name = names[index % names.length];
