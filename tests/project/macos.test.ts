@@ -9,7 +9,7 @@ import { enter, newLeague, serve } from '../league/support.js';
 import { giveUpAt } from '../play/support.js';
 import { QUEST, rubricWith, writeSave } from '../saves/support.js';
 import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
-import { copyOf, filesIn, readJson, recordRun, sheetOf, smallRubric } from '../support/runs.js';
+import { copyOf, editText, filesIn, readJson, recordRun, sheetOf, smallRubric } from '../support/runs.js';
 import { membersOf, zipBytes } from '../support/zips.js';
 
 /** A copy of the build that takes its branches for macOS. Libraries still load their Linux binaries. */
@@ -19,8 +19,8 @@ function darwinBuild() {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
   writeFileSync(join(copy, 'rubrics/._arcade.json'), '\0\x05\x16\x07');
-  for (const { name, data } of membersOf(join(copy, 'dist')).filter((each) => each.data.includes('process.platform')))
-    writeFileSync(join(copy, 'dist', name), data.toString().replaceAll('process.platform', '"darwin"'));
+  const program = join(copy, 'dist/program.cjs');
+  editText(program, (text) => text.replace(/(?<![#\w])process\s*\.\s*platform/g, '"darwin"'));
   return join(copy, 'bin/tickproof');
 }
 
