@@ -36,6 +36,8 @@ beforeAll(async () => {
 });
 
 test("on a clean checkout, the README's first command replays and scores the fixture, and leaves git clean", async () => {
+  const fromFinder = ['src/games/catalog/.DS_Store', 'src/verify/._episode.worker.ts', 'schemas/._run.schema.json'];
+  for (const file of fromFinder) writeFileSync(join(clone, file), '\0\x05\x16\x07');
   expect(await run(clone, 'scripts/demo')).toContain('Score: 9 out of 12');
   expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
 });

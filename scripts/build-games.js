@@ -1,8 +1,9 @@
 // Lists the games, and builds each by itself, so that a page loads only those that it needs.
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, parse } from 'node:path';
 import { build } from 'esbuild';
+import { sourceNames } from './source-names.js';
 
 /** What is known of each game without loading it. `NAME.ts` is its current version, and `NAME@VERSION.ts` an earlier. */
 function catalogOf(files) {
@@ -21,7 +22,7 @@ function catalogOf(files) {
 }
 
 export async function buildGames(from, to) {
-  const files = readdirSync(from).map((file) => parse(file).name);
+  const files = sourceNames(from).map((file) => parse(file).name);
   // A plain script also runs inline, and from a file on disk. `src/web/games.ts` finds what it leaves.
   await build({
     entryPoints: files.map((file) => ({ in: join(from, `${file}.ts`), out: `${file}.page` })),

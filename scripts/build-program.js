@@ -1,9 +1,10 @@
 // All that runs in Node is one script, `dist/program.cjs`, in which a module runs only once it is asked for. V8 can
 // keep a script's compiled code, as Node 20 cannot a module's, and one file is found sooner than a hundred.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { bundlePackages, writeLicences } from './bundle-packages.js';
+import { sourceNames } from './source-names.js';
 
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning', metafile: true };
 const AS_SCRIPT = {
@@ -68,7 +69,7 @@ async function buildValidators(files) {
 
 export async function buildProgram(entryPoints) {
   await build({ ...FOR_NODE, entryPoints: ['src/system/load.ts'], outfile: 'dist/load.cjs', format: 'cjs' });
-  const games = readdirSync('src/games/catalog').map((file) => moduleName(join('src/games/catalog', file)));
+  const games = sourceNames('src/games/catalog').map((file) => moduleName(join('src/games/catalog', file)));
   const modules = ['cli/main', ...games, ...(await buildEntries(entryPoints))];
   const table = [...new Set(modules)].sort().map((name) => `'${name}': () => require('./src/${name}.js'),`);
 

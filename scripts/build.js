@@ -1,6 +1,6 @@
 // `--quick` leaves out the type declarations.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,6 +8,7 @@ import { build } from 'esbuild';
 import { buildGames } from './build-games.js';
 import { buildProgram } from './build-program.js';
 import { compileSchemas } from './compile-schemas.js';
+import { sourceNames } from './source-names.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await compileSchemas('schemas', 'src/model/generated');
@@ -16,7 +17,7 @@ rmSync('dist', { recursive: true, force: true });
 // `name.worker.ts` starts a thread or a process, and `name.page.ts` or `.tsx` runs in a browser.
 // Each becomes `dist/name.worker.js` or `dist/name.page.js`, and a page's style `dist/name.page.css`.
 const entries = (suffix) =>
-  readdirSync('src', { recursive: true })
+  sourceNames('src', { recursive: true })
     .filter((path) => path.endsWith(suffix))
     .map((path) => ({ in: join('src', path), out: parse(path).name }));
 

@@ -1,12 +1,13 @@
 // Turns each schema into a module with its types and a precompiled validator, so that no thread pays for ajv.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
+import { sourceNames } from './source-names.js';
 
 export async function compileSchemas(from, to) {
-  const names = readdirSync(from).filter((name) => name.endsWith('.schema.json'));
+  const names = sourceNames(from).filter((name) => name.endsWith('.schema.json'));
   const load = (name) => JSON.parse(readFileSync(join(from, name), 'utf8'));
   const [strict, dropping] = [false, true].map((removeAdditional) => {
     const ajv = new Ajv({
