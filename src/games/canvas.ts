@@ -1,25 +1,6 @@
-import { div } from './integer.js';
+import { BAND_ROWS, type Band, MARK } from './band.js';
 import { HEIGHT, WIDTH } from './screen.js';
 import type { Shape } from './shapes.js';
-
-/** The `flat` frame digest hashes rows in bands of this many, so it can never change. */
-export const BAND_ROWS = 24;
-
-/** A mark is this many numbers: its left edge, its top, its right edge, its bottom and its colour. */
-export const MARK = 5;
-
-/** The marks that touch one band of rows, back to front. */
-export interface Band {
-  top: number;
-  count: number;
-  marks: Int32Array;
-  /** Each mark's shape, or null for a rectangle, which is already cut to the band and the screen. */
-  shapes: (Shape | null)[];
-  /** How many marks the previous picture had here. */
-  countBefore: number;
-  /** Set whenever the marks differ from the previous picture's. Whoever keeps a result for the band clears it. */
-  changed: boolean;
-}
 
 /**
  * Notes what is drawn, band by band, over black, and touches no pixel. Each picture is written over the last,
@@ -47,78 +28,68 @@ export class Canvas {
   }
 
   rect(x: number, y: number, width: number, height: number, colour: number): void {
-    const left = Math.max(x, 0);
-    const right = Math.min(x + width, WIDTH);
-    const bottom = Math.min(y + height, HEIGHT);
-    if (left >= right) return;
-    for (let top = Math.max(y, 0); top < bottom; ) {
-      const band = this.bands[div(top, BAND_ROWS)];
-      if (!band) return;
-      const end = Math.min(band.top + BAND_ROWS, bottom);
-      note(band, null, left, top, right, end, colour);
-      top = end;
-    }
+    this.note(null, x, y, x + width, y + height, colour);
   }
 
   /** Draws a shape with its top left corner at x, y. */
   stamp(shape: Shape, x: number, y: number, ink = 0): void {
-    const right = x + shape.width;
-    const bottom = y + shape.height;
-    if (right <= 0 || x >= WIDTH || bottom <= 0) return;
-    for (let index = div(Math.max(y, 0), BAND_ROWS); index < this.bands.length; index++) {
-      const band = this.bands[index];
-      if (!band || band.top >= bottom) return;
-      note(band, shape, x, y, right, bottom, ink);
-    }
+    this.note(shape, x, y, x + shape.width, y + shape.height, ink);
   }
 
   /** Draws a shape with its middle at x, y. */
   centre(shape: Shape, x: number, y: number, ink = 0): void {
     this.stamp(shape, x - (shape.width >> 1), y - (shape.height >> 1), ink);
   }
-}
 
-/** A bit for each row that may differ from the one above, because a mark starts, ends or changes there. */
-export function freshRows({ marks, shapes, count, top }: Band): number {
-  let fresh = 1;
-  for (let index = 0; index < count; index++) {
-    const y = (marks[index * MARK + 1] ?? 0) - top;
-    const first = Math.max(y, 0);
-    const end = Math.min((marks[index * MARK + 3] ?? 0) - top, BAND_ROWS);
-    fresh |= (1 << first) | (1 << end);
-    const rows = shapes[index]?.rows;
-    if (!rows) continue;
-    for (let row = first + 1; row < end; row++) {
-      if (rows[row - y] !== rows[row - y - 1]) fresh |= 1 << row;
+  /**
+   * Adds a mark to each band that it touches. It is one long function so that V8 compiles it once. Smaller ones are
+   * copied into every game's `draw`, and compiling those copies takes longer than a short replay.
+   */
+  private note(shape: Shape | null, x: number, y: number, xEnd: number, yEnd: number, ink: number): void {
+    // `| 0` keeps a game's -0 from turning all that follows into floating point.
+    let left = x | 0;
+    let right = xEnd | 0;
+    const first = y | 0;
+    const end = yEnd | 0;
+    const colour = ink | 0;
+    if (right <= 0 || left >= WIDTH || end <= 0) return;
+    if (shape === null) {
+      left = Math.max(left, 0);
+      right = Math.min(right, WIDTH);
+      if (left >= right || first >= end) return;
+    }
+    const { bands } = this;
+    for (let place = (Math.max(first, 0) / BAND_ROWS) | 0; place < bands.length; place++) {
+      const band = bands[place] as Band;
+      if (band.top >= end) return;
+      const top = shape === null ? Math.max(first, band.top) : first;
+      const bottom = shape === null ? Math.min(end, band.top + BAND_ROWS) : end;
+      const index = band.count++;
+      const at = index * MARK;
+      if (at === band.marks.length) {
+        const larger = new Int32Array(2 * at);
+        larger.set(band.marks);
+        band.marks = larger;
+      }
+      const { marks, shapes } = band;
+      if (
+        index < shapes.length &&
+        marks[at] === left &&
+        marks[at + 1] === top &&
+        marks[at + 2] === right &&
+        marks[at + 3] === bottom &&
+        marks[at + 4] === colour &&
+        shapes[index] === shape
+      ) {
+        continue;
+      }
+      marks[at] = left;
+      marks[at + 1] = top;
+      marks[at + 2] = right;
+      marks[at + 3] = bottom;
+      marks[at + 4] = colour;
+      shapes[index] = shape;
+      band.changed = true;
     }
   }
-  return fresh & ((1 << BAND_ROWS) - 1);
-}
-
-function note(band: Band, shape: Shape | null, left: number, top: number, right: number, bottom: number, ink: number) {
-  const index = band.count++;
-  const at = index * MARK;
-  if (at === band.marks.length) {
-    const larger = new Int32Array(2 * at);
-    larger.set(band.marks);
-    band.marks = larger;
-  }
-  const { marks, shapes } = band;
-  if (
-    marks[at] === left &&
-    marks[at + 1] === top &&
-    marks[at + 2] === right &&
-    marks[at + 3] === bottom &&
-    marks[at + 4] === ink &&
-    shapes[index] === shape
-  ) {
-    return;
-  }
-  marks[at] = left;
-  marks[at + 1] = top;
-  marks[at + 2] = right;
-  marks[at + 3] = bottom;
-  marks[at + 4] = ink;
-  shapes[index] = shape;
-  band.changed = true;
 }

@@ -1,4 +1,5 @@
-import { BAND_ROWS, type Band, type Canvas, MARK } from './canvas.js';
+import { BAND_ROWS, type Band, MARK } from './band.js';
+import type { Canvas } from './canvas.js';
 import { WIDTH } from './screen.js';
 import { INK } from './shapes.js';
 

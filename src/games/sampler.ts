@@ -1,4 +1,5 @@
-import { BAND_ROWS, type Band, type Canvas, freshRows, MARK } from './canvas.js';
+import { BAND_ROWS, type Band, freshRows, MARK } from './band.js';
+import type { Canvas } from './canvas.js';
 import { div, lowestBit, range } from './integer.js';
 import { fill, packFours } from './pixels.js';
 import { HEIGHT, WIDTH } from './screen.js';

@@ -1,4 +1,4 @@
-import type { Band } from '../games/canvas.js';
+import type { Band } from '../games/band.js';
 import { Play } from '../games/play.js';
 import { HEIGHT, TICKS_PER_SECOND, WIDTH } from '../games/screen.js';
 import { parseSeed } from '../model/cell.js';

@@ -1,4 +1,4 @@
-import { BAND_ROWS } from '../games/canvas.js';
+import { BAND_ROWS } from '../games/band.js';
 import type { Frame, FrameDigest } from '../model/engine.js';
 
 /** A run's length is one byte. */

@@ -1,0 +1,134 @@
+import { BAND_ROWS, type Band, freshRows, MARK } from '../games/band.js';
+import { WIDTH } from '../games/screen.js';
+import { INK } from '../games/shapes.js';
+import { LONGEST_RUN } from './flat-form.js';
+
+/** The build turns a file's constants into variables. Within a function they stay, and V8 compiles them in. */
+function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
+  // A row is held as a bit for each x at which a span starts, and that span's colour. So painting a span costs about
+  // the same however long it is. Rows are a power of two apart, with room for a start at x = WIDTH.
+  const ROW = 1024;
+  const starts = new Int32Array((BAND_ROWS * ROW) >> 5);
+  const colours = new Int32Array(BAND_ROWS * ROW);
+  const bytes = new ArrayBuffer(4 * WIDTH * BAND_ROWS);
+  const form = new DataView(bytes);
+
+  /** Writes the band's canonical form, and returns its length. */
+  function encodeBand(band: Band): number {
+    const fresh = freshRows(band);
+    paintRows(band, fresh);
+    let length = 0;
+    let above = 0;
+    let aboveEnd = 0;
+    for (let row = 0; row < BAND_ROWS; row++) {
+      if ((fresh >> row) & 1) {
+        const end = encodeRow(row, length);
+        // Different marks can still give the same pixels as the row above.
+        if (end - length !== aboveEnd - above || !sameRuns(above, length, end)) {
+          above = length;
+          aboveEnd = end;
+          length = end;
+          continue;
+        }
+      }
+      form.setInt32(length, 0);
+      length += 4;
+    }
+    return length;
+  }
+
+  function paintRows({ marks, shapes, count, top }: Band, fresh: number): void {
+    for (let row = 0; row < BAND_ROWS; row++) {
+      starts[(row * ROW) >> 5] = 1;
+      colours[row * ROW] = 0;
+    }
+    for (let index = 0; index < count; index++) {
+      const left = marks[index * MARK] ?? 0;
+      const y = (marks[index * MARK + 1] ?? 0) - top;
+      const right = marks[index * MARK + 2] ?? 0;
+      const end = Math.min((marks[index * MARK + 3] ?? 0) - top, BAND_ROWS);
+      const ink = marks[index * MARK + 4] ?? 0;
+      const shape = shapes[index];
+      for (let todo = fresh & ((1 << end) - (1 << Math.max(y, 0))); todo !== 0; todo &= todo - 1) {
+        const row = 31 - Math.clz32(todo & -todo);
+        if (!shape) {
+          paintSpan(row * ROW + left, row * ROW + right, ink);
+          continue;
+        }
+        const { spans } = shape;
+        const entry = shape.rows[row - y] ?? 0;
+        for (let at = entry + 1, stop = spans[entry] ?? 0; at < stop; at += 3) {
+          const from = Math.max(left + (spans[at] ?? 0), 0);
+          const to = Math.min(left + (spans[at + 1] ?? 0), WIDTH);
+          const colour = spans[at + 2] ?? 0;
+          if (from < to) paintSpan(row * ROW + from, row * ROW + to, colour === INK ? ink : colour);
+        }
+      }
+    }
+  }
+
+  function paintSpan(from: number, to: number, colour: number): void {
+    const first = from >> 5;
+    const last = to >> 5;
+    // Whatever showed at `to` must go on from there. The start of each row is always set, which ends the search.
+    const upToEnd = -1 >>> (31 - (to & 31));
+    let word = last;
+    let bits = (starts[word] ?? 0) & upToEnd;
+    while (bits === 0) bits = starts[--word] ?? 1;
+    colours[to] = colours[(word << 5) + 31 - Math.clz32(bits)] ?? 0;
+    colours[from] = colour;
+
+    const fromBit = 1 << (from & 31);
+    const toBit = 1 << (to & 31);
+    const before = ~(-1 << (from & 31));
+    if (first === last) {
+      starts[first] = ((starts[first] ?? 0) & (before | ~upToEnd)) | fromBit | toBit;
+      return;
+    }
+    starts[last] = ((starts[last] ?? 0) & ~upToEnd) | toBit;
+    for (word = Math.min(word, last - 1); word > first; word--) starts[word] = 0;
+    starts[first] = ((starts[first] ?? 0) & before) | fromBit;
+  }
+
+  /** Writes a row's runs from `length` on, clears the row for the next band, and returns the new length. */
+  function encodeRow(row: number, length: number): number {
+    const origin = row * ROW;
+    const last = (origin + WIDTH) >> 5;
+    let end = length;
+    let from = origin;
+    let colour = colours[origin] ?? 0;
+    for (let word = origin >> 5; word < last; word++) {
+      for (let bits = starts[word] ?? 0; bits !== 0; bits &= bits - 1) {
+        const at = (word << 5) + 31 - Math.clz32(bits & -bits);
+        const next = colours[at] ?? 0;
+        if (next === colour) continue;
+        end = encodeRun(colour, at - from, end);
+        from = at;
+        colour = next;
+      }
+      starts[word] = 0;
+    }
+    starts[last] = 0;
+    return encodeRun(colour, origin + WIDTH - from, end);
+  }
+
+  function encodeRun(colour: number, pixels: number, length: number): number {
+    let end = length;
+    for (let left = pixels; left > 0; left -= LONGEST_RUN, end += 4) {
+      form.setInt32(end, (colour << 8) | Math.min(left, LONGEST_RUN));
+    }
+    return end;
+  }
+
+  function sameRuns(other: number, from: number, end: number): boolean {
+    for (let at = from; at < end; at += 4) {
+      if (form.getInt32(at) !== form.getInt32(other + at - from)) return false;
+    }
+    return true;
+  }
+
+  return (band) => new Uint8Array(bytes, 0, encodeBand(band));
+}
+
+/** A band's canonical form, straight from its marks. The next call writes over it. */
+export const bandForm = bandEncoder();
