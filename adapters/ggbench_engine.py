@@ -1,5 +1,6 @@
 """Replays GeneralGameBench's games through the user's own `generalgamebench` module."""
 
+import hashlib
 import io
 import re
 import sys
@@ -46,6 +47,8 @@ def show(screen, tick, png):
 def replay(request, screen):
     name = request["game"]
     inputs = {each["tick"]: each["action"] for each in request["inputs"]}
+    # The SHA-256 of each recorded PNG. Where the game draws that very file, it stands in for the frame's digest.
+    recorded = dict(enumerate(request["options"].get("files", ()))) if request["frames"] is None else {}
     with closing(start(name, int(request["seed"]), request["limitTicks"])) as game:
         check_vizdoom(name)
         actions = list(game.actions)
@@ -55,7 +58,9 @@ def replay(request, screen):
         while tick < request["ticks"] and not game.done:
             # Drawing may move a game's generator on, so every frame is drawn, as it was for the agent.
             png = game.frame()
-            if screen.wants(tick):
+            if screen.digests is not None and recorded.get(tick) == hashlib.sha256(png).hexdigest():
+                screen.digests.append(recorded[tick])
+            elif screen.wants(tick):
                 show(screen, tick, png)
             action = indices.get(inputs.get(tick, "0"))
             if action is None:

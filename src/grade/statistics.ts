@@ -34,16 +34,12 @@ export function mean(values: ArrayLike<number>): number {
 
 /** The values need not be sorted. */
 export function median(values: ArrayLike<number>): number {
-  return mean(
-    Float64Array.from(values)
-      .sort()
-      .subarray((values.length - 1) >> 1, (values.length >> 1) + 1),
-  );
+  return mean(new Float64Array(values).sort().subarray((values.length - 1) >> 1, (values.length >> 1) + 1));
 }
 
 /** The quantile `q`, from 0 to 1, by linear interpolation. The values need not be sorted. */
 export function quantile(values: ArrayLike<number>, q: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const position = q * (sorted.length - 1);
   const below = Math.floor(position);
   const a = sorted[below] ?? Number.NaN;

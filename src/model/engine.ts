@@ -43,6 +43,11 @@ export interface ReplayWants {
   digests?: FrameDigest;
   /** The digests that were recorded. The replay may stop at any tick from the first frame that differs. */
   expected?: readonly string[];
+  /**
+   * The SHA-256 of each frame's recorded PNG, or null. An engine that draws that very file may give it in place of the
+   * frame's digest, and then nobody need decode it.
+   */
+  files?: readonly (string | null)[];
   /** Frames `from` to `to` inclusive, in steps of `every`. `each` may not keep the frame's bytes once it returns. */
   frames?: { from: number; to: number; every?: number; each(tick: number, frame: Frame): void | Promise<void> };
   /** Use a process that has replayed nothing yet. */

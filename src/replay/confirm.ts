@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Engine, ReplayRequest, ReplayResult, ReplayWants } from '../model/engine.js';
 import { EvidenceError, UnscoredError } from '../model/errors.js';
 
-const STAGE_GROWTH = 8;
+const STAGE_GROWTH = 32;
 /** In ticks. */
-const SHORTEST_STAGE = 1000;
+const SHORTEST_STAGE = 250;
 
 /**
  * Ever longer beginnings of a long replay. The engine protocol cannot stop one at its first difference, so these are
- * tried before the whole. They add under a seventh to it.
+ * tried before the whole. They add under a thirtieth to it.
  */
 export function beginningsOf(request: ReplayRequest): ReplayRequest[] {
   const ticks = Math.floor(request.ticks / STAGE_GROWTH);
@@ -25,7 +25,7 @@ export function beginningsOf(request: ReplayRequest): ReplayRequest[] {
 export async function confirmedReplay(
   engine: Engine,
   request: ReplayRequest,
-  wants: Pick<ReplayWants, 'digests' | 'expected'>,
+  wants: Pick<ReplayWants, 'digests' | 'expected' | 'files'>,
   compare: (result: ReplayResult) => void | Promise<void>,
 ): Promise<ReplayResult> {
   const play = (fresh: boolean) =>

@@ -26,8 +26,8 @@ export function isPng(bytes: Buffer): boolean {
 export function decodePlainPng(png: Buffer, previous?: Decoded | null): Decoded | null {
   const packed = packedPixels(png);
   if (!packed) return null;
-  const [width, height] = [png.readUInt32BE(16), png.readUInt32BE(20)];
-  if (width * height === 0 || width * height > LIMITS.framePixels) return null;
+  const width = png.readUInt32BE(16);
+  const height = png.readUInt32BE(20);
 
   const size = (width * 3 + 1) * height;
   let rows: Buffer;
@@ -41,6 +41,9 @@ export function decodePlainPng(png: Buffer, previous?: Decoded | null): Decoded 
   return rows.length === size && unfilter(rows, reused?.rows, rgb, width * 3) ? { width, height, rgb, rows } : null;
 }
 
+/** Whether its chunks are those of a PNG that `decodePlainPng` takes. Its pixels are not looked at. */
+export const isPlainPng = (png: Buffer) => packedPixels(png) !== null;
+
 function packedPixels(png: Buffer): Buffer | null {
   if (!isPng(png)) return null;
   const pieces: Buffer[] = [];
@@ -51,6 +54,8 @@ function packedPixels(png: Buffer): Buffer | null {
     if (end + 4 > png.length || crc32(png.subarray(at + 4, end)) !== png.readUInt32BE(end)) return null;
     if (at === SIGNATURE.length) {
       if (type !== IHDR || length !== 13 || png.readUIntBE(end - 5, 5) !== RGB_8) return null;
+      const pixels = png.readUInt32BE(at + 8) * png.readUInt32BE(at + 12);
+      if (pixels === 0 || pixels > LIMITS.framePixels) return null;
     } else if (type === IDAT) pieces.push(png.subarray(at + 8, end));
     else return type === IEND && length === 0 ? Buffer.concat(pieces) : null;
     at = end + 4;

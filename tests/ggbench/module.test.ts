@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { LiveEngine, Session } from '../../src/model/engine.js';
@@ -66,6 +67,16 @@ test.each<[string, string, number, () => Episode]>([
   ],
 ])('an episode with %s is rejected as %s', async (_, code, tick, make) => {
   expect(playedIn(await withModule([make()]))).toMatchObject([{ verdict: 'rejected', problems: [{ code, tick }] }]);
+});
+
+// The stand-in for Pillow fails on a real PNG, which shows whether a frame was decoded.
+test.each([
+  ['the very files that were recorded', (png) => png, 'verified'],
+  ['one other file', (png, tick) => (tick === 3 ? Buffer.concat([png, Buffer.of(0)]) : png), 'unscored'],
+])('where the module draws %s, only what differs is decoded', async (_, drawn, verdict) => {
+  const [episode, folder] = [played(), tempDir()];
+  for (const [tick, png] of episode.frames.entries()) writeFileSync(join(folder, `${tick}.png`), drawn(png, tick));
+  expect(playedIn(await withModule([episode], `draws ${folder}`))).toMatchObject([{ verdict }]);
 });
 
 test.each([

@@ -15,7 +15,10 @@ export function ggbenchEngine(settings: EngineSettings): Engine {
       python ??= import('../../replay/process-engine.js').then(({ pythonEngine }) =>
         pythonEngine('ggbench', settings, ['GGBENCH_ENV_ROOT']),
       );
-      return (await python).replay(request, wants);
+      return (await python).replay(
+        { ...request, options: { files: wants.files?.slice(0, request.ticks) ?? [] } },
+        wants,
+      );
     },
     close: async () => (await python)?.close(),
   };

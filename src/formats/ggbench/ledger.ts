@@ -10,7 +10,7 @@ import { validate as isStep, type LedgerStep } from '../../model/generated/ggben
 import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { LEDGER } from './layout.js';
-import { canonical, integerOf, memberOf, type PythonJson, readCounted, spell } from './python-json.js';
+import { canonical, integerOf, memberOf, type PythonJson, readCounted, spellParsed } from './python-json.js';
 import { EVALUATOR_VERSIONS } from './suites.js';
 
 export const LEGACY_DEADLINE_MS = 100;
@@ -62,7 +62,7 @@ function nestingOf(text: string, isLastStep: boolean): number {
 export function parseLinks(lines: string[], file: string): Link[] {
   return lines.map((text, index) => {
     const line = parseJson(text, isLine, file, index + 1, nestingOf(text, index === lines.length - 2));
-    const spelled = memberOf(spell(text, file, `${file}, line ${index + 1},`), 'payload');
+    const spelled = memberOf(spellParsed(line, text, file, `${file}, line ${index + 1},`), 'payload');
     const previous = JSON.stringify(line.previous);
     const hashed = `{"payload":${canonical(spelled ?? '')},"previous":${previous},"sequence":${line.sequence}}`;
     return { line, spelled, hash: hash('sha256', hashed) };

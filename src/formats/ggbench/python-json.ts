@@ -11,6 +11,7 @@ export type PythonJson = string | PythonJson[] | Map<string, PythonJson>;
 
 const SCALAR = /[\w.+-]+/y;
 const PLAIN = /^[ !#-[\]-~]*$/;
+const SURROGATE = /[\ud800-\udfff]/;
 const NOT_PRINTABLE = /[^ -~]/g;
 
 /**
@@ -78,11 +79,31 @@ export function spell(text: string, file: string, where = file): PythonJson {
   return value(token());
 }
 
+/**
+ * As `spell`, given the `value` that the text was parsed to. Where that is written back as the same text, parsing lost
+ * nothing, and the text need not be read again.
+ */
+export function spellParsed(value: unknown, text: string, file: string, where = file): PythonJson {
+  return JSON.stringify(value) === text ? spellValue(value) : spell(text, file, where);
+}
+
+function spellValue(value: unknown): PythonJson {
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'number' && !(Number.isInteger(value) && Math.abs(value) < 1e21)) return spellFloat(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (Array.isArray(value)) return value.map(spellValue);
+  const members = new Map<string, PythonJson>();
+  for (const key in value) members.set(key, spellValue((value as Record<string, unknown>)[key]));
+  return members;
+}
+
 /** What Python's `json.dumps` gives with sorted keys and no spaces. */
 export function canonical(value: PythonJson): string {
   if (typeof value === 'string') return value;
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
-  const keys = [...value.keys()].sort(compareCodePoints);
+  const keys = [...value.keys()];
+  // JavaScript's own order is by UTF-16 unit, which is Python's unless there is a surrogate.
+  keys.sort(SURROGATE.test(keys.join('')) ? compareCodePoints : undefined);
   return `{${keys.map((key) => `${quote(key)}:${canonical(value.get(key) as PythonJson)}`).join(',')}}`;
 }
 

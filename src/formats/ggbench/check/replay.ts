@@ -3,7 +3,7 @@ import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import { type GameDetails, validate as isDetails } from '../../../model/generated/ggbench-details.js';
 import { beginningsOf, confirmedReplay } from '../../../replay/confirm.js';
 import { digestFrame } from '../../../replay/frame-digest.js';
-import { type Decoded, decodePlainPng } from '../../../replay/plain-png.js';
+import { type Decoded, decodePlainPng, isPlainPng } from '../../../replay/plain-png.js';
 import { differingField } from '../difference.js';
 import { ggbenchGames } from '../games/index.js';
 import { type Ledger, requestFor } from '../ledger.js';
@@ -38,21 +38,24 @@ async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): 
 }
 
 async function fullReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult> {
+  // Any other PNG is decoded, since it may be too large, or have transparent pixels.
+  const files = ledger.steps.map(({ frame_sha256 }, tick) => (isPlainPng(pictures(tick).png) ? frame_sha256 : null));
+  const wants = { digests: 'rgb', files } as const;
+
   async function compareSoFar(replay: ReplayResult): Promise<void> {
     compareGame(ledger, replay);
     for (let tick = 0; tick < Math.min(ledger.steps.length, replay.ticks); tick++) {
       const drawn = replay.digests?.[tick];
       if (drawn === undefined) throw new UnscoredError('engine-failed', `The engine drew no frame for step ${tick}.`);
-      if (digestFrame('rgb', await decodePicture(pictures, tick)) === drawn) continue;
+      if (drawn === files[tick] || drawn === digestFrame('rgb', await decodePicture(pictures, tick))) continue;
       const { file } = pictures(tick);
       const message = `${file} is not the picture that the game shows before step ${tick}.`;
       throw new EvidenceError('frame-differs', message, { file, tick });
     }
   }
   const request = requestFor(ledger);
-  for (const beginning of beginningsOf(request))
-    await confirmedReplay(engine, beginning, { digests: 'rgb' }, compareSoFar);
-  return confirmedReplay(engine, request, { digests: 'rgb' }, async (replay) => {
+  for (const beginning of beginningsOf(request)) await confirmedReplay(engine, beginning, wants, compareSoFar);
+  return confirmedReplay(engine, request, wants, async (replay) => {
     await compareSoFar(replay);
     compareEnd(ledger, replay);
   });

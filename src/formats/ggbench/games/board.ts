@@ -16,32 +16,31 @@ const COLOURS = { coin: [255, 209, 70], block: [255, 75, 88], player: [53, 221, 
 
 export type Piece = [kind: keyof typeof COLOURS, at: Point];
 
-let empty: Uint8Array | undefined;
+const [ROW_BYTES, CELL_BYTES] = [3 * SIDE, 3 * CELL_PIXELS];
+const PIECE_PIXELS = CELL_PIXELS - 2 * MARGIN;
 
-function emptyBoard(): Uint8Array {
-  const rgb = new Uint8Array(SIDE * SIDE * 3);
-  for (let pixel = 0; pixel < SIDE * SIDE; pixel++) {
-    const onLine = pixel % CELL_PIXELS === 0 || Math.floor(pixel / SIDE) % CELL_PIXELS === 0;
-    rgb.set(onLine ? LINE : BACKGROUND, pixel * 3);
-  }
-  return rgb;
+const repeated = (bytes: readonly number[] | Uint8Array, length: number) =>
+  Buffer.alloc(length, Uint8Array.from(bytes));
+
+/** Each cell has a line along its top and its left. */
+function emptyBoard(): Buffer {
+  const cells = repeated([...LINE, ...repeated(BACKGROUND, CELL_BYTES - 3)], CELL_PIXELS * ROW_BYTES);
+  cells.set(repeated(LINE, ROW_BYTES));
+  return Buffer.alloc(SIDE * ROW_BYTES, cells);
 }
+
+const EMPTY = emptyBoard();
+const STRIPES = new Map(Object.entries(COLOURS).map(([kind, colour]) => [kind, repeated(colour, 3 * PIECE_PIXELS)]));
 
 /** Paints the pieces in order. The bytes of `reused`, an earlier frame, are overwritten. */
 export function paintBoard(pieces: Piece[], reused?: Frame): Frame {
-  empty ??= emptyBoard();
-  const rgb = reused?.rgb ?? new Uint8Array(empty.length);
-  rgb.set(empty);
-  for (const [kind, { x, y }] of pieces) {
-    const [red, green, blue] = COLOURS[kind];
-    for (let row = MARGIN; row < CELL_PIXELS - MARGIN; row++) {
-      let at = ((y * CELL_PIXELS + row) * SIDE + x * CELL_PIXELS + MARGIN) * 3;
-      for (let column = MARGIN; column < CELL_PIXELS - MARGIN; column++) {
-        rgb[at++] = red;
-        rgb[at++] = green;
-        rgb[at++] = blue;
-      }
-    }
+  const rgb = reused?.rgb ?? new Uint8Array(EMPTY.length);
+  rgb.set(EMPTY);
+  for (const piece of pieces) {
+    const { x, y } = piece[1];
+    const stripe = STRIPES.get(piece[0]) as Buffer;
+    const corner = (y * CELL_PIXELS + MARGIN) * ROW_BYTES + x * CELL_BYTES + 3 * MARGIN;
+    for (let row = 0; row < PIECE_PIXELS; row++) rgb.set(stripe, corner + row * ROW_BYTES);
   }
   return { width: SIDE, height: SIDE, rgb };
 }

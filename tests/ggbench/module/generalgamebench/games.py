@@ -22,6 +22,9 @@ class Climb:
 
     def frame(self):
         assert not self.done, "A finished game has no frame."
+        if FAULT.startswith("draws "):
+            with open(os.path.join(FAULT.removeprefix("draws "), f"{self.steps}.png"), "rb") as png:
+                return png.read()
         noise = random.randbytes(3) if FAULT == "unstable" else bytes(3)
         return bytes([self.seed % 256, self.total, self.steps]) + noise
 
