@@ -25,9 +25,16 @@ const LATE_ASSERT = `
   const strictEqual = (a, b, message) => Object.is(a, b) || require('node:assert').strictEqual(a, b, message);
   const notStrictEqual = (a, b, message) => Object.is(a, b) && require('node:assert').notStrictEqual(a, b, message);`;
 
-function replaceOnce(text, from, to) {
-  if (text.split(from).length !== 2) throw new Error(`yargs has changed: its shim no longer has one "${from}".`);
-  return text.replace(from, to);
+/** yargs finds its messages and our package.json from where its own files are, and in the bundle they have moved. */
+const SHIM_EDITS = [
+  ["import { notStrictEqual, strictEqual } from 'assert'", LATE_ASSERT],
+  ["'../../../locales'", "'../yargs'"],
+  ["__dirname.substring(0, __dirname.lastIndexOf('node_modules'))", "resolve(__dirname, '../..')"],
+];
+
+function edited(shim, [from, to]) {
+  if (shim.split(from).length !== 2) throw new Error(`yargs has changed: its shim no longer has one "${from}".`);
+  return shim.replace(from, to);
 }
 
 export const bundlePackages = {
@@ -40,8 +47,7 @@ export const bundlePackages = {
     });
     build.onLoad({ filter: /yargs.lib.platform-shims.esm\.mjs$/ }, ({ path }) => {
       cpSync('node_modules/yargs/locales/en.json', 'dist/yargs/en.json');
-      const shim = replaceOnce(readFileSync(path, 'utf8'), "'../../../locales'", "'../yargs'");
-      return { contents: replaceOnce(shim, "import { notStrictEqual, strictEqual } from 'assert'", LATE_ASSERT) };
+      return { contents: SHIM_EDITS.reduce(edited, readFileSync(path, 'utf8')) };
     });
   },
 };

@@ -48,7 +48,8 @@ export async function writeZip(
   const zip = new ZipWriter(Writable.toWeb(output), REPEATABLE);
   try {
     for (const name of new Set(names)) {
-      const bytes = replaced?.get(name);
+      const isSmall = (files.sizes.get(name) ?? 0) <= SMALL_BYTES;
+      const bytes = replaced?.get(name) ?? (isSmall ? files.read(name, SMALL_BYTES) : undefined);
       if (quickly && !ALREADY_PACKED.test(name) && (files.sizes.get(name) ?? 0) <= SMALL_BYTES) {
         await addQuickly(zip, name, bytes ?? files.read(name, SMALL_BYTES));
         continue;

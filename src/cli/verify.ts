@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { UsageError } from '../model/errors.js';
-import { folderName } from '../report/sheet-folder.js';
 import { jsonText } from '../report/text.js';
 import { command, JUDGE_FLAGS, judgeOptions, neededList, number, text, toggle } from './flags.js';
 import { EXIT, exitWith, fail, notice, print, say, terminalStyle } from './output.js';
@@ -24,12 +23,14 @@ export const verifyCommand = command({
   },
   examples: [['$0 verify runs/clock60', 'Replay a run and score it']],
   async run(args) {
-    const [{ verifyEach }, { writeSheet }, { isRejected, sheetTable }, { checkOutside }] = await Promise.all([
-      import('../verify/verify.js'),
-      import('../report/write-sheet.js'),
-      import('../report/sheet.js'),
-      import('../system/paths.js'),
-    ]);
+    const [{ verifyEach }, { writeSheet }, { isRejected, sheetTable }, { folderName }, { checkOutside }] =
+      await Promise.all([
+        import('../verify/verify.js'),
+        import('../report/write-sheet.js'),
+        import('../report/sheet.js'),
+        import('../report/sheet-folder.js'),
+        import('../system/paths.js'),
+      ]);
     const key = args.key === undefined ? undefined : (await import('../sign/keys.js')).readKey(args.key);
     const out = args.out ?? (args.json ? undefined : args.reveal ? 'private-sheets' : 'sheets');
     if (key && out === undefined) notice('With --json, seals are written only if --out is given.');

@@ -40,19 +40,19 @@ const GLYPH_COLUMNS = 5;
 const GLYPH_LINES = 7;
 const ADVANCE = GLYPH_COLUMNS + 1;
 
-/** For each scale in use, the glyphs by character code. */
-const fonts: (Shape | undefined)[][] = [];
+const CODES = 128;
 
-function fontAt(scale: number): (Shape | undefined)[] {
-  const font = new Array<Shape | undefined>(128).fill(undefined);
+/** For each scale in use, the glyphs by character code. One is made when it is first written, and null is a space. */
+const fonts: (Shape | null | undefined)[][] = [];
+
+function glyphOf(code: number, scale: number): Shape | null {
   for (const [characters, sheet] of Object.entries(SHEETS)) {
-    const pieces = sheet.trim().split(/\s+/);
-    for (let index = 0; index < characters.length; index++) {
-      const art = pieces.filter((_, at) => at % characters.length === index).join(' ');
-      font[characters.charCodeAt(index)] = sprite(art, scale);
-    }
+    const index = characters.indexOf(String.fromCharCode(code));
+    if (index < 0) continue;
+    const lines = sheet.trim().split('\n');
+    return sprite(lines.map((line) => line.trim().split(' ')[index]).join(' '), scale);
   }
-  return font;
+  return null;
 }
 
 export function textWidth(text: string, scale: number): number {
@@ -61,10 +61,13 @@ export function textWidth(text: string, scale: number): number {
 
 /** Writes capitals, digits and a few signs from the top left corner x, y. Any other character is a space. */
 export function write(canvas: Canvas, text: string, x: number, y: number, scale: number, colour: number): void {
-  fonts[scale] ??= fontAt(scale);
+  fonts[scale] ??= new Array<undefined>(CODES).fill(undefined);
   const font = fonts[scale];
   for (let index = 0; index < text.length; index++) {
-    const glyph = font[text.charCodeAt(index)];
+    const code = text.charCodeAt(index);
+    if (code >= CODES) continue;
+    if (font[code] === undefined) font[code] = glyphOf(code, scale);
+    const glyph = font[code];
     if (glyph) canvas.stamp(glyph, x + index * ADVANCE * scale, y, colour);
   }
 }

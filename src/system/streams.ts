@@ -2,26 +2,40 @@ import { LIMITS } from '../model/limits.js';
 
 export const NEWLINE = 0x0a;
 
-/**
- * The lines of a stream without their `\n`, a batch at a time, in flat memory. The last needs no line end.
- * Of a line that is over the limit, only enough is kept to show that it is.
- */
-export async function* splitLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
-  let rest: Buffer = Buffer.alloc(0);
-  const joined = (more: Buffer) =>
-    rest.length === 0 ? more : rest.length > LIMITS.lineBytes ? rest : Buffer.concat([rest, more]);
-  for await (const piece of stream) {
-    const lines: Buffer[] = [];
-    let from = 0;
-    for (let end = piece.indexOf(NEWLINE); end >= 0; end = piece.indexOf(NEWLINE, from)) {
-      lines.push(joined(piece.subarray(from, end)));
-      if (from === 0) rest = Buffer.alloc(0);
-      from = end + 1;
-    }
-    rest = joined(piece.subarray(from));
-    yield lines;
+/** The lines of some bytes that end in `\n`, without it. */
+export function linesIn(bytes: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let from = 0; from < bytes.length; ) {
+    const end = bytes.indexOf(NEWLINE, from);
+    lines.push(bytes.subarray(from, end));
+    from = end + 1;
   }
-  if (rest.length > 0) yield [rest];
+  return lines;
+}
+
+/**
+ * A stream in flat memory, as stretches of whole lines that each end in `\n`, which the last line is given if it has
+ * none. Of a line that is over the limit, only enough is kept to show that it is.
+ */
+export async function* wholeLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let rest: Buffer = Buffer.alloc(0);
+  const joined = (more: Buffer) => (rest.length > LIMITS.lineBytes ? rest : Buffer.concat([rest, more]));
+  const ended = (line: Buffer) => Buffer.concat([line, Buffer.of(NEWLINE)]);
+  for await (const piece of stream) {
+    const [first, last] = [piece.indexOf(NEWLINE), piece.lastIndexOf(NEWLINE)];
+    if (first >= 0) {
+      yield ended(joined(piece.subarray(0, first)));
+      if (last > first) yield piece.subarray(first + 1, last + 1);
+      rest = Buffer.alloc(0);
+    }
+    rest = joined(piece.subarray(last + 1));
+  }
+  if (rest.length > 0) yield ended(rest);
+}
+
+/** The same, as batches of lines without their `\n`. */
+export async function* splitLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
+  for await (const stretch of wholeLines(stream)) yield linesIn(stretch);
 }
 
 export const endsLine = (bytes: Buffer) => bytes.at(-1) === NEWLINE;

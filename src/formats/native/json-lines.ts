@@ -1,9 +1,10 @@
+import { isAscii } from 'node:buffer';
 import { EvidenceError } from '../../model/errors.js';
 import { type InputEvent, validate as isInputEvent } from '../../model/generated/input-event.js';
 import { validate as isRequest, type LedgerRequest } from '../../model/generated/request.js';
 import { parseJson, type Validator } from '../../model/json.js';
 import { describeBytes, LIMITS } from '../../model/limits.js';
-import { splitLines } from '../../system/streams.js';
+import { linesIn, wholeLines } from '../../system/streams.js';
 import { INPUT_EVENTS, REQUESTS } from './layout.js';
 
 interface Entries {
@@ -41,7 +42,7 @@ export function checkLine<Log extends JsonLog>(
   file: string,
   number: number,
 ): Entries[Log] | undefined {
-  if (Buffer.byteLength(line) > LIMITS.lineBytes) {
+  if (3 * line.length > LIMITS.lineBytes && Buffer.byteLength(line) > LIMITS.lineBytes) {
     const message = `${file}, line ${number} is over the limit of ${describeBytes(LIMITS.lineBytes)}.`;
     throw new EvidenceError('too-large', message, { file });
   }
@@ -65,7 +66,9 @@ export async function readLog<Log extends JsonLog>(
   visitor: LogVisitor<Entries[Log]>,
 ): Promise<void> {
   let number = 0;
-  for await (const lines of splitLines(stream)) {
+  for await (const stretch of wholeLines(stream)) {
+    // Decoding many lines at once is quicker, and in ASCII it cannot change a line's length.
+    const lines = isAscii(stretch) ? stretch.toString('latin1', 0, stretch.length - 1).split('\n') : linesIn(stretch);
     for (const line of lines) {
       let entry: Entries[Log] | undefined;
       try {
