@@ -9,6 +9,8 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
   // the same however long it is. Rows are a power of two apart, with room for a start at x = WIDTH.
   const ROW = 1024;
   const starts = new Int32Array((BAND_ROWS * ROW) >> 5);
+  // For each row, a bit for each of its words that has a start. The other words hold litter, so none is ever cleared.
+  const usedWords = new Int32Array(BAND_ROWS);
   const colours = new Int32Array(BAND_ROWS * ROW);
   const bytes = new ArrayBuffer(4 * WIDTH * BAND_ROWS);
   const form = new DataView(bytes);
@@ -39,76 +41,79 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
 
   function paintRows({ marks, shapes, count, top }: Band, fresh: number): void {
     for (let row = 0; row < BAND_ROWS; row++) {
+      usedWords[row] = 1;
       starts[(row * ROW) >> 5] = 1;
       colours[row * ROW] = 0;
     }
     for (let index = 0; index < count; index++) {
-      const left = marks[index * MARK] ?? 0;
-      const y = (marks[index * MARK + 1] ?? 0) - top;
-      const right = marks[index * MARK + 2] ?? 0;
-      const end = Math.min((marks[index * MARK + 3] ?? 0) - top, BAND_ROWS);
-      const ink = marks[index * MARK + 4] ?? 0;
+      const left = marks[index * MARK] as number;
+      const y = (marks[index * MARK + 1] as number) - top;
+      const right = marks[index * MARK + 2] as number;
+      const end = Math.min((marks[index * MARK + 3] as number) - top, BAND_ROWS);
+      const ink = marks[index * MARK + 4] as number;
       const shape = shapes[index];
       for (let todo = fresh & ((1 << end) - (1 << Math.max(y, 0))); todo !== 0; todo &= todo - 1) {
         const row = 31 - Math.clz32(todo & -todo);
         if (!shape) {
-          paintSpan(row * ROW + left, row * ROW + right, ink);
+          paintSpan(row, left, right, ink);
           continue;
         }
         const { spans } = shape;
-        const entry = shape.rows[row - y] ?? 0;
-        for (let at = entry + 1, stop = spans[entry] ?? 0; at < stop; at += 3) {
-          const from = Math.max(left + (spans[at] ?? 0), 0);
-          const to = Math.min(left + (spans[at + 1] ?? 0), WIDTH);
-          const colour = spans[at + 2] ?? 0;
-          if (from < to) paintSpan(row * ROW + from, row * ROW + to, colour === INK ? ink : colour);
+        const entry = shape.rows[row - y] as number;
+        for (let at = entry + 1, stop = spans[entry] as number; at < stop; at += 3) {
+          const from = Math.max(left + (spans[at] as number), 0);
+          const to = Math.min(left + (spans[at + 1] as number), WIDTH);
+          const colour = spans[at + 2] as number;
+          if (from < to) paintSpan(row, from, to, colour === INK ? ink : colour);
         }
       }
     }
   }
 
-  function paintSpan(from: number, to: number, colour: number): void {
+  function paintSpan(row: number, from: number, to: number, colour: number): void {
+    const origin = row * ROW;
+    const firstWord = origin >> 5;
+    const used = usedWords[row] as number;
     const first = from >> 5;
     const last = to >> 5;
-    // Whatever showed at `to` must go on from there. The start of each row is always set, which ends the search.
-    const upToEnd = -1 >>> (31 - (to & 31));
-    let word = last;
-    let bits = (starts[word] ?? 0) & upToEnd;
-    while (bits === 0) bits = starts[--word] ?? 1;
-    colours[to] = colours[(word << 5) + 31 - Math.clz32(bits)] ?? 0;
-    colours[from] = colour;
+    const firstBits = (starts[firstWord + first] as number) & -((used >> first) & 1);
+    const lastBits = (starts[firstWord + last] as number) & -((used >> last) & 1);
 
-    const fromBit = 1 << (from & 31);
-    const toBit = 1 << (to & 31);
-    const before = ~(-1 << (from & 31));
-    if (first === last) {
-      starts[first] = ((starts[first] ?? 0) & (before | ~upToEnd)) | fromBit | toBit;
-      return;
+    // Whatever showed at `to` must go on from there. The start of each row is always set, so something does.
+    const upToEnd = ~(-2 << (to & 31));
+    let word = last;
+    let bits = lastBits & upToEnd;
+    if (bits === 0) {
+      word = 31 - Math.clz32(used & ((1 << last) - 1));
+      bits = starts[firstWord + word] as number;
     }
-    starts[last] = ((starts[last] ?? 0) & ~upToEnd) | toBit;
-    for (word = Math.min(word, last - 1); word > first; word--) starts[word] = 0;
-    starts[first] = ((starts[first] ?? 0) & before) | fromBit;
+    colours[origin + to] = colours[origin + (word << 5) + 31 - Math.clz32(bits)] as number;
+    colours[origin + from] = colour;
+
+    const upToFrom = (firstBits & ~(-1 << (from & 31))) | (1 << (from & 31));
+    const fromTo = (lastBits & ~upToEnd) | (1 << (to & 31));
+    starts[firstWord + first] = upToFrom;
+    starts[firstWord + last] = first === last ? upToFrom | fromTo : fromTo;
+    usedWords[row] = (used & ~((1 << last) - (1 << first))) | (1 << first) | (1 << last);
   }
 
-  /** Writes a row's runs from `length` on, clears the row for the next band, and returns the new length. */
+  /** Writes a row's runs from `length` on, and returns the new length. */
   function encodeRow(row: number, length: number): number {
     const origin = row * ROW;
-    const last = (origin + WIDTH) >> 5;
     let end = length;
     let from = origin;
-    let colour = colours[origin] ?? 0;
-    for (let word = origin >> 5; word < last; word++) {
-      for (let bits = starts[word] ?? 0; bits !== 0; bits &= bits - 1) {
+    let colour = colours[origin] as number;
+    for (let used = (usedWords[row] as number) & ((1 << (WIDTH >> 5)) - 1); used !== 0; used &= used - 1) {
+      const word = (origin >> 5) + 31 - Math.clz32(used & -used);
+      for (let bits = starts[word] as number; bits !== 0; bits &= bits - 1) {
         const at = (word << 5) + 31 - Math.clz32(bits & -bits);
-        const next = colours[at] ?? 0;
+        const next = colours[at] as number;
         if (next === colour) continue;
         end = encodeRun(colour, at - from, end);
         from = at;
         colour = next;
       }
-      starts[word] = 0;
     }
-    starts[last] = 0;
     return encodeRun(colour, origin + WIDTH - from, end);
   }
 

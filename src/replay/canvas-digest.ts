@@ -2,11 +2,12 @@ import { hash } from 'node:crypto';
 import type { Band } from '../games/band.js';
 import type { Canvas } from '../games/canvas.js';
 import { HEIGHT, WIDTH } from '../games/screen.js';
-import { bandDigests, DIGEST_BYTES } from './band-digests.js';
+import { bandDigests, DIGEST_WORDS } from './band-digests.js';
 import { bandForm } from './band-form.js';
 import { digestHeader } from './flat-form.js';
 
 const HEADER = digestHeader('flat', WIDTH, HEIGHT);
+const HEADER_WORDS = Math.ceil(HEADER.length / 4);
 
 const writeDigest = bandDigests();
 
@@ -15,14 +16,16 @@ const writeDigest = bandDigests();
  * It hashes only the bands that changed since its last call, and tells `onChange` of each. So make just one for a canvas.
  */
 export function canvasDigester({ bands }: Canvas, onChange?: (band: Band) => void): () => string {
-  const root = new Uint8Array(HEADER.length + DIGEST_BYTES * bands.length);
+  // The header is placed so that the digests after it start on a word.
+  const words = new Int32Array(HEADER_WORDS + DIGEST_WORDS * bands.length);
+  const root = new Uint8Array(words.buffer, 4 * HEADER_WORDS - HEADER.length);
   root.set(Buffer.from(HEADER));
   let digest: string | undefined;
   return () => {
     for (let index = 0; index < bands.length; index++) {
       const band = bands[index] as Band;
       if (!band.changed) continue;
-      writeDigest(band, root, HEADER.length + DIGEST_BYTES * index);
+      writeDigest(band, words, HEADER_WORDS + DIGEST_WORDS * index);
       band.changed = false;
       digest = undefined;
       onChange?.(band);

@@ -124,21 +124,27 @@ test('a canvas has the digest of its pixels after any series of drawings', () =>
 test('a kept digest is given only for the same marks, however small the store', () => {
   // The two shapes have one size, so only their identity tells their marks apart.
   const shapes = [null, sprite('#. .#', 8), sprite('.# #.', 8)];
-  const mark = fc.tuple(fc.constantFrom(...shapes), fc.constantFrom(0, 8), fc.constantFrom(0, 16, 24, 40), fc.nat(1));
+  const mark = fc.tuple(
+    fc.constantFrom(...shapes),
+    fc.constantFrom(0, 8),
+    fc.constantFrom(0, 16, 24, 40),
+    fc.nat(1),
+    fc.constantFrom(4, 16),
+  );
   const writeDigest = bandDigests(2, 6);
   const canvas = new Canvas();
-  const into = Buffer.alloc(32);
+  const into = new Int32Array(8);
   fc.assert(
     fc.property(fc.oneof(fc.array(mark, { maxLength: 2 }), fc.array(mark, { maxLength: 14 })), (marks) => {
       canvas.redraw(() => {
-        for (const [shape, x, y, colour] of marks) {
+        for (const [shape, x, y, colour, height] of marks) {
           if (shape) canvas.stamp(shape, x, y, colour);
-          else canvas.rect(x, y, 16, 16, colour);
+          else canvas.rect(x, y, 16, height, colour);
         }
       });
       for (const band of canvas.bands.slice(0, 3)) {
         writeDigest(band, into, 0);
-        expect(into.toString('hex')).toBe(hash('sha256', bandForm(band)));
+        expect(Buffer.from(into.buffer).toString('hex')).toBe(hash('sha256', bandForm(band)));
       }
     }),
     { seed: 5, numRuns: 5000 },
