@@ -14,7 +14,8 @@ function recorded(out, agent, choice) {
 
 function verified(run, cores) {
   const pinned = cores ? ['taskset', '-c', cores] : [];
-  const result = measure([...pinned, process.execPath, BIN, 'verify', run, '--json'], { codes: [0, 3] });
+  const jobs = cores ? ['--jobs', `${cores.split(',').length}`] : [];
+  const result = measure([...pinned, process.execPath, BIN, 'verify', run, '--json', ...jobs], { codes: [0, 3] });
   const played = JSON.parse(result.stdout).episodes.filter(({ evidence }) => evidence);
   if (played.some(({ verdict }) => verdict !== 'verified')) throw new Error(`${run} did not verify.`);
   return { ...result, episodes: played.length, frames: played.reduce((sum, { ticks }) => sum + ticks + 1, 0) };

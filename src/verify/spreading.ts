@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
@@ -8,23 +9,25 @@ import type { EpisodeJob, JobRunner } from './job.js';
 /** The first jobs are slow, since the games are compiled during them. So they say nothing of the rest. */
 const WARM_UP_SECONDS = 1;
 const SAMPLE_SECONDS = 0.5;
-/** Each thread must warm up for itself, which only this much work repays. */
-const WORTH_THREADS_SECONDS = 3;
+/** A thread must warm up for itself, and start its own engines, which only this much work repays. */
+const SECONDS_PER_THREAD = 4;
 /** So much evidence is seconds of work in any format. */
 const WORTH_THREADS_BYTES = 32 * 1024 * 1024;
 const LOOK_MS = 250;
 
 export interface Places {
   here: JobRunner;
-  startThreads(): Promise<JobRunner>;
+  /** `most` is how many the work would repay. */
+  startThreads(most: number): Promise<JobRunner>;
   /** A clock of the work that has been done here, in seconds. */
   spent(): number;
 }
 
-/** CPU time, and the waits for engines in other processes. Waits for a core are left out: threads would not help. */
+/** CPU time, and the waits for engines in other processes, less the part in which those waited for a core. */
 export function secondsSpent(): number {
   const { user, system } = process.cpuUsage();
-  return (user + system) / 1e6 + performance.eventLoopUtilization().idle / 1000;
+  const crowding = Math.max(1, (loadavg()[0] ?? 0) / availableParallelism());
+  return (user + system) / 1e6 + performance.eventLoopUtilization().idle / 1000 / crowding;
 }
 
 /**
@@ -39,9 +42,9 @@ export function spreadingRunner(totalBytes: number, { here, startThreads, spent 
   let [begunBytes, doneBytes] = [0, 0];
   let sample: { from: number; doneBytes: number } | undefined;
 
-  function spread(): void {
+  function spread(most = Number.POSITIVE_INFINITY): void {
     clearInterval(timer);
-    threads ??= startThreads();
+    threads ??= startThreads(most);
     for (const move of waiting) move(threads);
     waiting.clear();
     inTurn.clearQueue();
@@ -50,10 +53,11 @@ export function spreadingRunner(totalBytes: number, { here, startThreads, spent 
   function look(): void {
     const now = spent();
     if (now - began >= WARM_UP_SECONDS) sample ??= { from: now, doneBytes };
-    if (!sample || now - sample.from < SAMPLE_SECONDS || waiting.size === 0) return;
+    if (!sample || now - sample.from < SAMPLE_SECONDS || begunBytes === sample.doneBytes) return;
     // The job under way counts as done, so this errs towards staying here.
     const secondsPerByte = (now - sample.from) / (begunBytes - sample.doneBytes);
-    if (secondsPerByte * (totalBytes - begunBytes) >= WORTH_THREADS_SECONDS) spread();
+    const repaid = Math.floor((secondsPerByte * (totalBytes - begunBytes)) / SECONDS_PER_THREAD);
+    if (repaid > 1) spread(repaid);
   }
   const timer = setInterval(look, LOOK_MS).unref();
 

@@ -57,5 +57,6 @@ export async function localRunner(threads: number, engines: EngineSettings): Pro
 export async function thriftyRunner(threads: number, engines: EngineSettings, bytes: number): Promise<JobRunner> {
   const here = inThisThread(engines);
   if (threads <= 1) return here;
-  return spreadingRunner(bytes, { here, startThreads: () => threadRunner(threads, engines), spent: secondsSpent });
+  const start = (most: number) => threadRunner(Math.min(threads, most), engines);
+  return spreadingRunner(bytes, { here, startThreads: start, spent: secondsSpent });
 }

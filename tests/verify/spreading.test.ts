@@ -12,8 +12,8 @@ function open(totalBytes, work) {
       await work(state);
       return 'here';
     }),
-    async startThreads() {
-      state.started++;
+    async startThreads(most) {
+      state.started += most;
       return runner('threads', async () => 'threads');
     },
     spent: () => state.seconds,
@@ -39,8 +39,8 @@ test('a short run starts no thread, however slowly it warms up', async () => {
   expect(await placesOf(jobs(100), work)).toMatchObject({ here: 100, started: 0, closed: ['here'] });
 });
 
-test('a long run moves to threads once that is known', async () => {
-  expect(await placesOf(jobs(100), taking(0.25))).toMatchObject({ here: 6, started: 1, closed: ['here', 'threads'] });
+test('a long run moves to as many threads as it would repay, once that is known', async () => {
+  expect(await placesOf(jobs(100), taking(0.25))).toMatchObject({ here: 6, started: 5, closed: ['here', 'threads'] });
 });
 
 test('runs that have not been opened yet count as work to come', async () => {
@@ -49,8 +49,11 @@ test('runs that have not been opened yet count as work to come', async () => {
 });
 
 test('large evidence and recordings go to threads at once', async () => {
-  expect(await placesOf(jobs(3), taking(0), 2 ** 26)).toMatchObject({ here: 0, started: 1 });
-  expect(await placesOf([job(1, { evidence: 'video' }), job(1)], taking(0))).toMatchObject({ here: 0, started: 1 });
+  expect(await placesOf(jobs(3), taking(0), 2 ** 26)).toMatchObject({ here: 0, started: Infinity });
+  expect(await placesOf([job(1, { evidence: 'video' }), job(1)], taking(0))).toMatchObject({
+    here: 0,
+    started: Infinity,
+  });
 });
 
 test('jobs do not wait behind an engine that is slow to answer', async () => {
@@ -59,7 +62,7 @@ test('jobs do not wait behind an engine that is slow to answer', async () => {
   const { state, spreading } = open(3000, () => new Promise((resolve) => answers.push(resolve)));
   const [first, ...rest] = jobs(3).map(spreading.run);
   await vi.waitUntil(() => answers.length > 0);
-  for (; state.seconds < 4; state.seconds += 0.25) vi.advanceTimersByTime(250);
+  for (; state.seconds < 6; state.seconds += 0.25) vi.advanceTimersByTime(250);
   expect(await Promise.all(rest)).toEqual(['threads', 'threads']);
   answers[0]();
   expect(await first).toBe('here');
