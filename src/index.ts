@@ -14,15 +14,13 @@ export { type RunningWorker, startWorker, type WorkerOptions } from './verify/wo
 
 // Recording and signing
 
-export { type Signed, type SignOptions, signRun } from './bundle/sign-run.js';
+export type { Signed, SignOptions } from './bundle/sign-run.js';
 export type { Cell } from './model/cell.js';
-export { type CaptureOptions, type CaptureResult, capture } from './record/capture/capture.js';
+export type { CaptureOptions, CaptureResult } from './record/capture/capture.js';
 export type { AgentFunction } from './record/connections/function.js';
 export type { RecordedEpisode } from './record/episode.js';
 export { type Joined, type JoinOptions, joinRuns } from './record/join.js';
-export { forfeitAttempt, type LeagueOptions, type RecordedInLeague } from './record/league/attempt.js';
-export { playInLeague } from './record/league/person.js';
-export { recordInLeague } from './record/league/record.js';
+export type { LeagueOptions, RecordedInLeague } from './record/league/attempt.js';
 export type { RunOptions } from './record/open-run.js';
 export { type PlayOptions, play, serveGallery } from './record/person.js';
 export { type Recorded, type RecordOptions, record } from './record/record.js';
@@ -59,8 +57,8 @@ export {
 
 // Rubrics
 
-export { type EditOptions, editRubric } from './author/editor/edit-rubric.js';
-export { type TriedRubric, type TryOptions, tryRubric } from './author/try-rubric.js';
+export type { EditOptions } from './author/editor/edit-rubric.js';
+export type { TriedRubric, TryOptions } from './author/try-rubric.js';
 export { type DeriveOptions, deriveRubric } from './derive/derive-rubric.js';
 export type { GameRules, LoadedRubric, Rubric, RubricFile, Screenshots } from './model/rubric.js';
 export { builtInRubrics, loadRubric } from './rubric/find.js';
@@ -70,7 +68,7 @@ export type { RubricSource } from './rubric/source.js';
 // Keys and trust
 
 export type { TrustedKey, TrustFile } from './model/generated/trust.js';
-export { type PublishedSite, publishSite, type SiteOptions } from './publish/publish-site.js';
+export type { PublishedSite, SiteOptions } from './publish/publish-site.js';
 export { retireTrustedKey } from './report/retire-key.js';
 export type { RunDetails } from './report/site/run-page.js';
 export { type SiteFiles, type SiteSource, siteFiles } from './report/site/site-files.js';
@@ -100,3 +98,22 @@ export {
 } from './model/errors.js';
 export { LIMITS } from './model/limits.js';
 export { VERSION } from './system/home.js';
+
+// These need large packages, so each is loaded by its first call
+
+export const signRun: typeof import('./bundle/sign-run.js').signRun = async (...args) =>
+  (await import('./bundle/sign-run.js')).signRun(...args);
+export const capture: typeof import('./record/capture/capture.js').capture = async (...args) =>
+  (await import('./record/capture/capture.js')).capture(...args);
+export const forfeitAttempt: typeof import('./record/league/attempt.js').forfeitAttempt = async (...args) =>
+  (await import('./record/league/attempt.js')).forfeitAttempt(...args);
+export const playInLeague: typeof import('./record/league/person.js').playInLeague = async (...args) =>
+  (await import('./record/league/person.js')).playInLeague(...args);
+export const recordInLeague: typeof import('./record/league/record.js').recordInLeague = async (...args) =>
+  (await import('./record/league/record.js')).recordInLeague(...args);
+export const editRubric: typeof import('./author/editor/edit-rubric.js').editRubric = async (...args) =>
+  (await import('./author/editor/edit-rubric.js')).editRubric(...args);
+export const tryRubric: typeof import('./author/try-rubric.js').tryRubric = async (...args) =>
+  (await import('./author/try-rubric.js')).tryRubric(...args);
+export const publishSite: typeof import('./publish/publish-site.js').publishSite = async (...args) =>
+  (await import('./publish/publish-site.js')).publishSite(...args);
