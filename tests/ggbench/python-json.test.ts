@@ -20,7 +20,9 @@ test.each([
 
 test('spelling a parsed value is the same as spelling its text', () => {
   const numbers = ['1.0', '-0', '1e+21', '100000000000000000000', '9007199254740993', '0.00001', '1e-7', '2.5'];
-  const same = (text: string) => expect(spellParsed(JSON.parse(text), text, 'a.json')).toEqual(spell(text, 'a.json'));
+  function same(text: string) {
+    expect(spellParsed(JSON.parse(text), text, 'a.json')).toEqual(spell(text, 'a.json'));
+  }
   for (const text of [...numbers, '{"__proto__":[1]}', '{"b":1,"2":1}', String.raw`"\ud800"`]) same(text);
   fc.assert(fc.property(fc.json({ stringUnit: 'binary' }), same), { seed: 1, numRuns: 500 });
   expect(() => spellParsed({ a: 1 }, '{"a":1,"a":1}', 'a.json')).toThrow('twice');
