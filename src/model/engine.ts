@@ -18,7 +18,7 @@ export interface Frame {
   rgb: Uint8Array;
 }
 
-/** A picture as the canonical form of each of its bands, which is what the `flat` digest hashes. */
+/** A picture of at most 10,000 pixels across, as the canonical form of each band, which the `flat` digest hashes. */
 export interface FlatPicture {
   width: number;
   height: number;

@@ -41,7 +41,7 @@ async function drive(run: ActiveRun, spec: EngineSpec, episode: OpenEpisode, loo
     get over() {
       return match.over;
     },
-    frame: () => match.frame(),
+    frame: () => match.pixels(),
     turn(actions = []) {
       if (!referee.running) throw new UsageError('This episode has ended.', { code: 'conflict' });
       referee.act(actions);

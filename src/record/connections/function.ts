@@ -8,12 +8,19 @@ type Choice = readonly string[] | number;
 
 export const threw = (error: unknown) => playerFault('agent-crashed', `It threw an error: ${messageOf(error)}`);
 
+/** Clearing a fresh megabyte first would cost more than filling it. */
+function copyOf(rgb: Uint8Array): Uint8Array {
+  const copy = new Uint8Array(Buffer.allocUnsafeSlow(rgb.length).buffer);
+  copy.set(rgb);
+  return copy;
+}
+
 export const inProcess: Connection<AgentFunction> = {
   timing: 'responses',
   connect: (choose) => ({
     play: askAndWait(async ({ frame, ...rest }) => {
       try {
-        const copy = { ...frame, rgb: Uint8Array.from(frame.rgb) };
+        const copy = { ...frame, rgb: copyOf(frame.rgb) };
         return checkChoice(await choose({ ...rest, frame: copy }), rest.actions);
       } catch (error) {
         return { fault: threw(error) };

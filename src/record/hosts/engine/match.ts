@@ -15,6 +15,7 @@ import type { ReplayClaim } from '../../../model/generated/episode.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
 import type { Pace } from '../../../model/pace.js';
 import { digestOfSession } from '../../../replay/live.js';
+import { flatFrames } from '../../flat-frame.js';
 import type { HostedGame } from '../../referee.js';
 import type { Briefing } from '../../session.js';
 
@@ -47,6 +48,7 @@ export class Match implements HostedGame {
   outcome: Outcome = 'unfinished';
   private score = 0;
   private readonly session: Session;
+  private readonly flatFrame = flatFrames();
   private lines = noLines();
   /** This tick's inputs. They are logged by the next update, since a replay refuses any that no update follows. */
   private heldInputs = '';
@@ -81,7 +83,13 @@ export class Match implements HostedGame {
     return { game, instructions, actions, pace, screen: { width, height }, keys: actions ? [] : KEYS, limitTicks };
   }
 
+  /** For connections, which only read it. */
   frame(): Frame {
+    return this.session.flat ? this.flatFrame(this.session.flat()) : this.pixels();
+  }
+
+  /** For a caller who may do anything with it. */
+  pixels(): Frame {
     return this.session.frame();
   }
 
