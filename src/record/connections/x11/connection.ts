@@ -30,7 +30,13 @@ function mannerFor(briefing: Briefing): Manner {
   return { via: 'x11', controls: `The screen is your X display, and has only the game on it. ${how}`, turns: TURNS };
 }
 
-async function relay(actions: AsyncIterable<DesktopAction>, session: PlaySession, waits: boolean): Promise<void> {
+/** `passTurn` is null for a game on a clock. */
+async function relay(
+  actions: AsyncIterable<DesktopAction>,
+  session: PlaySession,
+  passTurn: (() => Promise<void>) | null,
+) {
+  const waits = passTurn !== null;
   // A game that waits sees only where a run of moves ends, and a turn has a limit on its actions.
   let move: DesktopAction | undefined;
   for await (const action of actions) {
@@ -41,7 +47,7 @@ async function relay(actions: AsyncIterable<DesktopAction>, session: PlaySession
     if (move) session.act([formatAction(move)]);
     move = undefined;
     if (!waits || !('key' in action) || action.key !== TURN_KEY) session.act([formatAction(action)]);
-    else if (action.verb === 'down') await session.advance();
+    else if (action.verb === 'down') await passTurn();
   }
 }
 
@@ -83,8 +89,11 @@ async function connectOn(server: XServer, launch: Launch, briefing: Briefing): P
     await new Promise(() => {});
   }
 
+  let shown: Promise<void> | undefined;
   async function playUntilExit(session: PlaySession): Promise<void> {
-    const relayed = relay(inputs.actions, session, briefing.pace.mode === 'ticks');
+    // A league's picture comes a round trip later, and no screenshot may be taken before it.
+    const passTurn = () => gate.holdFor(() => session.advance().then(() => shown));
+    const relayed = relay(inputs.actions, session, briefing.pace.mode === 'ticks' ? passTurn : null);
     const exit = await Promise.race([agent.exited, relayed.then(() => agent.exited)]);
     // An agent that fails because its display has died is not at fault.
     const isAlive = await inputs.finish().then(
@@ -107,7 +116,10 @@ async function connectOn(server: XServer, launch: Launch, briefing: Briefing): P
     },
     async play(session) {
       const drawn = new Promise<void>((resolve) => {
-        session.watch((frame) => resolve(show(frame)));
+        session.watch((frame) => {
+          shown = show(frame);
+          resolve();
+        });
       });
       void Promise.all([drawn, gate.knocked]).then(gate.open);
       await Promise.all([playUntilExit(session), closed.then(() => (isStopping ? undefined : judgeLoss(session)))]);

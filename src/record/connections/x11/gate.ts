@@ -13,6 +13,7 @@ export async function closeGate({ client, request, extension }: XConnection) {
   client.GrabServer();
   const own = await countClients();
   let isOpen = false;
+  let holds = 0;
 
   async function awaitClient(): Promise<void> {
     while ((await countClients()) === own) await sleep(POLL_MS);
@@ -24,6 +25,11 @@ export async function closeGate({ client, request, extension }: XConnection) {
     open(): void {
       isOpen = true;
       client.UngrabServer();
+    },
+    /** Keeps other clients waiting again during some work. If more follows at once, they get no turn in between. */
+    async holdFor(work: () => Promise<void>): Promise<void> {
+      if (holds++ === 0) client.GrabServer();
+      await work().finally(() => setImmediate(() => --holds === 0 && client.UngrabServer()));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { deferred } from '../../../system/within.js';
 import { loadX11, type XConnection, Z_PIXMAP } from '../../../system/x11.js';
 import type { WatchedFrame } from '../../session.js';
 
@@ -24,8 +25,8 @@ function fit(frame: WatchedFrame, width: number, height: number): Uint8Array {
   return rgb;
 }
 
-/** Covers the screen with a window that has the focus. Gives the function that shows a frame in it. */
-export function openWindow({ client, screen, stream, sync }: XConnection): (frame: WatchedFrame) => void {
+/** Covers the screen with a window that has the focus. Gives the function that shows a frame, and settles once it is up. */
+export function openWindow({ client, screen, stream, sync }: XConnection): (frame: WatchedFrame) => Promise<void> {
   const { root, root_depth: depth, pixel_width: width, pixel_height: height } = screen;
   const [pixmap, gc, window] = [client.AllocID(), client.AllocID(), client.AllocID()];
   const eventMask = EVENTS.reduce((mask, name) => mask | (loadX11().eventMask[name] ?? 0), 0);
@@ -43,11 +44,12 @@ export function openWindow({ client, screen, stream, sync }: XConnection): (fram
   // The package copies a band into its request.
   const band = new Uint32Array(width * BAND_ROWS);
   let isDrawing = false;
+  let drawn = deferred();
 
   // One frame is on its way at a time, so a slow server skips frames and never falls behind.
   function draw(): void {
     isDrawing = unsent.size > 0;
-    if (!isDrawing) return;
+    if (!isDrawing) return void drawn.resolve();
     const stride = (latest.length - 1) / height;
     stream.cork();
     for (const y of unsent) {
@@ -63,7 +65,7 @@ export function openWindow({ client, screen, stream, sync }: XConnection): (fram
     client.CopyArea(pixmap, window, gc, 0, top, 0, top, width, bottom - top);
     unsent.clear();
     // The connection hears of a closed socket by itself.
-    sync().then(draw, () => {});
+    sync().then(draw, () => drawn.resolve());
     stream.uncork();
   }
 
@@ -78,6 +80,10 @@ export function openWindow({ client, screen, stream, sync }: XConnection): (fram
       latest.set(pixels.subarray(from, to), from);
       unsent.add(y);
     }
-    if (!isDrawing) draw();
+    if (!isDrawing) {
+      drawn = deferred();
+      draw();
+    }
+    return drawn.promise;
   };
 }
