@@ -1,7 +1,7 @@
 """Plays one attempt on a league: client.py URL KEY.pem [PACE]
 
 It needs cryptography and websocket-client (Debian: python3-cryptography, python3-websocket).
-Put your agent in `choose`. docs/league-protocol.md describes every message.
+Put your agent in `choose`. docs/reference/league-protocol.md describes every message.
 """
 
 import base64

@@ -26,6 +26,7 @@ const ATTEMPT = z.object({
   number: z.int(),
   state: z.enum(['open', 'closing', 'verifying', 'verified']),
   isForfeited: z.boolean(),
+  isPostponed: z.boolean(),
   rubric: z.object({ name: z.string(), digest: z.string() }),
   pace: z.string(),
   hasHeldOut: z.boolean(),

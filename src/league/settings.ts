@@ -34,7 +34,8 @@ const SETTINGS = z.strictObject({
       /** How long a player may take over one answer and, in tick mode, over one episode. */
       answerSeconds: limit(600),
       episodeSeconds: limit(6 * 3600),
-      /** An attempt in which no episode has ended for this long, and none is being played, is forfeited. */
+      /** An attempt is forfeited once it has been open for this long, or has had nothing in play for this long in all. */
+      attemptSeconds: limit(24 * 3600),
       abandonSeconds: limit(6 * 3600),
       /** How long a client may take to send a request's head or its JSON, or to start an episode that it has opened. */
       silentSeconds: limit(10),

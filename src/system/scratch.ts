@@ -1,4 +1,5 @@
 import { mkdtempSync, rmSync, statfsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onExit } from 'signal-exit';
@@ -9,6 +10,8 @@ const LEAST_FREE_BYTES = 256 * 1024;
 export interface Scratch {
   path: string;
   remove(): void;
+  /** For a thread that others wait for. */
+  removeInBackground(): Promise<void>;
 }
 
 /** Whether a folder's disk has next to no room, or can take no more files. */
@@ -36,5 +39,6 @@ export function makeScratch(parent: string = tmpdir()): Scratch {
       forget();
       discard();
     },
+    removeInBackground: () => rm(path, { recursive: true, force: true }).then(forget, () => {}),
   };
 }

@@ -6,8 +6,8 @@ import { authorization, call } from '../../src/record/league/client.js';
 import { CLOSE } from '../../src/record/league/protocol.js';
 import { openSeal } from '../../src/sign/seal.js';
 import { within } from '../../src/system/within.js';
-import { tickproof } from '../support/cli.js';
-import { connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+import { tickproof, until } from '../support/cli.js';
+import { begin, connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
 
 let dir: string;
 let server: Awaited<ReturnType<typeof serve>>;
@@ -20,12 +20,6 @@ const runOf = ({ id }) =>
     const { plan } = await db.selectFrom('attempts').select('plan').where('id', '=', id).executeTakeFirst();
     return JSON.parse(plan).run;
   });
-
-async function begin(link, attempt, place = 0) {
-  const player = await connect(link, attempt, place);
-  player.send({ type: 'start' });
-  return player;
-}
 
 beforeAll(async () => {
   const short = await rubricOf({ lamps: {}, pairs: {} });
@@ -165,10 +159,6 @@ describe.concurrent('an episode', () => {
       [CLOSE.refused, (player) => player.send({ type: 'advance' })],
       [CLOSE.refused, (player) => player.send({ type: 'fail', how: 'agent-never-started' })],
       [CLOSE.refused, (player) => player.send({ type: 'requests', lines: '[]\n' })],
-      [
-        CLOSE.refused,
-        (player) => Array.from({ length: 30 }, () => player.send({ ...reply, nonce: 'n'.repeat(60_000) })),
-      ],
       [1009, (player) => player.send({ ...reply, nonce: 'n'.repeat(70_000) })],
       [CLOSE.refused, () => tickproof(['league', 'suspend', dir, name])],
     ];
@@ -181,6 +171,21 @@ describe.concurrent('an episode', () => {
       expect((await player.closed).code, `${abuse}`).toBe(code);
     }
     expect(hostings.size).toBe(1);
+  });
+
+  test('gives a client that has sent too much no fresh allowance for connecting again', async () => {
+    const { link } = await newcomer();
+    const attempt = await startAttempt(link, { rubric: 'long', pace: 'clock:60' });
+    const player = await begin(link, attempt);
+    await player.next();
+    const flood = JSON.stringify({ type: 'reply', nonce: 'n'.repeat(60_000), actions: [] });
+    // It connects again as soon as it is refused, and does not wait for the goodbye.
+    const again = () => connect(link, attempt).catch((error) => error.message);
+    for (let sent = 0; sent < 30; sent++) player.socket.send(flood);
+    await until(() => player.socket.readyState !== player.socket.OPEN, 'the refusal');
+    expect(await again()).toMatch(/429/);
+    expect((await player.closed).code).toBe(CLOSE.refused);
+    expect((await until(async () => (await again()).ready, 'a new allowance')).hosting).toBe(player.ready.hosting);
   });
 });
 

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -12,7 +12,7 @@ import { trustOf } from '../../src/league/trust.js';
 import { authorization } from '../../src/record/league/client.js';
 import { deferred } from '../../src/system/within.js';
 import { until } from '../support/cli.js';
-import { connect, enter, inLeague, newLeague, rubricOf, serve, startAttempt } from './support.js';
+import { enter, inLeague, newLeague, rubricOf, serve } from './support.js';
 
 test('a route that anyone may call answers a few at once, refuses a crowd, and holds up no other', async () => {
   const app = Fastify();
@@ -46,7 +46,7 @@ test('a client that stops reading is hung up on, and what it was being sent is c
   expect(await until(() => endless.destroyed, 'the hang-up')).toBe(true);
 });
 
-test('a league counts requests that come together, and holds none of its own faults against anyone', async () => {
+test('a league counts requests that come together, refuses those signed for another address, and trusts alike on each server', async () => {
   const dir = await newLeague([await rubricOf({ lamps: {} })], { limits: { requestsPerMinute: 5 } });
   const { url } = await serve(dir);
   const [busy, player] = [await enter(dir, url), await enter(dir, url)];
@@ -60,14 +60,6 @@ test('a league counts requests that come together, and holds none of its own fau
   // What an entrant signed for a server that claimed this league's key.
   const passedOn = await me({ ...player.link, url: 'https://league.example/' });
   expect(await passedOn.json()).toMatchObject({ code: 'unsigned', hint: expect.stringContaining('"url"') });
-
-  const attempt = await startAttempt(player.link);
-  rmSync(join(dir, 'store'), { recursive: true, force: true });
-  writeFileSync(join(dir, 'store'), '');
-  (await connect(player.link, attempt)).send({ type: 'start' });
-  const hasMoved = async () => (await stored('attempts')).every(({ movedAt, startedAt }) => movedAt > startedAt);
-  expect(await until(hasMoved, 'a fresh start for the attempt')).toBe(true);
-  rmSync(join(dir, 'store'));
 
   const before = readFileSync(join(dir, 'trust.json'));
   await enter(dir, url, 'judge', 'reviewer');

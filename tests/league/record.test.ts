@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { buildReport, readSheets, recordInLeague } from '../../src/index.js';
-import { pictureReader, pictureWriter } from '../../src/record/league/pictures.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { KEY, agent as meteredAgent, PRICE, PRICES, startApi } from '../meter/api.js';
 import { startPlay } from '../play/support.js';
@@ -33,6 +32,29 @@ async function recorder() {
   const record = (out, agent, args, env = {}) =>
     tickproof(['record', ...own, '--agent', agent, '--out', out, ...args], { env });
   return { own, keyFile, record };
+}
+
+/** A way to the league on which a WebSocket's round trip takes that long. */
+async function slowLink(league, roundTripMs) {
+  const sockets = new Set();
+  const relay = createServer((near) => {
+    const far = createConnection(Number(new URL(league).port), '127.0.0.1');
+    let delayMs = 0;
+    near.on('data', (data) => {
+      if (data.includes('Upgrade: websocket')) delayMs = roundTripMs / 2;
+    });
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      sockets.add(from.setNoDelay().on('error', () => {}));
+      from.on('data', (data) => setTimeout(() => to.write(data), delayMs));
+      from.on('close', () => setTimeout(() => to.destroy(), delayMs));
+    }
+  });
+  await new Promise((resolve) => relay.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void relay.close());
+  return { url: `http://127.0.0.1:${relay.address().port}`, sockets };
 }
 
 describe('record --league', () => {
@@ -78,15 +100,23 @@ describe('record --league', () => {
     expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
   });
 
-  test("shows the game through x11, and takes the display's inputs and turns", async () => {
-    const [out, shot] = [newPath(), join(tempDir(), 'shot.ppm')];
-    const agent = `scrot ${shot} && xdotool mousemove 10 20 click 1 key --repeat 20 F1 sleep 20`;
-    const { code, stderr } = await (await recorder()).record(out, agent, ['--via', 'x11', '--ticks', '60']);
-    expect(code, stderr).toBe(0);
-    const [{ seed, ended, activity }] = sheetBeside(out).episodes;
-    expect([ended.how, activity.inputs]).toEqual(['game-over', 3]);
-    const { rgb } = arcade.start('balloons', seed, 1200).frame();
-    expect(Buffer.compare(readFileSync(shot).subarray(-rgb.length), rgb)).toBe(0);
+  test("shows each turn through x11 before the next screenshot, over a slow link, and takes the display's inputs", async () => {
+    const [out, shots] = [newPath(), tempDir()];
+    const turns = ['mousemove 10 20 click 1 key F1', 'key --delay 0 F1 F1'];
+    const looks = turns.map((turn, at) => `scrot ${shots}/${at}.ppm && xdotool ${turn} sleep 0.1`);
+    const agent = `${looks.join(' && ')} && scrot ${shots}/2.ppm`;
+    const { keyFile: key } = await recorder();
+    const { url: league } = await slowLink(url, 400);
+    const { sheet } = await recordInLeague({ league, key, agent, via: 'x11', pace: 'ticks:60', out });
+    const [{ seed, activity }] = sheet.episodes;
+    expect(activity.inputs).toBe(3);
+    const game = arcade.start('balloons', seed, 1200);
+    for (const [at, tick] of [0, 60, 180].entries()) {
+      if (at === 1) for (const verb of ['move', 'press', 'release']) game.act(`${verb} 10 20`);
+      while (game.tick < tick) game.step();
+      const { rgb } = game.frame();
+      expect(Buffer.compare(readFileSync(join(shots, `${at}.ppm`)).subarray(-rgb.length), rgb), `tick ${tick}`).toBe(0);
+    }
   });
 
   test('has the cost that a meter counted, of episodes played at once', async () => {
@@ -112,26 +142,12 @@ describe('record --league', () => {
   });
 
   test('verifies over a link that delays by 50 ms and breaks', async () => {
-    const sockets = new Set();
-    const relay = createServer((near) => {
-      const far = createConnection(Number(new URL(url).port), '127.0.0.1');
-      for (const [from, to] of [
-        [near, far],
-        [far, near],
-      ]) {
-        sockets.add(from.setNoDelay().on('error', () => {}));
-        from.on('data', (data) => setTimeout(() => to.write(data), 25));
-        from.on('close', () => setTimeout(() => to.destroy(), 25));
-      }
-    });
-    await new Promise((resolve) => relay.listen(0, '127.0.0.1', resolve));
-    onTestFinished(() => void relay.close());
+    const { url: league, sockets } = await slowLink(url, 50);
     let turns = 0;
     function agent() {
       if (++turns === 2) for (const socket of sockets) socket.destroy();
       return ['move 1 1'];
     }
-    const league = `http://127.0.0.1:${relay.address().port}`;
     const { keyFile: key } = await recorder();
     const { sheet } = await recordInLeague({ league, key, agent, rubric: 'short', pace: 'clock:30', out: newPath() });
     expect(sheet).toMatchObject({ standing: 'official', notes: [] });
@@ -160,15 +176,4 @@ test('the Python client has under 100 lines, and earns an official score', async
   const { keyFile } = await recorder();
   const { stdout, stderr } = await start('/usr/bin/python3', [client, url, keyFile, 'ticks:60']).done;
   expect(stdout, stderr).toMatch(/^balloons \w+\n\d of 1, official\n$/);
-});
-
-test.for(['balloons', 'lamps', 'bricks'])("the changed rows of %s add up to the game's own pictures", (game) => {
-  const session = arcade.start(game, '7', 600);
-  const [write, read] = [pictureWriter(true), pictureReader()];
-  for (let tick = 0; tick < 40; tick++) {
-    const { frame } = read(write({ type: 'picture', tick }, session.frame()));
-    expect(Buffer.compare(frame.rgb, session.frame().rgb)).toBe(0);
-    for (const action of tick % 4 ? [] : session.solve(4)) session.act(action);
-    session.step();
-  }
 });

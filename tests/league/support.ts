@@ -110,3 +110,10 @@ export async function idle({ next, send }, picture = undefined) {
     else return message.result ?? message;
   }
 }
+
+/** A connection whose clock has been started. */
+export async function begin(link, attempt, place = 0) {
+  const player = await connect(link, attempt, place);
+  player.send({ type: 'start' });
+  return player;
+}

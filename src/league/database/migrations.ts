@@ -163,8 +163,20 @@ async function revocationsAndUploads({ schema }: Kysely<unknown>): Promise<void>
   await waiting.where('dueAt', 'is not', null).execute();
 }
 
+async function attemptTime({ schema }: Kysely<unknown>): Promise<void> {
+  await schema.alterTable('attempts').addColumn('leftMs', 'bigint').execute();
+  await schema.alterTable('attempts').addColumn('idleLeftMs', 'bigint').execute();
+  await schema.alterTable('episodes').addColumn('failedAt', 'bigint').execute();
+  await schema.alterTable('episodes').addColumn('retryAt', 'bigint').execute();
+  await schema
+    .alterTable('episodes')
+    .addColumn('crashes', 'integer', (column) => column.notNull().defaultTo(0))
+    .execute();
+}
+
 /** They run in the order of their names. One that has been released never changes. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-first': { up: first },
   '002-revocations-and-uploads': { up: revocationsAndUploads },
+  '003-attempt-time': { up: attemptTime },
 };

@@ -1,4 +1,4 @@
-import { type Dialect, Kysely, Migrator, PostgresDialect, SqliteAdapter, SqliteDialect } from 'kysely';
+import { type Dialect, Kysely, Migrator, PostgresDialect, SqliteAdapter, SqliteDialect, SqliteDriver } from 'kysely';
 import { messageOf, UsageError } from '../../model/errors.js';
 import { MIGRATIONS } from './migrations.js';
 import type { Database, Tables } from './tables.js';
@@ -13,13 +13,18 @@ class WholeMigrations extends SqliteAdapter {
 }
 
 async function sqlite(file: string): Promise<Dialect> {
-  const { default: Libsql } = await import('libsql');
+  const [{ default: Libsql }, { default: Promising }] = await Promise.all([import('libsql'), import('libsql/promise')]);
   const database = new Libsql(file);
   database.exec(`pragma busy_timeout = ${PATIENCE_MS}; pragma journal_mode = wal; pragma foreign_keys = on`);
   // A transaction that reads and then writes would fail at once if another process wrote in between.
   const prepare = (text: string) => database.prepare(text === 'begin' ? 'begin immediate' : text);
-  const dialect = new SqliteDialect({ database: { prepare, close: () => database.close() } });
-  return Object.assign(dialect, { createAdapter: () => new WholeMigrations() });
+  const config = { database: { prepare, close: () => database.close() } };
+  // A commit waits for the disk, and every player's socket would wait with it. This `exec` runs on another thread.
+  const commitTransaction = () => Promising.prototype.exec.call(database, 'commit');
+  return Object.assign(new SqliteDialect(config), {
+    createAdapter: () => new WholeMigrations(),
+    createDriver: () => Object.assign(new SqliteDriver(config), { commitTransaction }),
+  });
 }
 
 async function postgres(url: string): Promise<Dialect> {

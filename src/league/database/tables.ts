@@ -118,8 +118,11 @@ export interface Attempt {
   plan: string;
   receipt: string;
   startedAt: number;
-  /** When it began, or else when an episode of it last ended or could not be hosted. */
+  /** Up to when its time has been counted. */
   movedAt: number;
+  /** The time that it has left, and how much of that may pass with nothing in play. Null for `attemptSeconds`. */
+  leftMs: number | null;
+  idleLeftMs: number | null;
   forfeitedAt: number | null;
   /** When its sealed run was taken to be verified. */
   closedAt: number | null;
@@ -137,6 +140,12 @@ export interface AttemptEpisode {
   logged: number;
   /** What its entrant is told. Null until it is sealed. */
   result: string | null;
+  /** When the league first failed to host it. */
+  failedAt: number | null;
+  /** Null unless the league cannot host it just now. It then tries again at this time. */
+  retryAt: number | null;
+  /** How often its game has thrown in play. */
+  crashes: number;
 }
 
 /** Lines that an open episode's logs have gained. */

@@ -4,10 +4,13 @@ import type { Cell } from '../../model/cell.js';
 import { describeError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import type { Attempt } from '../database/tables.js';
+import { checkStore } from '../folder.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
-import { claimEpisode } from './claim.js';
+import { claimEpisode, episodeRow } from './claim.js';
+import { Crash } from './crash.js';
+import { noteFault, noteWait } from './deadlines.js';
 import { Hosting } from './hosting.js';
 import { dropStoppedServers, Lease } from './lease.js';
 import { type AttemptPlan, planOf } from './plan.js';
@@ -27,15 +30,16 @@ interface Hosted {
   done: Promise<unknown>;
 }
 
-const RETRY_MS = 5000;
+const RETRY_MS = 1000;
 
 /** The episodes that one server hosts. */
 export class Arena {
   readonly threads: Threads;
   private lease: Lease | undefined;
   private readonly hosted = new Map<string, Hosted>();
-  /** When each attempt last failed here. */
+  /** When each attempt last failed to be sealed here. */
   private readonly failures = new Map<string, number>();
+  private running = 0;
   private isClosed = false;
 
   constructor(
@@ -45,13 +49,8 @@ export class Arena {
     this.threads = playThreads(league);
   }
 
-  /** Since when this server has been able to host without a break. */
-  get steadySince(): number {
-    return this.lease && !this.lease.signal.aborted ? this.lease.since : Date.now();
-  }
-
-  get count(): number {
-    return this.hosted.size;
+  get canHost(): boolean {
+    return !this.isClosed && this.lease?.signal.aborted === false;
   }
 
   hasJustFailed({ id }: Attempt): boolean {
@@ -61,7 +60,7 @@ export class Arena {
   noteFailure(attempt: Attempt, what: string, error: unknown): void {
     this.failures.set(attempt.id, Date.now());
     setTimeout(() => this.hasJustFailed(attempt) || this.failures.delete(attempt.id), 2 * RETRY_MS).unref();
-    this.log.error({ attempt: attempt.id, cause: safeCause(planOf(attempt), error) }, what);
+    this.logFailure(attempt, what, error);
   }
 
   /** Renews this server's lease, or takes a new one, and frees the episodes of servers that have stopped. */
@@ -95,7 +94,7 @@ export class Arena {
     const hosting = this.claim(attempt, place);
     const done = hosting
       .then(
-        (each) => each && this.run(each, attempt, place),
+        (each) => each && this.run(each, attempt),
         () => {},
       )
       .finally(() => this.hosted.delete(name));
@@ -114,11 +113,17 @@ export class Arena {
     await this.lease?.giveUp().catch(() => {});
   }
 
+  private logFailure(attempt: Attempt, what: string, error: unknown): void {
+    this.log.error({ attempt: attempt.id, cause: safeCause(planOf(attempt), error) }, what);
+  }
+
   private async claim(attempt: Attempt, place: number): Promise<Hosting | null> {
     const { lease, threads, league } = this;
     const { openEpisodes, serverEpisodes, silentSeconds } = league.settings.limits;
     const again = 'Try again in a moment.';
-    if (this.isClosed || !lease || lease.signal.aborted || this.hosted.size >= serverEpisodes) {
+    if (!lease || !this.canHost || this.hosted.size >= serverEpisodes) {
+      // One entrant alone can have many claims under way, but only a few episodes running.
+      if (this.running >= serverEpisodes) await noteWait(league.db, attempt.id);
       throw new Refusal('unavailable', 'The league cannot host another episode just now.', again);
     }
     const { rubric } = await findRubric(league, attempt.rubric);
@@ -133,15 +138,41 @@ export class Arena {
     return new Hosting({ key, plan: planOf(attempt), rubric, claimed, isForfeited, lease, threads, silentMs });
   }
 
-  private async run(hosting: Hosting, attempt: Attempt, place: number): Promise<void> {
+  private async run(hosting: Hosting, attempt: Attempt): Promise<void> {
+    const { key, claimed, lease, isForfeited } = hosting.job;
+    // A forfeited episode has shown that it can be hosted only once it is sealed.
+    const isOnTrial = claimed.retryAt !== null && !isForfeited;
+    let trial: Promise<void> | undefined;
+    void hosting.opened.promise.then(() => {
+      if (isOnTrial) trial = this.endPostponement(hosting);
+      trial?.catch(() => hosting.stop());
+    });
+    this.running++;
     try {
       const result = await hosting.run();
-      this.log.info({ attempt: attempt.id, place }, result ? 'an episode was sealed' : 'an episode was left open');
+      if (!result) await trial;
+      this.log.info(key, result ? 'an episode was sealed' : 'an episode was left open');
     } catch (error) {
-      this.noteFailure(attempt, 'an episode failed, and was left open', error);
-      // An entrant whose episode the league could not host has not abandoned the attempt.
-      const waited = this.league.db.updateTable('attempts').set({ movedAt: Date.now() }).where('id', '=', attempt.id);
-      await waited.execute().catch(() => {});
+      this.logFailure(attempt, 'an episode failed, and was left open', error);
+      await Promise.allSettled([trial]);
+      // A database that stops every clock for a moment says nothing about this episode.
+      if (!lease.signal.aborted) await this.blame(hosting, error).catch(() => {});
+    } finally {
+      this.running--;
     }
+  }
+
+  private async endPostponement({ job }: Hosting): Promise<void> {
+    await checkStore(this.league.store);
+    await job.lease.write((tx) => episodeRow(tx, job.key).set({ retryAt: null }).execute());
+  }
+
+  /** A failure that the player may have caused earns no time. If it was the league's, it comes again with no player. */
+  private async blame(hosting: Hosting, error: unknown): Promise<void> {
+    const { db } = this.league;
+    const { key, claimed } = hosting.job;
+    if (!hosting.mayHaveCaused(error)) return noteFault(db, key, claimed.failedAt);
+    const crashes = claimed.crashes + (error instanceof Crash ? 1 : 0);
+    await episodeRow(db, key).set({ crashes, retryAt: null }).execute();
   }
 }

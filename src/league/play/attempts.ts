@@ -14,8 +14,26 @@ const ROWS_AT_ONCE = 1000;
 
 const ownAttempts = ({ db }: League, { id }: Entrant) => db.selectFrom('attempts').where('entrant', '=', id);
 
-/** Another entrant's attempt is refused just as one that does not exist. `latest` names the entrant's last. */
+/** The entrant's oldest attempt that has episodes to be played, none of which has the `excuse`. */
+function unfinished(league: League, entrant: Entrant, excuse: 'failedAt' | 'retryAt') {
+  const open = ownAttempts(league, entrant).where('closedAt', 'is', null);
+  const unsealed = league.db
+    .selectFrom('episodes')
+    .select('attempt')
+    .where('attempt', 'in', open.select('id'))
+    .where('result', 'is', null);
+  return open
+    .selectAll()
+    .where('id', 'in', unsealed)
+    .where('id', 'not in', unsealed.where(excuse, 'is not', null))
+    .orderBy('number')
+    .executeTakeFirst();
+}
+
+/** Another entrant's attempt is refused just as one that does not exist. `latest` is the one to go on with, or the last. */
 export async function findAttempt(league: League, entrant: Entrant, id: string): Promise<Attempt> {
+  const owed = id === 'latest' && (await unfinished(league, entrant, 'retryAt'));
+  if (owed) return owed;
   const own = ownAttempts(league, entrant).selectAll();
   const query = id === 'latest' ? own.orderBy('number', 'desc').limit(1) : own.where('id', '=', id);
   const attempt = /^(latest|[0-9a-f]{32})$/.test(id) && (await query.executeTakeFirst());
@@ -38,7 +56,7 @@ async function checkDailyLimit(league: League, entrant: Entrant): Promise<void> 
 
 /** False where another attempt took its number first. */
 function insertAttempt({ db }: League, attempt: Attempt, { run }: AttemptPlan): Promise<boolean> {
-  const episodes = run.cells.map((_, place) => ({ attempt: attempt.id, place, logged: 0 }));
+  const episodes = run.cells.map((_, place) => ({ attempt: attempt.id, place, logged: 0, crashes: 0 }));
   return db.transaction().execute(async (tx) => {
     const insert = tx.insertInto('attempts').values(attempt);
     const inserted = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirstOrThrow();
@@ -63,11 +81,11 @@ export async function startAttempt(
   const id = hexOf(digestOf(`${entrant.id} ${asked.token}`)).slice(0, 32);
   const own = ownAttempts(league, entrant).selectAll();
   const last = await own.orderBy('number', 'desc').limit(1).executeTakeFirst();
+  // One that the league has failed to host still counts, but may never end, so it holds up no other.
+  const open = await unfinished(league, entrant, 'failedAt');
   const same = await own.where('id', '=', id).executeTakeFirst();
   if (same) return same;
-  if (last?.closedAt === null) {
-    throw new Refusal('conflict', `Your attempt ${last.number} is still open.`, 'Finish it, or forfeit it.');
-  }
+  if (open) throw new Refusal('conflict', `Your attempt ${open.number} is still open.`, 'Finish it, or forfeit it.');
   await checkDailyLimit(league, entrant);
 
   const number = (last?.number ?? 0) + 1;
@@ -87,6 +105,8 @@ export async function startAttempt(
     receipt: makeReceipt(league, entrant, [MANIFEST, manifestDigest(plan)], facts),
     startedAt: now,
     movedAt: now,
+    leftMs: null,
+    idleLeftMs: league.settings.limits.abandonSeconds * 1000,
     forfeitedAt: null,
     closedAt: null,
   };
@@ -112,7 +132,7 @@ export async function viewOf(league: League, attempt: Attempt): Promise<AttemptV
   const { run, timing, origin } = planOf(attempt);
   const rows = await league.db
     .selectFrom('episodes')
-    .select('result')
+    .select(['result', 'retryAt'])
     .where('attempt', '=', id)
     .orderBy('place')
     .execute();
@@ -130,6 +150,7 @@ export async function viewOf(league: League, attempt: Attempt): Promise<AttemptV
     number,
     state,
     isForfeited,
+    isPostponed: rows.some(({ retryAt }) => retryAt !== null),
     agent,
     rubric,
     pace,

@@ -4,34 +4,37 @@ import type { Lease } from './lease.js';
 export type EpisodeKey = Pick<AttemptEpisode, 'attempt' | 'place'>;
 
 /** An episode as it was stored: its files, and the log entries that came after them. */
-export interface Claimed extends Pick<AttemptEpisode, 'files' | 'logged'> {
+export interface Claimed extends Pick<AttemptEpisode, 'files' | 'logged' | 'failedAt' | 'retryAt' | 'crashes'> {
   later: string[];
 }
 
 export const episodeRow = (db: Database, { attempt, place }: EpisodeKey) =>
   db.updateTable('episodes').where('attempt', '=', attempt).where('place', '=', place);
 
-/** The episodes of an attempt that a live server hosts. */
-export const hostedEpisodes = (db: Database, attempt: string) =>
+/** The episodes of an entrant that a live server hosts. */
+const hostedEpisodes = (db: Database, entrant: string) =>
   db
-    .selectFrom('episodes')
+    .selectFrom('attempts')
+    .innerJoin('episodes', 'episodes.attempt', 'attempts.id')
     .innerJoin('servers', 'servers.id', 'episodes.server')
-    .select(['place', 'server'])
-    .where('attempt', '=', attempt)
+    .select(['attempt', 'place', 'server'])
+    .where('entrant', '=', entrant)
+    .where('closedAt', 'is', null)
     .execute();
 
-/** Takes an episode for this server, unless it is sealed, another has it, or its attempt has `most` open already. */
-export function claimEpisode(lease: Lease, { id }: Attempt, place: number, most: number) {
+/** Takes an episode for this server, unless it is sealed, another has it, or its entrant has `most` open already. */
+export function claimEpisode(lease: Lease, { id, entrant }: Attempt, place: number, most: number) {
+  const isThis = (each: EpisodeKey) => each.attempt === id && each.place === place;
   return lease.write(async (tx): Promise<Claimed | 'sealed' | 'elsewhere' | 'too-many'> => {
-    // It locks the attempt's row, so that two servers count its episodes one after the other.
-    await tx.updateTable('attempts').set({ id }).where('id', '=', id).execute();
-    const others = (await hostedEpisodes(tx, id)).filter((each) => each.place !== place || each.server !== lease.id);
-    if (others.some((each) => each.place === place)) return 'elsewhere';
+    // It locks the entrant's row, so that two servers count their episodes one after the other.
+    await tx.updateTable('entrants').set({ id: entrant }).where('id', '=', entrant).execute();
+    const others = (await hostedEpisodes(tx, entrant)).filter((each) => !isThis(each) || each.server !== lease.id);
+    if (others.some(isThis)) return 'elsewhere';
     if (others.length >= most) return 'too-many';
     const claimed = await episodeRow(tx, { attempt: id, place })
       .where('result', 'is', null)
       .set({ server: lease.id })
-      .returning(['files', 'logged'])
+      .returning(['files', 'logged', 'failedAt', 'retryAt', 'crashes'])
       .executeTakeFirst();
     if (!claimed) return 'sealed';
     const entries = await tx
@@ -48,8 +51,6 @@ export function claimEpisode(lease: Lease, { id }: Attempt, place: number, most:
 
 /** Notes that the store has these files, which hold the episode's first `logged` entries. A result seals it. */
 export async function noteFiles(tx: Database, key: EpisodeKey, saved: Partial<AttemptEpisode> & { logged: number }) {
-  if (saved.result)
-    await tx.updateTable('attempts').set({ movedAt: Date.now() }).where('id', '=', key.attempt).execute();
   await episodeRow(tx, key).set(saved).execute();
   await tx
     .deleteFrom('logEntries')

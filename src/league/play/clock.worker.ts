@@ -6,6 +6,7 @@ import type { HostJob } from '../../record/hosts/host.js';
 import { type CellSpec, HOSTS } from '../../record/hosts/table.js';
 import type { PlayerMessage } from '../../record/league/protocol.js';
 import { playerFault } from '../../record/session.js';
+import { packCrash } from './crash.js';
 import { askingDriver, followingDriver, playIdle } from './drivers.js';
 import { type FromClock, Outbox } from './outbox.js';
 
@@ -26,7 +27,7 @@ const FLOODED = playerFault('protocol-error', 'It sent messages far faster than 
 const MOST_WAITING = 5000;
 
 /** Plays an episode to its end, with every line stored. Null if it was stopped first. */
-export default async function referee({ job, port }: ClockJob): Promise<Omit<EpisodeEnd, 'origin'> | null> {
+async function referee({ job, port }: ClockJob): Promise<Omit<EpisodeEnd, 'origin'> | null> {
   const outbox = new Outbox(port);
   const hosted = await HOSTS[job.spec.host].open(job, (lines) => outbox.emit(lines));
   const { session } = hosted;
@@ -50,13 +51,16 @@ export default async function referee({ job, port }: ClockJob): Promise<Omit<Epi
       outbox.connect(link, onlyChanges);
       whenStarted(() => (isAgain ? driver.greet() : undefined));
     }
-    port.on('message', (order: ToClock) => {
+    function obey(order: ToClock): void {
+      if ('stored' in order) outbox.acknowledge();
+      else if ('stop' in order) stop(null);
+      else if ('start' in order) greet(order.start);
+      else if ('message' in order) whenStarted(() => driver.hear(order.message, order.taken));
+      else whenStarted(() => (job.timing === 'none' ? undefined : driver.fail(FORFEITED)));
+    }
+    port.on('message', (orders: ToClock[]) => {
       try {
-        if ('stored' in order) outbox.acknowledge();
-        else if ('stop' in order) stop(null);
-        else if ('start' in order) greet(order.start);
-        else if ('message' in order) whenStarted(() => driver.hear(order.message, order.taken));
-        else whenStarted(() => (job.timing === 'none' ? undefined : driver.fail(FORFEITED)));
+        orders.forEach(obey);
       } catch (error) {
         fail(error);
       }
@@ -73,6 +77,7 @@ export default async function referee({ job, port }: ClockJob): Promise<Omit<Epi
   }
   const evidence = await hosted.close();
   if (!ended || (await Promise.race([outbox.flush(), stopped])) === null) return null;
-  const idle = job.timing === 'none' && { cause: 'The attempt was forfeited, so it was played with no input.' };
-  return { ended: { ...ended, ...idle }, ...evidence };
+  return { ended, ...evidence };
 }
+
+export default (job: ClockJob) => referee(job).catch((error: unknown) => packCrash(job.job.spec, error));

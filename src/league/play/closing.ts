@@ -5,24 +5,26 @@ import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { acceptRun } from '../runs.js';
 import type { Arena } from './arena.js';
-import { forfeit } from './attempts.js';
+import { countTime } from './deadlines.js';
 import type { SealJob } from './keeper.worker.js';
 import { planOf } from './plan.js';
 
 export const runObject = (id: string) => `runs/${id}.zip`;
 
-/** Each open attempt, with how many of its episodes are not sealed, and how many of those a live server hosts. */
+/** Each open attempt, with how many of its episodes are sealed, in play on a live server, and not to be hosted. */
 function openAttempts({ db }: League) {
   return db
     .selectFrom('attempts')
     .innerJoin('entrants', 'entrants.id', 'attempts.entrant')
     .innerJoin('episodes', 'episodes.attempt', 'attempts.id')
     .leftJoin('servers', 'servers.id', 'episodes.server')
-    .select(['attempts.id', 'movedAt', 'forfeitedAt', 'suspendedAt'])
+    .select(['attempts.id', 'movedAt', 'leftMs', 'idleLeftMs', 'forfeitedAt', 'suspendedAt'])
     .select(({ fn }) => [
       fn.countAll<number>().as('all'),
       fn.count<number>('result').as('sealed'),
-      fn.count<number>('servers.id').as('hosted'),
+      // An episode that is only opened, again and again, is not in play.
+      fn.count<number>('servers.id').filterWhere('files', 'is not', null).as('inPlay'),
+      fn.count<number>('retryAt').as('failing'),
     ])
     .where('closedAt', 'is', null)
     .groupBy(['attempts.id', 'suspendedAt'])
@@ -32,45 +34,37 @@ function openAttempts({ db }: League) {
 const wholeAttempt = ({ db }: League, id: string) =>
   db.selectFrom('attempts').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
 
-async function playForfeited(league: League, arena: Arena, attempt: Attempt): Promise<void> {
-  const unsealed = await league.db
+/** Hosts the episodes that need no player: those that are to be tried again, and all that were forfeited. */
+async function hostAlone(league: League, arena: Arena, id: string, isForfeited: boolean): Promise<void> {
+  const due = await league.db
     .selectFrom('episodes')
     .select('place')
-    .where('attempt', '=', attempt.id)
+    .where('attempt', '=', id)
     .where('result', 'is', null)
+    .where((is) => is.or([is('retryAt', '<=', Date.now()), ...(isForfeited ? [is('retryAt', 'is', null)] : [])]))
     .orderBy('place')
     .limit(league.settings.limits.openEpisodes)
     .execute();
-  for (const { place } of unsealed) {
-    try {
-      (await arena.host(attempt, place))?.forfeit();
-    } catch (error) {
+  if (due.length === 0) return;
+  const attempt = await wholeAttempt(league, id);
+  for (const { place } of due) {
+    await arena.host(attempt, place).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
-    }
+    });
   }
 }
 
-/** Forfeits what was abandoned, plays out what was forfeited, and cuts off entrants who have been suspended. */
+/** Keeps each attempt's time, plays out what was forfeited, and cuts off entrants who have been suspended. */
 export async function tendAttempts(league: League, arena: Arena): Promise<void> {
-  const abandonMs = league.settings.limits.abandonSeconds * 1000;
-  for (const { id, movedAt, forfeitedAt, suspendedAt, all, sealed, hosted } of await openAttempts(league)) {
-    const isThis = (attempt: Attempt) => attempt.id === id;
+  for (const { forfeitedAt, suspendedAt, all, sealed, inPlay, failing, ...attempt } of await openAttempts(league)) {
+    const isThis = ({ id }: Attempt) => id === attempt.id;
     if (suspendedAt !== null) arena.each(isThis, (hosting) => hosting.cutOff('You are suspended from the league.'));
-    if (sealed === all) continue;
-    // Time for which the league was away is not held against an entrant.
-    const isOverdue = Date.now() - Math.max(movedAt, arena.steadySince) > abandonMs;
-    if (forfeitedAt === null && isOverdue && (hosted === 0 || !(await isInPlay(league, id)))) await forfeit(league, id);
-    if (forfeitedAt === null) continue;
-    arena.each(isThis, (hosting) => hosting.forfeit());
-    const attempt = await wholeAttempt(league, id);
-    if (!arena.hasJustFailed(attempt)) await playForfeited(league, arena, attempt);
+    if (sealed === all || !arena.canHost) continue;
+    const isForfeited = forfeitedAt !== null;
+    if (isForfeited) arena.each(isThis, (hosting) => hosting.forfeit());
+    else await countTime(league, { ...attempt, isInPlay: inPlay > 0, isPostponed: failing > 0 });
+    if (isForfeited || failing > 0) await hostAlone(league, arena, attempt.id, isForfeited);
   }
-}
-
-/** An episode that is only opened, again and again, does not keep an attempt alive. */
-async function isInPlay({ db }: League, id: string): Promise<boolean> {
-  const started = db.selectFrom('episodes').select('place').where('attempt', '=', id).where('files', 'is not', null);
-  return (await started.innerJoin('servers', 'servers.id', 'episodes.server').executeTakeFirst()) !== undefined;
 }
 
 async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Promise<void> {
@@ -84,7 +78,7 @@ async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Pro
     const job: SealJob = { plan: planOf(attempt), episodes, object, scratch: scratch.path };
     await (await arena.threads.keeper()).run(job, { name: 'seal' });
   } finally {
-    scratch.remove();
+    await scratch.removeInBackground();
   }
   await db.transaction().execute(async (tx) => {
     await tx.updateTable('attempts').set({ closedAt: Date.now() }).where('id', '=', id).execute();

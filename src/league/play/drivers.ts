@@ -1,5 +1,5 @@
 // The league's end of a connection: it turns a player's messages into calls on the session, and only ever in turn.
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Frame } from '../../model/engine.js';
 import type { Ending } from '../../model/generated/episode.js';
@@ -19,6 +19,8 @@ export interface Driver {
 }
 
 const MOST_WANTED = 8;
+/** The wait for the same picture again, in a game that waits. */
+const REPEAT_MS = 16;
 
 /**
  * Each picture follows the last reply without being asked for, and its time runs from then whether or not anyone is
@@ -97,9 +99,9 @@ export function followingDriver(session: PlaySession, outbox: Outbox): Driver {
   let shownTick: number | undefined;
   async function observe(taken: number): Promise<void> {
     let observation = await session.observe();
-    // On a clock, a player gets one picture a tick, however fast it asks.
-    if (observation && observation.tick === shownTick && observation.pace.startsWith('clock:')) {
-      await session.advance();
+    // However fast a player asks, it gets one picture a tick, or in a game that waits about as many as on a clock.
+    if (observation && observation.tick === shownTick) {
+      await (observation.pace.startsWith('clock:') ? session.advance() : sleep(REPEAT_MS));
       observation = await session.observe();
     }
     shownTick = observation?.tick;

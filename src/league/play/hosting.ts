@@ -17,9 +17,10 @@ import { after, deferred, within } from '../../system/within.js';
 import { shownGame } from './attempts.js';
 import { type Claimed, type EpisodeKey, episodeRow, noteFiles } from './claim.js';
 import type { ToClock } from './clock.worker.js';
-import type { FromKeeper, KeepJob, ToKeeper } from './keeper.worker.js';
+import { Crash, unlessCrashed } from './crash.js';
+import type { FromKeeper, KeepJob, Kept, ToKeeper } from './keeper.worker.js';
 import type { Lease } from './lease.js';
-import type { Link } from './link.js';
+import { Allowance, type Link } from './link.js';
 import type { FromClock } from './outbox.js';
 import type { AttemptPlan } from './plan.js';
 import type { Threads } from './threads.js';
@@ -36,22 +37,38 @@ export interface HostingJob {
 }
 
 const SAVE_MS = 2000;
+const UNKEPT_BYTES = 256 * 1024;
 /** How much an episode may log of its requests, each time that it is hosted. */
 const LEDGER_BYTES = 8 * 1024 * 1024;
 /** What an entry costs the database beyond its text, so that many small ones reach the limit too. */
 const ENTRY_BYTES = 256;
+/** After this many, an episode's inputs are set aside. */
+const MOST_CRASHES = 3;
 const FOR_TIMING = { responses: ['act', 'advance', 'observe', 'watch'], episode: ['reply'] };
+
+/** Why the league plays an episode by itself, from its beginning and with no input, if it does. */
+function whyIdle({ claimed, isForfeited }: HostingJob): string | undefined {
+  if (claimed.crashes >= MOST_CRASHES) return 'The game kept crashing in play, so it was played again with no input.';
+  if (isForfeited && claimed.files === null) return 'The attempt was forfeited, so it was played with no input.';
+  return undefined;
+}
 
 /**
  * One episode on this server, from its claim to its seal. It joins the player's connection, the thread of the clock,
  * the thread that seals and the database. Once started, it outlasts every connection.
  */
 export class Hosting {
+  readonly allowance = new Allowance();
+  /** Settles once the game has opened. */
+  readonly opened = deferred();
   private readonly id = randomUUID();
   private readonly keeper = new MessageChannel();
   private readonly clock = new MessageChannel();
   private readonly game: string;
   private readonly isHeldOut: boolean;
+  private readonly whyIdle: string | undefined;
+  /** An engine's game with no input can be played again at any time, so nothing of it is stored before its seal. */
+  private isUnlogged = false;
   private link: Link | undefined;
   private briefing: Briefing | undefined;
   private over: LeagueMessage | undefined;
@@ -60,23 +77,29 @@ export class Hosting {
   private numbered: number;
   private logged: number;
   private lastStored = Promise.resolve();
+  /** Entries that are stored. The keeper needs them only when it saves or seals, so it is not woken for each. */
+  private unkept: Lines[] = [];
+  private unkeptBytes = 0;
   private ledgerBytes = 0;
   private readonly starting = deferred();
   private isStarted = false;
   /** Settles once the store has the episode's beginning. Orders for the clock wait behind it. */
   private readonly begun = deferred();
+  private hasBegun = false;
+  private readonly orders: ToClock[] = [];
   private readonly finished = deferred();
   private isSealing = false;
   private isStopped = false;
   private readonly stopping = deferred<null>();
 
-  constructor(private readonly job: HostingJob) {
+  constructor(readonly job: HostingJob) {
     const { game } = job.plan.run.cells[job.key.place] as Cell;
     this.game = shownGame(job.plan.run, game);
     this.isHeldOut = Object.hasOwn(job.plan.run.heldOut ?? {}, game);
     this.logged = job.claimed.logged + job.claimed.later.length;
     this.numbered = this.logged;
-    if (job.isForfeited) this.forfeit();
+    this.whyIdle = whyIdle(job);
+    if (job.isForfeited || this.whyIdle) this.forfeit();
     // The connection for which it was claimed may never come.
     after(job.silentMs, () => this.link || this.isStarted || this.stop()).unref();
   }
@@ -85,7 +108,7 @@ export class Hosting {
   attach(link: Link): void {
     // Its game has no clock, so a player could otherwise take it over at leisure.
     if (this.job.isForfeited) return void link.refuse('The attempt was forfeited.');
-    if (this.isStopped) return void link.close(CLOSE.restarting);
+    if (this.isStopped || this.whyIdle) return void link.close(CLOSE.restarting);
     const older = this.link;
     this.link = link;
     older?.close(CLOSE.replaced, 'A newer connection has taken over.');
@@ -107,19 +130,30 @@ export class Hosting {
   stop(): void {
     this.isStopped = true;
     this.stopping.resolve(null);
-    this.clock.port1.postMessage({ stop: true } satisfies ToClock);
+    this.tellClock([{ stop: true }]);
+  }
+
+  /** Whether a failure of `run` may be the player's doing. */
+  mayHaveCaused(error: unknown): boolean {
+    if (this.whyIdle) return false;
+    return (
+      (this.hasBegun && this.taken > 0) ||
+      (error instanceof Crash && (this.hasBegun || this.job.claimed.files !== null))
+    );
   }
 
   /** Settles when this server has let go of the episode. Gives its result, or null if it is still open. */
   async run(): Promise<RecordedEpisode | null> {
-    const { key, plan, rubric, claimed, lease, threads, isForfeited } = this.job;
+    const { key, plan, rubric, claimed, lease, threads } = this.job;
     const stop = () => this.stop();
     lease.signal.addEventListener('abort', stop);
     const scratch = makeScratch();
     const port = this.keeper.port2;
-    const isIdle = isForfeited && claimed.files === null;
+    const isIdle = this.whyIdle !== undefined;
     const keep: KeepJob = { ...claimed, plan, rubric, place: key.place, isIdle, scratch: scratch.path, port };
-    const kept = threads.keeper().then((pool) => pool.run(keep, { transferList: [port] }));
+    const kept = threads
+      .keeper()
+      .then(async (pool) => unlessCrashed<Kept>(await pool.run(keep, { transferList: [port] })));
     // The keeper ends early only by failing, and whatever waits for it must hear of that.
     const keeperFailed = kept.then(() => new Promise<never>(() => {}));
     keeperFailed.catch(stop);
@@ -138,42 +172,49 @@ export class Hosting {
       if (!result) await lease.write((tx) => episodeRow(tx, key).set({ server: null }).execute()).catch(() => {});
       this.keeper.port1.close();
       this.clock.port1.close();
-      scratch.remove();
+      await scratch.removeInBackground();
     }
   }
 
   private async play(): Promise<EpisodeEnd | null> {
     const { plan, threads } = this.job;
     const { job } = (await this.hearKeeper()) as { job: HostJob<CellSpec> };
-    const pool = await threads.clocks(job.pace.mode === 'ticks' || job.timing === 'none');
+    this.isUnlogged = job.timing === 'none';
+    const pool = await threads.clocks(job);
     this.clock.port1.on('message', (message: FromClock) => this.hearClock(message));
     const port: MessagePort = this.clock.port2;
-    const played: Promise<Omit<EpisodeEnd, 'origin'> | null> = pool.run({ job, port }, { transferList: [port] });
+    const played = pool
+      .run({ job, port }, { transferList: [port] })
+      .then(unlessCrashed<Omit<EpisodeEnd, 'origin'> | null>);
     const ended = new AbortController();
     const saving = this.keepSaving(job, ended.signal);
     saving.catch(() => this.stop());
     const end = await played.finally(() => ended.abort());
     await saving;
     if (end?.ended.how === 'setup-failed') throw new Error(`The game did not start: ${end.ended.cause}`);
-    return end && { ...end, origin: plan.origin };
+    return (
+      end && { ...end, ended: { ...end.ended, ...(this.isUnlogged && { cause: this.whyIdle }) }, origin: plan.origin }
+    );
   }
 
   /** An engine's game is all in its log. Any other has files too, which are saved as they are sealed. */
   private async keepSaving({ spec }: HostJob<CellSpec>, ended: AbortSignal): Promise<void> {
     await Promise.race([this.starting.promise, new Promise((resolve) => ended.addEventListener('abort', resolve))]);
+    if (this.isUnlogged) return this.begun.resolve();
     while (!ended.aborted) {
       const { logged } = this;
       this.tellKeeper({ save: true });
       const saved = (await Promise.race([this.hearKeeper(), this.stopping.promise])) as { files: string | null } | null;
       const files = saved?.files;
       if (files) await this.job.lease.write((tx) => noteFiles(tx, this.job.key, { files, logged }));
+      this.hasBegun ||= saved !== null;
       if (saved) this.begun.resolve();
       if (!saved || spec.host === 'engine') return;
       await sleep(SAVE_MS, undefined, { signal: ended }).catch(() => {});
     }
   }
 
-  private async seal(end: EpisodeEnd, kept: Promise<{ files: string; result: RecordedEpisode }>) {
+  private async seal(end: EpisodeEnd, kept: Promise<Kept>) {
     const { key, lease, silentMs } = this.job;
     const { how, cause } = end.ended;
     this.over = { type: 'over', ended: { how, ...(cause && !this.isHeldOut && { cause }) } };
@@ -187,7 +228,7 @@ export class Hosting {
     // Its own id has the seed, which other cells may share.
     const shown = { ...result, id: this.game };
     await lease.write((tx) =>
-      noteFiles(tx, key, { files, logged: this.logged, result: JSON.stringify(shown), server: null }),
+      noteFiles(tx, key, { files, logged: this.logged, result: JSON.stringify(shown), server: null, retryAt: null }),
     );
     return shown;
   }
@@ -244,8 +285,9 @@ export class Hosting {
     if ('send' in message) {
       if (this.link?.number === message.link) this.link.send(message.send);
     } else if ('lines' in message) {
-      this.store(message.lines, () => this.clock.port1.postMessage({ stored: true } satisfies ToClock));
+      this.store(message.lines, () => this.tellClock([{ stored: true }]));
     } else {
+      this.opened.resolve();
       this.briefing = { ...message.briefing, game: this.game };
       if (message.hasEnded) this.isStarted = true;
       if (this.link) this.welcome(this.link, this.briefing);
@@ -255,21 +297,35 @@ export class Hosting {
   /** A failure ends the lease, which stops the episode. */
   private store(lines: Lines, onStored: () => void): void {
     const entry = { ...this.job.key, number: ++this.numbered, lines: JSON.stringify(lines) };
-    this.lastStored = this.job.lease.append(entry).then(
+    this.lastStored = (this.isUnlogged ? Promise.resolve() : this.job.lease.append(entry)).then(
       () => {
         this.logged = entry.number;
-        this.tellKeeper({ lines });
         onStored();
+        this.unkept.push(lines);
+        this.unkeptBytes += entry.lines.length;
+        if (this.unkeptBytes > UNKEPT_BYTES) this.handOver();
       },
       () => {},
     );
   }
 
+  /** Orders that come together go to the clock's thread together. */
   private order(order: ToClock): void {
-    void this.begun.promise.then(() => this.clock.port1.postMessage(order));
+    if (this.orders.push(order) === 1) void this.begun.promise.then(() => this.tellClock(this.orders.splice(0)));
+  }
+
+  private tellClock(orders: ToClock[]): void {
+    this.clock.port1.postMessage(orders);
+  }
+
+  private handOver(): void {
+    this.keeper.port1.postMessage({ lines: this.unkept } satisfies ToKeeper);
+    this.unkept = [];
+    this.unkeptBytes = 0;
   }
 
   private tellKeeper(order: ToKeeper): void {
+    this.handOver();
     this.keeper.port1.postMessage(order);
   }
 

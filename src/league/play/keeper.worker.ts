@@ -25,6 +25,7 @@ import { download } from '../../store/objects.js';
 import { makeFolder } from '../../system/write-whole.js';
 import { keyIn, openStore, type Places } from '../folder.js';
 import type { Claimed } from './claim.js';
+import { type PackedCrash, packCrash } from './crash.js';
 import type { AttemptPlan } from './plan.js';
 
 export interface KeeperData {
@@ -35,19 +36,24 @@ export interface KeeperData {
 /** The digest of each of an episode's files, by its path. */
 type Stored = Record<string, string>;
 
-export type ToKeeper = { lines: Lines } | { save: true } | { end: EpisodeEnd } | { drop: true };
+export type ToKeeper = { lines: Lines[] } | { save: true } | { end: EpisodeEnd } | { drop: true };
 /** `files` is null where nothing was sealed since the last save. */
 export type FromKeeper = { job: HostJob<CellSpec> } | { files: string | null };
 
-export interface KeepJob extends Claimed {
+export interface KeepJob extends Pick<Claimed, 'files' | 'later'> {
   plan: AttemptPlan;
   rubric: Rubric;
   place: number;
-  /** It is played with no input, by the league. */
+  /** It is played from its beginning with no input, by the league. */
   isIdle: boolean;
   /** A private folder. */
   scratch: string;
   port: MessagePort;
+}
+
+export interface Kept {
+  files: string;
+  result: RecordedEpisode;
 }
 
 const { folder, places } = workerData as KeeperData;
@@ -55,7 +61,12 @@ const key = keyIn(folder);
 const store = await openStore(folder, places);
 
 const objectOf = ({ run }: AttemptPlan, digest: string) => `attempts/${run.id}/${hexOf(digest)}`;
-const entriesOf = (lines: Lines) => Object.entries(lines) as [LogName, string][];
+
+/** All that some entries add to each log. */
+function joined(entries: Lines[]): [LogName, string][] {
+  const added = LOGS.map((log): [LogName, string] => [log, entries.map((lines) => lines[log] ?? '').join('')]);
+  return added.filter(([, text]) => text !== '');
+}
 
 async function restore(plan: AttemptPlan, files: Stored, episodeFolder: string): Promise<void> {
   for (const [name, digest] of Object.entries(files)) {
@@ -84,10 +95,21 @@ async function save(plan: AttemptPlan, writer: EpisodeWriter, stored: Set<string
   return JSON.stringify(files);
 }
 
+/** Keeps the logs of an episode that is played again with no input, for its operator and any reviewer. */
+async function setAside({ plan, place, scratch }: KeepJob, past: string): Promise<void> {
+  await storeZip(past, join(scratch, 'past.zip'), `attempts/set-aside/${plan.run.id}-${place}.zip`);
+}
+
+async function storeZip(from: string, zip: string, object: string): Promise<void> {
+  const files = filesOf(listFolder(from));
+  await writeZip(zip, files, { names: [...files.sizes.keys()].sort() });
+  await store.put(object, createReadStream(zip), statSync(zip).size);
+}
+
 class Dropped extends Error {}
 
 /** Keeps one episode from its opening to its seal. Null if it was dropped, which leaves it as it was last saved. */
-export async function keep(job: KeepJob): Promise<{ files: string; result: RecordedEpisode } | null> {
+export async function keep(job: KeepJob): Promise<Kept | PackedCrash | null> {
   const { plan, rubric, place, scratch, port } = job;
   const cell = plan.run.cells[place] as Cell;
   const runFolder = join(scratch, 'run');
@@ -95,10 +117,12 @@ export async function keep(job: KeepJob): Promise<{ files: string; result: Recor
   const files: Stored = JSON.parse(job.files ?? '{}');
   const stored = new Set(Object.values(files));
   await RunWriter.create(runFolder, plan.run, key);
-  await restore(plan, files, join(runFolder, episodeId(cell)));
-  for (const [log, text] of job.later.flatMap((lines) => entriesOf(JSON.parse(lines)))) {
-    appendFileSync(join(runFolder, episodeId(cell), log), text);
+  const past = job.isIdle ? join(scratch, 'past') : join(runFolder, episodeId(cell));
+  await restore(plan, files, past);
+  for (const [log, text] of joined(job.later.map((lines) => JSON.parse(lines)))) {
+    if (job.files !== null) appendFileSync(join(past, log), text);
   }
+  if (job.isIdle && job.files !== null) await setAside(job, past);
   const writer = await RunWriter.open(runFolder, key);
   const secrets = [resolve(folder), ...secretPaths({ out: runFolder }, rubric)];
   let open!: EpisodeWriter;
@@ -113,7 +137,7 @@ export async function keep(job: KeepJob): Promise<{ files: string; result: Recor
       if ('end' in order) return order.end;
       if ('drop' in order) break;
       if ('lines' in order) {
-        for (const [log, text] of entriesOf(order.lines)) open.append(log, text);
+        for (const [log, text] of joined(order.lines)) open.append(log, text);
         continue;
       }
       const seal = readFileSync(join(open.folder, EPISODE_SEAL), 'utf8');
@@ -127,8 +151,7 @@ export async function keep(job: KeepJob): Promise<{ files: string; result: Recor
     const result = await recordEpisode(run, spec, follow);
     return { result, files: await save(plan, open, stored) };
   } catch (error) {
-    if (error instanceof Dropped) return null;
-    throw error;
+    return error instanceof Dropped ? null : packCrash(spec, error);
   }
 }
 
@@ -155,9 +178,7 @@ export async function seal({ plan, episodes, object, scratch }: SealJob): Promis
   }
   // Opening a run checks its episodes' seals, and lists those that its own seal lacks.
   await RunWriter.open(runFolder, key);
-  const files = filesOf(listFolder(runFolder));
-  await writeZip(zip, files, { names: [...files.sizes.keys()].sort() });
-  await store.put(object, createReadStream(zip), statSync(zip).size);
+  await storeZip(runFolder, zip, object);
 }
 
 export default keep;

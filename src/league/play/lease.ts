@@ -30,7 +30,6 @@ interface Batch {
  */
 export class Lease {
   readonly id = randomUUID();
-  readonly since = Date.now();
   private readonly ending = new AbortController();
   /** Aborts when the lease ends. */
   readonly signal = this.ending.signal;

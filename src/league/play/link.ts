@@ -13,6 +13,30 @@ const UNREAD_BYTES = 8 * 1024 * 1024;
 /** A limit on a rate holds over this long, so that a burst after a stall of the network passes. */
 const WINDOW_SECONDS = 2;
 const GOODBYE_MS = 1000;
+/** Other connections get their turn after this many messages. */
+const MESSAGES_AT_ONCE = 32;
+
+/** What the connections to one episode have sent lately. They share it, or connecting again would lift the limits. */
+export class Allowance {
+  private since = 0;
+  private bytes = 0;
+  private messages = 0;
+
+  get isSpent(): boolean {
+    const now = performance.now();
+    if (now - this.since > WINDOW_SECONDS * 1000) [this.since, this.bytes, this.messages] = [now, 0, 0];
+    const { messagesPerSecond, bytesPerSecond } = SOCKET_LIMITS;
+    return this.messages >= messagesPerSecond * WINDOW_SECONDS || this.bytes >= bytesPerSecond * WINDOW_SECONDS;
+  }
+
+  /** False where there was none left. */
+  spend(bytes: number): boolean {
+    if (this.isSpent) return false;
+    this.messages++;
+    this.bytes += bytes;
+    return true;
+  }
+}
 
 /** One connection of a player. It passes on only whole, well-formed messages that are within the limits. */
 export class Link {
@@ -23,14 +47,18 @@ export class Link {
   isOpen = true;
   onMessage: (message: PlayerMessage) => void = () => this.refuse('Wait for "ready".');
   onClose: () => void = () => {};
-  private window = { since: performance.now(), bytes: 0, messages: 0 };
+  /** Messages that wait for their turn, and null for the connection's end. */
+  private readonly unread: (Buffer | null)[] = [];
   private readonly pings: NodeJS.Timeout;
 
-  constructor(private readonly socket: WebSocket) {
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly allowance = new Allowance(),
+  ) {
     this.pings = setInterval(() => socket.ping(), PING_MS).unref();
-    socket.on('message', (data) => this.hear(data as Buffer));
+    socket.on('message', (data: Buffer) => this.spend(data) && this.queue(data));
     socket.on('ping', (data) => this.spend(data)).on('pong', (data) => this.spend(data));
-    socket.on('close', () => this.end());
+    socket.on('close', () => this.queue(null));
   }
 
   send(data: Uint8Array | string): void {
@@ -61,19 +89,24 @@ export class Link {
     this.onClose();
   }
 
-  private spend({ length }: Buffer): void {
-    const now = performance.now();
-    if (now - this.window.since > WINDOW_SECONDS * 1000) this.window = { since: now, bytes: 0, messages: 0 };
-    this.window.bytes += length;
-    const isOver =
-      ++this.window.messages > SOCKET_LIMITS.messagesPerSecond * WINDOW_SECONDS ||
-      this.window.bytes > SOCKET_LIMITS.bytesPerSecond * WINDOW_SECONDS;
-    if (isOver) this.refuse('It sent too much in a second.');
+  private spend({ length }: Buffer): boolean {
+    if (this.isOpen && !this.allowance.spend(length)) this.refuse('It sent too much in a second.');
+    return this.isOpen;
+  }
+
+  private queue(data: Buffer | null): void {
+    if (this.unread.push(data) === 1) setImmediate(() => this.readSome());
+  }
+
+  private readSome(): void {
+    for (const data of this.unread.splice(0, MESSAGES_AT_ONCE)) {
+      if (!data) this.end();
+      else if (this.isOpen) this.hear(data);
+    }
+    if (this.isOpen && this.unread.length > 0) setImmediate(() => this.readSome());
   }
 
   private hear(data: Buffer): void {
-    this.spend(data);
-    if (!this.isOpen) return;
     let message: PlayerMessage;
     try {
       message = PLAYER_MESSAGE.parse(JSON.parse(data.toString()));

@@ -61,12 +61,11 @@ export class Outbox {
     return this.send(this.writePicture({ type: 'picture', ...head }, frame));
   }
 
-  private async send(send: Uint8Array | string): Promise<void> {
+  private async send(send: Uint8Array<ArrayBuffer> | string): Promise<void> {
     const { link } = this;
     // A referee shows a watcher its picture just before it gives up the lines behind it.
     await Promise.resolve();
     await this.inputsStored;
-    // A small buffer shares its memory with others, all of which would be copied.
-    this.port.postMessage({ send: typeof send === 'string' ? send : Uint8Array.from(send), link } satisfies FromClock);
+    this.port.postMessage({ send, link } satisfies FromClock, typeof send === 'string' ? [] : [send.buffer]);
   }
 }

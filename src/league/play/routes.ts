@@ -61,14 +61,16 @@ function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
     const attempt = await attemptOf(request);
     const place = /^(0|[1-9]\d{0,6})$/.test(paramsOf(request).place) ? Number(paramsOf(request).place) : -1;
     if (!request.ws || !planOf(attempt).run.cells[place]) throw new Refusal('not-found', 'There is no such episode.');
-    hostings.set(request, await arena.host(attempt, place));
+    const hosting = await arena.host(attempt, place);
+    if (hosting?.allowance.isSpent) throw new Refusal('too-many', 'The episode was sent too much in a second.');
+    hostings.set(request, hosting);
   }
   app.get(
     '/api/attempts/:id/episodes/:place',
     { ...own, websocket: true, preHandler: claim },
     async (socket, request) => {
-      const link = new Link(socket);
       const hosting = hostings.get(request);
+      const link = new Link(socket, hosting?.allowance);
       if (hosting) return hosting.attach(link);
       const { episodes } = await viewOf(league, await attemptOf(request));
       const result = episodes[Number(paramsOf(request).place)]?.result;
@@ -78,10 +80,20 @@ function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
   );
 }
 
+/** A server that is closing refuses a WebSocket before the plug-in sees it, and would wait for its socket for ever. */
+function dropLateSockets(app: FastifyInstance): void {
+  let isClosing = false;
+  app.addHook('preClose', async () => {
+    isClosing = true;
+  });
+  app.server.prependListener('upgrade', (_, socket) => isClosing && socket.destroy());
+}
+
 /** Adds live play to a league's server. */
 export async function addPlay(app: FastifyInstance, league: League): Promise<void> {
   const arena = new Arena(league, app.log);
   await arena.renew();
+  dropLateSockets(app);
   // Before the plug-in closes the sockets, so that no clock runs on without its player.
   app.addHook('preClose', () => arena.close());
   app.addHook('onClose', () => arena.threads.close());

@@ -1,11 +1,22 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
+import type { HostJob } from '../../record/hosts/host.js';
+import type { CellSpec } from '../../record/hosts/table.js';
 import { startThreads } from '../../system/threads.js';
 import type { League } from '../league.js';
 import type { KeeperData } from './keeper.worker.js';
 
 /** Each thread has many episodes at once, and a new one goes to the thread that has the fewest. */
 const SHARED = { concurrentTasksPerWorker: 100_000 };
+
+/**
+ * No kind shares a thread with another. A game that waits goes as fast as its player, and a desktop's picture takes
+ * many times as long to compress as an engine's.
+ */
+function kindOf({ spec, pace, timing }: HostJob<CellSpec>) {
+  if (spec.host !== 'engine') return 'desktops';
+  return pace.mode === 'ticks' || timing === 'none' ? 'turns' : 'clocks';
+}
 
 export type Threads = ReturnType<typeof playThreads>;
 
@@ -21,11 +32,12 @@ export function playThreads({ folder, settings }: League) {
   const workerData: KeeperData = { folder, places: settings };
   return {
     keeper: () => pool('keeper', () => startThreads('keeper', 1, { ...SHARED, workerData })),
-    /** A game that waits goes as fast as its player, so it never shares a thread with one on a clock. */
-    clocks: (waits: boolean) =>
-      pool(waits ? 'turns' : 'clocks', () =>
-        startThreads('clock', waits ? Math.ceil(availableParallelism() / 2) : availableParallelism(), SHARED),
-      ),
+    clocks(job: HostJob<CellSpec>): Promise<Piscina> {
+      const kind = kindOf(job);
+      const count = kind === 'clocks' ? availableParallelism() : Math.ceil(availableParallelism() / 2);
+      // The x11 package closes a file in a way that Node does not see, and Node would close that number again.
+      return pool(kind, () => startThreads('clock', count, { ...SHARED, trackUnmanagedFds: false }));
+    },
     async close(): Promise<void> {
       for (const each of pools.values()) await (await each).destroy();
     },

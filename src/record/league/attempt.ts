@@ -22,7 +22,7 @@ import { outputFolder } from '../agent/output.js';
 import type { RecordedEpisode } from '../episode.js';
 import type { RunOptions } from '../open-run.js';
 import { checkLabels } from '../set-up.js';
-import { call, findLeague, type LeagueLink, patiently, request, unreachable } from './client.js';
+import { call, callOnce, findLeague, type LeagueLink, patiently, request, unreachable } from './client.js';
 import type { AttemptRequest, AttemptView } from './protocol.js';
 
 export interface LeagueOptions {
@@ -53,20 +53,44 @@ const POLL_MS = 400;
 const receiptFile = (out: string) => join(outputFolder(out), 'receipt.json');
 const isEmpty = (folder: string) => !existsSync(folder) || readdirSync(folder).every(isLitter);
 
-async function latestAttempt(link: LeagueLink): Promise<AttemptView | null> {
-  return call<AttemptView>(link, 'GET', '/api/attempts/latest').catch((error: unknown) => {
+async function findAttempt(link: LeagueLink, id = 'latest'): Promise<AttemptView | null> {
+  return call<AttemptView>(link, 'GET', `/api/attempts/${id}`).catch((error: unknown) => {
     if (error instanceof UsageError && error.code === 'not-found') return null;
     throw error;
   });
 }
 
-async function waitFor({ link, attempt }: Entered, states: AttemptView['state'][]): Promise<AttemptView> {
-  for (;;) {
+/** The attempt that was begun with this `out`. */
+async function attemptOf(link: LeagueLink, out: string): Promise<AttemptView | null> {
+  const file = receiptFile(out);
+  if (!existsSync(file)) return null;
+  const { receipt } = openSeal(readFileSync(file, 'utf8'), ['receipt'], file).predicate;
+  return findAttempt(link, encodeURIComponent(String(receipt?.id)));
+}
+
+const postponed = ({ number }: AttemptView) =>
+  new UsageError(`The league cannot host a game of your attempt ${number} just now, and has postponed it.`, {
+    code: 'unavailable',
+    hint: (option) => `Tell its operator, and go on later with ${option('resume')}. You may start another meanwhile.`,
+  });
+
+/** The error to give for a failure in play, which says so where the league knows that the fault is its own. */
+export async function explained({ link, attempt }: Entered, error: unknown): Promise<unknown> {
+  if (!(error instanceof UsageError) || error.code !== 'unavailable') return error;
+  const now = await callOnce<AttemptView>(link, `/api/attempts/${attempt.id}`).catch(() => null);
+  return now?.isPostponed ? postponed(now) : error;
+}
+
+async function waitFor({ link, attempt }: Entered, isDone: (now: AttemptView) => boolean): Promise<AttemptView> {
+  for (let waitMs = POLL_MS / 8; ; waitMs = Math.min(1.5 * waitMs, POLL_MS)) {
     const now = await call<AttemptView>(link, 'GET', `/api/attempts/${attempt.id}`);
-    if (states.includes(now.state)) return now;
-    await sleep(POLL_MS);
+    if (isDone(now)) return now;
+    await sleep(waitMs);
   }
 }
+
+/** Whether the entrant must see to it, or wait for it, before starting another. */
+const isOwed = ({ episodes, isPostponed }: AttemptView) => !isPostponed && episodes.some(({ result }) => !result);
 
 function checkSame(attempt: AttemptView, asked: Omit<AttemptRequest, 'token'>, { name }: RunOptions): void {
   const { rubric, pace, timing, origin, agent } = attempt;
@@ -96,9 +120,9 @@ export async function enterLeague(
   checkLabels(options);
   const asked = { agent: { name, model, harness, hardware }, rubric, pace, ...manner };
   const link = await findLeague(options.league, loadKey(options.key, onNotice));
-  const last = await latestAttempt(link);
-  const isOwn = last && existsSync(receiptFile(out)) && readFileSync(receiptFile(out), 'utf8') === last.receipt;
-  if (!isEmpty(out) && !(resume && isOwn && last.state === 'verified')) {
+  const last = await findAttempt(link);
+  const own = resume ? await attemptOf(link, out) : null;
+  if (!isEmpty(out) && own?.state !== 'verified') {
     const hint = (option: OptionNamer) => `Choose another ${option('out')}.`;
     throw new UsageError(`${out} is already in use.`, { code: 'conflict', hint });
   }
@@ -109,19 +133,20 @@ export async function enterLeague(
     throw cannotWrite(out, error);
   }
 
-  let attempt = resume && last && (isOwn || last.state === 'open') ? last : null;
+  let attempt = own ?? (resume && last?.state === 'open' ? last : null);
   if (attempt) checkSame(attempt, asked, options);
-  else if (last?.state === 'open') {
+  else if (last?.state === 'open' && isOwed(last)) {
     const hint = (option: OptionNamer) => `Go on with ${option('resume')}, or give it up with \`tickproof forfeit\`.`;
     throw new UsageError(`Your attempt ${last.number} is still open.`, { code: 'conflict', hint });
-  } else if (last?.state === 'closing') {
+  } else if (last && isOwed(last)) {
     onNotice?.(`Waiting for the league to close your attempt ${last.number}.`);
-    await waitFor({ link, attempt: last }, ['verifying', 'verified']);
+    await waitFor({ link, attempt: last }, (now) => !isOwed(now));
   }
   const json = { token: randomBytes(16).toString('hex'), ...asked };
   attempt ??= await call<AttemptView>(link, 'POST', '/api/attempts', { json });
   writeWhole(receiptFile(out), attempt.receipt);
-  onNotice?.(`This is your attempt ${attempt.number}, under ${attempt.rubric.name} at ${attempt.pace}. It counts.`);
+  const rule = `It counts, and may take ${Number((link.attemptSeconds / 3600).toFixed(2))} h in all.`;
+  onNotice?.(`This is your attempt ${attempt.number}, under ${attempt.rubric.name} at ${attempt.pace}. ${rule}`);
   return { link, attempt };
 }
 
@@ -161,7 +186,9 @@ async function downloadRun({ link, attempt }: Entered, out: string): Promise<voi
 
 /** Waits for the league's verdict, and puts its run in `out`, or with held-out games its public sheet. */
 export async function collect(entered: Entered, out: string): Promise<RecordedInLeague> {
-  const { id, number, hasHeldOut, episodes } = await waitFor(entered, ['verified']);
+  const attempt = await waitFor(entered, ({ state, isPostponed }) => state === 'verified' || isPostponed);
+  if (attempt.isPostponed) throw postponed(attempt);
+  const { id, number, hasHeldOut, episodes } = attempt;
   const { sheet, seal } = await call<{ sheet: string; seal: string }>(entered.link, 'GET', `/api/attempts/${id}/sheet`);
   const folder = hasHeldOut ? out : outputFolder(out);
   writeAllWhole([
@@ -182,7 +209,7 @@ export async function collect(entered: Entered, out: string): Promise<RecordedIn
 /** Gives up the entrant's open attempt, whose remaining games the league plays with no input. @throws UsageError */
 export async function forfeitAttempt(options: LeagueOptions & Pick<RunOptions, 'key' | 'onNotice'>): Promise<number> {
   const link = await findLeague(options.league, loadKey(options.key, options.onNotice));
-  const last = await latestAttempt(link);
+  const last = await findAttempt(link);
   if (last?.state !== 'open') throw new UsageError('You have no open attempt.', { code: 'not-found' });
   await call(link, 'POST', `/api/attempts/${last.id}/forfeit`);
   return last.number;

@@ -15,6 +15,8 @@ export interface LeagueLink {
   aheadMs: number;
   /** How many episodes it lets an entrant play at once. */
   openEpisodes: number;
+  /** How long it lets an attempt stay open. */
+  attemptSeconds: number;
   key: SigningKey;
 }
 
@@ -72,7 +74,8 @@ export async function findLeague(address: string, key: SigningKey): Promise<Leag
   const url = address.replace(/\/*$/, '/');
   const about = await (await send(url, '/api/league')).json().catch(() => null);
   if (about?.protocol !== 'tickproof-league/1') throw new UsageError(`${url} is not a league that this version knows.`);
-  return { url, league: about.key, aheadMs: about.time - Date.now(), openEpisodes: about.limits.openEpisodes, key };
+  const { openEpisodes, attemptSeconds } = about.limits;
+  return { url, league: about.key, aheadMs: about.time - Date.now(), openEpisodes, attemptSeconds, key };
 }
 
 /** The `Authorization` header of one request. */
@@ -112,4 +115,9 @@ export function call<T>(link: LeagueLink, method: string, path: string, body?: B
     const response = await request(link, method, path, body);
     return response.json().catch((error: unknown) => Promise.reject(unreachable(link.url, error)));
   });
+}
+
+/** A signed `GET` that does not wait for a league that is away. */
+export async function callOnce<T>(link: LeagueLink, path: string): Promise<T> {
+  return (await send(link.url, path, { headers: { authorization: authorization(link, 'GET', path) } })).json();
 }

@@ -28,6 +28,8 @@ export interface AttemptView extends Pick<AttemptRequest, 'agent' | 'timing' | '
   number: number;
   state: 'open' | 'closing' | 'verifying' | 'verified';
   isForfeited: boolean;
+  /** The league cannot host one of its episodes. Its time stands still, and its entrant may start another. */
+  isPostponed: boolean;
   rubric: { name: string; digest: string };
   pace: string;
   hasHeldOut: boolean;

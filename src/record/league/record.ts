@@ -8,7 +8,15 @@ import { EpisodeLeftOpen, type RecordedEpisode } from '../episode.js';
 import { type Played, playHosted } from '../play.js';
 import { refuseCommandOptions } from '../players.js';
 import { checkTimeouts, type RecordOptions } from '../record.js';
-import { collect, type Entered, enterLeague, type LeagueOptions, type RecordedInLeague, unplayed } from './attempt.js';
+import {
+  collect,
+  type Entered,
+  enterLeague,
+  explained,
+  type LeagueOptions,
+  type RecordedInLeague,
+  unplayed,
+} from './attempt.js';
 import { RemoteSession } from './session.js';
 
 const DRAIN_MS = 1000;
@@ -89,7 +97,7 @@ export async function recordInLeague(options: RecordOptions & LeagueOptions): Pr
   }
   if (jobs > link.openEpisodes) options.onNotice?.(`The league allows ${link.openEpisodes} episodes at once.`);
   await pLimit(Math.min(jobs, link.openEpisodes)).map(waiting, playOne);
-  if (failures.length > 0) throw failures[0];
+  if (failures.length > 0) throw await explained(entered, failures[0]);
   if (!hasNeverStarted) return collect(entered, options.out);
   const episodes = results.filter((episode) => episode !== null);
   return { out: options.out, episodes, attempt: attempt.number, hasHeldOut: attempt.hasHeldOut };
