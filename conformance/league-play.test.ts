@@ -1,16 +1,23 @@
-// Live play while servers are killed and their database restarts. The agent always wins, so any loss is the league's.
+// Live play, in tick mode and on a clock, while servers are killed and their database, queue and store restart.
+import { readFileSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { recordInLeague } from '../src/index.js';
 import { digestOf } from '../src/model/digest.js';
 import { enter, newLeague, rubricOf, serve } from '../tests/league/support.js';
-import { tempDir, until } from '../tests/support/cli.js';
+import { BIN, start, tempDir, until } from '../tests/support/cli.js';
+import { startRedis } from '../tests/support/redis.js';
 import { startPostgres } from './league/postgres.js';
+import { startSeaweed } from './league/seaweed.js';
 
 const RED = Buffer.from([230, 57, 70]);
-const rubric = await rubricOf({ balloons: { limitTicks: 10_800 } });
+const WHITE = Buffer.from([246, 244, 236]);
+const rubrics = [
+  await rubricOf({ balloons: { limitTicks: 10_800 } }, { name: 'turns' }),
+  await rubricOf({ lamps: { limitTicks: 180 } }, { name: 'clock' }),
+];
 const limits = { attemptsPerDay: 1000, requestsPerMinute: 10_000 };
 
 /** The nth number of a fixed series, from 0 to 1. */
@@ -25,58 +32,73 @@ function clickRed({ rgb, width }) {
   return y >= 0 && row.includes(RED) ? [`press ${x} ${y}`, `release ${x} ${y}`] : [];
 }
 
-/** Plays attempts one after another while `trouble` lasts, and checks that none of them lost by it. */
-async function playThrough(league, key, trouble) {
-  const sheets = [];
-  let pictures = 0;
-  let isCalm = false;
-  const morePictures = (count) => {
-    const wanted = pictures + count;
-    return until(() => pictures >= wanted || isCalm, 'more pictures');
-  };
-  async function play() {
-    while (!isCalm) {
-      const ticks = [];
-      function agent({ tick, frame }) {
-        ticks.push(tick);
-        pictures++;
-        return clickRed(frame);
-      }
-      sheets.push((await recordInLeague({ league, key, agent, pace: 'ticks:2', out: join(tempDir(), 'run') })).sheet);
-      // A picture acknowledges every turn before it.
-      expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
-    }
+/** The agent always wins, so any loss is the league's. */
+async function playInTurns(options, onPicture) {
+  const ticks = [];
+  function agent({ tick, frame }) {
+    onPicture(ticks.push(tick));
+    return clickRed(frame);
   }
+  const { sheet } = await recordInLeague({ ...options, agent, rubric: 'turns', pace: 'ticks:2' });
+  // A picture acknowledges every turn before it.
+  expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
+  expect(sheet.score).toBe(1);
+  return sheet;
+}
+
+/** On a clock a score would hang on this machine's speed. So each move that a picture showed must be in the run. */
+async function playOnClock(options, onPicture) {
+  const shown = new Set();
+  let moves = 0;
+  function agent({ frame: { rgb, width } }) {
+    const tip = Buffer.from(rgb.subarray(464 * width * 3, 465 * width * 3)).indexOf(WHITE);
+    if (tip >= 0) shown.add(`move ${tip / 3 - 2} 460`);
+    onPicture();
+    return [`move ${++moves} 460`];
+  }
+  const { sheet } = await recordInLeague({ ...options, agent, rubric: 'clock', pace: 'clock:60' });
+  const [{ id, ticks, ended }] = sheet.episodes;
+  const logged = readFileSync(join(options.out, id, 'inputs.txt'), 'utf8').match(/move.*/g);
+  expect(logged).toEqual(expect.arrayContaining([...shown]));
+  expect([shown.size > 0, ticks, ended.how]).toEqual([true, 180, 'game-over']);
+  return sheet;
+}
+
+/**
+ * Has two entrants play attempts one after another while `trouble` lasts, and checks that none of them lost by it.
+ * Gives how often each was interrupted.
+ */
+async function playThrough(dir, league, trouble) {
+  const players = [];
+  for (const play of [playInTurns, playOnClock]) {
+    players.push({ play, key: (await enter(dir, league)).keyFile, sheets: [], pictures: 0 });
+  }
+  let isCalm = false;
   const calm = () => {
     isCalm = true;
   };
-  await Promise.all([play().finally(calm), trouble(morePictures).finally(calm)]);
-  const verdicts = sheets.map(({ standing, score, entrant }) => [standing, score, entrant.attempt]);
-  expect(verdicts).toEqual(sheets.map((_, at) => ['official', 1, at + 1]));
-  return sheets.flatMap(({ episodes }) => episodes[0].interruptions ?? []).length;
+  /** Waits until one of them has had that many more. */
+  function morePictures(which, count) {
+    const player = players[which % 2];
+    const wanted = player.pictures + count;
+    return until(() => player.pictures >= wanted || isCalm, 'more pictures');
+  }
+  async function keepPlaying(player) {
+    const { play, key, sheets } = player;
+    while (!isCalm) sheets.push(await play({ league, key, out: join(tempDir(), 'run') }, () => player.pictures++));
+  }
+  await Promise.all([...players.map(keepPlaying), trouble(morePictures)].map((work) => work.finally(calm)));
+  return players.map(({ sheets }) => {
+    const verdicts = sheets.map(({ standing, entrant }) => [standing, entrant.attempt]);
+    expect(verdicts).toEqual(sheets.map((_, at) => ['official', at + 1]));
+    return sheets.flatMap(({ episodes }) => episodes[0].interruptions ?? []).length;
+  });
 }
 
-test('50 kills at seeded moments lose no turn and no attempt', async () => {
-  const dir = await newLeague([rubric], { limits });
-  let server = await serve(dir);
-  const { keyFile } = await enter(dir, server.url);
-  const interruptions = await playThrough(server.url, keyFile, async (morePictures) => {
-    for (let kill = 0; kill < 50; kill++) {
-      // Those that go by time alone also fall on opening, sealing and verifying.
-      if (kill % 2 === 0) await morePictures(1 + Math.floor(seeded(kill) * 30));
-      else await sleep(seeded(kill) * 1500);
-      await server.stop('SIGKILL');
-      server = await serve(dir, { port: server.port });
-    }
-  });
-  expect(interruptions).toBeGreaterThan(15);
-});
-
-/** Gives each connection to the next of the ports. */
-async function balance(ports) {
-  let turn = 0;
+/** Gives each connection to the port that `choose` names. */
+async function balance(choose) {
   const balancer = createServer({ noDelay: true }, (near) => {
-    const far = createConnection({ port: ports[turn++ % ports.length], host: '127.0.0.1', noDelay: true });
+    const far = createConnection({ port: choose(), host: '127.0.0.1', noDelay: true });
     near.on('error', () => far.destroy()).pipe(far);
     far.on('error', () => near.destroy()).pipe(near);
   });
@@ -85,21 +107,49 @@ async function balance(ports) {
   return `http://127.0.0.1:${balancer.address().port}`;
 }
 
-test('two servers lose nothing when PostgreSQL crashes, or either of them does', async () => {
-  const postgres = await startPostgres();
-  const dir = await newLeague([rubric], { limits });
-  const args = ['--db', postgres.url];
-  const servers = await Promise.all([serve(dir, { args }), serve(dir, { args })]);
-  const url = await balance(servers.map(({ port }) => port));
-  const { keyFile } = await enter(dir, url);
-  const interruptions = await playThrough(url, keyFile, async (morePictures) => {
-    for (let round = 0; round < 8; round++) {
-      await morePictures(5 + Math.floor(seeded(round) * 40));
-      const at = (round >> 1) % 2;
-      if (round % 2 === 0) await postgres.restart();
-      else servers[at] = await servers[at].stop('SIGKILL').then(() => serve(dir, { port: servers[at].port }));
+test('50 kills at seeded moments lose no turn and no attempt', async () => {
+  const dir = await newLeague(rubrics, { limits });
+  let server = await serve(dir);
+  const interruptions = await playThrough(dir, await balance(() => server.port), async (morePictures) => {
+    for (let kill = 0; kill < 50; kill++) {
+      // The next server starts meanwhile, which is most of what a kill costs.
+      const next = serve(dir);
+      // Those that go by time alone also fall on opening, sealing and verifying.
+      if (kill % 3 === 2) await sleep(seeded(kill) * 1000);
+      else await morePictures(kill % 3, 1 + Math.floor(seeded(kill) * 30));
+      await server.stop('SIGKILL');
+      server = await next;
     }
   });
-  expect(interruptions).toBeGreaterThan(2);
+  for (const count of interruptions) expect(count).toBeGreaterThan(12);
+}, 400_000);
+
+test('two servers lose nothing when PostgreSQL, Redis, the store or either of them is killed', async () => {
+  let [postgres, redis, s3] = await Promise.all([startPostgres(), startRedis(), startSeaweed()]);
+  for (const [name, value] of Object.entries(s3.env)) vi.stubEnv(name, value);
+  const dir = await newLeague(rubrics, { limits, db: postgres.url, store: s3.urlOf('play') });
+  const launch = () => serve(dir, { env: s3.env, args: ['--queue', redis.url] });
+  const servers = await Promise.all([launch(), launch()]);
+  const worker = start(process.execPath, [BIN, 'worker', '--queue', redis.url, '--jobs', '1', '--root', tempDir()]);
+  onTestFinished(() => Promise.all([worker.child.kill('SIGKILL'), redis.kill()]));
+  const killServer = (at) => async () => {
+    await servers[at].stop('SIGKILL');
+    servers[at] = await launch();
+  };
+  async function restartRedis() {
+    await redis.kill();
+    redis = await startRedis(redis.port);
+  }
+  const faults = [postgres.restart, postgres.restart, killServer(0), killServer(1), restartRedis, s3.restart];
+  let turn = 0;
+  const url = await balance(() => servers[turn++ % 2].port);
+  const interruptions = await playThrough(dir, url, async (morePictures) => {
+    for (const [round, fault] of faults.entries()) {
+      await morePictures(round, 5 + Math.floor(seeded(round) * 20));
+      await fault();
+    }
+  });
+  for (const count of interruptions) expect(count).toBeGreaterThan(0);
   expect(servers.map(({ child }) => child.exitCode)).toEqual([null, null]);
-});
+  expect(servers.map(({ out }) => out.stderr).join()).toContain('Cannot use the bucket');
+}, 300_000);
