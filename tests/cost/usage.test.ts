@@ -173,6 +173,8 @@ describe('what is billed and not priced makes a floor, until the table prices it
     ['web_search', { usage: { ...plain, server_tool_use: { web_search_requests: 2 } } }],
     ['web_search', { usage: { inputTokens: 10, outputTokens: 1, webSearchRequests: 2 } }],
     ['file_search', { usage: plain, fees: { file_search: 2 } }],
+    ['web_search', { usage: plain, container: 'agent-1', output: Array(2).fill({ type: 'web_search_call' }) }],
+    ['google_search', { usage: gemini, candidates: [{ groundingMetadata: { webSearchQueries: ['a', 'b'] } }] }],
     ['audio_input', { usage: { ...plain, input_tokens_details: { audio_tokens: 2 } } }],
     ['image_output', { usage: { ...gemini, candidatesTokensDetails: [{ modality: 'IMAGE', tokenCount: 2 }] } }],
     ['google_search', { usage: { ...plain, grounding_tool_count: [{ type: 'google_search', count: 2 }] } }],

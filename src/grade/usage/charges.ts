@@ -48,11 +48,11 @@ function withIterations(top: Charge, iterations: Fields[]): Omit<Bill, 'requests
   return { charges: [...charges.values()], whole };
 }
 
-function billOf(model: unknown, usage: unknown, tier: string, statedFees?: unknown, requests = 1): Bill {
+function billOf(model: unknown, usage: unknown, tier: string, line?: Fields, requests = 1): Bill {
   if (!isName(model) || tier.length > LIMITS.billedName) return { requests, charges: [], whole: false };
   const fields = fieldsOf(usage);
   const { tokens, whole } = countTokens(fields);
-  const fees = feesOf(fields, statedFees);
+  const fees = feesOf(fields, line);
   const feesAreRead = !fees || (fees.size <= LIMITS.fees && [...fees].every(([name, n]) => isName(name) && n > 0));
   const top = { model, tier, tokens, fees: feesAreRead ? fees : undefined };
   if (!Array.isArray(fields.iterations)) return { requests, charges: [top], whole: whole && feesAreRead };
@@ -76,7 +76,7 @@ export function billsOf(line: Fields): Bill[] {
   if (isFields(totals) && !Array.isArray(totals)) return billsOfHarness(line, totals);
   const usage = line.usage ?? line.usageMetadata ?? line.usage_metadata;
   if (!usage && line.billed === false) return [{ requests: 1, charges: [], whole: true }];
-  const bill = billOf(line.model ?? line.modelVersion, usage, tierOf(line, fieldsOf(usage)), line.fees);
+  const bill = billOf(line.model ?? line.modelVersion, usage, tierOf(line, fieldsOf(usage)), line);
   if (line.partial === true) bill.whole = false;
   return [bill];
 }

@@ -66,8 +66,33 @@ function eachDearerToken(usage: Fields, add: (name: string, count: unknown) => v
   add('image_output', output.image_tokens ?? output.image ?? ofModality(output, 'image'));
 }
 
-/** What is billed by the piece. `stated` is the line's own `fees`. A count is NaN where it cannot be read. */
-export function feesOf(usage: Fields, stated: unknown): Fees | undefined {
+/** The tools that OpenAI runs and bills by the call. */
+const BILLED_CALL = /^(web_search|file_search|code_interpreter|image_generation)_call$/;
+
+/** The billed uses of tools that an answer shows, and that its usage does not count. */
+export function toolFeesIn(answer: Fields): Record<string, number> | undefined {
+  let fees: Record<string, number> | undefined;
+  function add(name: string, count = 1): void {
+    fees ??= {};
+    fees[name] = (fees[name] ?? 0) + count;
+  }
+  let hasContainer = isFields(answer.container ?? fieldsOf(answer.delta).container);
+  for (const { type, environment } of listOf(answer.output)) {
+    const tool = typeof type === 'string' && BILLED_CALL.exec(type)?.[1];
+    if (tool) add(tool);
+    hasContainer ||= fieldsOf(environment).type === 'container_reference';
+  }
+  if (hasContainer) add('container');
+  for (const candidate of listOf(answer.candidates)) {
+    const grounding = fieldsOf(candidate.groundingMetadata ?? candidate.grounding_metadata);
+    const queries = grounding.webSearchQueries ?? grounding.web_search_queries;
+    if (Array.isArray(queries) && queries.length > 0) add('google_search', queries.length);
+  }
+  return fees;
+}
+
+/** What is billed by the piece, for a usage and the line that has it. A count is NaN where it cannot be read. */
+export function feesOf(usage: Fields, line?: Fields): Fees | undefined {
   let fees: Fees | undefined;
   function add(name: string, value: unknown): void {
     const count = countOf(value);
@@ -86,6 +111,9 @@ export function feesOf(usage: Fields, stated: unknown): Fees | undefined {
     add(typeof type === 'string' ? type : 'grounding', count);
   }
   eachDearerToken(usage, add);
+  if (!line) return fees;
+  const [shown, stated] = [toolFeesIn(line), line.fees];
+  for (const name in shown) add(name, shown[name]);
   if (isFields(stated)) for (const name in stated) add(name, stated[name]);
   return fees;
 }

@@ -1,7 +1,8 @@
 // Picks what was billed out of an API's answer as it passes by. Nothing that a model read or wrote is kept.
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import { type Fields, fieldsOf, isFields, listOf } from '../../grade/usage/fields.js';
+import { type Fields, fieldsOf, isFields } from '../../grade/usage/fields.js';
+import { toolFeesIn } from '../../grade/usage/surcharges.js';
 import { LIMITS } from '../../model/limits.js';
 
 export interface Billing {
@@ -25,8 +26,6 @@ const NAMING_FIELDS = new Set([
   ...['service_tier', 'serviceTier', 'trafficType'],
 ]);
 const USAGE_DEPTH = 5;
-/** The tools that OpenAI runs and bills by the call. Its usage does not count them. */
-const BILLED_CALL = /^(web_search|file_search|code_interpreter|image_generation)_call$/;
 /** Most events of a stream are a few words of text, and need no parsing. */
 const MAY_BILL = /"(usage|usageMetadata|groundingMetadata|error)"\s*:\s*\{/;
 
@@ -42,22 +41,6 @@ function countsIn(value: unknown, name = '', depth = 0): unknown {
   return Object.fromEntries(entries.filter(([key, each]) => isName(key) && each !== undefined));
 }
 
-function feesIn(answer: Fields): Map<string, number> {
-  const fees = new Map<string, number>();
-  const add = (name: string, count = 1) => fees.set(name, (fees.get(name) ?? 0) + count);
-  for (const { type, environment } of listOf(answer.output)) {
-    const tool = typeof type === 'string' && BILLED_CALL.exec(type)?.[1];
-    if (tool) add(tool);
-    if (fieldsOf(environment).type === 'container_reference') fees.set('container', 1);
-  }
-  if (answer.container ?? fieldsOf(answer.delta).container) fees.set('container', 1);
-  for (const { groundingMetadata } of listOf(answer.candidates)) {
-    const searches = listOf(fieldsOf(groundingMetadata).webSearchQueries).length;
-    if (searches > 0) add('google_search', searches);
-  }
-  return fees;
-}
-
 /** Takes in a whole answer, or one event of a stream. Every API's counts are running totals, so the last one holds. */
 function note(billing: Billing, event: Fields): void {
   const answer = [event.response, event.message, event.interaction].find(isFields) ?? event;
@@ -66,8 +49,8 @@ function note(billing: Billing, event: Fields): void {
   if (isName(model)) billing.model = model;
   if (isName(answer.service_tier)) billing.service_tier = answer.service_tier;
   if (isFields(usage)) billing.usage = { ...billing.usage, ...fieldsOf(countsIn(usage)) };
-  const fees = feesIn(answer);
-  if (fees.size > 0) billing.fees = { ...billing.fees, ...Object.fromEntries(fees) };
+  const fees = toolFeesIn(answer);
+  if (fees) billing.fees = { ...billing.fees, ...fees };
   const isUnderWay = answer.status === 'queued' || answer.status === 'in_progress';
   if (event.type === 'message_start' || isUnderWay || event.error) billing.pending = true;
   else if (isFields(usage)) billing.pending = false;
