@@ -2,6 +2,9 @@ import { LIMITS } from '../model/limits.js';
 
 export const NEWLINE = 0x0a;
 
+/** The text of a longer stretch would be too large for V8's quick collection of young objects. */
+const STRETCH_BYTES = 64 * 1024;
+
 /** The lines of some bytes that end in `\n`, without it. */
 export function linesIn(bytes: Buffer): Buffer[] {
   const lines: Buffer[] = [];
@@ -25,7 +28,11 @@ export async function* wholeLines(stream: AsyncIterable<Buffer>): AsyncGenerator
     const [first, last] = [piece.indexOf(NEWLINE), piece.lastIndexOf(NEWLINE)];
     if (first >= 0) {
       yield ended(joined(piece.subarray(0, first)));
-      if (last > first) yield piece.subarray(first + 1, last + 1);
+      for (let from = first + 1; from <= last; ) {
+        const end = piece.indexOf(NEWLINE, Math.min(from + STRETCH_BYTES, last)) + 1;
+        yield piece.subarray(from, end);
+        from = end;
+      }
       rest = Buffer.alloc(0);
     }
     rest = joined(piece.subarray(last + 1));
