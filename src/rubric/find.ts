@@ -7,10 +7,10 @@ import { isLitter } from '../store/source.js';
 import { packagePath } from '../system/home.js';
 import { nameGiven } from '../system/user-file.js';
 import { checkRubric, rubricDigest } from './check.js';
-import { inBase64, type RubricSource, readDraft } from './source.js';
+import { inBase64, type RubricSource, readDraft, readOwnDraft } from './source.js';
 
-function readFrozen(source: RubricSource): Omit<LoadedRubric, 'builtIn'> {
-  const { rubric, shown, readScreenshots } = readDraft(source);
+function readFrozen(source: RubricSource, draft = readDraft(source)): Omit<LoadedRubric, 'builtIn'> {
+  const { rubric, shown, readScreenshots } = draft;
   const { digest } = rubric;
   if (digest === undefined)
     throw new UsageError(`${shown} is not frozen.`, { hint: 'Run `tickproof rubric freeze` on it first.' });
@@ -36,7 +36,8 @@ function builtInNames(): string[] {
 const loaded = new Map<string, LoadedRubric>();
 
 function builtIn(name: string): LoadedRubric {
-  const rubric = loaded.get(name) ?? { ...readFrozen(packagePath('rubrics', `${name}.json`)), builtIn: true };
+  const file = packagePath('rubrics', `${name}.json`);
+  const rubric = loaded.get(name) ?? { ...readFrozen(file, readOwnDraft(file)), builtIn: true };
   loaded.set(name, rubric);
   return rubric;
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { kindOf } from '../evidence/table.js';
 import { UsageError } from '../model/errors.js';
@@ -5,6 +6,8 @@ import { validate } from '../model/generated/rubric.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import type { GameRules, RubricFile, Screenshots } from '../model/rubric.js';
 import { readGiven, readUserFile } from '../system/user-file.js';
+
+const UNNAMED = 'The rubric';
 
 /** A rubric's file, its value, or its value with the screenshots that it names. */
 export type RubricSource = string | RubricFile | { rubric: RubricFile; screenshots?: Screenshots };
@@ -45,11 +48,19 @@ function decodeScreenshot(screenshots: Screenshots, like: string): Buffer {
 /** With a `file`, a value is taken as if it were that file, with its screenshots beside it. @throws UsageError */
 export function readDraft(source: RubricSource, file = typeof source === 'string' ? source : undefined): RubricDraft {
   const given = typeof source === 'object' && 'rubric' in source ? source : { rubric: source, screenshots: {} };
-  const shown = file ?? 'The rubric';
-  const rubric = readGiven(given.rubric, validate, shown);
+  return draftOf(readGiven(given.rubric, validate, file ?? UNNAMED), file, given.screenshots);
+}
+
+/** One of the package's own. The tests hold those to the schema, so that each command need not. */
+export function readOwnDraft(file: string): RubricDraft {
+  return draftOf(JSON.parse(readFileSync(file, 'utf8')), file);
+}
+
+function draftOf(rubric: RubricFile, file: string | undefined, screenshots?: Screenshots): RubricDraft {
+  const shown = file ?? UNNAMED;
   function read(like: string): Buffer {
     const path = screenshotPath(shown, like);
-    return file === undefined ? decodeScreenshot(given.screenshots ?? {}, like) : readUserFile(path, LIMITS.imageBytes);
+    return file === undefined ? decodeScreenshot(screenshots ?? {}, like) : readUserFile(path, LIMITS.imageBytes);
   }
   const names = [...new Set(Object.values(rubric.games).flatMap(screenshotsOf))].sort();
   return { rubric, shown, readScreenshots: () => new Map(names.map((like) => [like, read(like)])) };

@@ -1,11 +1,17 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { freezeRubric, loadRubric } from '../../src/index.js';
-import { tempDir, tickproof, verifyJson } from '../support/cli.js';
+import { ROOT, tempDir, tickproof, verifyJson } from '../support/cli.js';
 import { editJson, editText, liveRun, readJson, recordRun, sheetOf, smallRubric } from '../support/runs.js';
 
 describe('rubrics', () => {
+  test("each built-in one passes every check that a user's file gets", () => {
+    const files = readdirSync(join(ROOT, 'rubrics')).filter((file) => file.endsWith('.json'));
+    expect(files).toContain('arcade.json');
+    for (const file of files) expect(loadRubric(join(ROOT, 'rubrics', file))).toEqual(loadRubric(file.slice(0, -5)));
+  });
+
   test('list and show give the built-in ones, and what show prints is a frozen rubric', async () => {
     expect((await tickproof(['rubric', 'list'])).stdout).toMatch(/^arcade +version 1 +12 games, 12 cells +sha256:/m);
     const file = join(tempDir(), 'copy.json');
