@@ -45,6 +45,7 @@ const servers = new Set();
 process.on('exit', () => {
   for (const server of servers) server.kill('SIGKILL');
 });
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 async function serve({ folder }) {
   const command = [BIN, 'league', 'serve', folder, '--port', '0'];

@@ -1,6 +1,6 @@
 import { mean, roundScore } from '../grade/statistics.js';
 import { compareText } from '../model/cell.js';
-import { groupBy } from '../model/collections.js';
+import { groupBy, remembered } from '../model/collections.js';
 import type { Board, PaceTable, Report, ReportRun, SharedInputs } from '../model/generated/report.js';
 import { parsePace } from '../model/pace.js';
 import { type Entry, type Suite, summarise } from './join/entry.js';
@@ -26,24 +26,27 @@ export function paceOrder(pace: string | null): number {
   return (mode === 'clock' ? 100 : 0) + n;
 }
 
-/** The rows of each board, after the one that has precedence, which describes the suite. */
-function splitByBoard(rows: readonly Entry[]): [lead: Entry, rows: Entry[]][] {
+/** One board's rows, in groups that each have one suite. */
+type Parts = [[Entry, ...Entry[]], ...[Entry, ...Entry[]][]];
+
+function splitByBoard(rows: readonly Entry[]): Parts[] {
   const bySuite = [...groupBy(rows, ({ suite }) => suite).values()];
   const alike = bySuite.flatMap((group) => [...groupBy(group, (entry) => entry.class).values()]);
-  const boardOf = ([{ suite, class: kind }]: [Entry, ...Entry[]]) => [
+  return groupByAll(alike, ([{ suite, class: kind }]) => [
     suite.rubric?.digest,
     suite.pace,
     suite.mode,
     suite.outOf,
     kind,
-  ];
-  return groupByAll(alike, boardOf).map((groups) => {
-    const all = groups.flat();
-    return [all.reduce((lead, entry) => (comparePrecedence(entry, lead) < 0 ? entry : lead)), all];
-  });
+  ]);
 }
 
-function buildBoard([{ suite, class: kind }, entries]: [Entry, Entry[]]): Board {
+const leadOf = (parts: Parts) => parts.flat().reduce((lead, each) => (comparePrecedence(each, lead) < 0 ? each : lead));
+
+/** Where its sheets differ on the suite, the one that has precedence describes it. */
+function buildBoard(parts: Parts): Board {
+  const { suite, class: kind } = parts.length === 1 ? parts[0][0] : leadOf(parts);
+  const entries = parts.length === 1 ? parts[0] : parts.flat();
   const runs = entries.map(({ row }) => row);
   runs.sort((a, b) => (b.score ?? -1) - (a.score ?? -1) || compareText(a.agent, b.agent) || compareText(a.id, b.id));
   for (const [index, run] of RANKED.includes(kind) ? runs.entries() : []) {
@@ -62,24 +65,36 @@ function compareBoards(a: Board, b: Board): number {
   );
 }
 
+/** An agent's, on each board. */
+type Scores = (number[] | null)[];
+
+/** Most are of one score that is round already, and rounding is slow. */
+function meanScore(scores: number[]): number {
+  const score = mean(scores);
+  return Math.round(score * 1000) / 1000 === score ? score : roundScore(score);
+}
+
 function paceTable(boards: [Board, ...Board[]]): PaceTable {
   // By key and then by name, since no text need be built for that.
-  const byKey = new Map<string | null, Map<string, number[][]>>();
-  const tallies: (Pick<ReportRun, 'agent' | 'key'> & { all: number[][] })[] = [];
+  const byKey = new Map<string | null, Map<string, Scores>>();
+  const tallies: (Pick<ReportRun, 'agent' | 'key'> & { all: Scores })[] = [];
   for (const [at, { runs }] of boards.entries()) {
     for (const { agent, key, score } of runs) {
       if (!byKey.has(key)) byKey.set(key, new Map());
       let all = byKey.get(key)?.get(agent);
       if (!all) {
-        all = boards.map(() => []);
+        all = boards.map(() => null);
         byKey.get(key)?.set(agent, all);
         tallies.push({ agent, key, all });
       }
-      if (score !== null) all[at]?.push(score);
+      if (score === null) continue;
+      const own = all[at];
+      if (own) own.push(score);
+      else all[at] = [score];
     }
   }
   const totalled = tallies.map(({ agent, key, all }) => {
-    const scores = all.map((own) => (own.length > 0 ? roundScore(mean(own)) : null));
+    const scores = all.map((own) => own && meanScore(own));
     return { row: { agent, key, scores }, total: scores.reduce<number>((sum, score) => sum + (score ?? 0), 0) };
   });
   totalled.sort((a, b) => b.total - a.total || compareText(a.row.agent, b.row.agent));
@@ -103,8 +118,11 @@ export interface JoinedSheets {
 
 /** Ranks rows that have been settled, in whatever order they come. */
 export function rankRows(rows: readonly Entry[], sheets: number, shared: ReadonlyMap<string, SharedInputs>): Report {
-  const split = splitByBoard(rows).sort(([a], [b]) => comparePrecedence(a, b));
-  const boards = split.map(buildBoard).sort(compareBoards);
+  const lead = remembered(leadOf);
+  const boards = splitByBoard(rows)
+    .map((parts) => ({ parts, board: buildBoard(parts) }))
+    .sort((a, b) => compareBoards(a.board, b.board) || comparePrecedence(lead(a.parts), lead(b.parts)))
+    .map(({ board }) => board);
   return {
     format: 'tickproof-report/1',
     sheets,

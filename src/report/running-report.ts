@@ -1,8 +1,8 @@
 // A report that is kept up as sheets come and change. It settles again only the sheets that a change can bear on.
 import type { Report, SharedInputs } from '../model/generated/report.js';
 import type { Entry } from './join/entry.js';
-import { meetsAny } from './join/packed-digests.js';
-import { namesOf, type Settled, settle } from './join/settle.js';
+import { meetsAny, type Packed } from './join/packed-digests.js';
+import { type Settled, settle, tiesOf } from './join/settle.js';
 import { findSharedInputs } from './join/shared-inputs.js';
 import { rankRows } from './leaderboard.js';
 
@@ -12,7 +12,10 @@ const MOST_ROUNDS = 5;
 interface Held {
   /** As it was summarised. Settling changes a copy. */
   entry: Entry;
-  names: string[];
+  /** Its `tiesOf` and its inputs, which each change looks through. */
+  ties: Packed;
+  inputs: Packed;
+  isGone: boolean;
   settled?: Settled;
   /** The row that it leads, if any. */
   row?: Entry;
@@ -24,13 +27,11 @@ function reachOf(changed: readonly Held[], all: readonly Held[]): readonly Held[
   let latest = changed;
   for (let round = 0; latest.length > 0; round++) {
     if (round === MOST_ROUNDS || reached.size > all.length / 2) return all;
-    const names = new Set(latest.flatMap((each) => each.names));
-    const hasEpisode = meetsAny(latest.map(({ entry }) => entry.episodes));
-    const isTied = (each: Held) => each.names.some((name) => names.has(name)) || hasEpisode(each.entry.episodes);
-    latest = all.filter((each) => isTied(each) && !reached.has(each));
+    const isTied = meetsAny(latest.map(({ ties }) => ties));
+    latest = all.filter((each) => isTied(each.ties) && !reached.has(each));
     for (const each of latest) reached.add(each);
   }
-  return all.filter((each) => reached.has(each));
+  return [...reached].filter(({ isGone }) => !isGone);
 }
 
 /** Its `report` is what `buildReport` gives for the same sheets. A later one takes over its rows. */
@@ -49,16 +50,18 @@ export function runningReport() {
   }
 
   function shareAgain(touched: readonly Held[], all: readonly Held[]): void {
-    const lists = touched.map(({ entry }) => entry.inputs);
-    const isTouched = touched.length < all.length ? meetsAny(lists) : () => true;
+    const lists = touched.map(({ inputs }) => inputs);
+    const isTouched = touched.length < all.length / 2 ? meetsAny(lists) : () => true;
     for (const digest of shared.keys()) if (isTouched(digest)) shared.delete(digest);
-    const users = all.filter(({ entry }) => isTouched(entry.inputs)).flatMap(({ settled }) => settled ?? []);
+    const users = all.filter(({ inputs }) => isTouched(inputs)).flatMap(({ settled }) => settled ?? []);
     for (const [digest, found] of findSharedInputs(users, isTouched)) shared.set(digest, found);
   }
 
   function remove(source: Entry['source']): void {
     const old = held.get(source);
-    if (old?.settled) changed.push(old);
+    if (!old) return;
+    old.isGone = true;
+    changed.push(old);
     held.delete(source);
   }
 
@@ -67,7 +70,14 @@ export function runningReport() {
     /** Adds a sheet, in place of any from the same source. */
     put(entry: Entry): void {
       remove(entry.source);
-      const sheet = { entry, names: namesOf(entry), settled: undefined, row: undefined };
+      const sheet = {
+        entry,
+        ties: tiesOf(entry),
+        inputs: entry.inputs,
+        isGone: false,
+        settled: undefined,
+        row: undefined,
+      };
       held.set(entry.source, sheet);
       changed.push(sheet);
     },

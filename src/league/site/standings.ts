@@ -42,6 +42,8 @@ export function standingsOf({ db, folder, key }: League) {
   const { bySource } = summaries;
   const suites = new Map<string, Suite>();
   for (const { entry } of bySource.values()) running.put(entry);
+  for (const suite of new Set(Array.from(bySource.values(), ({ entry }) => entry.suite)))
+    suites.set(JSON.stringify(suite), suite);
   let readTo = 0;
   let unsaved = 0;
   const gradings = db.selectFrom('gradings').innerJoin('runs', 'runs.id', 'gradings.run');

@@ -3,6 +3,7 @@ import { averageAttempts, nameEntrants } from './attempts.js';
 import type { Entry } from './entry.js';
 import { type KnownReviews, knownReviews } from './known-reviews.js';
 import { chooseSheets, noteOtherClaims } from './one-row.js';
+import { type Packed, pack } from './packed-digests.js';
 import { withoutScores } from './row.js';
 
 /** A sheet, once it has been held against the others. */
@@ -13,12 +14,11 @@ export interface Settled {
   reviews: KnownReviews;
 }
 
-/** One sheet bears on another only where they have one of these in common, or an episode. */
-export function namesOf({ content, run, entrant, name, row, reviews }: Entry): string[] {
+/** One sheet bears on another only where they have one of these in common. */
+export function tiesOf({ content, run, entrant, name, row, reviews, episodes }: Entry): Packed {
   const agent = `${entrant?.key ?? row.key} ${name}`;
-  return [content, agent, run, entrant?.key, ...reviews.map(({ digest }) => digest)].filter(
-    (each) => each !== undefined,
-  );
+  const names = [content, agent, run, entrant?.key, ...reviews.map(({ digest }) => digest)];
+  return [pack(names.filter((each) => each !== undefined)), episodes].join('');
 }
 
 /**
