@@ -9,11 +9,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { reviewInLeague } from '../src/league/client/review.js';
 import { submitBundle, verdictOn } from '../src/league/client/submit.js';
 import { removeOrphans } from '../src/league/uploads.js';
-import { findLeague } from '../src/record/league/client.js';
+import { call, findLeague } from '../src/record/league/client.js';
 import { s3Store } from '../src/store/s3.js';
 import { withParcel } from '../src/verify/queue/parcel.js';
 import { enter, inLeague, newLeague, rubricOf, serve } from '../tests/league/support.js';
-import { BIN, start, tempDir, tickproof } from '../tests/support/cli.js';
+import { BIN, start, tempDir, tickproof, until } from '../tests/support/cli.js';
 import { freePort, startRedis } from '../tests/support/redis.js';
 import { editJson, liveRun, sheetOf } from '../tests/support/runs.js';
 import { membersOf, zipOf } from '../tests/support/zips.js';
@@ -28,6 +28,7 @@ const rubric = await rubricOf({ lamps: {} });
 /** From 0 to 1, and the same in every run. */
 const seeded = (n) => Number.parseInt(hash('sha256', `moment ${n}`).slice(0, 6), 16) / 0x1000000;
 const reportAt = async ({ url }) => (await fetch(`${url}/report.json`)).json();
+const hasVerdict = ({ out }, id) => out.stderr.includes(`"run":"${id}","rubric"`);
 
 /** A won run, with litter that makes its upload last. */
 async function bundleOf(n) {
@@ -35,22 +36,37 @@ async function bundleOf(n) {
   return zipOf([...membersOf(run), { name: '.DS_Store', data: randomBytes(1 << 20) }]);
 }
 
+async function uploadStart({ out, child }) {
+  const logged = out.stderr.length;
+  while (!out.stderr.includes('"method":"PUT"', logged)) await once(child.stderr, 'data');
+}
+
+/** Sends a bundle with no fault, to find how long each phase takes on this machine. */
+async function sendFirst(link, server) {
+  const zip = await bundleOf('first');
+  const taking = submitBundle(link, zip);
+  await uploadStart(server);
+  const began = performance.now();
+  const { id, receipt } = await taking;
+  const takenAt = performance.now();
+  await until(async () => (await call(link, 'GET', `/api/submissions/${id}`)).sheet);
+  return { id, receipt, zip, spans: [takenAt - began, performance.now() - takenAt] };
+}
+
 /** Sends the nth bundle, and has a fault strike during its upload or, for an odd n, while it is verified. */
-async function sendThrough(fault, n, link, server) {
+async function sendThrough(fault, n, link, server, { spans }) {
   const zip = await bundleOf(n);
-  const logged = server.out.stderr.length;
   let isTaken = false;
   const taking = submitBundle(link, zip).finally(() => {
     isTaken = true;
   });
-  if (n % 2) await taking;
-  else while (!server.out.stderr.includes('"method":"PUT"', logged)) await once(server.child.stderr, 'data');
+  await (n % 2 ? taking : uploadStart(server));
   // Each phase is shortest on a server that is warm, so squaring gives it more of the early moments.
-  await sleep((n % 2 ? 900 : 80) * seeded(n) ** 2);
+  await sleep(spans[n % 2] * seeded(n) ** 2);
   const phase = isTaken ? 'verifying' : 'upload';
   await fault(n);
   const { id, receipt } = await taking;
-  const isPending = phase === 'upload' || !server.out.stderr.includes(`"run":"${id}","rubric"`);
+  const isPending = phase === 'upload' || !hasVerdict(server, id);
   return { id, receipt, zip, phase: isPending ? phase : 'over' };
 }
 
@@ -84,11 +100,11 @@ test('a server that is killed during uploads and verifying loses no bundle', asy
     await server.stop('SIGKILL');
     server = await serve(dir, { port: server.port });
   }
-  const sent = [];
-  for (let n = 0; n < KILLS; n++) sent.push(await sendThrough(kill, n, link, server));
+  const sent = [await sendFirst(link, server)];
+  for (let n = 0; n < KILLS; n++) sent.push(await sendThrough(kill, n, link, server, sent[0]));
   await expectAllRanked(link, sent);
   await expectNoOrphan(dir);
-  expect(readdirSync(join(dir, 'store/bundles'))).toHaveLength(KILLS);
+  expect(readdirSync(join(dir, 'store/bundles'))).toHaveLength(sent.length);
   const struck = ['upload', 'verifying'].map((phase) => sent.filter((each) => each.phase === phase).length);
   await annotate(`Of ${KILLS} kills, ${struck[0]} fell in an upload and ${struck[1]} before a verdict.`);
   expect(Math.min(...struck)).toBeGreaterThanOrEqual(KILLS / 6);
@@ -121,9 +137,9 @@ test('two servers lose no bundle when they, PostgreSQL, Redis or the store are k
   }
   // There is an odd number, so each strikes in both phases by turns. The store is slow to come back.
   const faults = [killServer, restartRedis, postgres.restart, killServer, s3.restart, postgres.restart, restartRedis];
-  const sent = [];
+  const sent = [await sendFirst(links[0], servers[0])];
   for (let n = 0; n < KILLS; n++)
-    sent.push(await sendThrough(faults[n % faults.length], n, links[sideOf(n)], servers[sideOf(n)]));
+    sent.push(await sendThrough(faults[n % faults.length], n, links[sideOf(n)], servers[sideOf(n)], sent[0]));
   await expectAllRanked(links[0], sent);
   await expectNoOrphan(dir);
 
@@ -161,7 +177,7 @@ test('two servers lose no bundle when they, PostgreSQL, Redis or the store are k
   for (const { url } of [moved, back]) {
     const zip = join(tempDir(), 'bundle.zip');
     writeFileSync(zip, await (await fetch(`${url}/${page.replace('index.html', 'bundle.zip')}`)).bytes());
-    expect((await sheetOf(zip, { rubric })).agent).toBe('agent-0');
+    expect((await sheetOf(zip, { rubric })).agent).toBe('agent-first');
   }
 
   // An object of several parts, of which a worker fetches only its episode's bytes.
