@@ -70,29 +70,40 @@ test("the docs' rubric grades a real game, captured as it is played, under both 
   writeFileSync(join(cwd, 'puzzles.json'), rubric);
   expect(await tickproof(['rubric', 'freeze', 'puzzles.json'], { cwd })).toMatchObject({ code: 0 });
 
-  for (const [build, program] of BUILDS) {
-    const options = { cwd, env: { FFMPEG_PATH: program() } };
-    for (const [moves, score, screen] of [
-      [WIN, 100, 'won'],
-      [LOSS, 0, 'lost'],
-    ] as const) {
-      const out = tempDir();
-      const flags = ['capture', '--rubric', 'puzzles.json', '--game', 'flood', '--out', out];
-      const capture = start(process.execPath, [BIN, ...flags, '--display', display, '--chunk-seconds', '2'], options);
-      onTestFinished(() => void capture.child.kill());
-      await until(() => capture.out.stderr.includes('Recording') || capture.child.exitCode !== null, 'the recording');
-      await game.click(...moves);
-      expect(await tickproof([...flags, '--end', 'finished'], options)).toMatchObject({ code: 0 });
-      expect(await capture.done).toMatchObject({ code: 0 });
-      const [{ sheet }] = await Promise.all([verifyJson([out, '--rubric', 'puzzles.json'], options), game.undo()]);
-      const episode = { verdict: 'verified', origin: 'live', video: { results: [{ screen }] } };
-      expect(sheet, build).toMatchObject({ score, episodes: [episode] });
-    }
+  async function startCapture([build, program]: (typeof BUILDS)[number]) {
+    const [out, options] = [tempDir(), { cwd, env: { FFMPEG_PATH: program() } }];
+    const flags = ['capture', '--rubric', 'puzzles.json', '--game', 'flood', '--out', out];
+    const capture = start(process.execPath, [BIN, ...flags, '--display', display, '--chunk-seconds', '2'], options);
+    onTestFinished(() => void capture.child.kill());
+    await until(() => capture.out.stderr.includes('Recording') || capture.child.exitCode !== null, 'the recording');
+    return {
+      async end() {
+        expect(await tickproof([...flags, '--end', 'finished'], options)).toMatchObject({ code: 0 });
+        expect(await capture.done).toMatchObject({ code: 0 });
+      },
+      async expectSheet(score: number, screen: string) {
+        const episode = { verdict: 'verified', origin: 'live', video: { results: [{ screen }] } };
+        const { sheet } = await verifyJson([out, '--rubric', 'puzzles.json'], options);
+        expect(sheet, build).toMatchObject({ score, episodes: [episode] });
+      },
+    };
+  }
+
+  // Both builds record the one play.
+  for (const [moves, score, screen] of [
+    [WIN, 100, 'won'],
+    [LOSS, 0, 'lost'],
+  ] as const) {
+    const captures = await Promise.all(BUILDS.map(startCapture));
+    await game.click(...moves);
+    await Promise.all(captures.map(({ end }) => end()));
+    await Promise.all([game.undo(), ...captures.map(({ expectSheet }) => expectSheet(score, screen))]);
   }
 });
 
-test("the tests of capture pass with conda-forge's newest ffmpeg", async () => {
-  const args = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', '--project', 'tests', 'tests/capture'];
+test("the tests of capture that run ffmpeg pass with conda-forge's newest", async () => {
+  const files = ['against-replay', 'display', 'import', 'logs'].map((name) => `tests/capture/${name}.test.ts`);
+  const args = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', '--project', 'tests', ...files];
   const { code, stdout, stderr } = await start(process.execPath, args, { cwd: ROOT, env: { FFMPEG_PATH: newest() } })
     .done;
   expect(code, stdout + stderr).toBe(0);

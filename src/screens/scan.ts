@@ -37,6 +37,8 @@ export interface Scan {
   results: ScanResult[];
   discarded: DiscardedCandidate[];
   nearestMiss?: NearestMiss;
+  /** The first time, in seconds, from which frames are damaged, so that a screen may have gone unseen. */
+  damagedFrom?: number;
   /** No sampled frame had a picture in it. */
   blank: boolean;
 }
@@ -118,6 +120,10 @@ async function scanStretches(
   const findings = new Set<Finding>();
   let hasPicture = false;
   let nearestMiss: NearestMiss | undefined;
+  let damagedFrom: number | undefined;
+  const onDamage = (fromMs: number) => {
+    damagedFrom = Math.min(damagedFrom ?? Number.POSITIVE_INFINITY, fromMs / 1000);
+  };
   for (const stretch of stretches) {
     const layoutAt = (timeMs: number) => context.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
     const confirm: Follower['confirm'] = async (sampleMs, candidates) => {
@@ -128,7 +134,7 @@ async function scanStretches(
     const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
     const counting = { ...context, stretch, findings };
     let previousMs = stretch.startMs;
-    for await (const [timeMs, sample] of sampleStretch(stretch, sampling)) {
+    for await (const [timeMs, sample] of sampleStretch(stretch, { ...sampling, onDamage })) {
       signal?.throwIfAborted();
       hasPicture ||= !isBlank(sample.overview);
       await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
@@ -147,6 +153,7 @@ async function scanStretches(
     results: inOrder.filter(isResult),
     discarded: inOrder.filter((finding) => 'cause' in finding),
     nearestMiss,
+    damagedFrom,
     blank: !hasPicture && !inOrder.some((finding) => isResult(finding) || finding.doubt),
   };
 }

@@ -16,6 +16,8 @@ export interface View<T> {
   bytes: number;
   /** The picture's bytes are written over by the next. */
   take(picture: Buffer): T | Promise<T>;
+  /** Is told that some of the pictures may be wrong, since the decoder met damage. */
+  onDamage?(): void;
 }
 
 /** Whole frames in RGB at the given size. The flags give the same bytes on every processor. */
@@ -136,7 +138,8 @@ async function decode<T>({ input, stdin, choose, timeOf, lengthMs }: Pass, view:
   };
   const frames = new Map<number, T>();
   try {
-    const { output, side } = await runFfmpeg(job, (stdout) => takeAll(stdout, view), stdin);
+    const { output, side, isDamaged } = await runFfmpeg(job, (stdout) => takeAll(stdout, view), stdin);
+    if (isDamaged) view.onDamage?.();
     const stamps = [...side.matchAll(/^frame:\d+ +pts:(\S+)/gm)];
     if (stamps.length !== output.length) return frames;
     output.forEach((frame, n) => {

@@ -39,6 +39,8 @@ export interface RunningFfmpeg {
   side: Readable;
   /** Settles once the process has gone. @throws FfmpegError, or UnscoredError if it is absent or out of time. */
   done: Promise<void>;
+  /** Whether a decoder has met bytes that it could not decode. It then makes up the rest of the picture, and goes on. */
+  metDamage(): boolean;
   /** Asks it to close its outputs and end. `done` then resolves. */
   stop(): void;
   /** Ends it at once. `done` then resolves. It does nothing to a process that has gone. */
@@ -57,6 +59,8 @@ export class FfmpegError extends TickproofError {
 
 const BROKEN_BUILD =
   /decoder .*not found|no decoder found|No such filter|Unrecognized option|error while loading shared|hardware accelerated \w+ decoding/i;
+/** As H.264 and the MPEGs put it. A seek, or a frame that was left out, never gives these. */
+const DAMAGE = /error while decoding MB|Error at MB|ac-tex damaged/;
 const MACHINE_FAULT =
   /^$|Cannot allocate memory|Too many open files|temporarily unavailable|Permission denied|No such file/;
 
@@ -101,7 +105,7 @@ export async function runFfmpeg<T>(
   job: FfmpegJob,
   read: (stdout: Readable) => Promise<T>,
   stdin?: Iterable<Uint8Array>,
-): Promise<{ output: T; side: string }> {
+): Promise<{ output: T; side: string; isDamaged: boolean }> {
   return finish(await startFfmpeg(job), read, stdin);
 }
 
@@ -162,7 +166,7 @@ async function finish<T>(
   try {
     const { stdout, done } = running;
     const [output, side] = await Promise.all([read(stdout), text(running.side), done, send(stdin, running.stdin)]);
-    return { output, side };
+    return { output, side, isDamaged: running.metDamage() };
   } finally {
     await discard(running);
   }
@@ -209,7 +213,16 @@ function start(
   });
   // A caller may be busy with the pipes when it fails, and look only later.
   done.catch(() => {});
-  return { stdin, stdout, side, done, stop: () => end('asked', 'SIGINT'), kill: () => end('asked', 'SIGKILL') };
+  const metDamage = () => DAMAGE.test(log);
+  return {
+    stdin,
+    stdout,
+    side,
+    done,
+    metDamage,
+    stop: () => end('asked', 'SIGINT'),
+    kill: () => end('asked', 'SIGKILL'),
+  };
 }
 
 function fault(cause: string): UnscoredError {

@@ -1,6 +1,6 @@
 import { countBefore, splitIntoRuns } from '../model/collections.js';
 import { EvidenceError } from '../model/errors.js';
-import { decodeExactly, decodeQuickly, type View } from './decode.js';
+import { decodeExactly, decodeQuickly, type View, type Wanted } from './decode.js';
 import { placesNear } from './feed.js';
 import { inLanes, shareOut } from './lanes.js';
 import type { PathCache } from './path-cache.js';
@@ -17,6 +17,8 @@ export interface Stretch {
 export interface Sampling<T> {
   paths: PathCache;
   viewOf(chunk: TimedChunk): Promise<View<T>>;
+  /** Is told the time from which some frames are damaged, so that a screen may have gone unseen. */
+  onDamage?(fromMs: number): void;
   /** Decodes every frame in full, and each chunk by itself. The quicker ways are tested against this. */
   plain?: boolean;
 }
@@ -78,7 +80,7 @@ function joinSegments(segments: [Segment, ...Segment[]]): Segment {
 }
 
 async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: Sampling<T>): Promise<[number, T][]> {
-  const { paths, plain } = sampling;
+  const { paths, plain, onDamage } = sampling;
   const view = await sampling.viewOf((segments[0] as Segment).chunk);
   const samples = new Map<number, T>();
   const add = (more: Map<number, T>) => {
@@ -94,9 +96,10 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
   await paths.withPaths(
     segments.map(({ chunk }) => chunk.file),
     async () => {
-      if (!plain) add(await decodeQuickly(paths, missing(...cheapestFrames(segments)), view, { rough: true }));
-      for (const { chunk, times } of missing())
-        if (times.length > 0) add(await decodeExactly(paths, chunk, times, view));
+      if (!plain) add(await decodeUndamaged(paths, missing(...cheapestFrames(segments)), view));
+      for (const { chunk, fromMs, times } of missing().filter(({ times }) => times.length > 0)) {
+        add(await decodeExactly(paths, chunk, times, { ...view, onDamage: () => onDamage?.(fromMs) }));
+      }
     },
   );
   const decoded = [...samples.keys()];
@@ -106,7 +109,33 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
     const details = { file, seconds: dead.fromMs / 1000, hint: 'Import a sound copy of the recording.' };
     throw new EvidenceError('video-damaged', `The frames of ${file} do not decode.`, details);
   }
-  return [...samples].sort(([a], [b]) => a - b);
+  const inOrder = [...samples].sort(([a], [b]) => a - b);
+  const unseenMs = findUnseen(
+    stretch,
+    segments,
+    inOrder.map(([time]) => time),
+  );
+  if (unseenMs !== undefined) onDamage?.(unseenMs);
+  return inOrder;
+}
+
+/** Gives nothing if there is damage, which the plain way then finds the place of. */
+async function decodeUndamaged<T>(paths: PathCache, wanted: Wanted[], view: View<T>): Promise<Map<number, T>> {
+  let isDamaged = false;
+  const onDamage = () => {
+    isDamaged = true;
+  };
+  const frames = await decodeQuickly(paths, wanted, { ...view, onDamage }, { rough: true });
+  return isDamaged ? new Map() : frames;
+}
+
+/** The start of the first half second in which no frame is among the samples. */
+function findUnseen({ timeline, endMs }: Stretch, segments: Segment[], samples: number[]): number | undefined {
+  const last = segments.at(-1) as Segment;
+  const after = frameAfter(timeline, last.toMs);
+  const ends = [...samples, after < endMs ? after : last.toMs];
+  const starts = [segments[0]?.fromMs ?? 0, ...samples.map((time) => frameAfter(timeline, time))];
+  return starts.find((start, n) => (ends[n] as number) - start >= SURE_TO_SEE_MS);
 }
 
 function within({ fromMs, toMs }: Segment, times: readonly number[]): number[] {

@@ -17,7 +17,7 @@ import { detectContainer } from '../../src/video/write/container.js';
 import { splitIntoSpans } from '../../src/video/write/spans.js';
 import { BIN, start, tempDir } from '../support/cli.js';
 import { copyOf, reseal, sheetOf } from '../support/runs.js';
-import { bench, ffmpeg, framesIn } from './support.js';
+import { bench, ffmpeg } from './support.js';
 
 const folder = tempDir();
 const made = (name: string, ...args: string[]) => {
@@ -63,10 +63,27 @@ function patched(name: string, box: string, fields: Record<number, number>): str
   return written(name, bytes);
 }
 
-/** The four corners of each frame, as a player shows them. */
-function cornersIn(path: string): number[] {
-  const view = ['-vf', 'scale=2:2:flags=neighbor,format=gray', '-fps_mode', 'passthrough'];
-  return [...ffmpeg('-v', 'quiet', '-i', `file:${path}`, ...view, '-f', 'rawvideo', '-')];
+/** For each file, the seconds from its first frame to each, and the four corners of each, as a player shows them. */
+function watch(paths: string[]): { times: number[]; corners: number[] }[] {
+  const scratch = tempDir();
+  const view = (n: number) => [
+    ...['-map', `${n}:v`, '-fps_mode', 'passthrough', '-f', 'rawvideo'],
+    ...[
+      '-vf',
+      `settb=1/1000,scale=2:2:flags=neighbor,format=gray,metadata=add:key=n:value=1,metadata=print:file=${scratch}/${n}.txt`,
+    ],
+    join(scratch, `${n}.raw`),
+  ];
+  ffmpeg('-v', 'quiet', ...paths.flatMap((path) => ['-i', `file:${path}`]), ...paths.flatMap((_, n) => view(n)));
+  return paths.map((_, n) => {
+    const stamps = readFileSync(join(scratch, `${n}.txt`), 'utf8')
+      .match(/(?<=pts:)\S+/g)
+      .map(Number);
+    return {
+      times: stamps.map((ms) => (ms - stamps[0]) / 1000),
+      corners: [...readFileSync(join(scratch, `${n}.raw`))],
+    };
+  });
 }
 
 test.each<[string, 'copied' | 'encoded', () => string]>([
@@ -98,13 +115,10 @@ test.each<[string, 'copied' | 'encoded', () => string]>([
   const { run, record, at, notices, sheet } = await bench();
   await run({ file, chunkSeconds: 1 });
   const { video, origin } = record();
-  const shown = framesIn(file).map(({ time }, _n, [first]) => time - first.time);
-  const kept = video.chunks.flatMap((chunk) =>
-    framesIn(at(chunk.file)).map(({ time }, _n, [first]) => chunk.start + time - first.time),
-  );
-  expect(kept).toEqual(shown.map((time) => expect.closeTo(time, 2)));
-  const corners = video.chunks.flatMap((chunk) => cornersIn(at(chunk.file)));
-  expect(corners).toEqual(cornersIn(file).map((level) => expect.closeTo(level, -1)));
+  const [shown, ...chunks] = watch([file, ...video.chunks.map((chunk) => at(chunk.file))]);
+  const kept = chunks.flatMap(({ times }, n) => times.map((time) => video.chunks[n].start + time));
+  expect(kept).toEqual(shown.times.map((time) => expect.closeTo(time, 2)));
+  expect(chunks.flatMap(({ corners }) => corners)).toEqual(shown.corners.map((level) => expect.closeTo(level, -1)));
   expect(notices.some((notice) => notice.includes('encoded again'))).toBe(how === 'encoded');
   expect(origin).toBe('imported');
   expect((await sheet()).episodes[0]).toMatchObject({

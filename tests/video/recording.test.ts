@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { digestOf } from '../../src/model/digest.js';
 import { type Chunk, chunkName, movieDigest } from '../../src/video/chunks.js';
+import { readPlainMatroska } from '../../src/video/matroska.js';
+import { importVideo } from '../../src/video/write/import.js';
 import { tempDir } from '../support/cli.js';
 import { BLACK, encode, FOREIGN, game, grade, panel, play, step, type Taped, tape, tapeWith } from './clips.js';
 
@@ -95,6 +97,42 @@ describe('a recording is rejected', () => {
   test('when its packets hold no pictures', async () => {
     const options = ['-c:v', 'libvpx', '-deadline', 'realtime', '-bsf:v', 'noise=amount=1'];
     expect((await grade(await tape([[step(play, 1)]], { options, fps: 10 }), once)).codes).toEqual(['video-damaged']);
+  });
+});
+
+describe('damaged frames', () => {
+  /** Zeros some bytes of the keyframes at these times. */
+  async function damaged(script, timesMs: number[], from: number, to: number) {
+    const taped = await tape([script], { fps: 10 });
+    const bytes = readFileSync(pathOf(taped, 0));
+    const { times, offsets } = readPlainMatroska(pathOf(taped, 0), 100).packets;
+    for (const at of timesMs.map((ms) => offsets[times.indexOf(ms)])) bytes.fill(0, at + from, at + to);
+    writeFileSync(pathOf(taped, 0), bytes);
+    rehash(taped);
+    return taped;
+  }
+
+  test('that smear a win lead to review, and are refused by an import', async () => {
+    const taped = await damaged([step(play, 1), step(WIN, 0.5)], [1000], 40, 140);
+    expect(await grade(taped, once)).toMatchObject({ verdict: 'needs-review', codes: ['win-unconfirmed'], score: 0 });
+    await expect(importVideo(pathOf(taped, 0), tempDir())).rejects.toThrow('it is damaged');
+  });
+
+  test('do not matter once every rung is paid', async () => {
+    const taped = await damaged([step(play, 1), step(WIN, 1), step(play, 1), step(WIN, 0.5)], [3000], 40, 140);
+    expect(await grade(taped, once)).toMatchObject({ verdict: 'verified', score: 1 });
+  });
+
+  test('that give no picture for half a second lead to review', async () => {
+    const taped = await damaged(
+      [step(play, 1), step(WIN, 0.6), step(play, 1)],
+      [1000, 1100, 1200, 1300, 1400, 1500],
+      0,
+      5,
+    );
+    expect((await grade(taped, once)).problems).toMatchObject([
+      { code: 'win-unconfirmed', seconds: expect.closeTo(1, 0) },
+    ]);
   });
 });
 

@@ -80,7 +80,7 @@ describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
     const times = [];
     for await (const [time, number] of sampleStretch(
       { timeline: movie, startMs: 0, endMs: end },
-      { paths, viewOf: async () => NUMBER },
+      { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
     )) {
       expect(number).toBe(numberAt(time));
       times.push(time);
@@ -127,7 +127,7 @@ test.each<Encoding>([
   let last = -1;
   for await (const [time, number] of sampleStretch(
     { timeline: movie, startMs: 0, endMs: 50_000 },
-    { paths, viewOf: async () => NUMBER },
+    { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
   )) {
     expect([number, time > last, time - last < 530]).toEqual([numberAt(time), true, true]);
     last = time;

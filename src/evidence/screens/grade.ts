@@ -48,7 +48,7 @@ export async function gradeScreens(
   screenshots: Screenshots,
 ): Promise<LadderFindings> {
   const table = tableOf(episode);
-  const { payment, discarded, nearestMiss, blank } = await scanEpisode(episode, rules, screenshots);
+  const { payment, discarded, nearestMiss, damagedFrom, blank } = await scanEpisode(episode, rules, screenshots);
   if (blank) {
     const hint = 'Check that the game was on the display that was captured.';
     throw new UnscoredError('video-blank', 'The recording is blank throughout.', { hint });
@@ -75,7 +75,11 @@ export async function gradeScreens(
 
   const timeline = await openTimeline(episode.files, episode.folder, table);
   const allGaps = findGaps(timeline);
-  const open = [...findDoubts(rules, payment, discarded), ...findJump(episode, rules, payment, allGaps)];
+  const open = [
+    ...findDoubts(rules, payment, discarded),
+    ...findJump(episode, rules, payment, allGaps),
+    ...findDamage(payment, damagedFrom),
+  ];
   const hint = AUDIT_POINTERS.lookAndSettle;
   const doubts = open.flatMap(({ seconds, thumbnail }, n) =>
     thumbnail ? [{ seconds, thumbnail: keep(thumbnail, `doubt-${n + 1}`) }] : [],
@@ -154,6 +158,13 @@ function findJump(
       thumbnail: undefined,
       cause: `the recording's time jumps to ${clockTime(to)}. That spends the budget, and the frames past the budget were not graded.`,
     }));
+}
+
+/** A decoder makes up what it cannot decode, and so may have smeared a win. */
+function findDamage({ ladder }: Payment<ScanResult>, seconds: number | undefined) {
+  if (seconds === undefined || ladder.every(({ status }) => status === 'earned')) return [];
+  const cause = 'or later, some frames of the recording are damaged. They may have shown a win.';
+  return [{ code: 'win-unconfirmed' as const, seconds, thumbnail: undefined, cause }];
 }
 
 function seen({ seconds, screen, frames }: NearestMiss) {

@@ -29,6 +29,8 @@ interface ImportSource {
 
 /** Where the first frame is put, in milliseconds. Matroska would shift a file with any timestamp below 0. */
 const ORIGIN_MS = 1_000_000;
+/** Each holds a few whole frames. */
+const DECODERS_AT_ONCE = 4;
 
 async function write(
   { input, track, scratch, times }: ImportSource,
@@ -38,10 +40,15 @@ async function write(
   const folder = mkdtempSync(join(scratch, 'chunks-'));
   const offset = ['-itsoffset', `${Math.round((ORIGIN_MS - (times[0] ?? 0)) * 1000)}us`];
   const outputs = [numberedFiles(folder, ['-copyts', '-map', `0:V:${track}`, ...options])];
-  await runFfmpeg(
+  const { isDamaged } = await runFfmpeg(
     { inputs: [{ ...input, options: [...seek, ...offset, ...(await uncropped())] }], outputs, seconds: null },
     text,
   );
+  // Encoded again, what the decoder made up would pass for a sound picture.
+  if (isDamaged) {
+    const hint = 'If there is no sound copy, "ffmpeg -i FILE video.mkv" converts it as it is, damage and all.';
+    throw new UsageError('it is damaged, and some of its frames do not decode', { hint });
+  }
   return numberedIn(folder);
 }
 
@@ -76,11 +83,24 @@ function keepsTimes(files: Indexed[], { times }: ImportSource): boolean {
   return kept.length === times.length && kept.every((time, n) => Math.abs(time - shift - (times[n] ?? 0)) <= 1);
 }
 
-/** Decodes a chunk's first keyframe, or each of them. */
-async function decodes(path: string, frames: 'first' | 'all'): Promise<boolean> {
-  const inputs = [{ source: fileUrl(path), format: 'matroska', options: ['-threads', '1', '-skip_frame', 'nokey'] }];
-  const options = ['-xerror', ...(frames === 'first' ? ['-frames:v', '1'] : []), '-f', 'framecrc'];
-  return /^0,/m.test((await runFfmpeg({ inputs, outputs: [{ target: 'pipe:1', options }] }, text)).output);
+/**
+ * Decodes the first keyframe of each chunk, and every keyframe of the last: a copy that was broken off can have its
+ * full length, with nothing but zeros toward its end.
+ */
+async function allDecode(paths: string[]): Promise<boolean> {
+  for (let first = 0; first < paths.length; first += DECODERS_AT_ONCE) {
+    const some = paths.slice(first, first + DECODERS_AT_ONCE);
+    const options = ['-threads', '1', '-skip_frame', 'nokey'];
+    const inputs = some.map((path) => ({ source: fileUrl(path), format: 'matroska', options }));
+    const outputs = some.map((path, n) => {
+      const length = path === paths.at(-1) ? [] : ['-frames:v', '1'];
+      const target = path === paths.at(-1) ? 'pipe:3' : 'pipe:1';
+      return { target, options: ['-xerror', '-map', `${n}:V:0`, ...length, '-f', 'framecrc'] };
+    });
+    const { output, side } = await runFfmpeg({ inputs, outputs }, text);
+    if ((output.match(/^0,/gm)?.length ?? 0) + Number(/^0,/m.test(side)) !== some.length) return false;
+  }
+  return true;
 }
 
 /** The recording cut without encoding it again, unless that would lose or move a frame. */
@@ -89,10 +109,7 @@ async function faithfulCopy(source: ImportSource, spans: Span[]): Promise<Indexe
   const scratch = mkdtempSync(join(source.scratch, 'copy-'));
   try {
     const files = await indexFiles(await cut({ ...source, scratch }, spans));
-    let faithful = keepsTimes(files, source);
-    // A copy that was broken off can have its full length, with nothing but zeros toward its end.
-    for (const file of files) faithful &&= await decodes(file.path, file === files.at(-1) ? 'all' : 'first');
-    if (faithful) return files;
+    if (keepsTimes(files, source) && (await allDecode(files.map(({ path }) => path)))) return files;
   } catch (error) {
     if (error instanceof FfmpegError && error.log.includes('No space left')) throw new Error('the disk is full');
     if (!(error instanceof FfmpegError || error instanceof EvidenceError)) throw error;
