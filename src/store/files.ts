@@ -1,4 +1,5 @@
 import { createReadStream, createWriteStream, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -13,6 +14,20 @@ import { readZipped, streamZipped } from './zipped.js';
 
 /** Up to this size, reading a file whole is quicker than streaming it. */
 const SMALL_BYTES = 4 * 1024 * 1024;
+const PIECE_BYTES = 1024 * 1024;
+
+/** A file in pieces that are each written over by the next, which leaves no garbage to collect. */
+async function* readOver(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  const piece = Buffer.allocUnsafe(PIECE_BYTES);
+  try {
+    for (let read = await file.read(piece); read.bytesRead > 0; read = await file.read(piece)) {
+      yield piece.subarray(0, read.bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
 
 /** A system error is the verifier's trouble. Any other is in the evidence. */
 function unreadable(file: string, error: unknown): ProblemError {
@@ -54,7 +69,7 @@ export function filesOf(source: Source, scratch?: string): Files {
 
   async function* readPieces(entry: Entry): AsyncGenerator<Buffer> {
     try {
-      if (entry.kind === 'file') yield* createReadStream(join(source.path, entry.path), { highWaterMark: 1 << 20 });
+      if (entry.kind === 'file') yield* createReadStream(join(source.path, entry.path), { highWaterMark: PIECE_BYTES });
       else if (entry.kind === 'zipped') yield* streamZipped(source.path, entry.span, entry.size);
       else yield readWhole(entry);
     } catch (error) {
@@ -64,6 +79,11 @@ export function filesOf(source: Source, scratch?: string): Files {
 
   async function hashEntry(entry: Entry): Promise<string> {
     checkSize(entry.name, entry.size, LIMITS.fileBytes);
+    if (entry.kind === 'file' && entry.size > PIECE_BYTES) {
+      return digestOfStream(readOver(join(source.path, entry.path))).catch((error: unknown) => {
+        throw unreadable(entry.name, error);
+      });
+    }
     return entry.size <= SMALL_BYTES ? digestOf(readWhole(entry)) : digestOfStream(readPieces(entry));
   }
 

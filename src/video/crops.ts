@@ -10,6 +10,8 @@ export interface Crop extends Size {
   rough?: boolean;
   /** Looks at every other row, which halves the work, where that leaves more than one and a half for each of its own. */
   quick?: boolean;
+  /** Its pixels are not kept past `take`, so they need not be copied. */
+  fleeting?: boolean;
 }
 
 /** What a picture with one byte for each pixel holds. */
@@ -71,7 +73,8 @@ function stackView<C extends Crop, T>(
     const top = topOf.get(crop) as number;
     const row = crop.width * pixelBytes;
     const stride = width * pixelBytes;
-    if (row === stride) return new Uint8Array(stack.subarray(top * stride, (top + crop.height) * stride));
+    const rows = new Uint8Array(stack.buffer, stack.byteOffset + top * stride, crop.height * stride);
+    if (row === stride) return crop.fleeting ? rows : rows.slice();
     const bytes = new Uint8Array(row * crop.height);
     for (let y = 0; y < crop.height; y++) stack.copy(bytes, y * row, (top + y) * stride, (top + y) * stride + row);
     return bytes;

@@ -4,7 +4,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 export type Peek = (at: number, length: number) => Buffer;
 
 /** Headers that lie close together come in one read, and the bulk of a large frame is never read. */
-const READ_BYTES = 2048;
+const READ_BYTES = 512;
 
 /** Keeps a file open for a reader that looks here and there in it. */
 export function peekAt<T>(path: string, read: (peek: Peek, size: number) => T): T {

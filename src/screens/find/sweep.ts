@@ -3,7 +3,10 @@
 import type { Grey } from '../../system/image.js';
 import { EDGE_KINDS, type Template } from './template.js';
 
-/** Bit `b` of word `n` in a kind's map is pixel `n + b * length`. Each map is followed by itself, one bit down. */
+/**
+ * Bit `b` of word `n` in a kind's map is pixel `n + b * length`. Each map is followed by itself, one bit down, and the
+ * last by one with every bit set. The bits of the picture's outermost pixels mean nothing.
+ */
 export interface EdgeMaps {
   picture: Grey;
   threshold: number;
@@ -23,34 +26,88 @@ const FIRST_EDGES = 12;
 const MISSING_SHARE = 0.28;
 const LEAST_SCORE = 0.4;
 
+/** Two pixels are worked on at once, one in each half of a word. A half's top bit shows that a sum has reached it. */
+const LOW_BYTES = 0x00ff00ff;
+const TOP_BITS = 0x80008000 | 0;
+
+/** The picture with a row to spare above and below. It is kept, since one is needed for every sample. */
+let padded = new Uint8Array(0);
+
 export function mapEdges(picture: Grey, threshold: number): EdgeMaps {
   const { width, values } = picture;
-  const length = Math.ceil(values.length / 32);
-  const end = values.length - width;
-  const words = new Int32Array(2 * EDGE_KINDS * length);
-  for (let n = 0; n < length; n++) {
-    let risesAcross = 0;
-    let fallsAcross = 0;
-    let risesDown = 0;
-    let fallsDown = 0;
-    for (let bit = 0, at = n; at < end; bit++, at += length) {
-      if (at < width) continue;
-      const across = (values[at + 1] as number) - (values[at - 1] as number);
-      const down = (values[at + width] as number) - (values[at - width] as number);
-      risesAcross |= ((threshold - across) >>> 31) << bit;
-      fallsAcross |= ((threshold + across) >>> 31) << bit;
-      risesDown |= ((threshold - down) >>> 31) << bit;
-      fallsDown |= ((threshold + down) >>> 31) << bit;
-    }
-    words[n] = risesAcross;
-    words[2 * length + n] = fallsAcross;
-    words[4 * length + n] = risesDown;
-    words[6 * length + n] = fallsDown;
-  }
-  for (let from = 0; from < words.length; from += 2 * length) {
-    for (let n = from; n < from + length; n++) words[n + length] = (words[n] as number) >>> 1;
-  }
+  const length = 4 * Math.ceil(values.length / 128);
+  if (padded.length < 32 * length + 2 * width) padded = new Uint8Array(32 * length + 2 * width);
+  padded.set(values, width);
+  const words = new Int32Array((2 * EDGE_KINDS + 1) * length).fill(-1, 2 * EDGE_KINDS * length);
+  const pixels = new DataView(padded.buffer);
+  const bias = Math.imul(0x7fff - threshold, 0x10001);
+  mapAxis(pixels, width, 1, bias, words.subarray(0, 4 * length));
+  mapAxis(pixels, width, width, bias, words.subarray(4 * length, 8 * length));
   return { picture, threshold, length, words };
+}
+
+/** Fills the maps of rises and of falls between the pixels `step` before and after each, four pixels at a time. */
+function mapAxis(pixels: DataView, first: number, step: number, bias: number, maps: Int32Array): void {
+  const length = maps.length >> 2;
+  for (let n = 0; n < length; n += 4) {
+    for (let lowest = 0; lowest < 32; lowest += 16) {
+      let evenRises = 0;
+      let oddRises = 0;
+      let evenFalls = 0;
+      let oddFalls = 0;
+      for (let down = 15, at = first + n + lowest * length; down >= 0; down--, at += length) {
+        const before = pixels.getInt32(at - step, true);
+        const after = pixels.getInt32(at + step, true);
+        if (before === after) continue;
+        const even = ((after & LOW_BYTES) - (before & LOW_BYTES)) | 0;
+        const odd = (((after >>> 8) & LOW_BYTES) - ((before >>> 8) & LOW_BYTES)) | 0;
+        evenRises |= ((bias + even) & TOP_BITS) >>> down;
+        oddRises |= ((bias + odd) & TOP_BITS) >>> down;
+        evenFalls |= ((bias - even) & TOP_BITS) >>> down;
+        oddFalls |= ((bias - odd) & TOP_BITS) >>> down;
+      }
+      if ((evenRises | oddRises) !== 0) addBits(maps, n, lowest, evenRises, oddRises);
+      if ((evenFalls | oddFalls) !== 0) addBits(maps, 2 * length + n, lowest, evenFalls, oddFalls);
+    }
+  }
+  for (let n = 0; n < length; n++) {
+    maps[length + n] = (maps[n] as number) >>> 1;
+    maps[3 * length + n] = (maps[2 * length + n] as number) >>> 1;
+  }
+}
+
+/** `even` has sixteen bits each of the first and third of four words, and `odd` of the others. */
+function addBits(maps: Int32Array, n: number, lowest: number, even: number, odd: number): void {
+  maps[n] = (maps[n] as number) | ((even & 0xffff) << lowest);
+  maps[n + 1] = (maps[n + 1] as number) | ((odd & 0xffff) << lowest);
+  maps[n + 2] = (maps[n + 2] as number) | ((even >>> 16) << lowest);
+  maps[n + 3] = (maps[n + 3] as number) | ((odd >>> 16) << lowest);
+}
+
+/** For each of a template's edges, the word and the bit at which it lies in the maps of a picture of one size. */
+interface Probes {
+  width: number;
+  length: number;
+  starts: Int32Array;
+  shifts: Int32Array;
+}
+
+const probesKept = new WeakMap<Template, Probes>();
+
+function probesOf(template: Template, width: number, length: number): Probes {
+  const kept = probesKept.get(template);
+  if (kept?.width === width && kept.length === length) return kept;
+  // A template with too few edges is filled up with some that are never missing.
+  const starts = new Int32Array(Math.max(FIRST_EDGES, template.edges.length)).fill(2 * EDGE_KINDS * length);
+  const shifts = new Int32Array(starts.length);
+  template.edges.forEach(({ x, y, kind }, n) => {
+    const offset = y * width + x;
+    starts[n] = 2 * kind * length + (offset % length);
+    shifts[n] = Math.floor(offset / length);
+  });
+  const probes = { width, length, starts, shifts };
+  probesKept.set(template, probes);
+  return probes;
 }
 
 /** Every place where the template may be. */
@@ -59,31 +116,15 @@ export function sweep({ picture, length, words }: EdgeMaps, template: Template):
   const lastX = picture.width - template.width;
   const lastY = picture.height - template.height;
   if (lastX < 0 || lastY < 0 || edges.length < FIRST_EDGES / 2) return [];
-  const starts = new Int32Array(edges.length);
-  const shifts = new Int32Array(edges.length);
-  edges.forEach(({ x, y, kind }, n) => {
-    const offset = y * picture.width + x;
-    starts[n] = 2 * kind * length + (offset % length);
-    shifts[n] = Math.floor(offset / length);
-  });
-  const first = Math.min(FIRST_EDGES, edges.length);
+  const probes = probesOf(template, picture.width, length);
+  const { starts, shifts } = probes;
   const mayMiss = edges.length * MISSING_SHARE;
 
   const spots: Spot[] = [];
-  for (let n = 0; n < length; n++) {
-    // The places at which at least one, two, three and four edges are missing.
-    let one = 0;
-    let two = 0;
-    let three = 0;
-    let four = 0;
-    for (let edge = 0; edge < first && four !== -1; edge++) {
-      const missing = ~((words[n + (starts[edge] as number)] as number) >>> (shifts[edge] as number));
-      four |= three & missing;
-      three |= two & missing;
-      two |= one & missing;
-      one |= missing;
-    }
-    for (let left = ~four; left !== 0; left &= left - 1) {
+  const found = withFirstEdges(words, probes);
+  for (let next = 0; next < found.length; next += 2) {
+    const n = found[next] as number;
+    for (let left = found[next + 1] as number; left !== 0; left &= left - 1) {
       const bit = 31 - Math.clz32(left & -left);
       const x = (n + bit * length) % picture.width;
       const y = (n + bit * length - x) / picture.width;
@@ -97,6 +138,59 @@ export function sweep({ picture, length, words }: EdgeMaps, template: Template):
     }
   }
   return spots;
+}
+
+/** The bits that are set in at least two of three words. */
+const most = (a: number, b: number, c: number) => (a & b) | (c & (a | b));
+
+/**
+ * Each word that has places with at most three of the first twelve edges missing, followed by those places. Most of the
+ * search's time is spent here, so the edges are written out. They are added up two at a time, and four are missing
+ * where the sum has carried twice.
+ */
+function withFirstEdges(words: Int32Array, { length, starts, shifts }: Probes): number[] {
+  const [a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0, j = 0, k = 0, l = 0] = starts;
+  const [aBit = 0, bBit = 0, cBit = 0, dBit = 0, eBit = 0, fBit = 0] = shifts;
+  const [gBit = 0, hBit = 0, iBit = 0, jBit = 0, kBit = 0, lBit = 0] = shifts.subarray(6);
+  const found: number[] = [];
+  for (let n = 0; n < length; n++) {
+    let one = ~((words[n + a] as number) >>> aBit);
+    let two = ~((words[n + b] as number) >>> bBit);
+    let three = ~((words[n + c] as number) >>> cBit);
+    let carries = most(one, two, three);
+    let sum = one ^ two ^ three;
+
+    one = ~((words[n + d] as number) >>> dBit);
+    two = ~((words[n + e] as number) >>> eBit);
+    let carry = most(sum, one, two);
+    let failed = carries & carry;
+    if (failed === -1) continue;
+    carries |= carry;
+    sum ^= one ^ two;
+
+    one = ~((words[n + f] as number) >>> fBit);
+    two = ~((words[n + g] as number) >>> gBit);
+    carry = most(sum, one, two);
+    failed |= carries & carry;
+    carries |= carry;
+    sum ^= one ^ two;
+
+    one = ~((words[n + h] as number) >>> hBit);
+    two = ~((words[n + i] as number) >>> iBit);
+    carry = most(sum, one, two);
+    failed |= carries & carry;
+    if (failed === -1) continue;
+    carries |= carry;
+    sum ^= one ^ two;
+
+    one = ~((words[n + j] as number) >>> jBit);
+    two = ~((words[n + k] as number) >>> kBit);
+    three = ~((words[n + l] as number) >>> lBit);
+    carry = most(sum, one, two);
+    failed |= (carries & carry) | ((carries | carry) & (sum ^ one ^ two) & three);
+    if (failed !== -1) found.push(n, ~failed);
+  }
+  return found;
 }
 
 function correlateAt(picture: Grey, { width, height, detail }: Template, left: number, top: number): number {

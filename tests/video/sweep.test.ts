@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { mapEdges, sweep } from '../../src/screens/find/sweep.js';
+
+const [WIDTH, HEIGHT] = [9, 5];
+const edge = fc.record({
+  x: fc.integer({ min: 1, max: WIDTH - 2 }),
+  y: fc.integer({ min: 1, max: HEIGHT - 2 }),
+  kind: fc.nat(3),
+});
+
+/** The places with enough of the edges, pixel by pixel. */
+function plainSweep({ width, height, values }, edges, threshold: number): string[] {
+  const places = [];
+  for (let top = 0; top <= height - HEIGHT; top++) {
+    for (let left = 0; left <= width - WIDTH; left++) {
+      const missing = edges.map(({ x, y, kind }) => {
+        const [at, step] = [(top + y) * width + left + x, kind < 2 ? 1 : width];
+        return (values[at + step] - values[at - step]) * (kind % 2 ? -1 : 1) <= threshold;
+      });
+      const count = (some: boolean[]) => some.filter(Boolean).length;
+      if (count(missing.slice(0, 12)) <= 3 && count(missing) <= 0.28 * edges.length) places.push(`${left},${top}`);
+    }
+  }
+  return places;
+}
+
+test('the sweep, which tries many pixels at once, finds the places that one pixel at a time does', () => {
+  const side = (least: number) => fc.integer({ min: least, max: 70 });
+  const levels = fc.uint8Array({ minLength: 4900, maxLength: 4900 });
+  const edges = fc.array(edge, { minLength: 6, maxLength: 16 });
+  let found = 0;
+  const property = fc.property(side(WIDTH), side(HEIGHT), levels, edges, (width, height, noise, edges) => {
+    const picture = { width, height, values: noise.subarray(0, width * height) };
+    // With this detail, every place that has the edges correlates well enough.
+    const template = { width: WIDTH, height: HEIGHT, edges, detail: new Float32Array(WIDTH * HEIGHT).fill(1) };
+    const spots = sweep(mapEdges(picture, 4), template).map(({ x, y }) => `${x},${y}`);
+    expect(spots.sort()).toEqual(plainSweep(picture, edges, 4).sort());
+    found += spots.length;
+  });
+  fc.assert(property, { seed: 2, numRuns: 60 });
+  expect(found).toBeGreaterThan(500);
+});
