@@ -4,13 +4,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
-import { buildGames } from './build-games.js';
-import { buildProgram } from './build-program.js';
 import { compileSchemas } from './compile-schemas.js';
 import { sourceNames } from './source-names.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+// esbuild notes the current folder as it loads.
+const { build } = await import('esbuild');
+const { buildGames } = await import('./build-games.js');
+const { buildProgram } = await import('./build-program.js');
+
 await compileSchemas('schemas', 'src/model/generated');
 rmSync('dist', { recursive: true, force: true });
 

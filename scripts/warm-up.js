@@ -1,7 +1,8 @@
 // Runs the everyday commands once, in an empty folder, and keeps the code that V8 compiled for them.
+import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
-const { loadModule, keepCompiledCode } = createRequire(import.meta.url)('../dist/load.cjs');
+const { loadModule, loadScript, keepCompiledCode } = createRequire(import.meta.url)('../dist/load.cjs');
 
 const COMMANDS = [
   '--help',
@@ -13,5 +14,7 @@ const COMMANDS = [
 ];
 
 for (const command of COMMANDS) await loadModule('cli/main').main(command.split(' '));
+for (const file of readdirSync(new URL('../dist/schemas', import.meta.url)))
+  loadScript(`schemas/${file.replace(/\.cjs$/, '')}`).validate({});
 keepCompiledCode();
 process.exitCode = 0;

@@ -11,18 +11,21 @@ export const SPEED_WEIGHT = 0.3;
 const FINEST_DRAW = 2 ** 21;
 const RESAMPLES = 2000;
 
+const LANES = new Float64Array(8);
+
 function pairwiseSum(values: ArrayLike<number>, start: number, count: number): number {
   if (count > 128) {
     const half = (count >> 4) << 3;
     return pairwiseSum(values, start, half) + pairwiseSum(values, start + half, count - half);
   }
   const inLanes = count - (count % 8);
-  const lane = (first: number) => {
-    let sum = 0;
-    for (let i = first; i < inLanes; i += 8) sum += values[start + i] as number;
-    return sum;
-  };
-  let sum = lane(0) + lane(1) + (lane(2) + lane(3)) + (lane(4) + lane(5) + (lane(6) + lane(7)));
+  LANES.fill(0);
+  for (let i = 0; i < inLanes; i++) LANES[i & 7] = (LANES[i & 7] as number) + (values[start + i] as number);
+  for (let apart = 1; apart < 8; apart *= 2) {
+    for (let lane = 0; lane < 8; lane += 2 * apart)
+      LANES[lane] = (LANES[lane] as number) + (LANES[lane + apart] as number);
+  }
+  let sum = LANES[0] as number;
   for (let i = inLanes; i < count; i++) sum += values[start + i] as number;
   return sum;
 }
