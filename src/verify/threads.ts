@@ -4,17 +4,28 @@ import type { EngineSettings } from '../model/engine.js';
 import { messageOf } from '../model/errors.js';
 import { makeScratch } from '../system/scratch.js';
 import { startThreads } from '../system/threads.js';
+import { tuneV8 } from '../system/v8.js';
 import type { ThreadData } from './episode.worker.js';
-import { type JobRunner, lostJob, runJob } from './job.js';
+import { type EpisodeJob, type JobRunner, lostJob, runJob } from './job.js';
 import { secondsSpent, spreadingRunner } from './spreading.js';
 
 /** The most that one job may hold. Past it the episode is unscored, and the others go on. */
 const THREAD_HEAP_MB = 2048;
 
+/** Over many games, copying callees into each one's code takes V8 longer than the copies save. */
+const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=150';
+/** A short run would lose more by the change of flags than it gained. */
+const JOBS_BEFORE_TUNING = 13;
+
 function inThisThread(settings: EngineSettings): JobRunner {
   const engines = openEngines(settings);
   const inTurn = pLimit(1);
-  return { run: (job) => inTurn(runJob, job, engines), close: engines.close };
+  let begun = 0;
+  async function run(job: EpisodeJob) {
+    if (++begun === JOBS_BEFORE_TUNING) await tuneV8(LESS_INLINING);
+    return runJob(job, engines);
+  }
+  return { run: (job) => inTurn(run, job), close: engines.close };
 }
 
 /** Runs jobs on that many other threads. */
