@@ -15,6 +15,7 @@ import { openApi } from './openapi.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
 import { checkHasRuns } from './runs.js';
+import { serverScratch } from './scratch.js';
 import { refusalPage } from './site/refusal-page.js';
 import { addSite } from './site/routes.js';
 import { addSubmissions } from './submissions.js';
@@ -79,12 +80,13 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   refuseSlowBodies(app, league);
   await limitAddresses(app, league, isSigned);
   queueStrangers(app, isSigned);
-  await addGrading(app, league, options);
+  const scratch = serverScratch(app);
+  await addGrading(app, league, scratch, options);
   await addPlay(app, league);
   addBasics(app, league);
   addSubmissions(app, league);
   addDisputes(app, league);
-  await addSite(app, league, { python, engines, engineTimeout });
+  await addSite(app, league, scratch, { python, engines, engineTimeout });
   try {
     return { url: await app.listen({ port, host }), close: () => app.close() };
   } catch (error) {

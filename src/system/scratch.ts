@@ -20,17 +20,17 @@ export function isFull(folder: string): boolean {
   return (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) || (files > 0 && ffree < 8);
 }
 
-function makeTemporary(parent: string): string {
+function makeTemporary(parent: string, prefix: string): string {
   try {
-    return mkdtempSync(join(parent, 'tickproof-'));
+    return mkdtempSync(join(parent, prefix));
   } catch (error) {
     throw cannotWrite(parent, error);
   }
 }
 
 /** A private temporary folder, which also goes when the process is interrupted. @throws UsageError */
-export function makeScratch(parent: string = tmpdir()): Scratch {
-  const path = makeTemporary(parent);
+export function makeScratch(parent: string = tmpdir(), prefix = 'tickproof-'): Scratch {
+  const path = makeTemporary(parent, prefix);
   const discard = () => rmSync(path, { recursive: true, force: true });
   const forget = onExit(discard);
   return {

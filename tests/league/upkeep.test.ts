@@ -1,6 +1,6 @@
 // What an operator and reviewers do to a league that is running, and how it bears faults.
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,7 +22,18 @@ import { connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, st
 
 const [short, saves] = [await rubricOf({ lamps: {} }), await rubricWith({ quest: QUEST })];
 const dir = await newLeague([short, saves, await rubricOf({ lamps: {} }, { name: 'other' })]);
-const server = await serve(dir);
+/** What one server left long ago, what another is using, and what is no server's. */
+const LEFT = {
+  'tickproof-server-scratch-dead': 0,
+  'tickproof-server-scratch-live': Date.now() / 1000,
+  'tickproof-league': 0,
+};
+const temporary = tempDir();
+for (const [name, seconds] of Object.entries(LEFT)) {
+  mkdirSync(join(temporary, name));
+  utimesSync(join(temporary, name), seconds, seconds);
+}
+const server = await serve(dir, { env: { TMPDIR: temporary } });
 const { url } = server;
 const ada = await enter(dir, url, 'Ada');
 
@@ -203,4 +214,8 @@ test('an attempt that is open during a backup goes on from its last turn in the 
   await idle(second, picture);
   const { standing, episodes } = await sheetOf(link, attempt);
   expect([standing, episodes[0].interruptions.length, episodes[0].activity.inputs]).toEqual(['official', 1, 1]);
+});
+
+test('the temporary files of a server that was killed are removed, and no others', () => {
+  expect(Object.keys(LEFT).map((name) => existsSync(join(temporary, name)))).toEqual([false, true, true]);
 });

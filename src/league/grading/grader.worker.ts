@@ -5,7 +5,7 @@ import type { RunPlan } from '../../formats/native/write/run-writer.js';
 import { describeError, UsageError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import { download } from '../../store/objects.js';
-import { makeScratch } from '../../system/scratch.js';
+import { makeScratch, type Scratch } from '../../system/scratch.js';
 import type { JobRunner } from '../../verify/job.js';
 import { type EngineOptions, engineSettings } from '../../verify/options.js';
 import type { QueueOptions } from '../../verify/queue/connect.js';
@@ -57,22 +57,22 @@ export interface Outage {
 }
 
 export default async function gradeStored(job: GradeJob): Promise<Outcome | Outage> {
-  const scratch = makeScratch(parent);
-  const zip = join(scratch.path, 'bundle.zip');
   const here = await localRunner(1, engineSettings(engines));
-  async function prepare(): Promise<JobRunner> {
-    await download(store, job.work.object, zip);
-    return queue ? throughQueue(queue, here, zip, job.work.object) : here;
-  }
+  let scratch: Scratch | undefined;
+  let runner: JobRunner | undefined;
   try {
-    const runner = await prepare().catch((error: unknown): Outage => ({ outage: describeError(error) }));
-    return 'outage' in runner ? runner : await grade(job, zip, runner, key);
+    scratch = makeScratch(parent);
+    const zip = join(scratch.path, 'bundle.zip');
+    await download(store, job.work.object, zip);
+    runner = queue ? await throughQueue(queue, here, zip, job.work.object) : here;
+    return await grade(job, zip, runner, key);
   } catch (error) {
+    if (!runner) return { outage: describeError(error) };
     if (!(error instanceof UsageError && error.code === 'unavailable')) throw error;
     return { outage: withheld('Cannot verify it', error).message };
   } finally {
     await here.close();
-    scratch.remove();
+    scratch?.remove();
   }
 }
 

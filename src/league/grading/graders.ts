@@ -5,7 +5,6 @@ import type { RunPlan } from '../../formats/native/write/run-writer.js';
 import { describeError, errnoOf } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
-import { makeScratch } from '../../system/scratch.js';
 import { jobCount, startThreads } from '../../system/threads.js';
 import { within } from '../../system/within.js';
 import type { EngineOptions } from '../../verify/options.js';
@@ -60,17 +59,21 @@ async function checkQueue({ queue, queueKey }: GradingOptions, onNotice: (notice
 }
 
 /** Has a server verify the runs that wait, for as long as it listens. @throws UsageError for a queue that is not there. */
-export async function addGrading(app: FastifyInstance, league: League, options: GradingOptions): Promise<void> {
+export async function addGrading(
+  app: FastifyInstance,
+  league: League,
+  scratch: string,
+  options: GradingOptions,
+): Promise<void> {
   const { db, folder, settings } = league;
   const { python, engines, engineTimeout } = options;
   const queue = await checkQueue(options, (notice) => app.log.info(notice));
   // One core is left to the clocks.
   const most = jobCount(options.jobs ?? (queue ? RUNS_IN_QUEUE : Math.max(1, availableParallelism() - 1)));
-  const scratch = makeScratch();
   const workerData: GraderData = {
     folder,
     places: { store: settings.store },
-    scratch: scratch.path,
+    scratch,
     engines: { python, engines, engineTimeout },
     queue,
   };
@@ -170,6 +173,5 @@ export async function addGrading(app: FastifyInstance, league: League, options: 
     isClosing = true;
     await within(RELEASE_MS, Promise.allSettled([...inHand].map((work) => release(db, work))));
     await (await threads)?.destroy();
-    scratch.remove();
   });
 }

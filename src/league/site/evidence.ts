@@ -8,7 +8,6 @@ import { withheld } from '../../model/withheld.js';
 import { count } from '../../model/wording.js';
 import { getIfThere } from '../../store/objects.js';
 import { VERSION } from '../../system/home.js';
-import { makeScratch } from '../../system/scratch.js';
 import { startThreads } from '../../system/threads.js';
 import type { EngineOptions } from '../../verify/options.js';
 import { openStore } from '../folder.js';
@@ -26,20 +25,16 @@ const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 3600_000;
 
 /** Gives a row's replay or bundle. They are made when the first is asked for, one run at a time, and then stored. */
-export async function evidenceServer(app: FastifyInstance, league: League, engines: EngineOptions) {
+export async function evidenceServer(app: FastifyInstance, league: League, scratch: string, engines: EngineOptions) {
   const { folder, settings } = league;
   // It has its own connections, so that slow downloads hold none that play needs.
   const store = await openStore(folder, settings);
-  const scratch = makeScratch();
   const options = { ...engines, title: settings.title };
-  const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch: scratch.path, options };
+  const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch, options };
   const making = new Map<string, Promise<void>>();
   const tried = new LRUCache<string, { pauseMs: number; retryAt: number }>({ max: 10_000 });
   let thread: Promise<Piscina> | undefined;
-  app.addHook('preClose', async () => {
-    await (await thread)?.destroy();
-    scratch.remove();
-  });
+  app.addHook('preClose', async () => (await thread)?.destroy());
 
   async function make({ grading, prefix }: Omit<ReplaysJob, 'rubric'>): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, grading.rubric);
