@@ -22,6 +22,7 @@ function plays(size: number[], win: (desk: Desk, isFirst: boolean) => Promise<vo
 const settings = (path: string, ...lines: string[]) => ({
   '.config/glib-2.0/settings/keyfile': [`[${path}]`, ...lines, ''].join('\n'),
 });
+const gtkFont = (name: string) => ({ '.config/gtk-3.0/settings.ini': `[Settings]\ngtk-font-name=${name}\n` });
 const terminal = (font: string, size: string, ...command: string[]) => [
   ...['xterm', '-fn', font, '-bg', 'black', '-fg', 'white', '-geometry', size, '-e'],
   ...command,
@@ -171,8 +172,7 @@ const tileWorld = plays(
 /** Each digit is the colour of a column, and the leftmost is clicked until none is left. A group takes two clicks. */
 async function clearColumns(desk: Desk, columns: string) {
   const grid = [...columns.repeat(5)].join();
-  const font = { '.config/gtk-3.0/settings.ini': '[Settings]\ngtk-font-name=Liberation Serif 12\n' };
-  await desk.launch(['sgt-samegame', `8x5c3s2:${grid}`], font);
+  await desk.launch(['sgt-samegame', `8x5c3s2:${grid}`], gtkFont('Liberation Serif 12'));
   for (let clicks = 0; clicks < 2 * columns.length; clicks++) await desk.click(30, 180);
 }
 const sameGame = plays(
@@ -211,6 +211,19 @@ const nInvaders = plays(
   (desk) => shootAliens(desk, 0),
 );
 
+/** The tiles begin in order, and four turns of a block put them back. Each digit is the column of a block. */
+async function turnBlocks(desk: Desk, columns: string) {
+  const tiles = Array.from({ length: 20 }, (_, n) => n + 1);
+  await desk.launch(['sgt-twiddle', `5x4n2:${tiles}`], gtkFont('Liberation Sans 10'));
+  for (const column of columns) await desk.click(24 + 48 * Number(column), 97);
+}
+const twiddle = plays(
+  [340, 320],
+  (desk, isFirst) => turnBlocks(desk, isFirst ? '1111' : '3333'),
+  // It is completed too, but in too many moves.
+  (desk) => turnBlocks(desk, '13333111'),
+);
+
 export const PLAYS: Record<string, Plays> = {
   fifteen,
   'four-in-a-row': fourInARow,
@@ -223,4 +236,5 @@ export const PLAYS: Record<string, Plays> = {
   'same-game': sameGame,
   pegged,
   ninvaders: nInvaders,
+  twiddle,
 };

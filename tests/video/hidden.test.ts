@@ -42,8 +42,8 @@ const box = (x: number, y: number, width: number, height: number, fill = '#ccc')
   `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="${fill}"/>`;
 const tooltip = (x: number, y: number) =>
   `${box(x, y, 130, 34, '#ffd')}<text x="${x + 6}" y="${y + 22}" font-family="DejaVu Sans" font-size="14">Click to go on</text>`;
-const pointer = (x: number, y: number) =>
-  `<path transform="translate(${x} ${y}) scale(1.5)" d="M0 0v17l4-4 3 6 3-1-3-6h5z" fill="white" stroke="black"/>`;
+const pointer = (x: number, y: number, scale = 1.5) =>
+  `<path transform="translate(${x} ${y}) scale(${scale})" d="M0 0v17l4-4 3 6 3-1-3-6h5z" fill="white" stroke="black"/>`;
 const moved = (drawing: string, x: number, y: number) =>
   `${box(0, 0, WIDTH, HEIGHT, 'teal')}<g transform="translate(${x} ${y})">${drawing}</g>`;
 
@@ -80,6 +80,17 @@ describe('a header', async () => {
 
   test('under a pointer is never lost', async () => {
     for (const x of [135, 190, 250, 320]) expect([x, await see(won + pointer(x, 46))]).not.toEqual([x, 'nothing']);
+  });
+});
+
+describe('a small header on a light ground', async () => {
+  const status = (text: string) =>
+    `${box(0, 0, WIDTH, HEIGHT, '#e6e6e6')}<text x="190" y="62" font-family="DejaVu Sans" font-size="16">${text}</text>`;
+  const { rules } = await gameOf('COMPLETE', '', undefined, [0.385, 0.17, 0.2, 0.08]);
+  const see = await judge({ rules, screenshots: await screenshots({ 'won.png': status('COMPLETE') }) });
+
+  test.each([214, 228, 238])('is not made another word by a white pointer at %i', async (x) => {
+    expect(await see(status('COMPLETE') + pointer(x, 49, 1))).not.toBe('nothing');
   });
 });
 

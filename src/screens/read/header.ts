@@ -2,7 +2,7 @@ import { overlap, place } from '../../model/region.js';
 import { CHANCE, LIKELY, SURE } from '../find/match.js';
 import { areOpposed, type KnownScreen } from '../known.js';
 import { ALTERED, type Comparison, compare } from './compare.js';
-import { hidesNeighbour, isCutOff, shareInView } from './hidden.js';
+import { hidesNeighbour, isCrossed, isCutOff, shareInView } from './hidden.js';
 import type { Judgement, MatchedFrame, ReadingContext } from './reader.js';
 import { readText, says } from './text.js';
 import { contains, type Reading, slipOf, textKey } from './votes.js';
@@ -33,11 +33,13 @@ function allowForHiding(screen: KnownScreen, frame: MatchedFrame, judgement: Jud
       isCutOff(screen, frame) ||
       (hasSlipped && shareInView(screen, frame) !== undefined) ||
       (frame.moved && hidesNeighbour(screen, frame));
-    return isHidden ? { verdict: 'hidden', readings, shareInView: 1 } : judgement;
+    return isHidden ? { verdict: 'hidden', readings } : judgement;
   }
+  if (verdict === 'likely' && frame.moved) return { ...judgement, shareInView: shareInView(screen, frame) };
   if (verdict !== 'differs' || readings[0]?.kind === 'listed') return judgement;
   const share = shareInView(screen, frame);
   if (share !== undefined) return { verdict: 'hidden', readings, shareInView: share };
+  if (frame.likeness >= likelyFrom(frame) && isCrossed(screen, frame)) return { verdict: 'hidden', readings };
   // A cover in the colour of the ground leaves no trace but the words that are missing.
   const raw = readings[0]?.raw ?? '';
   const isPart = !frame.moved && textKey(raw) !== '' && contains(text, raw);

@@ -79,6 +79,14 @@ export function shareInView(screen: KnownScreen, shown: MatchedFrame): number | 
   return likeness >= PIECE_SHOWN ? shareOf(largest) : undefined;
 }
 
+/** Whether something thin, such as the outline of a pointer, lies across a header and out above or below its letters. */
+export function isCrossed(screen: KnownScreen, { frame, placement }: MatchedFrame): boolean {
+  const own = inkBounds(crop(screen.picture.frame, regionIn(screen.picture)));
+  const shown = inkBounds(crop(frame, place(screen.region, placement)));
+  if (!own || !shown) return false;
+  return Math.max(own[1] - shown[1], shown[1] + shown[3] - own[1] - own[3]) > HAIR * own[3];
+}
+
 /** What lies to the left of a cover, above it, to its right and below it. */
 function partsAround(whole: Region, [x, y, width, height]: Region): Region[] {
   const sides: Region[] = [

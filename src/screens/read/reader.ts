@@ -21,7 +21,7 @@ export interface Judgement {
   verdict: 'agrees' | 'likely' | 'hidden' | 'both-ways' | 'differs';
   /** What an agreement rests on. */
   confirmedBy?: 'words' | 'picture' | 'both';
-  /** For `hidden`, how much of the header is in view. */
+  /** How much of the header is in view, where the rest is known to be hidden. */
   shareInView?: number;
   /** For a likely picture, whether some part of it has plainly changed. */
   isAltered?: boolean;

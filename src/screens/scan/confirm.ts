@@ -112,12 +112,14 @@ export async function readFrames(
   frames: ClipFrame[],
 ): Promise<Omit<Confirmation, 'appearedMs'>> {
   const { screen } = candidate;
-  const { readings, loss, shareInView = 1, ...judgement } = await judgeHeader(context, screen, frames);
+  const { readings, loss, shareInView, ...judgement } = await judgeHeader(context, screen, frames);
   const [first] = frames;
   const misplaced = first && judgement.verdict !== 'differs' ? whyMisplaced(candidate, first) : undefined;
   // A header that is neither confirmed nor in its own surroundings is a chance likeness.
   const isFaint = judgement.verdict === 'likely' && (first?.likeness ?? 0) < SURE;
-  const isChance = screen.result === 'loss' || isFaint || (misplaced === 'elsewhere' && shareInView < MOST_IN_VIEW);
+  // What covers a header explains why it is faint, and the writing beside it.
+  const isWeak = shareInView === undefined ? isFaint : misplaced === 'elsewhere' && shareInView < MOST_IN_VIEW;
+  const isChance = screen.result === 'loss' || isWeak;
   const verdict = misplaced && isChance ? 'differs' : (misplaced ?? judgement.verdict);
 
   const linesByFrame: LineReading[][] = [];
