@@ -23,6 +23,14 @@ test('lines are the same wherever the stream is cut', async () => {
   await fc.assert(fc.asyncProperty(text, fc.array(fc.nat(20)), agrees), { seed: 20 });
 });
 
+test('a large piece gives every entry once, whether or not its stretch is ASCII', async () => {
+  const models = Array.from({ length: 20_000 }, (_, n) => (n === 9000 ? 'modèle' : `model-${n}`));
+  const piece = Buffer.from(models.map((model) => JSON.stringify({ model })).join('\r\n'));
+  const read = [];
+  await readLog('requests.jsonl', Readable.from([piece]), 'log', { entry: ({ model }) => read.push(model) });
+  expect(read).toEqual(models);
+});
+
 test('an endless line is not kept, and the next is still read', async () => {
   const [long, next] = await split([...Array(100).fill(Buffer.alloc(2 ** 18, 'x')), Buffer.from('\nnext')]);
   expect(long.length).toBeLessThan(2 ** 21);
