@@ -149,6 +149,6 @@ describe.each([
       'node',
       'main.ts',
     );
-    expect(await run(project, process.execPath, 'main.js')).toContain('Score: 12 out of 12');
+    expect(await run(tempDir(), process.execPath, join(project, 'main.js'))).toContain('Score: 12 out of 12');
   });
 });
