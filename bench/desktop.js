@@ -53,7 +53,7 @@ function latency(keys = 120) {
 }
 
 const TICKS_PER_SECOND = 100;
-const WARM_UP_SECONDS = 3;
+const WARM_UP_SECONDS = 5;
 
 /** A process and then all under it, each with its command, resident megabytes and CPU seconds, its dead children's too. */
 function family(pid) {
@@ -114,9 +114,13 @@ function coresOf(command, seconds) {
 async function compareCpu(scene, launch, seconds = 10) {
   if (!existsSync(launch[0])) throw new Error('This part needs the packages dsda-doom and freedoom.');
   console.log(`CPU in ${seconds} s of Freedoom ${scene}, with a key a second, less the agent's own`);
-  const { env, home } = DOOM.desktop;
+  const { env } = DOOM.desktop;
+  const files = Object.entries({ ...DOOM.desktop.home, 'demo.lmp': firstDemo() });
+  const home = Object.fromEntries(
+    files.map(([name, bytes]) => [name, { base64: Buffer.from(bytes).toString('base64') }]),
+  );
   const length = seconds + WARM_UP_SECONDS + 2;
-  for (const [name, text] of Object.entries(home)) writeFileSync(join(work, name), text);
+  for (const [name, bytes] of files) writeFileSync(join(work, name), bytes);
   const variables = Object.entries({ ...env, SDL_AUDIODRIVER: 'dummy' }).map((each) => each.join('='));
   const script = `rm -f display; Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp -noreset 3>display & server=$!
     until [ -s display ]; do sleep 0.05; done; export DISPLAY=:$(cat display) HOME=$PWD
@@ -124,6 +128,7 @@ async function compareCpu(scene, launch, seconds = 10) {
     ffmpeg -y -f x11grab -framerate 30 -i $DISPLAY -t ${length + 1} -c:v libx264 -preset superfast -pix_fmt yuv420p plain.mkv
     status=$?; kill -9 $game; kill $server; exit $status`;
   const plain = await coresOf(['bash', '-c', script], seconds);
+  if (!plain.shares.includes('dsda-doom')) throw new Error('The game did not run.');
   console.log(`plain  ${plain.all.toFixed(2)} cores (${plain.shares})`);
   for (const via of VIAS) {
     const args = trial(`doom-${via}`, { launch, desktop: { env, home } }, via, length, 1000);
@@ -132,7 +137,14 @@ async function compareCpu(scene, launch, seconds = 10) {
   }
 }
 
-const cpu = (seconds) => compareCpu('playing its first demo', [...DOOM.launch, '-playdemo', 'demo1'], seconds);
+/** The engine plays a demo only from a file. An entry of a WAD's directory is a start, a length and a name. */
+function firstDemo() {
+  const wad = readFileSync(DOOM.launch[2]);
+  const entry = wad.lastIndexOf('DEMO1\0\0\0') - 8;
+  return wad.subarray(wad.readUInt32LE(entry)).subarray(0, wad.readUInt32LE(entry + 4));
+}
+
+const cpu = (seconds) => compareCpu('playing its first demo', [...DOOM.launch, '-playdemo', 'demo.lmp'], seconds);
 const still = (seconds) => compareCpu('at its start', DOOM.launch, seconds);
 
 async function memory(minutes = 30) {

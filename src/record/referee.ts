@@ -18,6 +18,8 @@ import { type Briefing, type Observation, type PlaySession, playerFault, type Ti
 export interface HostedGame {
   readonly tick: number;
   readonly over: boolean;
+  /** When a clock must next move it, for a game that does not need every tick. */
+  readonly dueTick?: number;
   briefing(pace: Pace): Briefing;
   frame(): Frame;
   /** @throws, and logs none of them, if the game refuses one. */
@@ -218,7 +220,8 @@ export class Referee implements PlaySession {
   }
 
   private setTimer(): void {
-    const nextTickUs = this.onClock ? timeOf(this.game.tick + 1, this.rules.pace.n) : Number.POSITIVE_INFINITY;
+    const { tick, dueTick = tick + 1 } = this.game;
+    const nextTickUs = this.onClock ? timeOf(dueTick, this.rules.pace.n) : Number.POSITIVE_INFINITY;
     clearTimeout(this.timer);
     this.timer = after((Math.min(nextTickUs, ...Object.values(this.deadlines())) - this.now()) / 1000, () => {
       try {

@@ -13,9 +13,9 @@ type Callback<T> = (error: Error | null | undefined, reply?: T) => boolean;
 // The x11 package has no types. These cover what is used of it, and a new request is one more line in `Client`.
 interface Client extends EventEmitter {
   GetImage(...request: [format: number, window: number, ...box: Box, planes: number, Callback<{ data: Buffer }>]): void;
-  PutImage(
-    ...request: [format: number, to: number, gc: number, ...sizeThenPlace: Box, pad: 0, depth: number, Buffer]
-  ): void;
+  /** How the package's extensions send a request that they have packed themselves. */
+  seq_num: number;
+  pack_stream: { put(requests: Buffer): void; submit(): void };
   AllocID(): number;
   CreatePixmap(id: number, like: number, depth: number, width: number, height: number): void;
   CreateGC(id: number, like: number, values: Values): void;

@@ -14,6 +14,8 @@ import type { DesktopSpec } from './spec.js';
 
 /** No real action is longer, which keeps the logs within their limits. */
 const LONGEST_ACTION = 48;
+/** Between inputs a tick only tells a watcher the time, and each time that the referee wakes costs CPU. */
+const TICKS_AT_ONCE = 15;
 
 export function briefingOf({ game, rules }: DesktopSpec, usedSeconds = 0): Briefing {
   return {
@@ -49,6 +51,10 @@ export class DesktopGame implements HostedGame {
 
   get over(): boolean {
     return this.tick >= (this.told.limitTicks ?? 0);
+  }
+
+  get dueTick(): number {
+    return Math.min(this.tick + TICKS_AT_ONCE, this.told.limitTicks ?? 0);
   }
 
   briefing(): Briefing {

@@ -8,6 +8,8 @@ export interface Pictures {
   readonly frame: WatchedFrame;
   /** How many have been taken. */
   readonly count: number;
+  /** Whether the server has told of a drawing since the last. It may know of one that it has yet to tell. */
+  readonly isStale: boolean;
   /** Takes one, if anything has been drawn since the last. @throws once the display has gone. */
   refresh(): Promise<void>;
   close(): Promise<void>;
@@ -23,7 +25,7 @@ function toRgb(bgr0: Buffer, rgb: Uint8Array): void {
 
 /** Reads a display on demand, so an agent that looks seldom, or a game that stands still, costs next to nothing. */
 export async function openPictures(connection: XConnection): Promise<Pictures> {
-  const { client, screen, extension, sync } = connection;
+  const { client, screen, stream, extension, sync } = connection;
   const { root, pixel_width: width, pixel_height: height } = screen;
   const camera = await openCamera(connection);
   const rgb = new Uint8Array(width * height * 3);
@@ -53,14 +55,21 @@ export async function openPictures(connection: XConnection): Promise<Pictures> {
     if (!isStale) await sync();
     if (!isStale) return;
     isStale = false;
+    // In one write, so that the server wakes once.
+    stream.cork();
     damage.Subtract(changes, 0, 0);
-    frame.bgr0 = await camera.take();
+    const picture = camera.take();
+    stream.uncork();
+    frame.bgr0 = await picture;
     count++;
   }
   return {
     frame,
     get count() {
       return count;
+    },
+    get isStale() {
+      return isStale;
     },
     refresh() {
       latest = latest.then(take);

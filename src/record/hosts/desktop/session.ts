@@ -1,6 +1,5 @@
 // The half of a trial that carries the agent's inputs and pictures.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DESKTOP_PACE } from '../../../model/desktop.js';
 import type { Frame } from '../../../model/engine.js';
 import type { Ending } from '../../../model/generated/episode.js';
@@ -36,20 +35,22 @@ function endedSession(spec: DesktopSpec, ending: Ending): HostedEpisode['session
 
 function watchPictures(referee: Referee, game: DesktopGame, pictures: Pictures) {
   return (listener: (frame: Frame, tick: number) => void) => {
-    let isWanted = true;
+    let [shown, isWanted, isBusy] = [0, true, false];
     async function follow(): Promise<void> {
-      for (let shown = 0; isWanted && referee.running; ) {
-        const next = sleep(WATCH_MS);
-        await pictures.refresh().catch(() => {});
-        if (isWanted && pictures.count > shown) listener(pictures.frame, game.tick);
-        shown = pictures.count;
-        await next;
-      }
+      if (!referee.running) return stop();
+      if (isBusy) return;
+      isBusy = true;
+      if (pictures.isStale) await pictures.refresh().catch(() => {});
+      if (isWanted && pictures.count > shown) listener(pictures.frame, game.tick);
+      [shown, isBusy] = [pictures.count, false];
+    }
+    const timer = setInterval(follow, WATCH_MS);
+    function stop(): void {
+      isWanted = false;
+      clearInterval(timer);
     }
     void follow();
-    return () => {
-      isWanted = false;
-    };
+    return stop;
   };
 }
 
