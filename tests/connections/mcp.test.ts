@@ -31,12 +31,12 @@ test.concurrent.each(['1', '2', '2-modern'])('the client %s of the SDK wins from
   expect(sheet.latency).toBe(null);
 });
 
-test.each(['anagram', 'mines'])("the solver's inputs win %s", async (game) => {
+test.concurrent.each(['anagram', 'mines'])("the solver's inputs win %s", async (game) => {
   const { episode, ticks } = await sendSolution(game, 'mcp');
   expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
 });
 
-test("the solver's drags win lasso", async () => {
+test.concurrent("the solver's drags win lasso", async () => {
   const { episode, ticks } = await sendSolution(
     'lasso',
     'mcp',
@@ -45,7 +45,7 @@ test("the solver's drags win lasso", async () => {
   expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
 });
 
-test('each tool gives a picture, and takes the turns that it should', async () => {
+test.concurrent('each tool gives a picture, and takes the turns that it should', async () => {
   const steps = [
     ['screenshot', {}],
     ['left_click', { coordinate: [1, 2] }, '0 move 1 2', '0 press 1 2', '10 release 1 2'],
@@ -101,7 +101,7 @@ const DRAGS = [
   ['type', { text: 'aa' }],
 ];
 
-test.each([
+test.concurrent.each([
   ['ticks:1', 20],
   ['ticks:20', 300],
   ['clock:20', 120],
@@ -123,7 +123,7 @@ test.each([
   expect(seen.join(' ')).toBe('<1 2 3 4> <5 6 6> <7 7> a a');
 });
 
-test('a wrong call gets an error that says why, and does nothing', async () => {
+test.concurrent('a wrong call gets an error that says why, and does nothing', async () => {
   const wrong = [
     ['left_click', { coordinate: [640, 0] }, /off the screen.*639/],
     ['left_click', { x: 1, y: 2 }, /takes coordinate, text/],
@@ -141,7 +141,7 @@ test('a wrong call gets an error that says why, and does nothing', async () => {
   expect([inputLines(out), episode.ended.how]).toEqual([[], 'game-over']);
 });
 
-test('on a clock a key is held over a tick, however slow the clock', async () => {
+test.concurrent('on a clock a key is held over a tick, however slow the clock', async () => {
   const options = { pace: 'clock:2', rubric: await shortRubric({ limitTicks: 6 }) };
   const { out, results } = await calling(
     [
@@ -154,7 +154,7 @@ test('on a clock a key is held over a tick, however slow the clock', async () =>
   expect(results).toMatchObject([{ hasPicture: true }, { isError: true }]);
 });
 
-test('a desktop game gets any key, the wheel and relative moves', async () => {
+test.concurrent('a desktop game gets any key, the wheel and relative moves', async () => {
   const { agent } = mcpAgent([
     ['scroll', { coordinate: [1000, 1], scroll_direction: 'left' }],
     ['mouse_move_by', { dx: 500, dy: 0 }],
@@ -192,7 +192,7 @@ test.concurrent.each([
   expect(episode).toMatchObject({ verdict: 'verified', score: 0, ended: { how } });
 });
 
-test('an isolated agent plays, with a video, beside another', async () => {
+test.concurrent('an isolated agent plays, with a video, beside another', async () => {
   const { sheet } = await played({
     ...{ agent: mcpClient('2', 'balloons'), via: 'mcp', pace: 'ticks:20' },
     ...{ rubric: await shortRubric({ seeds: ['1', '2'] }), witnessed: true, allowRead: [ROOT], video: true, jobs: 2 },
@@ -202,7 +202,7 @@ test('an isolated agent plays, with a video, beside another', async () => {
   expect(sheet.episodes).toMatchObject([done, done]);
 });
 
-test('after kill -9 nothing is left, and a resume lets go of the keys', async () => {
+test.concurrent('after kill -9 nothing is left, and a resume lets go of the keys', async () => {
   const [out, note] = [newPath(), newPath('note')];
   const first = mcpAgent([
     ['key_down', { text: 'a' }],
@@ -237,14 +237,14 @@ test('after kill -9 nothing is left, and a resume lets go of the keys', async ()
   expect(inputLines(out)).toEqual(['0 down A', '10 up A']);
 });
 
-test('only the whole URL reaches the tools', async () => {
+test.concurrent('only the whole URL reaches the tools', async () => {
   let requests = 0;
   const server = await serveTools('127.0.0.1', { tools: new Map(), onRequest: () => requests++ });
   const { status } = await fetch(new URL('/mcp', server.url), { method: 'POST' }).finally(server.close);
   expect([status, requests]).toEqual([404, 0]);
 });
 
-test('a call runs once, and never where the SDK refuses it, whatever came before', async () => {
+test.concurrent('a call runs once, and never where the SDK refuses it, whatever came before', async () => {
   const ran = [];
   const call = async (name) => ({ content: [{ type: 'text', text: `${name} ${ran.push(name)}` }] });
   const server = await serveTools('127.0.0.1', { tools: new Map(), onRequest() {}, call });

@@ -14,18 +14,18 @@ const rubric = await shortRubric();
 const onX = (agent, options = {}) => played({ agent, via: 'x11', pace: 'ticks:20', rubric, ...options });
 const FINISH = 'xdotool key F1 F1 F1';
 
-test('scrot and xdotool win from the pixels, and the run has no response times', async () => {
+test.concurrent('scrot and xdotool win from the pixels, and the run has no response times', async () => {
   const { episode, sheet } = await played({ agent: scrotAgent, via: 'x11', pace: 'ticks:3', games: ['balloons'] });
   expect(episode).toMatchObject({ verdict: 'verified', origin: 'live', outcome: 'won' });
   expect(sheet).toMatchObject({ latency: null, weightedScore: null });
 });
 
-test.each(['anagram', 'mines'])("the solver's inputs win %s", async (game) => {
+test.concurrent.each(['anagram', 'mines'])("the solver's inputs win %s", async (game) => {
   const { episode, ticks } = await sendSolution(game, 'x11');
   expect(episode).toMatchObject({ verdict: 'verified', outcome: 'won', ticks });
 });
 
-test('each event lands on its turn, a held key does not repeat, and what the game lacks is ignored', async () => {
+test.concurrent('each event lands on its turn, a held key does not repeat, and what the game lacks is ignored', async () => {
   const { out } = await onX(
     'xdotool mousemove 1 2 mousemove 5 6 click 3 click 2 click 4 key Tab KP_Enter F1 && xdotool keydown a sleep 0.9 && ' +
       'xdotool key F1 && xdotool keyup a key exclam && xdotool mousemove_relative -- -9 4 key F1',
@@ -36,13 +36,13 @@ test('each event lands on its turn, a held key does not repeat, and what the gam
   ]);
 });
 
-test('a game of numbered actions takes the digit keys', async () => {
+test.concurrent('a game of numbered actions takes the digit keys', async () => {
   const options = { rubric: 'starter-v1', pace: undefined, games: ['coin-run'], seeds: ['1'] };
   const { out } = await onX('xdotool key 2 F1 a 9 F1 1 F1', options);
   expect(inputLines(out, 'coin-run-1')).toEqual(['0 2', '2 1']);
 });
 
-test('a desktop game gets any key, the wheel and relative moves, and its picture is exact at any size', async () => {
+test.concurrent('a desktop game gets any key, the wheel and relative moves, and its picture is exact at any size', async () => {
   const frame = { width: 1001, height: 333, rgb: randomBytes(1001 * 333 * 3) };
   const shot = newPath('shot.ppm');
   const inputs = 'mousemove 990 5 mousemove_relative 50 0 mousemove_relative 50 0 click 5 click 2 key F1 ctrl+comma';
@@ -61,7 +61,7 @@ test('a desktop game gets any key, the wheel and relative moves, and its picture
   ]);
 });
 
-test('a display takes only its own cookie, and has no shared memory', async () => {
+test.concurrent('a display takes only its own cookie, and has no shared memory', async () => {
   const servers = await Promise.all([1, 2].map(() => startXvfb({ width: 8, height: 8 })));
   const [own, other] = servers.map(({ env }) => env);
   try {
@@ -75,7 +75,7 @@ test('a display takes only its own cookie, and has no shared memory', async () =
   expect(servers.flatMap(({ paths }) => paths).filter(existsSync)).toEqual([]);
 });
 
-test.each([true, false])(
+test.concurrent.each([true, false])(
   'a camera takes the same picture as a request, with shared memory %s',
   async (sharedMemory) => {
     const server = await startXvfb({ width: 40, height: 30, sharedMemory });
@@ -124,7 +124,7 @@ describe.concurrent('how an episode ends', () => {
   });
 });
 
-test('an isolated agent plays, with a video, beside another', async () => {
+test.concurrent('an isolated agent plays, with a video, beside another', async () => {
   const two = await shortRubric({ seeds: ['1', '2'] });
   const { sheet } = await onX(`scrot - >/dev/null && ${FINISH}`, {
     rubric: two,
@@ -137,7 +137,7 @@ test('an isolated agent plays, with a video, beside another', async () => {
   expect(sheet.episodes).toMatchObject([done, done]);
 });
 
-test('without Xvfb nothing is written, and the message says what to install', async () => {
+test.concurrent('without Xvfb nothing is written, and the message says what to install', async () => {
   const out = newPath();
   const args = ['record', '--agent', 'true', '--via', 'x11', '--ticks', '3', '--out', out];
   const { code, stderr } = await tickproof(args, { env: { PATH: tempDir() } });
@@ -171,7 +171,7 @@ async function midEpisode() {
   return { run, out, args, agentPid, serverPid, files: [socketOf(display.slice(1)), dirname(authority)] };
 }
 
-test('after kill -9 nothing is left, and a resume keeps the time and lets go of the keys', async () => {
+test.concurrent('after kill -9 nothing is left, and a resume keeps the time and lets go of the keys', async () => {
   const { run, out, args, agentPid, serverPid, files } = await midEpisode();
   run.child.kill('SIGKILL');
   await until(() => ![agentPid, serverPid].some(isRunning) && !files.some(existsSync), 'everything to go');
@@ -182,7 +182,7 @@ test('after kill -9 nothing is left, and a resume keeps the time and lets go of 
   expect(inputLines(out)).toEqual(['0 down A', '20 up A']);
 });
 
-test("a dead display leaves the episode open, and is not the agent's zero", async () => {
+test.concurrent("a dead display leaves the episode open, and is not the agent's zero", async () => {
   const { run, out, args, serverPid } = await midEpisode();
   process.kill(serverPid, 'SIGKILL');
   const { code, stderr } = await run.done;
