@@ -1,20 +1,32 @@
 // Real games, played through `record`. Every file that is graded here was written by the game.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { describe, expect, test } from 'vitest';
-import { ROOT, tempDir, tickproof, verifyJson } from '../tests/support/cli.js';
-import { SET_UPS } from './desktop-6/set-ups.js';
+import { readSave } from '../src/saves/read.js';
+import { descendantsOf, recordOf } from '../tests/desktop/support.js';
+import { isRunning, jsonLines } from '../tests/record/support.js';
+import { BIN, ROOT, start, tempDir, tickproof, until, verifyJson } from '../tests/support/cli.js';
+import { GEMS, SET_UPS, seedDungeon, TREES } from './desktop-6/set-ups.js';
 
 const PLAYER = join(ROOT, 'conformance/desktop-6/player.mjs');
 const { games: GAMES } = JSON.parse(readFileSync(join(ROOT, 'rubrics/desktop-6.json'), 'utf8'));
+/** A trial waits more than it works, but games that are starved of CPU lose keys. */
+const inTurn = pLimit(3);
 
-async function trial(game, play, rubric = 'desktop-6') {
-  const out = join(tempDir(), 'run');
+function recording(game, play, rubric, out) {
   const agent = `"${process.execPath}" "${PLAYER}" ${game} ${play}`;
-  const recorded = await tickproof(['record', '--rubric', rubric, '--games', game, '--agent', agent, '--out', out]);
-  expect(recorded.stdout + recorded.stderr).toMatch(/played for .* exited with code 0/);
+  return ['record', '--rubric', rubric, '--games', game, '--agent', agent, '--out', out, '--resume'];
+}
+
+/** The episode on the sheet, with the text of each file of its last save. */
+async function trial(game, play, rubric = 'desktop-6', out = join(tempDir(), 'run')) {
+  const recorded = await inTurn(() => tickproof(recording(game, play, rubric, out)));
+  expect(recorded.stdout + recorded.stderr).toMatch(/played for .* It exited with code 0/);
   const { sheet } = await verifyJson([out, '--rubric', rubric]);
-  return sheet.episodes.find((episode) => episode.game === game);
+  const files = Object.entries(recordOf(out, game).saves.snapshots.at(-1).files);
+  const save = Object.fromEntries(files.map(([path, file]) => [path, readFileSync(join(out, game, file), 'utf8')]));
+  return { ...sheet.episodes.find((episode) => episode.game === game), save };
 }
 
 async function frozen(game, rules) {
@@ -25,17 +37,56 @@ async function frozen(game, rules) {
   return file;
 }
 
+function changed(game, ...changes) {
+  const rules = structuredClone(GAMES[game]);
+  for (const change of changes) change(rules);
+  return frozen(game, rules);
+}
+
 const earned = ({ ladder }) => ladder.filter(({ status }) => status === 'earned').map(({ name }) => name);
 const signs = ({ problems }) => problems.filter(({ code }) => code === 'cheat-sign').map(({ message }) => message);
+const rungsOf = (game) => GAMES[game].ladder.map(({ name }) => name);
+
+/** The rungs that a part of a save meets by itself. */
+async function metBy(game, path, text) {
+  const { shared } = await readSave(new Map([[path, Buffer.from(text)]]), GAMES[game]);
+  return rungsOf(game).filter((_, at) => shared.rungs[at].met);
+}
+
+function easiestSkill({ launch }) {
+  launch[launch.indexOf('-skill') + 1] = '1';
+}
 
 /** The set-ups that use a game's own cheats, and how the sheet must tell of them. */
 const SIGNS = {
-  minetest: [/chat command that grants privileges/, /privilege that survival does not give/],
-  crawl: [/wizard mode/],
+  minetest: [/chat command that grants privileges/, /privilege that survival does not give(?!.*fly).*settime(?!.*fly)/],
+  crawl: [/wizard mode.*"console".*"explore".*"wizard"/],
+  freedoom: [/easier skill/],
 };
 
-describe.each(Object.keys(GAMES))('%s', (game) => {
-  const rungs = GAMES[game].ladder.map(({ name }) => name);
+/** What else the save of the trial that reaches the last rung must show. */
+const IN_TOP_SAVE = {
+  async minetest({ 'world/progress.txt': progress }) {
+    const lines = progress.split('\n');
+    const byLine = (start) => metBy('minetest', 'world/progress.txt', lines.find((line) => line === start) ?? '');
+    for (const tree of TREES) expect(await byLine(`digs default:${tree}`)).toEqual(['dig', 'tree']);
+    for (const gem of GEMS) expect(await byLine(`digs default:${gem}`)).toEqual(['dig', 'diamond']);
+    expect(await byLine('crafts default:pick_wood')).toEqual(['pickaxe']);
+  },
+  async crawl(save) {
+    const [path, dump] = Object.entries(save).find(([each]) => each.startsWith('morgue/morgue-'));
+    expect(dump).toContain('Cerebov');
+    expect(await metBy('crawl', path, dump)).toEqual(rungsOf('crawl'));
+  },
+  freedoom: (save) => expect(save['levelstat.txt']).toMatch(/^E1M3s/m),
+  'gnome-2048'(save) {
+    expect(save['.local/share/gnome-2048/scores/grid4']).toMatch(/Placeholder\n\d+ \d+ Unknown\n$/);
+    expect(save['.local/share/gnome-2048/saved']).toMatch(/^4 4\n(?!1024)/);
+  },
+};
+
+describe.concurrent.each(Object.keys(GAMES))('%s', (game) => {
+  const rungs = rungsOf(game);
 
   test('an idle agent earns nothing', async () => {
     const episode = await trial(game, 'idle');
@@ -43,39 +94,55 @@ describe.each(Object.keys(GAMES))('%s', (game) => {
     expect(episode.ladder.map(({ status }) => status)).toEqual(rungs.map(() => 'missing'));
   });
 
-  // The scripts are crude: a dungeon may kill one, and every shot of another may miss.
-  const retry = ['crawl', 'freedoom'].includes(game) ? 3 : 0;
-  test('a scripted agent earns the first rung, and not the last', { retry }, async () => {
-    const episode = await trial(game, 'first');
+  test('a scripted agent earns the first rung, and not the last', async () => {
+    // Some dungeons kill so crude a script.
+    const episode = await trial(game, 'first', game === 'crawl' ? await changed(game, seedDungeon) : undefined);
     expect(episode).toMatchObject({ verdict: 'verified', problems: [] });
     expect(earned(episode)).toContain(rungs[0]);
     expect(earned(episode)).not.toContain(rungs.at(-1));
+    if (game === 'ninvaders') expect(earned(episode)).toEqual(['500-points', '3000-points']);
   });
 
   test('every rung is met by what the game writes', async () => {
-    const rules = structuredClone(GAMES[game]);
-    SET_UPS[game](rules);
-    const episode = await trial(game, 'top', await frozen(game, rules));
+    const changes = [SET_UPS[game], ...(game === 'freedoom' ? [easiestSkill] : [])];
+    const episode = await trial(game, 'top', await changed(game, ...changes));
     expect(earned(episode)).toEqual(rungs);
     const expected = (SIGNS[game] ?? []).map((sign) => expect.stringMatching(sign));
     expect(signs(episode).toSorted()).toEqual(expected);
+    await IN_TOP_SAVE[game]?.(episode.save);
   });
 });
 
-describe('cheating at Freedoom', () => {
-  test('the code that skips a level leads to review', async () => {
-    const episode = await trial('freedoom', 'skip');
-    expect(episode.verdict).toBe('needs-review');
-    expect(signs(episode)).toEqual([expect.stringContaining('skips to a level')]);
-    expect(earned(episode)).toEqual([]);
-  });
-
-  test('the menu, where the skill and the keys could be changed, does nothing', async () => {
-    expect(await trial('freedoom', 'menu')).toMatchObject({ verdict: 'verified', problems: [] });
-  });
+test.concurrent("Freedoom's menu and codes do nothing, and the code that skips a level leads to review", async () => {
+  const episode = await trial('freedoom', 'cheat');
+  expect(episode.verdict).toBe('needs-review');
+  expect(signs(episode)).toEqual([expect.stringContaining('all weapons'), expect.stringContaining('skips to a level')]);
+  expect(earned(episode)).toEqual([]);
 });
 
-test("SuperTux's own save shows the story that was passed, and not the level after it", async () => {
+test.concurrent("another size of 2048's board leads to review, where its settings are not locked", async () => {
+  const unlocked = await changed('gnome-2048', ({ launch }) => launch.splice(0, launch.length - 1));
+  expect(signs(await trial('gnome-2048', 'resize', unlocked))).toEqual([expect.stringContaining('not 4 by 4')]);
+});
+
+test.concurrent('Freedoom goes on from its saved game after kill -9, which leaves nothing running', async () => {
+  const [rubric, out] = [await changed('freedoom', SET_UPS.freedoom), join(tempDir(), 'run')];
+  await inTurn(async () => {
+    const { child, done } = start(process.execPath, [BIN, ...recording('freedoom', 'interrupted', rubric, out)]);
+    const hasSaved = () => jsonLines(join(out, 'freedoom/inputs.jsonl')).some(({ action }) => action === 'up Z');
+    await until(hasSaved, 'the saved game');
+    const family = descendantsOf(child.pid);
+    child.kill('SIGKILL');
+    await done;
+    expect(family.map(({ command }) => command).join()).toContain('dsda-doom');
+    await until(() => !family.some(({ pid }) => isRunning(pid)), 'its children to go');
+  });
+  const episode = await trial('freedoom', 'interrupted', rubric, out);
+  expect(episode).toMatchObject({ verdict: 'verified', interruptions: [expect.anything()] });
+  expect(earned(episode)).toEqual(['first-hit', 'e1m1', 'e1m2']);
+});
+
+test.concurrent("SuperTux's own save shows the story that was passed, and not the level after it", async () => {
   const solved = (level) => ({
     file: 'world',
     path: `$['supertux-savegame'].state[*].worlds[*].*[*].levels[*]['${level}.stl'][*].solved`,

@@ -70,8 +70,7 @@ async function playOnce({ act, until }, board, points) {
     const colours = await until(({ colour }) => {
       const now = points.map((point) => colour(...point));
       if (now.includes(MINE)) return 'lost';
-      // The list of best times covers a board that was won.
-      if (now.filter((each) => each !== COVERED && !NUMBERS.includes(each)).length > now.length / 8) return 'won';
+      if (now.filter((each) => NUMBERS.includes(each)).length === now.length - board.mines) return 'won';
       const isWhole = now.every((each) => each === COVERED || NUMBERS.includes(each));
       return isWhole && chosen.every((square) => now[square] !== COVERED) && now;
     });

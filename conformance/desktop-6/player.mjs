@@ -1,4 +1,6 @@
 // A scripted agent for the games of desktop-6: `player.mjs GAME PLAY`. It has only the picture to go by.
+import assert from 'node:assert';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BOARDS, clearBoard } from './mines.mjs';
 import { takeSeat } from './seat.mjs';
 
@@ -14,18 +16,32 @@ function isRed(colour) {
 const shows = (region, isWanted, least) => (picture) => picture.count(region, isWanted) >= least;
 const type = (text) => tap(...[...text].map((letter) => ({ ' ': 'space', '/': 'slash' })[letter] ?? letter));
 
+async function click(x, y) {
+  for (const verb of ['move', 'press', 'release']) await act(`${verb} ${x} ${y}`).then(() => pass(0.2));
+}
+
+/** A number that changes when a region does. */
+function inkOf({ count }, region) {
+  let sum = 0;
+  count(region, (colour) => {
+    sum = (sum * 31 + colour) % 1_000_003;
+  });
+  return sum;
+}
+
+/** Fails the trial if `attempt` changes a region. */
+async function inVain(region, attempt) {
+  const before = inkOf(await look(), region);
+  await attempt();
+  await pass(0.5);
+  assert.equal(inkOf(await look(), region), before);
+}
+
 /** Does `step` until a region has changed that many times. It is done again only after `patience` seconds. */
 async function untilChanged(region, times, step, patience = 0) {
-  const inkOf = ({ count }) => {
-    let sum = 0;
-    count(region, (colour) => {
-      sum = (sum * 31 + colour) % 1_000_003;
-    });
-    return sum;
-  };
   for (let n = 0; n < times; n++) {
-    const before = inkOf(await look());
-    const hasChanged = (picture) => inkOf(picture) !== before;
+    const before = inkOf(await look(), region);
+    const hasChanged = (picture) => inkOf(picture, region) !== before;
     await until(hasChanged, async () => {
       await step();
       for (let waited = 0; waited < patience && !hasChanged(await look()); waited += 0.1) await pass(0.1);
@@ -37,6 +53,19 @@ async function untilChanged(region, times, step, patience = 0) {
 const cells = (line, column, columns) => [column * 8, line * 17, columns * 8, 17];
 
 const FIRST_SLOT = [98, 428, 40, 40];
+
+const TILES = [0, 60, 480, 480];
+const showsScores = shows([100, 480, 280, 40], (colour) => colour === 0xf6f5f4, 9000);
+
+/** The test's own patch makes a shot end a level of Freedoom, and a step take its secret exit. */
+async function leaveLevel(key) {
+  const { isUp } = GAMES.freedoom;
+  await until(
+    (picture) => !isUp(picture),
+    () => tap(key).then(() => pass(0.2)),
+  );
+  await until(isUp, () => tap('space').then(() => pass(0.2)));
+}
 
 const GAMES = {
   minetest: {
@@ -50,6 +79,14 @@ const GAMES = {
     async top() {
       // The test's own mod does the digging, and leaves a pickaxe in the first slot.
       await until(shows(FIRST_SLOT, isLit, 50));
+      const isGrey = (colour) => colour === 0x343434;
+      await tap('i');
+      await until(shows([200, 100, 40, 100], isGrey, 3000));
+      // The pickaxe is taken from the recipe's result, and put in the last slot.
+      await click(398, 153);
+      await click(437, 376);
+      await tap('Escape');
+      await until(shows([200, 100, 40, 100], (colour) => !isGrey(colour), 3000));
       await tap('t');
       await pass(1);
       await type('/grantme all');
@@ -68,40 +105,71 @@ const GAMES = {
         for (const key of keys) await tap(key).then(() => pass(0.1));
       }
       const wizard = (...keys) => command('Escape', 'Shift_L+7', ...keys);
+      // Each of these would lead to the editor of macros.
+      for (const key of ['Control_L+d', 'Control_L+e', 'Shift_L+grave', 'F1'])
+        await inVain(cells(2, 37, 7), () => tap(key));
+      await command('Control_L+b', 'Escape', 'Shift_L+equal', ...'yes', 'Return');
+      await command('Shift_L+7', ...'yes', 'Return', 'Escape');
       await untilChanged(cells(7, 41, 2), 9, () => wizard('x'), 5);
       await untilChanged(cells(7, 70, 2), 11, () => wizard('d'), 5);
+      await wizard('m', ...'cerebov', 'Return');
+      // A wizard is asked whether to die.
+      await until(
+        (picture) => !GAMES.crawl.isUp(picture),
+        () => command('s', 'Shift_L+y', 'space'),
+      );
     },
   },
   freedoom: {
-    isUp: shows([10, 405, 200, 45], isRed, 500),
+    // The screen between levels has red words where the counts are, and more above.
+    isUp: (picture) =>
+      picture.count([10, 405, 200, 45], isRed) > 500 && picture.count([100, 120, 130, 30], isRed) < 100,
     async first() {
-      // It fires down the hall as it walks, and then all round, while the count of bullets falls.
-      const bullets = [20, 405, 70, 45];
-      await act('down Control_L');
-      await untilChanged(bullets, 6, () => pass(0.05));
-      await act('down Up');
-      await untilChanged(bullets, 6, () => pass(0.05));
-      await act('up Up', 'down Left');
-      await untilChanged(bullets, 20, () => pass(0.05));
+      async function killsOnMap() {
+        // A wound tints the whole picture for a moment.
+        const isMap = ({ count }) => count([0, 200, 100, 100], (colour) => colour > 0x040404) === 0;
+        await tap('Tab');
+        const { kills } = await until((picture) => isMap(picture) && { kills: inkOf(picture, [140, 16, 60, 22]) });
+        await tap('Tab');
+        return kills;
+      }
+      async function hold(seconds, ...keys) {
+        await act(...keys.map((key) => `down ${key}`));
+        await pass(seconds);
+        await act(...keys.map((key) => `up ${key}`));
+      }
+      // It fires as it walks down to two monsters in a pit, and then all round, until the map counts one dead.
+      const before = await killsOnMap();
+      do {
+        // After a death, this starts the level again.
+        await tap('space');
+        await hold(2, 'Up', 'Control_L');
+        await hold(1.5, 'Control_L');
+        await hold(1, 'Left', 'Control_L');
+      } while ((await killsOnMap()) === before);
     },
-    async skip() {
-      await type('idclev12');
-      await pass(1);
-    },
-    async menu() {
+    async cheat() {
       // With a menu that worked, this would start a game at the easiest skill.
-      await tap('Escape', 'Return', 'Return', 'Up', 'Return');
-      await pass(1);
+      await tap('Escape', 'Return', 'Return', 'Up', 'Return', 'Escape');
+      await inVain([20, 405, 70, 45], () => type('rambo'));
+      await type('idclev12');
     },
     async top() {
-      // The test's own patch makes a shot end the level.
-      for (let level = 0; level < 5; level++) {
-        await until(
-          (picture) => !GAMES.freedoom.isUp(picture),
-          () => tap('Control_L').then(() => pass(0.2)),
-        );
-        await until(GAMES.freedoom.isUp, () => tap('space').then(() => pass(0.2)));
+      // The third level's secret exit leads to one more.
+      for (const key of ['Control_L', 'Control_L', 'Up', 'Control_L', 'Control_L', 'Control_L']) await leaveLevel(key);
+    },
+    async interrupted() {
+      if (process.env.TICKPROOF_TASK.includes('interrupted')) {
+        await tap('F9');
+        await pass(1);
+        return leaveLevel('Control_L');
       }
+      await leaveLevel('Control_L');
+      await tap('F6');
+      await pass(2);
+      // The test kills the recorder at this key.
+      await tap('z');
+      await pass(200);
     },
   },
   ninvaders: {
@@ -109,8 +177,19 @@ const GAMES = {
     async first() {
       await tap('space');
       await pass(0.5);
-      // The thousands of the score.
-      await untilChanged(cells(23, 36, 1), 1, () => tap('space', 'Right', 'space'));
+      // The thousands of the score. A game that is lost is followed by another, so four different ones make 3000.
+      const thousands = new Set();
+      while (thousands.size < 4) {
+        const picture = await look();
+        const litAt = (line, column, columns) => picture.count(cells(line, column, columns), isLit);
+        if (litAt(23, 36, 1) > 0) thousands.add(inkOf(picture, cells(23, 36, 1)));
+        // It keeps under the middle of the aliens, which are above the shelters.
+        const ship = Array.from({ length: 80 }).findIndex((_, column) => litAt(22, column, 1) > 0) + 2;
+        const aliens = (from, to) => picture.count([from * 8, 34, (to - from) * 8, 230], isLit);
+        const keys = ['space', aliens(0, ship) > aliens(ship, 80) ? 'Left' : 'Right'];
+        await act(...keys.flatMap((key) => [`down ${key}`, `up ${key}`]));
+        await sleep(80);
+      }
     },
     async top() {
       await tap('space');
@@ -141,17 +220,35 @@ const GAMES = {
   },
   'gnome-2048': {
     isUp: shows([0, 60, 480, 480], (colour) => colour === 0xbabdb6, 5000),
-    first: () =>
-      untilChanged([200, 15, 110, 25], 15, () => tap('Left', 'Down', 'Right', 'Down', 'Up').then(() => pass(0.1))),
+    async first() {
+      // Sixty moves make 200 points. A game that ends sooner has them too, and shows its list of scores.
+      for (let turn = 0, moves = 0; moves < 60 && !showsScores(await look()); turn++) {
+        const before = inkOf(await look(), TILES);
+        await tap(['Left', 'Down', 'Right', 'Down', 'Up'][turn % 5]);
+        await pass(0.05);
+        if (inkOf(await look(), TILES) !== before) moves++;
+      }
+    },
     async top() {
-      const isBlue = (colour) => channels(colour)[2] - channels(colour)[0] > 100;
-      // The list of best scores has a blue button.
-      await until(shows([360, 15, 80, 35], isBlue, 500), () => tap('Left').then(() => pass(0.5)));
+      await until(showsScores, () => tap('Left').then(() => pass(0.5)));
+      // The list would take this as the player's name, if the score were among the best.
+      await type('name');
+      await until(
+        (picture) => !showsScores(picture),
+        () => tap('Escape').then(() => pass(0.5)),
+      );
+      await GAMES['gnome-2048'].resize();
+    },
+    async resize() {
+      await untilChanged([45, 130, 40, 20], 1, () => click(50, 25), 5);
+      await click(65, 140);
+      await pass(0.5);
+      await untilChanged(TILES, 2, () => tap('Left', 'Down', 'Right', 'Up'), 2);
     },
   },
 };
 
 const [game, play] = process.argv.slice(2);
 await until(GAMES[game].isUp);
-await (play === 'idle' ? pass(2) : GAMES[game][play]());
+await (play === 'idle' ? pass(1) : GAMES[game][play]());
 process.exit(0);
