@@ -144,7 +144,9 @@ function firstDemo() {
   return wad.subarray(wad.readUInt32LE(entry)).subarray(0, wad.readUInt32LE(entry + 4));
 }
 
-const cpu = (seconds) => compareCpu('playing its first demo', [...DOOM.launch, '-playdemo', 'demo.lmp'], seconds);
+// With a level to warp to, the engine would skip through the demo in search of it.
+const PLAY_DEMO = [...DOOM.launch.slice(0, DOOM.launch.indexOf('-warp')), '-playdemo', 'demo.lmp'];
+const cpu = (seconds) => compareCpu('playing its first demo', PLAY_DEMO, seconds);
 const still = (seconds) => compareCpu('at its start', DOOM.launch, seconds);
 
 async function memory(minutes = 30) {
