@@ -60,7 +60,7 @@ function easiestSkill({ launch }) {
 /** The set-ups that use a game's own cheats, and how the sheet must tell of them. */
 const SIGNS = {
   minetest: [/chat command that grants privileges/, /privilege that survival does not give(?!.*fly).*settime(?!.*fly)/],
-  crawl: [/wizard mode.*"console".*"explore".*"wizard"/],
+  crawl: [/its console was opened.*"console"/],
   freedoom: [/easier skill/],
 };
 
@@ -77,6 +77,10 @@ const IN_TOP_SAVE = {
     const [path, dump] = Object.entries(save).find(([each]) => each.startsWith('morgue/morgue-'));
     expect(dump).toContain('Cerebov');
     expect(await metBy('crawl', path, dump)).toEqual(rungsOf('crawl'));
+    const {
+      signs: [{ detail }],
+    } = await readSave(new Map([[path, Buffer.from(dump)]]), GAMES.crawl);
+    expect(detail).toMatch(/"console".*"explore".*"wizard"/);
   },
   freedoom: (save) => expect(save['levelstat.txt']).toMatch(/^E1M3s/m),
   'gnome-2048'(save) {

@@ -16,6 +16,9 @@ function isRed(colour) {
 const shows = (region, isWanted, least) => (picture) => picture.count(region, isWanted) >= least;
 const type = (text) => tap(...[...text].map((letter) => ({ ' ': 'space', '/': 'slash' })[letter] ?? letter));
 
+/** A terminal takes keys however short they are. */
+const strike = (...keys) => act(...keys.flatMap((key) => [`down ${key}`, `up ${key}`]));
+
 async function click(x, y) {
   for (const verb of ['move', 'press', 'release']) await act(`${verb} ${x} ${y}`).then(() => pass(0.2));
 }
@@ -71,8 +74,13 @@ const GAMES = {
   minetest: {
     isUp: shows([20, 390, 270, 22], isRed, 500),
     async first() {
-      await act('move-by 0 300');
-      await pass(0.5);
+      // The game takes no notice of a move in its first frames.
+      const showsSky = shows([0, 0, 640, 40], (colour) => channels(colour)[2] > 200, 10_000);
+      await until(showsSky);
+      await until(
+        (picture) => !showsSky(picture),
+        () => act('move-by 0 300').then(() => pass(0.5)),
+      );
       await act('press 320 240');
       await until(shows(FIRST_SLOT, isLit, 50));
     },
@@ -97,7 +105,9 @@ const GAMES = {
   crawl: {
     isUp: shows(cells(2, 37, 7), isLit, 30),
     async first() {
-      await untilChanged(cells(7, 41, 2), 1, () => tap('Escape', 'o', 'Tab', 'Tab', 'Tab', 's'));
+      await untilChanged(cells(7, 41, 2), 1, () =>
+        strike('o', 'Tab', 'Tab', 'Tab', 's', 'space').then(() => pass(0.2)),
+      );
     },
     async top() {
       // The game drops keys that are typed ahead of a prompt.
@@ -186,8 +196,7 @@ const GAMES = {
         // It keeps under the middle of the aliens, which are above the shelters.
         const ship = Array.from({ length: 80 }).findIndex((_, column) => litAt(22, column, 1) > 0) + 2;
         const aliens = (from, to) => picture.count([from * 8, 34, (to - from) * 8, 230], isLit);
-        const keys = ['space', aliens(0, ship) > aliens(ship, 80) ? 'Left' : 'Right'];
-        await act(...keys.flatMap((key) => [`down ${key}`, `up ${key}`]));
+        await strike('space', aliens(0, ship) > aliens(ship, 80) ? 'Left' : 'Right');
         await sleep(80);
       }
     },
