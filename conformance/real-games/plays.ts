@@ -172,7 +172,7 @@ const tileWorld = plays(
 /** Each digit is the colour of a column, and the leftmost is clicked until none is left. A group takes two clicks. */
 async function clearColumns(desk: Desk, columns: string) {
   const grid = [...columns.repeat(5)].join();
-  await desk.launch(['sgt-samegame', `8x5c3s2:${grid}`], gtkFont('Liberation Serif 12'));
+  await desk.launch(['sgt-samegame', `8x5c3s2:${grid}`], gtkFont('Tinos 12'));
   for (let clicks = 0; clicks < 2 * columns.length; clicks++) await desk.click(30, 180);
 }
 const sameGame = plays(
@@ -199,7 +199,7 @@ const pegged = plays(
 );
 
 async function shootAliens(desk: Desk, shots: number) {
-  const font = ['-fa', 'Liberation Mono', '-fs', '11'];
+  const font = ['-fa', 'Cousine', '-fs', '11'];
   await desk.launch(['xterm', ...font, '-bg', 'black', '-fg', 'white', '-geometry', '80x24', '-e', 'ninvaders']);
   await desk.keys('space');
   await desk.hold('Right', 1.2);
@@ -214,7 +214,7 @@ const nInvaders = plays(
 /** The tiles begin in order, and four turns of a block put them back. Each digit is the column of a block. */
 async function turnBlocks(desk: Desk, columns: string) {
   const tiles = Array.from({ length: 20 }, (_, n) => n + 1);
-  await desk.launch(['sgt-twiddle', `5x4n2:${tiles}`], gtkFont('Liberation Sans 10'));
+  await desk.launch(['sgt-twiddle', `5x4n2:${tiles}`], gtkFont('Arimo 10'));
   for (const column of columns) await desk.click(24 + 48 * Number(column), 97);
 }
 const twiddle = plays(
