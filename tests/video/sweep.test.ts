@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mapEdges, sweep } from '../../src/screens/find/sweep.js';
+import { resample, sumPlane } from '../../src/screens/find/plane.js';
+import { halve, mapEdges, sweep } from '../../src/screens/find/sweep.js';
 
 const [WIDTH, HEIGHT] = [9, 5];
 const edge = fc.record({
@@ -34,10 +35,32 @@ test('the sweep, which tries many pixels at once, finds the places that one pixe
     const picture = { width, height, values: noise.subarray(0, width * height) };
     // With this detail, every place that has the edges correlates well enough.
     const template = { width: WIDTH, height: HEIGHT, edges, detail: new Float32Array(WIDTH * HEIGHT).fill(1) };
-    const spots = sweep(mapEdges(picture, 4), template).map(({ x, y }) => `${x},${y}`);
+    const spots = sweep(mapEdges(picture, 4, mapEdges(picture, 0)), template).map(({ x, y }) => `${x},${y}`);
     expect(spots.sort()).toEqual(plainSweep(picture, edges, 4).sort());
     found += spots.length;
   });
   fc.assert(property, { seed: 2, numRuns: 60 });
   expect(found).toBeGreaterThan(500);
+});
+
+test('a picture that is halved, or resampled to half its size, has the mean of each four pixels', () => {
+  const side = fc.integer({ min: 2, max: 20 });
+  const property = fc.property(
+    side,
+    side,
+    fc.uint8Array({ minLength: 400, maxLength: 400 }),
+    (width, height, noise) => {
+      const picture = { width, height, values: noise.subarray(0, width * height) };
+      const half = halve(picture);
+      const means = Array.from(half.values, (_, n) => {
+        const at = 2 * Math.floor(n / half.width) * width + 2 * (n % half.width);
+        return (noise[at] + noise[at + 1] + noise[at + width] + noise[at + width + 1]) / 4;
+      });
+      expect([...half.values]).toEqual(means.map(Math.round));
+      const sums = sumPlane(picture, sumPlane({ ...picture, values: noise.toReversed() }));
+      const { values } = resample(sums, [0, 0, (2 * half.width) / width, (2 * half.height) / height], half);
+      expect([...values]).toEqual(means.map((mean) => expect.closeTo(mean, 2)));
+    },
+  );
+  fc.assert(property, { seed: 2 });
 });

@@ -83,7 +83,13 @@ export function planSearch(screen: KnownScreen, layout: FrameLayout, picture: Si
   return { screen, sizes, threshold: 2 ** Math.floor(Math.log2(Math.max(2, weak * 0.6))) };
 }
 
-export function openPyramid(picture: Grey): Pyramid {
+/** What the last pyramid of a size worked out. The next writes over it, as fresh memory costs more than the work. */
+export interface Spent {
+  sums?: Sums;
+  maps: Map<string, EdgeMaps>;
+}
+
+export function openPyramid(picture: Grey, spent: Spent = { maps: new Map() }): Pyramid {
   const levels = [picture];
   const maps = new Map<string, EdgeMaps>();
   let sums: Sums | undefined;
@@ -94,12 +100,14 @@ export function openPyramid(picture: Grey): Pyramid {
   return {
     edges(halvings, threshold) {
       const key = `${halvings} ${threshold}`;
-      const found = maps.get(key) ?? mapEdges(level(halvings), threshold);
+      const found = maps.get(key) ?? mapEdges(level(halvings), threshold, spent.maps.get(key));
+      spent.maps.set(key, found);
       maps.set(key, found);
       return found;
     },
     sums() {
-      sums ??= sumPlane(picture);
+      sums ??= sumPlane(picture, spent.sums);
+      spent.sums = sums;
       return sums;
     },
   };

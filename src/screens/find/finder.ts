@@ -21,7 +21,7 @@ export interface Finder {
 export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finder {
   const groups = [...groupBy(screens, ({ channel }) => channel).values()].map((sharing) => {
     const { channel } = sharing[0];
-    const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel, quick: true };
+    const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel, quick: true, fleeting: true };
     const plans = sharing.map((screen) => {
       const { width, height } = screen.pattern;
       const usual = usualPlacements(screen, layout).map((placement) => {
@@ -30,15 +30,15 @@ export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout)
       const search = planSearch(screen, layout, whole);
       return { screen, usual, search, pieces: planPieces(search, whole) };
     });
-    return { whole, plans };
+    return { whole, plans, spent: { maps: new Map() } };
   });
   return {
     crops: groups.flatMap(({ whole, plans }) => [whole, ...plans.flatMap(({ usual }) => usual)]),
     find(cut) {
       const matches = new Map<KnownScreen, Match>();
-      for (const { whole, plans } of groups) {
+      for (const { whole, plans, spent } of groups) {
         const picture = cut(whole);
-        const pyramid = openPyramid(picture);
+        const pyramid = openPyramid(picture, spent);
         for (const { screen, usual, search, pieces } of plans) {
           const inPlace = bestMatch(
             usual.map((crop) => {

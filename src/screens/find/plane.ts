@@ -21,16 +21,18 @@ const WEIGHTS: Record<Channel, [number, number, number]> = {
   b: [0, 0, 256],
 };
 
-export function sumPlane({ width, height, values }: Size & { values: Uint8Array }): Sums {
+/** `spent` is sums that are no longer needed, whose memory is used again if it fits. */
+export function sumPlane({ width, height, values }: Size & { values: Uint8Array }, spent?: Sums): Sums {
   const stride = width + 1;
-  const totals = new Uint32Array(stride * (height + 1));
+  const fits = spent?.width === width && spent.height === height;
+  const totals = fits ? new Int32Array(spent.totals.buffer) : new Int32Array(stride * (height + 1));
   for (let y = 0, n = 0; y < height; y++) {
     for (let x = 0, row = 0, at = (y + 1) * stride + 1; x < width; x++, n++, at++) {
       row += values[n] as number;
-      totals[at] = row + (totals[at - stride] as number);
+      totals[at] = (row + (totals[at - stride] as number)) | 0;
     }
   }
-  return { width, height, totals };
+  return { width, height, totals: new Uint32Array(totals.buffer) };
 }
 
 const summed = new WeakMap<Frame, Partial<Record<Channel, Sums>>>();
@@ -64,27 +66,52 @@ export function resample(sums: Sums, region: Region, { width, height }: Size, sp
   const down = spans(region[1] * sums.height, region[3] * sums.height, height, sums.height, spread);
   const { totals } = sums;
   const stride = sums.width + 1;
-  const totalTo = (x: number, y: number) => {
-    const column = x | 0;
-    const row = y | 0;
-    const at = row * stride + column;
-    const right = x - column;
-    const upper = (totals[at] as number) * (1 - right) + (totals[at + 1] as number) * right;
-    const lower = (totals[at + stride] as number) * (1 - right) + (totals[at + stride + 1] as number) * right;
-    return upper + (lower - upper) * (y - row);
-  };
+  const columns = columnsUnder(across);
+  // For one row of the result, the total of all that is to the left of each of those columns.
+  const leftOf = new Float64Array(columns.list.length);
   const values = new Float32Array(width * height);
   for (let y = 0, n = 0; y < height; y++) {
     const top = down[2 * y] as number;
     const bottom = down[2 * y + 1] as number;
-    for (let x = 0; x < width; x++, n++) {
-      const left = across[2 * x] as number;
-      const right = across[2 * x + 1] as number;
-      const total = totalTo(right, bottom) - totalTo(left, bottom) - totalTo(right, top) + totalTo(left, top);
+    for (let place = 0; place < leftOf.length; place++) {
+      const column = columns.list[place] as number;
+      const above = downColumn(totals, (top | 0) * stride + column, stride, top);
+      leftOf[place] = downColumn(totals, (bottom | 0) * stride + column, stride, bottom) - above;
+    }
+    for (let x = 0; x < 2 * width; x += 2, n++) {
+      const left = across[x] as number;
+      const right = across[x + 1] as number;
+      const total =
+        alongRow(leftOf, columns.places[x + 1] as number, right) - alongRow(leftOf, columns.places[x] as number, left);
       values[n] = total / ((right - left) * (bottom - top));
     }
   }
   return { width, height, values };
+}
+
+/** The total at a height `y` that lies between the row of `at` and the next. */
+function downColumn(totals: Uint32Array, at: number, stride: number, y: number): number {
+  const upper = totals[at] as number;
+  return upper + ((totals[at + stride] as number) - upper) * (y - (y | 0));
+}
+
+function alongRow(totals: Float64Array, at: number, x: number): number {
+  const left = totals[at] as number;
+  return left + ((totals[at + 1] as number) - left) * (x - (x | 0));
+}
+
+/** The columns on either side of each end, with few repeats, and for each end the place of the first of its two. */
+function columnsUnder(ends: Float64Array): { list: number[]; places: number[] } {
+  const list: number[] = [];
+  const places: number[] = [];
+  for (let n = 0; n < ends.length; n++) {
+    const column = (ends[n] as number) | 0;
+    const last = list.at(-1);
+    if (last === column) list.push(column + 1);
+    else if (last !== column + 1) list.push(column, column + 1);
+    places.push(list.length - 2);
+  }
+  return { list, places };
 }
 
 /** The start and the end of what each of `count` pixels covers. */

@@ -33,12 +33,14 @@ const TOP_BITS = 0x80008000 | 0;
 /** The picture with a row to spare above and below. It is kept, since one is needed for every sample. */
 let padded = new Uint8Array(0);
 
-export function mapEdges(picture: Grey, threshold: number): EdgeMaps {
+/** `spent` is maps that are no longer needed, whose memory is used again if it fits. */
+export function mapEdges(picture: Grey, threshold: number, spent?: EdgeMaps): EdgeMaps {
   const { width, values } = picture;
   const length = 4 * Math.ceil(values.length / 128);
   if (padded.length < 32 * length + 2 * width) padded = new Uint8Array(32 * length + 2 * width);
   padded.set(values, width);
-  const words = new Int32Array((2 * EDGE_KINDS + 1) * length).fill(-1, 2 * EDGE_KINDS * length);
+  const words = spent?.length === length ? spent.words.fill(0) : new Int32Array((2 * EDGE_KINDS + 1) * length);
+  words.fill(-1, 2 * EDGE_KINDS * length);
   const pixels = new DataView(padded.buffer);
   const bias = Math.imul(0x7fff - threshold, 0x10001);
   mapAxis(pixels, width, 1, bias, words.subarray(0, 4 * length));
@@ -214,12 +216,21 @@ function correlateAt(picture: Grey, { width, height, detail }: Template, left: n
 export function halve(picture: Grey): Grey {
   const [width, height] = [picture.width >> 1, picture.height >> 1];
   const { values: from, width: stride } = picture;
+  const pixels = new DataView(from.buffer, from.byteOffset, from.length);
   const values = new Uint8Array(width * height);
   for (let y = 0, n = 0; y < height; y++) {
-    for (let x = 0, at = 2 * y * stride; x < width; x++, n++, at += 2) {
-      const upper = (from[at] as number) + (from[at + 1] as number);
-      values[n] = (upper + (from[at + stride] as number) + (from[at + stride + 1] as number) + 2) >> 2;
+    let at = 2 * y * stride;
+    for (let pairs = width >> 1; pairs > 0; pairs--, n += 2, at += 4) {
+      const upper = pixels.getInt32(at, true);
+      const lower = pixels.getInt32(at + stride, true);
+      const even = (upper & LOW_BYTES) + (lower & LOW_BYTES);
+      const sums = (even + ((upper >>> 8) & LOW_BYTES) + ((lower >>> 8) & LOW_BYTES) + 0x20002) | 0;
+      values[n] = sums >> 2;
+      values[n + 1] = sums >> 18;
     }
+    if (width % 2 === 0) continue;
+    const upper = (from[at] as number) + (from[at + 1] as number);
+    values[n++] = (upper + (from[at + stride] as number) + (from[at + stride + 1] as number) + 2) >> 2;
   }
   return { width, height, values };
 }
