@@ -1,7 +1,6 @@
 import { arch, platform } from 'node:os';
 import { dirname, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { type RunPlan, RunWriter } from '../../formats/native/write/run-writer.js';
 import type { Policy } from '../../grade/sheet.js';
 import { digestOf } from '../../model/digest.js';
 import { UsageError } from '../../model/errors.js';
@@ -18,6 +17,8 @@ import { makeSeal, type SigningKey } from '../../sign/seal.js';
 import type { JobRunner } from '../../verify/job.js';
 import { readPolicy } from '../../verify/options.js';
 import { verify, verifyOn } from '../../verify/verify.js';
+import { writeEmptyRun } from '../play/empty-run.js';
+import type { AttemptPlan } from '../play/plan.js';
 import type { Graded, Outcome, Work } from './work.js';
 
 export interface GradeJob {
@@ -96,8 +97,8 @@ export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: 
  * The sheet of an attempt that cannot be verified. It has no score, and so counts in its agent's mean as such an
  * attempt does. Left out, it would be a way to be rid of a bad one.
  */
-export async function standIn(job: GradeJob, plan: RunPlan, folder: string, key: SigningKey): Promise<Graded> {
-  await RunWriter.create(folder, plan, key);
+export async function standIn(job: GradeJob, plan: AttemptPlan, folder: string, key: SigningKey): Promise<Graded> {
+  await writeEmptyRun(folder, plan, key);
   const { sheet } = await verify(folder, { rubric: job.rubric, trust: trustFor(job, key), jobs: 1 });
   const problem = { code: 'verifier-fault', message: NOT_VERIFIED } as const;
   const episodes = sheet.episodes.map((episode) => ({ ...episode, problems: [problem] }));

@@ -1,7 +1,6 @@
 // Verifies whole runs, away from the thread that carries players' sockets.
 import { join } from 'node:path';
 import { workerData } from 'piscina';
-import type { RunPlan } from '../../formats/native/write/run-writer.js';
 import { describeError, UsageError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import { download } from '../../store/objects.js';
@@ -12,6 +11,7 @@ import type { QueueOptions } from '../../verify/queue/connect.js';
 import { packParcel } from '../../verify/queue/parcel.js';
 import { localRunner } from '../../verify/threads.js';
 import { keyIn, openStore, type Places } from '../folder.js';
+import type { AttemptPlan } from '../play/plan.js';
 import { type GradeJob, grade, standIn } from './grade.js';
 import type { Outcome } from './work.js';
 
@@ -76,7 +76,7 @@ export default async function gradeStored(job: GradeJob): Promise<Outcome | Outa
   }
 }
 
-export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: RunPlan }): Promise<Outcome> {
+export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: AttemptPlan }): Promise<Outcome> {
   const scratch = makeScratch(parent);
   return standIn(job, plan, join(scratch.path, 'run'), key).finally(scratch.remove);
 }

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Piscina } from 'piscina';
-import type { RunPlan } from '../../formats/native/write/run-writer.js';
 import { describeError, errnoOf } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
@@ -12,6 +11,7 @@ import type { QueueKeySource } from '../../verify/queue/key.js';
 import { repeat } from '../chores.js';
 import { reviewChanges, standingReviews } from '../disputes/reviews.js';
 import type { League } from '../league.js';
+import type { AttemptPlan } from '../play/plan.js';
 import { planOf } from '../play/plan.js';
 import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
@@ -82,7 +82,7 @@ export async function addGrading(
   let reviews: GradeJob['reviews'] | undefined;
   let isClosing = false;
 
-  async function onThread<Result>(name: string, job: GradeJob & { plan?: RunPlan }): Promise<Result> {
+  async function onThread<Result>(name: string, job: GradeJob & { plan?: AttemptPlan }): Promise<Result> {
     if (isClosing) throw new Error('The server is stopping.');
     threads ??= startThreads('grader', queue ? 1 : most, {
       workerData,
@@ -97,7 +97,7 @@ export async function addGrading(
 
   async function standIn(job: GradeJob): Promise<Outcome> {
     const attempt = db.selectFrom('attempts').select('plan').where('id', '=', job.work.run);
-    return onThread('gradeUnseen', { ...job, plan: planOf(await attempt.executeTakeFirstOrThrow()).run });
+    return onThread('gradeUnseen', { ...job, plan: planOf(await attempt.executeTakeFirstOrThrow()) });
   }
 
   /** What is to be stored, or else how the work is to be given back. */
