@@ -32,7 +32,8 @@ export function loadScript(name: string): unknown {
   const file = join(__dirname, `${name}.cjs`);
   const source = readFileSync(file);
   const script = new Script(`(function (module, require, __fileUrl) { 'use strict'; ${source}\n})`, {
-    filename: file,
+    // The compiled code keeps this name for stack traces, so it holds no path of the machine that built it.
+    filename: `tickproof/dist/${name}.cjs`,
     cachedData: compiledCode(file, source),
   });
   const made = { exports: {} };

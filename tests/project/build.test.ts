@@ -38,6 +38,10 @@ test('a command starts from the compiled code, wherever the package has been mov
   expect(help(copyOfBuild())).toMatch(/^compiled\ntickproof checks the evidence/);
 });
 
+test('the compiled code does not name the folder that it was built in', () => {
+  expect(readFileSync(join(ROOT, 'dist/program.cjs.code')).includes(join(ROOT, 'dist'))).toBe(false);
+});
+
 test.each([
   ['gone', (file) => rmSync(file)],
   ['empty', (file) => writeFileSync(file, '')],
