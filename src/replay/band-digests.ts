@@ -11,7 +11,7 @@ export const DIGEST_WORDS = 8;
  * in that band or another, so the latest digests are kept with their marks. One is used only if every mark is the same.
  * `slotBits` and `mostMarks` bound the memory.
  */
-export function bandDigests(slotBits = 13, mostMarks = 1 << 16): (band: Band, into: Int32Array, at: number) => void {
+export function bandDigests(slotBits = 15, mostMarks = 1 << 18): (band: Band, into: Int32Array, at: number) => void {
   // A slot has a digest, the mix of its marks, where they start among those kept, and one more than their number.
   const MIX = 8;
   const FIRST = 9;

@@ -40,11 +40,7 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
   }
 
   function paintRows({ marks, shapes, count, top }: Band, fresh: number): void {
-    for (let row = 0; row < BAND_ROWS; row++) {
-      usedWords[row] = 1;
-      starts[(row * ROW) >> 5] = 1;
-      colours[row * ROW] = 0;
-    }
+    for (let row = 0; row < BAND_ROWS; row++) fillRow(row, 0);
     for (let index = 0; index < count; index++) {
       const left = marks[index * MARK] as number;
       const y = (marks[index * MARK + 1] as number) - top;
@@ -54,6 +50,10 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
       const shape = shapes[index];
       for (let todo = fresh & ((1 << end) - (1 << Math.max(y, 0))); todo !== 0; todo &= todo - 1) {
         const row = 31 - Math.clz32(todo & -todo);
+        if (!shape && right - left === WIDTH) {
+          fillRow(row, ink);
+          continue;
+        }
         if (!shape) {
           paintSpan(row, left, right, ink);
           continue;
@@ -68,6 +68,12 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
         }
       }
     }
+  }
+
+  function fillRow(row: number, colour: number): void {
+    usedWords[row] = 1;
+    starts[(row * ROW) >> 5] = 1;
+    colours[row * ROW] = colour;
   }
 
   function paintSpan(row: number, from: number, to: number, colour: number): void {
@@ -119,10 +125,10 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
 
   function encodeRun(colour: number, pixels: number, length: number): number {
     let end = length;
-    for (let left = pixels; left > 0; left -= LONGEST_RUN, end += 4) {
-      form.setInt32(end, (colour << 8) | Math.min(left, LONGEST_RUN));
-    }
-    return end;
+    let left = pixels;
+    for (; left > LONGEST_RUN; left -= LONGEST_RUN, end += 4) form.setInt32(end, (colour << 8) | LONGEST_RUN);
+    form.setInt32(end, (colour << 8) | left);
+    return end + 4;
   }
 
   function sameRuns(other: number, from: number, end: number): boolean {
@@ -132,7 +138,13 @@ function bandEncoder(): (band: Band) => Uint8Array<ArrayBuffer> {
     return true;
   }
 
-  return (band) => new Uint8Array(bytes, 0, encodeBand(band));
+  // One view for each length, which spares each band an allocation.
+  const views = new Array<Uint8Array<ArrayBuffer> | undefined>(WIDTH * BAND_ROWS + 1).fill(undefined);
+  return (band) => {
+    const runs = encodeBand(band) >> 2;
+    views[runs] ??= new Uint8Array(bytes, 0, 4 * runs);
+    return views[runs];
+  };
 }
 
 /** A band's canonical form, straight from its marks. The next call writes over it. */
