@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { tempDir, tickproof, verifyJson } from '../support/cli.js';
+import { editJson, reseal, sheetOf } from '../support/runs.js';
 import { cleared, fromTo, gradeAttempts, gradeSave, QUEST, rubricWith } from './support.js';
 
 const quest = await rubricWith({ quest: QUEST });
@@ -200,4 +201,12 @@ describe('evidence that cannot be graded', () => {
     const snapshots = [{ kind: 'start', seconds: 0, files: { 'slots/ann.json': 'saves/../../run.json' } }];
     expect((await gradeAttempts(quest, { snapshots: [], table: { snapshots } })).codes).toEqual(['file-missing']);
   });
+});
+
+test('a wall time of decades is malformed, since a sum of such times is no number', async () => {
+  const { folder } = await gradeSave(quest, cleared(1));
+  editJson(join(folder, 'quest/episode.json'), (record) => Object.assign(record, { wallSeconds: 1e308 }));
+  expect((await sheetOf(reseal(folder), { rubric: quest })).episodes[0].problems).toMatchObject([
+    { code: 'malformed' },
+  ]);
 });
