@@ -3,13 +3,14 @@
 // `node bench/league-play.js EPISODES SECONDS [plain] [delayed] [rude[=KIND,...]]` changes the size and the parts.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { arcade, freezeRubric, generateKey, recordInLeague } from '../dist/index.js';
+import { entrantAt, playEpisode } from './support/league-client.js';
 import { BIN, tickproof, work } from './support/measure.js';
 
 const [EPISODES = 64, SECONDS = 15] = process.argv.slice(2, 4).map(Number);
@@ -72,7 +73,7 @@ function turnsOf(folder, seen) {
   return turns.slice(0, -1).filter(Boolean);
 }
 
-/** Plays one attempt with the ordinary client, which decodes every picture, and prints how it went. */
+/** Plays one attempt with clients that decode every picture, and prints how it went. */
 async function playAttempt(title, league, linkMs = 0) {
   /** When each picture came, and for how long the agent kept it, by its nonce. */
   const seen = new Map();
@@ -84,14 +85,18 @@ async function playAttempt(title, league, linkMs = 0) {
     seen.set(nonce, { cameAt, keptMs: performance.now() - cameAt });
     return [`move ${tick % 640} 240`];
   }
-  const out = join(work, `run-${title.length}`);
   const cpu = () => ({ server: cpuSecondsOf(server.pid), client: cpuSecondsOf(process.pid) });
   const before = cpu();
-  let after;
-  const onEpisode = () => {
-    after = cpu();
-  };
-  const { sheet } = await recordInLeague({ league, key, agent, out, jobs, pace: `clock:${RATE}`, onEpisode });
+  const entrant = await entrantAt(league, key);
+  const attempt = await entrant.startAttempt({ pace: `clock:${RATE}` });
+  await Promise.all(attempt.episodes.map((_, place) => playEpisode(entrant.connect(attempt, place), agent)));
+  const after = cpu();
+
+  // With its receipt in place, a resume fetches the run and its sheet.
+  const out = join(work, attempt.id);
+  mkdirSync(`${out}.output`);
+  writeFileSync(join(`${out}.output`, 'receipt.json'), attempt.receipt);
+  const { sheet } = await recordInLeague({ league, key, agent, out, resume: true });
   if (sheet.standing !== 'official' || sheet.notes.length > 0) throw new Error(`The run is not clean: ${sheet.notes}`);
 
   const episodes = sheet.episodes.map(({ id }) => turnsOf(join(out, id), seen));

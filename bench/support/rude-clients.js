@@ -1,30 +1,20 @@
 // Clients that break a league's limits, or stay just inside them, and come back as soon as they are sent away.
 // `node rude-clients.js URL FOLDER KIND...` plays with the admitted keys FOLDER/KIND.pem until its input ends, and then
 // prints how often each kind was hung up on, and after how long at the median.
-import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
-import { loadKey } from '../../dist/index.js';
+import { entrantAt } from './league-client.js';
 
 const [url, folder, ...kinds] = process.argv.slice(2);
-const { host, hostname, port } = new URL(url);
-const { key: league, limits } = await (await fetch(`${url}/api/league`)).json();
+const { hostname, port } = new URL(url);
 /** As many as an entrant has by default. */
-const EPISODES = Math.min(limits.openEpisodes, 4);
+const EPISODES = 4;
 const HALF_SENT = 200;
 // Real ones spend their own machines' time.
 setPriority(19);
-
-function authorization(key, method, path, body = '') {
-  const digest = `sha256:${createHash('sha256').update(body).digest('hex')}`;
-  const facts = [Math.floor(Date.now() / 1000), randomBytes(16).toString('hex'), digest];
-  const signature = key.sign(Buffer.from(['tickproof-request/1', league, host, method, path, ...facts].join('\n')));
-  return ['Tickproof', key.publicKey, host, ...facts, Buffer.from(signature).toString('base64')].join(' ');
-}
 
 const lasted = Object.fromEntries(kinds.map((kind) => [kind, []]));
 
@@ -41,20 +31,11 @@ async function keepComing(kind, visit) {
 
 /** Has `behave` play each of an attempt's first episodes. It is called every 10 ms while the socket is open. */
 async function playing(kind, pace, behave) {
-  const key = loadKey(join(folder, `${kind}.pem`));
-  const asked = { token: randomBytes(16).toString('hex'), agent: { name: kind }, rubric: 'long', timing: 'episode' };
-  const body = JSON.stringify({ ...asked, pace });
-  const headers = {
-    authorization: authorization(key, 'POST', '/api/attempts', body),
-    'content-type': 'application/json',
-  };
-  const answer = await fetch(`${url}/api/attempts`, { method: 'POST', headers, body });
-  if (!answer.ok) throw new Error(await answer.text());
-  const { id } = await answer.json();
+  const entrant = await entrantAt(url, join(folder, `${kind}.pem`));
+  const attempt = await entrant.startAttempt({ rubric: 'long', timing: 'episode', pace });
   for (let place = 0; place < EPISODES; place++) {
-    const path = `/api/attempts/${id}/episodes/${place}`;
     void keepComing(kind, () => {
-      const socket = new WebSocket(url + path, { headers: { authorization: authorization(key, 'GET', path) } });
+      const socket = entrant.connect(attempt, place);
       socket.once('message', () => {
         socket.send('{"type":"start"}');
         const timer = setInterval(() => socket.bufferedAmount === 0 && behave(socket), 10);

@@ -39,7 +39,6 @@ export class Arena {
   private readonly hosted = new Map<string, Hosted>();
   /** When each attempt last failed to be sealed here. */
   private readonly failures = new Map<string, number>();
-  private running = 0;
   private isClosed = false;
 
   constructor(
@@ -123,7 +122,7 @@ export class Arena {
     const again = 'Try again in a moment.';
     if (!lease || !this.canHost || this.hosted.size >= serverEpisodes) {
       // One entrant alone can have many claims under way, but only a few episodes running.
-      if (this.running >= serverEpisodes) await noteWait(league.db, attempt.id);
+      if (lease && lease.episodes >= serverEpisodes) await noteWait(league.db, attempt.id);
       throw new Refusal('unavailable', 'The league cannot host another episode just now.', again);
     }
     const { rubric } = await findRubric(league, attempt.rubric);
@@ -147,7 +146,7 @@ export class Arena {
       if (isOnTrial) trial = this.endPostponement(hosting);
       trial?.catch(() => hosting.stop());
     });
-    this.running++;
+    lease.episodes++;
     try {
       const result = await hosting.run();
       if (!result) await trial;
@@ -158,7 +157,7 @@ export class Arena {
       // A database that stops every clock for a moment says nothing about this episode.
       if (!lease.signal.aborted) await this.blame(hosting, error).catch(() => {});
     } finally {
-      this.running--;
+      lease.episodes--;
     }
   }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, ownMark } from '../../system/process-mark.js';
 import { within } from '../../system/within.js';
 import type { Database, LogEntry } from '../database/tables.js';
@@ -9,6 +10,8 @@ const SILENCE_MS = 10_000;
 /** No picture leaves before the inputs behind it are stored, so clocks may not run on while a write hangs. */
 const STALL_MS = 3000;
 const ENTRIES_AT_ONCE = 1000;
+/** A commit costs much the same however many entries share it. So a busy server spaces them, by up to this long. */
+const [GATHER_MS_AN_EPISODE, LONGEST_GATHER_MS] = [0.125, 5];
 
 /** Frees the episodes of each server that has stopped. A wrong guess is safe: that server's next write fails. */
 export async function dropStoppedServers(db: Database): Promise<void> {
@@ -33,6 +36,9 @@ export class Lease {
   private readonly ending = new AbortController();
   /** Aborts when the lease ends. */
   readonly signal = this.ending.signal;
+  /** How many episodes are being hosted under it. */
+  episodes = 0;
+  private committedAt = 0;
   private gathering: Batch | undefined;
   private lastStored: Promise<unknown> = Promise.resolve();
 
@@ -67,7 +73,10 @@ export class Lease {
     if (!this.gathering || this.gathering.entries.length >= ENTRIES_AT_ONCE) {
       const entries: LogEntry[] = [];
       const stored = this.lastStored.then(async () => {
-        await new Promise(setImmediate);
+        const gatherMs = Math.min(this.episodes * GATHER_MS_AN_EPISODE, LONGEST_GATHER_MS);
+        const waitMs = Math.floor(this.committedAt + gatherMs - performance.now());
+        await (waitMs > 0 ? sleep(waitMs) : nextTurn());
+        this.committedAt = performance.now();
         if (this.gathering?.entries === entries) this.gathering = undefined;
         await this.write((tx) => tx.insertInto('logEntries').values(entries).execute());
       });
