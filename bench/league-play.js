@@ -149,7 +149,7 @@ async function playAmongRude(league, kinds = Object.keys(RUDE).join()) {
   }
   for (const { kind, times, medianMs } of JSON.parse((await said.next()).value)) {
     const when = times > 0 ? `${times} times, after ${medianMs.toFixed(0)} ms at the median` : 'never';
-    console.log(`${RUDE[kind].padEnd(30)} hung up on ${when}`);
+    console.log(`${RUDE[kind].padEnd(30)} sent away ${when}`);
   }
 }
 

@@ -1,20 +1,21 @@
 // A league's protocol, as its manual gives it, with no more work than any client has to do.
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, createPrivateKey, createPublicKey, randomBytes, sign } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { WebSocket } from 'ws';
-import { loadKey } from '../../dist/index.js';
 
 /** The entrant with that key, at a league. */
 export async function entrantAt(url, keyFile) {
-  const key = loadKey(keyFile);
+  const key = createPrivateKey(readFileSync(keyFile));
+  const publicKey = createPublicKey(key).export({ type: 'spki', format: 'der' }).toString('base64');
   const { host } = new URL(url);
   const { key: league } = await (await fetch(`${url}/api/league`)).json();
 
   function authorization(method, path, body = '') {
     const digest = `sha256:${createHash('sha256').update(body).digest('hex')}`;
     const facts = [Math.floor(Date.now() / 1000), randomBytes(16).toString('hex'), digest];
-    const signature = key.sign(Buffer.from(['tickproof-request/1', league, host, method, path, ...facts].join('\n')));
-    return ['Tickproof', key.publicKey, host, ...facts, Buffer.from(signature).toString('base64')].join(' ');
+    const signed = Buffer.from(['tickproof-request/1', league, host, method, path, ...facts].join('\n'));
+    return ['Tickproof', publicKey, host, ...facts, sign(null, signed, key).toString('base64')].join(' ');
   }
 
   return {

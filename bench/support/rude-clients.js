@@ -3,7 +3,6 @@
 // prints how often each kind was hung up on, and after how long at the median.
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
-import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { entrantAt } from './league-client.js';
@@ -13,54 +12,55 @@ const { hostname, port } = new URL(url);
 /** As many as an entrant has by default. */
 const EPISODES = 4;
 const HALF_SENT = 200;
-// Real ones spend their own machines' time.
-setPriority(19);
+/** It comes to several times the requests that a key may make. */
+const PAUSE_MS = 100;
 
 const lasted = Object.fromEntries(kinds.map((kind) => [kind, []]));
 
-/** Runs `visit` again and again. It gives a socket, which is timed until it closes. */
+/** Has `visit` come again and again. It gives a socket, which is timed until it closes. */
 async function keepComing(kind, visit) {
   for (;;) {
     const began = performance.now();
     const socket = visit().on('error', () => {});
     await new Promise((resolve) => socket.on('close', resolve));
     lasted[kind].push(performance.now() - began);
-    await sleep(20);
+    await sleep(PAUSE_MS);
   }
 }
 
-/** Has `behave` play each of an attempt's first episodes. It is called every 10 ms while the socket is open. */
-async function playing(kind, pace, behave) {
+/** Writes `bytes` to each of an attempt's episodes every 10 ms, unless the last are still on their way. */
+async function playing(kind, pace, bytes, { isDeaf = false } = {}) {
   const entrant = await entrantAt(url, join(folder, `${kind}.pem`));
   const attempt = await entrant.startAttempt({ rubric: 'long', timing: 'episode', pace });
   for (let place = 0; place < EPISODES; place++) {
     void keepComing(kind, () => {
       const socket = entrant.connect(attempt, place);
-      socket.once('message', () => {
-        socket.send('{"type":"start"}');
-        const timer = setInterval(() => socket.bufferedAmount === 0 && behave(socket), 10);
-        socket.on('close', () => clearInterval(timer));
+      socket.on('upgrade', ({ socket: wire }) => {
+        socket.once('message', () => {
+          socket.send('{"type":"start"}');
+          if (isDeaf) socket.pause();
+          const timer = setInterval(() => wire.writableLength === 0 && wire.write(bytes), 10);
+          socket.on('close', () => clearInterval(timer));
+        });
       });
       return socket;
     });
   }
 }
 
-const sending = (count, message) => (socket) => {
-  for (let sent = 0; sent < count; sent++) socket.send(message);
-};
-const ACT = '{"type":"act","actions":["move 1 1"]}';
-const OBSERVE = '{"type":"observe"}';
+/** Messages are framed once, with a mask of zeros, since real clients of this kind spend their own machines' time. */
+function framed(count, text) {
+  const frame = Buffer.concat([Buffer.of(0x81, 0x80 | text.length, 0, 0, 0, 0), Buffer.from(text)]);
+  return Buffer.alloc(count * frame.length, frame);
+}
+const HUGE = Buffer.alloc(14 + 0x40_0000);
+HUGE.set([0x82, 0xff, 0, 0, 0, 0, 0, 0x40]);
 
 const KINDS = {
-  flood: () => playing('flood', 'clock:60', sending(1000, '{"type":"act","actions":[]}')),
-  busy: () => playing('busy', 'clock:60', sending(19, ACT)),
-  huge: () => playing('huge', 'clock:60', sending(1, Buffer.alloc(4 * 1024 * 1024))),
-  deaf: () =>
-    playing('deaf', 'ticks:1', (socket) => {
-      socket.pause();
-      sending(19, OBSERVE)(socket);
-    }),
+  flood: () => playing('flood', 'clock:60', framed(1000, '{"type":"act","actions":[]}')),
+  busy: () => playing('busy', 'clock:60', framed(19, '{"type":"act","actions":["move 1 1"]}')),
+  huge: () => playing('huge', 'clock:60', HUGE),
+  deaf: () => playing('deaf', 'ticks:1', framed(19, '{"type":"observe"}'), { isDeaf: true }),
   half() {
     const starts = [
       '',
