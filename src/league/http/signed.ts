@@ -64,11 +64,15 @@ async function spendNonce({ db, settings }: League, entrant: string, nonce: stri
   // A flood costs no writes.
   if (isOver && kept >= MOST_KEPT * requestsPerMinute) throw tooMany();
   // One that is turned away is spent too, or it could be sent again later. It is dated so that it is not counted.
-  const { numInsertedOrUpdatedRows } = await db
-    .insertInto('nonces')
-    .values({ entrant, nonce, takenAt: Date.now() - (isOver ? MINUTE_MS : 0) })
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirstOrThrow();
+  const spent = { entrant, nonce, takenAt: Date.now() - (isOver ? MINUTE_MS : 0) };
+  // Only in a transaction does SQLite wait for its disk on another thread.
+  const { numInsertedOrUpdatedRows } = await db.transaction().execute((tx) =>
+    tx
+      .insertInto('nonces')
+      .values(spent)
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow(),
+  );
   if (!numInsertedOrUpdatedRows) throw new Refusal('unsigned', 'The request has been sent before.', 'Sign it afresh.');
   if (isOver) throw tooMany();
 }

@@ -13,8 +13,8 @@ const UNREAD_BYTES = 8 * 1024 * 1024;
 /** A limit on a rate holds over this long, so that a burst after a stall of the network passes. */
 const WINDOW_SECONDS = 2;
 const GOODBYE_MS = 1000;
-/** Other connections get their turn after this many messages. */
-const MESSAGES_AT_ONCE = 32;
+/** A backlog is read at this pace, which is over the limit. So most of a flood is refused before it has been read. */
+const [MESSAGES_AT_ONCE, BACKLOG_PAUSE_MS] = [32, 10];
 
 /** What the connections to one episode have sent lately. They share it, or connecting again would lift the limits. */
 export class Allowance {
@@ -103,7 +103,7 @@ export class Link {
       if (!data) this.end();
       else if (this.isOpen) this.hear(data);
     }
-    if (this.isOpen && this.unread.length > 0) setImmediate(() => this.readSome());
+    if (this.isOpen && this.unread.length > 0) setTimeout(() => this.readSome(), BACKLOG_PAUSE_MS);
   }
 
   private hear(data: Buffer): void {
