@@ -82,7 +82,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   queueStrangers(app, isSigned);
   const scratch = serverScratch(app);
   await addGrading(app, league, scratch, options);
-  await addPlay(app, league);
+  await addPlay(app, league, scratch);
   addBasics(app, league);
   addSubmissions(app, league);
   addDisputes(app, league);

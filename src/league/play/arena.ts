@@ -44,6 +44,8 @@ export class Arena {
   constructor(
     private readonly league: League,
     private readonly log: FastifyBaseLogger,
+    /** The server's temporary folder. */
+    readonly scratch: string,
   ) {
     this.threads = playThreads(league);
   }
@@ -117,7 +119,7 @@ export class Arena {
   }
 
   private async claim(attempt: Attempt, place: number): Promise<Hosting | null> {
-    const { lease, threads, league } = this;
+    const { lease, threads, league, scratch } = this;
     const { openEpisodes, serverEpisodes, silentSeconds } = league.settings.limits;
     const again = 'Try again in a moment.';
     if (!lease || !this.canHost || this.hosted.size >= serverEpisodes) {
@@ -134,7 +136,7 @@ export class Arena {
     const key = { attempt: attempt.id, place };
     const isForfeited = attempt.forfeitedAt !== null;
     const silentMs = silentSeconds * 1000;
-    return new Hosting({ key, plan: planOf(attempt), rubric, claimed, isForfeited, lease, threads, silentMs });
+    return new Hosting({ key, plan: planOf(attempt), rubric, claimed, isForfeited, lease, threads, scratch, silentMs });
   }
 
   private async run(hosting: Hosting, attempt: Attempt): Promise<void> {

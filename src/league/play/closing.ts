@@ -73,7 +73,7 @@ async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Pro
   const rows = await db.selectFrom('episodes').select('files').where('attempt', '=', id).orderBy('place').execute();
   const episodes = rows.map(({ files }) => files ?? '{}');
   const object = runObject(id);
-  const scratch = makeScratch();
+  const scratch = makeScratch(arena.scratch);
   try {
     const job: SealJob = { plan: planOf(attempt), episodes, object, scratch: scratch.path };
     await (await arena.threads.keeper()).run(job, { name: 'seal' });

@@ -33,6 +33,7 @@ export interface HostingJob {
   isForfeited: boolean;
   lease: Lease;
   threads: Threads;
+  scratch: string;
   silentMs: number;
 }
 
@@ -147,7 +148,7 @@ export class Hosting {
     const { key, plan, rubric, claimed, lease, threads } = this.job;
     const stop = () => this.stop();
     lease.signal.addEventListener('abort', stop);
-    const scratch = makeScratch();
+    const scratch = makeScratch(this.job.scratch);
     const port = this.keeper.port2;
     const isIdle = this.whyIdle !== undefined;
     const keep: KeepJob = { ...claimed, plan, rubric, place: key.place, isIdle, scratch: scratch.path, port };

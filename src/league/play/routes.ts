@@ -90,8 +90,8 @@ function dropLateSockets(app: FastifyInstance): void {
 }
 
 /** Adds live play to a league's server. */
-export async function addPlay(app: FastifyInstance, league: League): Promise<void> {
-  const arena = new Arena(league, app.log);
+export async function addPlay(app: FastifyInstance, league: League, scratch: string): Promise<void> {
+  const arena = new Arena(league, app.log, scratch);
   await arena.renew();
   dropLateSockets(app);
   // Before the plug-in closes the sockets, so that no clock runs on without its player.
