@@ -1,5 +1,5 @@
 // Live play, in tick mode and on a clock, while servers are killed and their database, queue and store restart.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -85,7 +85,14 @@ async function playThrough(dir, league, trouble) {
   }
   async function keepPlaying(player) {
     const { play, key, sheets } = player;
-    while (!isCalm) sheets.push(await play({ league, key, out: join(tempDir(), 'run') }, () => player.pictures++));
+    while (!isCalm) {
+      const out = join(tempDir(), 'run');
+      await play({ league, key, out }, () => player.pictures++).then(
+        (sheet) => sheets.push(sheet),
+        // A client does not wait for a league that it has not reached yet, and has then begun nothing.
+        (error) => (error.code === 'unavailable' && !existsSync(out) ? sleep(100) : Promise.reject(error)),
+      );
+    }
   }
   await Promise.all([...players.map(keepPlaying), trouble(morePictures)].map((work) => work.finally(calm)));
   return players.map(({ sheets }) => {
