@@ -38,6 +38,13 @@ const FILLER = [ID.checksum, ID.void];
 const TRACK_LABELS = [0x73c5, 0x9c, 0x536e, 0x22b59c, 0x88, 0x23e383, 0x55ee];
 /** Interlacing, field order, colour, and the width, height and unit of display. A crop is not among them. */
 const VIDEO_LABELS = [0x9a, 0x9d, 0x55b0, 0x54b0, 0x54ba, 0x54b2];
+/** The most that ffmpeg takes for the version of EBML, the widths of ids and of lengths, and the version of Matroska. */
+const HEADER_LIMITS = [
+  [0x42f7, 1],
+  [0x42f2, 4],
+  [0x42f3, 8],
+  [0x4285, 3],
+] as const;
 const VIDEO_TRACK = 1;
 const NANOSECONDS_A_STAMP = 1_000_000;
 const MOST_TRACK_BYTES = 65_536;
@@ -107,7 +114,9 @@ function readFile(reader: Reader, size: number): PlainFile {
   insist(size < 2 ** 32);
   const [header, segment, more] = childrenOf(reader, { start: 0, end: size });
   insist(header?.id === ID.header && segment?.id === ID.segment && !more);
-  insist(['matroska', 'webm'].includes(bytesOf(reader, fieldsOf(reader, header)(ID.docType)).toString()));
+  const stated = fieldsOf(reader, header);
+  insist(['matroska', 'webm'].includes(bytesOf(reader, stated(ID.docType)).toString()));
+  insist(HEADER_LIMITS.every(([id, most]) => !stated(id) || numberOf(reader, stated(id)) <= most));
 
   let hasScale = false;
   let track: ReturnType<typeof readTrack> | undefined;
