@@ -77,14 +77,20 @@ export function openOcr() {
     const ink = liftInk(cropped, 'colour');
     const ways = ink ? [...(ink.lineHeight < SMALL_LINE_PIXELS ? SMALL_WAYS : []), ...WAYS] : [];
     const attempts: string[] = [];
+    const ordinary: string[] = [];
     for (const way of ways) {
       const raw = await attempt(cropped, way);
       if (raw === null) continue;
       attempts.push(raw);
+      if (WAYS.includes(way)) ordinary.push(raw);
       const early = ballot.early(attempts);
       if (early) return early;
     }
-    return attempts.length === 0 ? { raw: '', text: null, kind: 'other' } : ballot.final(attempts);
+    if (attempts.length === 0) return { raw: '', text: null, kind: 'other' };
+    const reading = ballot.final(attempts);
+    // The ways for small type also keep faint bits of the lines around, which must not hide plainly other words.
+    const plain = reading.kind === 'illegible' ? ballot.final(ordinary) : reading;
+    return plain.kind === 'other' ? plain : reading;
   }
 
   return {
