@@ -54,6 +54,8 @@ export const KEY_FLAG = 0x80;
 const DISCARDABLE_FLAG = 1;
 export const BLOCK_HEAD_BYTES = 4;
 const ELEMENTS_A_FRAME = 8;
+/** Far more than Matroska defines for any one element, and far fewer than would fill memory. */
+const MOST_FIELDS = 64;
 /** No encoder stores a frame further than this from its place in time. */
 export const MOST_REORDERED = 32;
 
@@ -66,7 +68,9 @@ function insist(isPlain: unknown): asserts isPlain {
 /** Undefined for any file but whole Matroska with one video track, of up to so many frames, each at its own time. */
 export function readPlainMatroska(path: string, mostFrames: number): PlainFile | undefined {
   try {
-    return peekAt(path, (peek, size) => readFile({ peek, elementsLeft: ELEMENTS_A_FRAME * mostFrames }, size));
+    return peekAt(path, (peek, size) =>
+      readFile({ peek, mostFrames, elementsLeft: ELEMENTS_A_FRAME * mostFrames }, size),
+    );
   } catch (error) {
     if (error instanceof NotPlain) return undefined;
     throw error;
@@ -75,6 +79,7 @@ export function readPlainMatroska(path: string, mostFrames: number): PlainFile |
 
 interface Reader {
   peek: Peek;
+  mostFrames: number;
   elementsLeft: number;
 }
 
@@ -93,7 +98,7 @@ function fieldsOf(reader: Reader, parent: Element | undefined, allowed?: number[
   insist(parent);
   const fields = new Map<number, Element>();
   for (const child of childrenOf(reader, parent)) {
-    insist(!fields.has(child.id) && (!allowed || allowed.includes(child.id)));
+    insist(fields.size < MOST_FIELDS && !fields.has(child.id) && (!allowed || allowed.includes(child.id)));
     fields.set(child.id, child);
   }
   return (id: number) => fields.get(id);
@@ -180,6 +185,7 @@ function readCluster(reader: Reader, cluster: Element, roleOf: RoleReader, liste
       base = numberOf(reader, child);
       continue;
     }
+    insist(listed.stamps.length < reader.mostFrames);
     const inGroup =
       child.id === ID.blockGroup ? fieldsOf(reader, child, [ID.block, ID.blockDuration, ID.referenceBlock]) : undefined;
     const block = inGroup ? inGroup(ID.block) : child;

@@ -9,6 +9,7 @@ import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import { measureChunk, measureLength } from '../../src/video/chunks.js';
 import { decodeExactly, decodeQuickly, type View, wholeFrames } from '../../src/video/decode.js';
+import { element, elementAt, ID } from '../../src/video/ebml.js';
 import { selectPackets } from '../../src/video/feed.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
 import { indexFrames, indexWithFfmpeg } from '../../src/video/frame-index.js';
@@ -222,6 +223,22 @@ test('a chunk with bytes changed is measured as ffmpeg measures it or refused, a
   );
   const lengths = async (index) => (await index(rising)).map(measureLength);
   expect(await lengths(indexFrames)).toEqual(await lengths(indexWithFfmpeg));
+});
+
+test('a chunk with too many frames, or too many fields in an element, is left to ffmpeg', async () => {
+  const { root } = await open({ options: silent(...OWN) }, [1]);
+  const path = join(root, 'cup/video/000000.mkv');
+  expect([FPS, FPS - 1].map((most) => readPlainMatroska(path, most) !== undefined)).toEqual([true, false]);
+
+  const whole = readFileSync(path);
+  const { start, end } = elementAt((at, length) => whole.subarray(at, at + length), 0);
+  const isPlainWith = (count: number) => {
+    const fields = Array.from({ length: count }, (_, n) => element(0x10000001 + n, Buffer.alloc(0)));
+    const header = element(ID.header, Buffer.concat([whole.subarray(start, end), ...fields]));
+    writeFileSync(path, Buffer.concat([header, whole.subarray(end)]));
+    return readPlainMatroska(path, 100) !== undefined;
+  };
+  expect([10, 100].map(isPlainWith)).toEqual([true, false]);
 });
 
 test('ffmpeg is ended at its time limit, and that is not held against the evidence', async () => {
