@@ -145,3 +145,21 @@ test('a hidden win is paid once the cover is taken away', async () => {
   const graded = await grade(await tape([script], { fps: 10 }), await game([null, null]));
   expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
 });
+
+describe('a number that counts up', () => {
+  const time = (value: number) => panel('WON', `Time taken: ${value}`);
+  const covered = time(64) + box(200, 88, 280, 100);
+  const racing = (seconds: number) => time(30 + Math.round(seconds * 10));
+
+  test.each([
+    ['under a cover, to a limit', 'needs-review', 0, { atMost: 20 }, [step(covered, 1.5)]],
+    ['under a late cover, to a goal', 'needs-review', 0, { atLeast: 50 }, [step(covered, 0.6)]],
+    ['under a cover, past a goal that it had met', 'verified', 1, { atLeast: 10 }, [step(covered, 0.6)]],
+    ['until its screen goes', 'needs-review', 0, { atMost: 20 }, [step(racing, 0.6)]],
+    ['no further, as the cover is lifted', 'verified', 1, { atMost: 20 }, [step(covered, 1.5), step(time(12), 1)]],
+  ])('%s: %s', async (_, verdict, score, number, rest) => {
+    const rubric = await gameOf('WON', 'Time taken: 12', { number }, [0.4, 0.15, 0.2, 0.14]);
+    const script = [step(play, 1), step(time(12), 1), ...rest];
+    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict, score });
+  });
+});

@@ -20,8 +20,8 @@ export async function readLines(
   for (const line of screen.lines) {
     const shown = { screen, line, frame, region: place(line.region, placement) };
     const reading = await readerOf(line.target).read(context, shown);
-    const seen: Reading = mayBeHidden(shown, reading) ? { raw: reading.raw, text: null, kind: 'near' } : reading;
-    readings.push({ region: line.region, ...seen });
+    const hidden: Reading = { raw: reading.raw, text: null, kind: 'near', mayHaveChanged: true };
+    readings.push({ region: line.region, ...(mayBeHidden(shown, reading) ? hidden : reading) });
   }
   return readings;
 }
@@ -38,9 +38,14 @@ function mayBeHidden(shown: ShownLine, reading: Reading): boolean {
 export function commonReading(readings: Reading[]): Reading {
   const [first = { raw: '', text: null, kind: 'illegible' }] = readings;
   const said = ({ raw, text, kind }: Reading) => `${kind} ${kind === 'illegible' ? '' : (text ?? textKey(raw))}`;
-  return readings.every((reading) => said(reading) === said(first))
-    ? first
-    : { raw: first.raw, text: null, kind: 'near' };
+  if (readings.every((reading) => said(reading) === said(first))) return followedBy(first, readings.at(-1));
+  const mayHaveChanged = readings.every(isLegible) || readings.some((reading) => reading.mayHaveChanged);
+  return { raw: first.raw, text: null, kind: 'near', mayHaveChanged };
+}
+
+/** A reading that stands for want of a better one, marked if the line was hidden or changing in a later one. */
+export function followedBy<T extends Reading>(before: T, later: Reading | undefined): T {
+  return later?.mayHaveChanged && !before.mayHaveChanged ? { ...before, mayHaveChanged: true } : before;
 }
 
 /** Whether none of a screen's lines is legible yet. One may be written after its header, or be covered at first. */

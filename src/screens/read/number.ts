@@ -27,14 +27,22 @@ export function numberIn(raw: string): number | undefined {
   return value !== undefined && minus ? -value : value;
 }
 
-export function meets(value: number, { number }: Target): boolean {
+function meets(value: number, { number }: Target): boolean {
   const answer = decide(number as Condition<Comparisons>, (test) => ({ holds: passes(value, test), detail: '' }));
   return answer.holds === true;
 }
 
 /** The numbers at which a target's answer can change. */
-export function thresholdsOf({ number }: Target): number[] {
+function thresholdsOf({ number }: Target): number[] {
   return testsIn(number as Condition<Comparisons>).flatMap((test) => Object.values(test).flat());
+}
+
+/** Whether a target has the same answer for every number from one up to another. */
+export function isSameBetween(from: number, to: number, target: Target): boolean {
+  const crossed = thresholdsOf(target).filter((value) => value > from && value < to);
+  const passed = [from, ...crossed.sort((a, b) => a - b), to];
+  const between = passed.slice(1).map((value, n) => (value + (passed[n] as number)) / 2);
+  return [...passed, ...between].every((value) => meets(value, target) === meets(from, target));
 }
 
 function asReading(raw: string): Reading {
@@ -85,8 +93,10 @@ export const numberReader: LineReader = {
     const pixels = { width: line.region[2] * screen.size.width, height: line.region[3] * screen.size.height };
     return asReading(readDigits(screen.digits, frame, region, pixels));
   },
-  test({ text }, target) {
+  test({ text, mayHaveChanged }, target) {
     if (text === null) return 'unclear';
+    // It may have gone on counting up, unseen.
+    if (mayHaveChanged && !isSameBetween(Number(text), Number.POSITIVE_INFINITY, target)) return 'unclear';
     return meets(Number(text), target) ? 'met' : 'unmet';
   },
 };

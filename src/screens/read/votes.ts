@@ -13,6 +13,8 @@ export interface Reading {
    * of them, and `illegible` is none of these.
    */
   kind: 'listed' | 'sibling' | 'other' | 'respelled' | 'near' | 'illegible';
+  /** Whether a line was hidden or changing when it was last looked at. Any `text` is from before that. */
+  mayHaveChanged?: boolean;
 }
 
 /** Whether the region was read as the sort of thing that the rubric expects there. */

@@ -4,7 +4,7 @@ import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
 import { bestMatch, CANDIDATE, SURE } from '../find/match.js';
 import { judgeHeader } from '../read/header.js';
-import { awaitsLine, commonReading, type LineReading, readLines } from '../read/lines.js';
+import { awaitsLine, commonReading, followedBy, type LineReading, readLines } from '../read/lines.js';
 import type { Judgement, ReadingContext } from '../read/reader.js';
 import type { ConfirmingFrame } from '../results.js';
 import { type Clip, decodeClip } from './clip.js';
@@ -98,7 +98,8 @@ async function confirmScreen(context: Confirming, clip: Clip, candidate: Candida
   if (!latest || first.verdict !== 'agrees' || !(isCounting || awaitsLine(first.lines))) return first;
   const second = await read(latest);
   const wasBare = first.lines.every(({ raw }) => raw === '');
-  return second.verdict === 'agrees' && (wasBare || !awaitsLine(second.lines)) ? second : first;
+  if (second.verdict === 'agrees' && (wasBare || !awaitsLine(second.lines))) return second;
+  return { ...first, lines: first.lines.map((line, n) => followedBy(line, second.lines[n])) };
 }
 
 /** Whether these frames are on screen for half a second. */

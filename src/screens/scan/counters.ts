@@ -9,7 +9,7 @@ import type { KnownScreen, VideoRung } from '../known.js';
 import { testLines } from '../ladder.js';
 import { judgeHeader } from '../read/header.js';
 import { awaitsLine, type LineReading, readLines } from '../read/lines.js';
-import { meets, thresholdsOf } from '../read/number.js';
+import { isSameBetween } from '../read/number.js';
 import type { Cause, Finding } from '../results.js';
 import { decodeClip, decodeFrames } from './clip.js';
 import { type ClipFrame, type Confirming, FRAMES_NEEDED, lasts, matchFrames, readFrames } from './confirm.js';
@@ -173,21 +173,13 @@ async function endUnclear(counting: Counting, goal: Goal, after: LineReading[] |
   await addDoubt(counting, goal, unclear.seen, unclear.cause);
 }
 
-/** Whether a number stayed or rose from one reading to the next, past no value that meets the rung. */
+/** Whether a number that did not meet the rung stayed or rose by the next reading, past no value that meets it. */
 function roseShortOf({ reads }: VideoRung, before: LineReading[], after: LineReading[]): boolean {
   if (!reads?.number) return false;
   const numberOf = (lines: LineReading[]) =>
     Number(lines.find(({ region }) => `${region}` === `${reads.region}`)?.text);
   const [from, to] = [numberOf(before), numberOf(after)];
-  const passed = [
-    from,
-    ...thresholdsOf(reads)
-      .filter((value) => value > from && value < to)
-      .sort((a, b) => a - b),
-    to,
-  ];
-  const between = passed.slice(1).map((value, n) => (value + (passed[n] as number)) / 2);
-  return from <= to && ![...passed, ...between].some((value) => meets(value, reads));
+  return from <= to && isSameBetween(from, to, reads);
 }
 
 async function addDoubt(

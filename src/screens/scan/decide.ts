@@ -1,5 +1,5 @@
 import type { KnownScreen } from '../known.js';
-import { awaitsLine } from '../read/lines.js';
+import { awaitsLine, followedBy } from '../read/lines.js';
 import { isLegible, type Reading } from '../read/votes.js';
 import { type Cause, type Finding, isResult, type ScanResult } from '../results.js';
 import type { Confirmation } from './confirm.js';
@@ -70,7 +70,11 @@ function improveLines(screen: KnownScreen, counted: ScanResult['lines'], read: S
   if (!mayChange(screen, counted)) return SETTLED;
   const lines = counted.map((before, n) => {
     const now = read[n];
-    if (now && isLegible(now) && screen.lines[n]?.target.number) return now.text === before.text ? before : now;
+    if (now && screen.lines[n]?.target.number) {
+      if (isLegible(now))
+        return now.text === before.text && now.mayHaveChanged === before.mayHaveChanged ? before : now;
+      if (isLegible(before)) return followedBy(before, now);
+    }
     return now && clarity(now) > clarity(before) ? now : before;
   });
   if (lines.every((line, n) => line === counted[n])) return { status: 'open' };
