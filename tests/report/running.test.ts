@@ -80,6 +80,31 @@ test('a report that is kept up is the one that is built afresh, whatever comes, 
   for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(5);
 });
 
+test("a rejection on a part's sheet takes the score of the joined run, until it is replaced", () => {
+  const [running, suites] = [runningReport(), new Map()];
+  const put = (file, sheet) => running.put(summarise(read(file, sheet), suites));
+  const withFirst = ({ episodes: [first, ...rest], ...sheet }, more) => ({
+    ...sheet,
+    episodes: [{ ...first, ...more }, ...rest],
+  });
+  const part = made('part');
+  const reviewed = (effect) => withFirst(part, { reviews: [{ digest: digestOf('no'), decision: 'reject', effect }] });
+  const joinedRow = () =>
+    running
+      .report()
+      .boards.flatMap(({ runs }) => runs)
+      .find(({ agent }) => agent === 'joined');
+  for (const agent of 'abcdef') put(agent, made(agent));
+  put('joined', withFirst(made('joined'), { earlierSeals: [part.episodes[0].evidence] }));
+  const { score } = joinedRow();
+  expect(score).toEqual(expect.any(Number));
+
+  put('part', reviewed('applied'));
+  expect(joinedRow()).toMatchObject({ score: null, incomplete: expect.stringContaining('a reviewer rejected it') });
+  put('part', reviewed('replaced'));
+  expect(joinedRow().score).toBe(score);
+});
+
 test('a change leaves alone the rows that it does not bear on', () => {
   const [running, suites] = [runningReport(), new Map()];
   for (const agent of 'abcdef') running.put(summarise(read(agent, made(agent)), suites));

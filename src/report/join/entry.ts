@@ -40,6 +40,8 @@ export interface Entry {
   /** The evidence of each episode. The first `cells` of them fill cells of the rubric. */
   episodes: Packed;
   cells: number;
+  /** What the evidence of its episodes was before they were joined. */
+  earlierSeals: Packed;
   /** Nothing is wrong with the copy that was verified. */
   isWhole: boolean;
   /** Rises as a run is played, and as more of it can be judged. */
@@ -131,6 +133,7 @@ export function summarise(given: ReadSheet, suites: Map<string, Suite>): Entry {
     content,
     episodes: pack(episodes.map(({ evidence }) => evidence ?? '')),
     cells: cells.length,
+    earlierSeals: pack(episodes.flatMap(({ earlierSeals = [] }) => earlierSeals)),
     isWhole: sheet.problems.length === 0 && !sheet.episodes.some(({ problems }) => problems.some(breaksSeal)),
     progress: cells.reduce((sum, episode) => sum + progressOf(episode), 0),
     merits: [],

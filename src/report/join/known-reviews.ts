@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/collections.js';
 import { type Entry, isVouched } from './entry.js';
-import { unpack } from './packed-digests.js';
+import { type Packed, unpack } from './packed-digests.js';
 
 const REJECTED = 'a reviewer rejected it, on another of its sheets';
 const OUTDATED = 'its sheet lacks a later review, so it must be verified again';
@@ -23,13 +23,15 @@ function gather(entries: readonly Entry[]): KnownReviews {
     ({ episode }) => episode,
   );
   return {
-    overtaken({ episodes, reviews, suite }) {
+    overtaken({ episodes, earlierSeals, reviews, suite }) {
       if (seen.length === 0) return null;
       const own = new Set(reviews.map(({ digest }) => digest));
-      const lacking = unpack(episodes)
-        .flatMap((episode) => inForce.get(episode) ?? [])
-        .filter(({ digest }) => !own.has(digest));
-      if (lacking.some(({ decision }) => decision === 'reject')) return REJECTED;
+      const lackingOf = (evidence: Packed) =>
+        unpack(evidence)
+          .flatMap((episode) => inForce.get(episode) ?? [])
+          .filter(({ digest }) => !own.has(digest));
+      const lacking = lackingOf(episodes);
+      if ([...lacking, ...lackingOf(earlierSeals)].some(({ decision }) => decision === 'reject')) return REJECTED;
       const restsOnReplaced = reviews.some(({ digest, effect }) => effect === 'applied' && replaced.has(digest));
       return restsOnReplaced || lacking.some(({ rubric }) => rubric === suite.rubric?.digest) ? OUTDATED : null;
     },

@@ -15,10 +15,10 @@ export interface Settled {
 }
 
 /** One sheet bears on another only where they have one of these in common. */
-export function tiesOf({ content, run, entrant, name, row, reviews, episodes }: Entry): Packed {
+export function tiesOf({ content, run, entrant, name, row, reviews, episodes, earlierSeals }: Entry): Packed {
   const agent = `${entrant?.key ?? row.key} ${name}`;
   const names = [content, agent, run, entrant?.key, ...reviews.map(({ digest }) => digest)];
-  return [pack(names.filter((each) => each !== undefined)), episodes].join('');
+  return [pack(names.filter((each) => each !== undefined)), episodes, earlierSeals].join('');
 }
 
 /**
