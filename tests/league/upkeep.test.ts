@@ -158,6 +158,44 @@ test('an attempt that cannot be verified counts in its mean, says so, and is tri
   writeFileSync(zip, whole);
 });
 
+test('an attempt whose verifying kills its servers, or hangs, counts in its mean until it is verified', async () => {
+  const own = await newLeague([short]);
+  const clock = join(tempDir(), 'short-hour.cjs');
+  const shorten = 'setTimeout = (work, ms, ...rest) => real(work, ms === 3600_000 ? 1000 : ms, ...rest);';
+  writeFileSync(clock, `const real = setTimeout; if (require('node:worker_threads').isMainThread) ${shorten}`);
+  const hasty = await serve(own, { args: ['--jobs', '1'], env: { NODE_OPTIONS: `--require ${clock}` } });
+  const { link } = await enter(own, hasty.url);
+  const { id } = await startAttempt(link);
+  await call(link, 'POST', `/api/attempts/${id}/forfeit`);
+  const rankedAt = (score) =>
+    until(async () => {
+      const [row] = rowsOf(await sleep(100).then(() => jsonAt('report.json', hasty.url)));
+      return row?.attempts[0].score === score;
+    }, `a score of ${score}`);
+  const unverified = (change) =>
+    inLeague(own, ({ db }) =>
+      db
+        .updateTable('gradings')
+        .set({ ...waiting(0), sheet: null, seal: null, row: null, ...change })
+        .execute(),
+    );
+  await rankedAt(0);
+
+  await unverified({ claim: 'lapsed 7' });
+  await rankedAt(null);
+  expect(hasty.out.stderr).toContain('Each server that took it stopped.');
+
+  const zip = join(own, 'store/runs', `${id}.zip`);
+  const whole = readFileSync(zip);
+  rmSync(zip);
+  execFileSync('mkfifo', [zip]);
+  await unverified({});
+  expect(await sheetOf(link, { id })).toMatchObject({ score: null, problems: [{ code: 'verifier-fault' }] });
+  await writeFile(zip, whole);
+  await rankedAt(0);
+  await hasty.stop();
+});
+
 test('replays that are slow to make hold up no board, and those that failed are made when they can be', async () => {
   const { id, zip } = await forfeited('slow');
   const [{ page }] = (await jsonAt(`api/runs/${id}`)).gradings;

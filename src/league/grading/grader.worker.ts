@@ -13,7 +13,7 @@ import { localRunner } from '../../verify/threads.js';
 import { keyIn, openStore, type Places } from '../folder.js';
 import type { AttemptPlan } from '../play/plan.js';
 import { type GradeJob, grade, standIn } from './grade.js';
-import type { Outcome } from './work.js';
+import type { Graded, Outcome } from './work.js';
 
 export interface GraderData {
   folder: string;
@@ -76,7 +76,7 @@ export default async function gradeStored(job: GradeJob): Promise<Outcome | Outa
   }
 }
 
-export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: AttemptPlan }): Promise<Outcome> {
+export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: AttemptPlan }): Promise<Graded> {
   const scratch = makeScratch(parent);
   return standIn(job, plan, join(scratch.path, 'run'), key).finally(scratch.remove);
 }

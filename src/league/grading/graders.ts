@@ -5,13 +5,12 @@ import { describeError, errnoOf } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
 import { jobCount, startThreads } from '../../system/threads.js';
-import { within } from '../../system/within.js';
+import { after, within } from '../../system/within.js';
 import type { EngineOptions } from '../../verify/options.js';
 import type { QueueKeySource } from '../../verify/queue/key.js';
 import { repeat } from '../chores.js';
 import { reviewChanges, standingReviews } from '../disputes/reviews.js';
 import type { League } from '../league.js';
-import type { AttemptPlan } from '../play/plan.js';
 import { planOf } from '../play/plan.js';
 import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
@@ -21,10 +20,12 @@ import {
   CLAIM_MS,
   claimWork,
   finish,
+  type Graded,
   type Outcome,
   postpone,
   release,
   renewClaim,
+  storeMeanwhile,
   type Work,
   waitOut,
 } from './work.js';
@@ -41,13 +42,14 @@ const RUNS_IN_QUEUE = 8;
 const THREAD_HEAP_MB = 2048;
 /** After this many failures, a sheet that blames the verifier is better than none. */
 const FAULTS_TO_RETRY = 3;
-/** An attempt whose run cannot be fetched for this long stops waiting outside its agent's mean. */
-const LONGEST_OUTAGE_MS = 3600_000;
+/** An attempt that cannot be fetched, or is being verified, for this long stops waiting outside its agent's mean. */
+const LONGEST_DELAY_MS = 3600_000;
 const RELEASE_MS = 2000;
 
 const TOO_LARGE = 'Verifying it takes more memory than the league gives one run.';
 const FAILED = "Verifying it failed each time. The cause is in the log of the league's operator.";
 
+const isUncounted = ({ kind, hasSheet }: Work) => kind === 'attempt' && !hasSheet;
 const safely = (rubric: Rubric, error: unknown) => (aliasesOf(rubric) ? withheld('Cannot verify it', error) : error);
 
 /** A wrong address or key stops the server at its start, and not each run later. */
@@ -82,31 +84,51 @@ export async function addGrading(
   let reviews: GradeJob['reviews'] | undefined;
   let isClosing = false;
 
-  async function onThread<Result>(name: string, job: GradeJob & { plan?: AttemptPlan }): Promise<Result> {
+  async function onThread(job: GradeJob): Promise<Outcome | Outage> {
     if (isClosing) throw new Error('The server is stopping.');
     threads ??= startThreads('grader', queue ? 1 : most, {
       workerData,
       concurrentTasksPerWorker: queue ? most : 1,
       resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     });
-    return (await threads).run(job, { name });
+    return (await threads).run(job);
   }
 
   const logFailure = ({ run, failures }: Work, cause: string) =>
     app.log.error({ run, failures, cause }, 'verifying failed');
 
-  async function standIn(job: GradeJob): Promise<Outcome> {
+  /** It has a thread of its own, since all the others may hang. */
+  async function standIn(job: GradeJob): Promise<Graded> {
     const attempt = db.selectFrom('attempts').select('plan').where('id', '=', job.work.run);
-    return onThread('gradeUnseen', { ...job, plan: planOf(await attempt.executeTakeFirstOrThrow()) });
+    const plan = planOf(await attempt.executeTakeFirstOrThrow());
+    const thread = await startThreads('grader', 1, { workerData });
+    return thread.run({ ...job, plan }, { name: 'gradeUnseen' }).finally(() => thread.destroy());
+  }
+
+  /** Slow work is never cut short, since a long run may need the time. */
+  function watchDelay(job: GradeJob, rubric: Rubric): NodeJS.Timeout {
+    const { work } = job;
+    return after(LONGEST_DELAY_MS, () => {
+      logFailure(work, 'It has taken an hour, and goes on.');
+      if (!isUncounted(work)) return;
+      standIn(job)
+        .then((graded) => storeMeanwhile(db, work, graded))
+        .catch((error: unknown) => logFailure(work, describeError(safely(rubric, error))));
+    }).unref();
   }
 
   /** What is to be stored, or else how the work is to be given back. */
   async function outcomeOf(job: GradeJob, rubric: Rubric): Promise<Outcome | typeof postpone> {
     const { work } = job;
+    if (work.isSuspect) {
+      logFailure(work, 'Each server that took it stopped.');
+      return isUncounted(work) ? standIn(job) : postpone;
+    }
     const isLastTry = work.failures >= FAULTS_TO_RETRY;
+    const watch = watchDelay(job, rubric);
     let tried: Outcome | Outage;
     try {
-      tried = await onThread('default', job);
+      tried = await onThread(job).finally(() => clearTimeout(watch));
     } catch (error) {
       if (isClosing || !isLastTry || work.hasSheet) throw error;
       logFailure(work, describeError(safely(rubric, error)));
@@ -115,7 +137,7 @@ export async function addGrading(
     }
     if ('outage' in tried) {
       logFailure(work, tried.outage);
-      const isOverdue = work.kind === 'attempt' && !work.hasSheet && Date.now() - work.acceptedAt > LONGEST_OUTAGE_MS;
+      const isOverdue = isUncounted(work) && Date.now() - work.acceptedAt > LONGEST_DELAY_MS;
       return isOverdue ? standIn(job) : waitOut;
     }
     if ('refusal' in tried || !tried.hasFault) return tried;

@@ -6,6 +6,8 @@ import { nextRevision, TURN } from '../runs.js';
 
 /** Work whose server has not renewed its claim for this long goes to another. */
 export const CLAIM_MS = 6000;
+/** A few restarts in a row may be anyone's doing. After this many, the run itself may be what kills its servers. */
+const MOST_LAPSES = 8;
 const LONGEST_WAIT_MS = 30_000;
 const LONGEST_PAUSE_MS = 300_000;
 const LONGEST_RETRY_MS = 7 * 24 * 3600_000;
@@ -18,6 +20,8 @@ export interface Work extends Pick<StoredRun, 'kind' | 'object' | 'acceptedAt'> 
   failures: number;
   turn: number;
   hasSheet: boolean;
+  /** Its claims keep lapsing, so this time it is not to be tried. */
+  isSuspect: boolean;
   claim: string;
 }
 
@@ -39,6 +43,9 @@ const gradingOf = (db: Database, { run, rubric }: Pick<Work, 'run' | 'rubric'>) 
 
 const claimed = (db: Database, work: Work) => gradingOf(db, work).where('claim', '=', work.claim);
 
+/** A claim ends with how many in a row lapsed before it, since a server that dies can note nothing. */
+const lapsesUpTo = (lapsed: string | null) => (lapsed === null ? 0 : Number(lapsed.split(' ')[1] ?? 0) + 1);
+
 /** Claims the work that is due first, if any is. */
 export async function claimWork(db: Database): Promise<Work | undefined> {
   for (;;) {
@@ -56,6 +63,7 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
         'failures',
         'turn',
         'row',
+        'claim',
       ])
       .where('dueAt', '<=', now)
       .orderBy('turn')
@@ -63,11 +71,14 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
       .limit(1)
       .executeTakeFirst();
     if (!next) return undefined;
-    const claim = randomUUID();
+    const lapses = lapsesUpTo(next.claim);
+    const claim = `${randomUUID()} ${lapses}`;
     const taking = gradingOf(db, next).where('dueAt', '<=', now);
     const { numUpdatedRows } = await taking.set({ claim, dueAt: now + CLAIM_MS }).executeTakeFirstOrThrow();
     const { row, ...work } = next;
-    if (numUpdatedRows) return { ...work, hasSheet: row !== null, claim };
+    const isSuspect = lapses > 0 && lapses + work.failures >= MOST_LAPSES;
+    const failures = work.failures + (isSuspect ? lapses : 0);
+    if (numUpdatedRows) return { ...work, failures, hasSheet: row !== null, isSuspect, claim };
   }
 }
 
@@ -85,7 +96,9 @@ export async function release(db: Database, work: Work): Promise<void> {
 /** It waits longer each time. Once nobody is waiting for it, the pause may grow to days. */
 function afterFailure({ failures, turn }: Pick<Work, 'failures' | 'turn'>) {
   const pauseMs = Math.min(500 * 2 ** failures, turn === TURN.retry ? LONGEST_RETRY_MS : LONGEST_PAUSE_MS);
-  return { claim: null, dueAt: Date.now() + pauseMs, failures: failures + 1, turn };
+  // Runs that failed together are tried apart, since one may have brought the others down.
+  const dueAt = Date.now() + Math.round(pauseMs * (1 - Math.random() / 4));
+  return { claim: null, dueAt, failures: failures + 1, turn };
 }
 
 /** Gives back work that failed. */
@@ -99,6 +112,14 @@ export async function waitOut(db: Database, work: Work): Promise<void> {
   await claimed(db, work)
     .set({ claim: null, dueAt: Date.now() + Math.round(pauseMs) })
     .execute();
+}
+
+/** Gives a run that has no sheet this one, for as long as the work on it goes on. */
+export function storeMeanwhile(db: Database, work: Work, { sheet, seal, row }: Graded): Promise<void> {
+  return db.transaction().execute(async (tx) => {
+    const stored = { sheet, seal, row, revision: await nextRevision(tx), verifiedAt: Date.now() };
+    await claimed(tx, work).where('sheet', 'is', null).set(stored).execute();
+  });
 }
 
 /** Stores the outcome of work that was done after that many `reviewChanges`. Gives false where it is out of date. */
