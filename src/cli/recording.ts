@@ -50,7 +50,7 @@ function tally(episodes: RecordedEpisode[]): string {
 }
 
 /** Says how a league judged an attempt, and sets the exit code as `verify` would. */
-function sayVerdict({ out, attempt, sheet, hasHeldOut }: RecordedInLeague): void {
+function sayVerdict({ out, attempt, sheet, page, hasHeldOut }: RecordedInLeague): void {
   if (!sheet) {
     notice(`Attempt ${attempt} is still open. Once the agent can start, --resume goes on with it.`);
     return void exitWith(EXIT.noScore);
@@ -58,6 +58,7 @@ function sayVerdict({ out, attempt, sheet, hasHeldOut }: RecordedInLeague): void
   const { score, outOf, standing, provisionalBecause } = sheet;
   const scored = score === null ? 'has no score' : `scored ${score} of ${outOf}`;
   say([`Attempt ${attempt} ${scored}, and is ${standing}.`, ...provisionalBecause].join(' '));
+  notice(`Its page is ${page}`);
   if (hasHeldOut) notice(`The rubric has held-out games, so ${out} has only the public sheet.`);
   if (score === null) exitWith(EXIT.noScore);
 }

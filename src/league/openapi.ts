@@ -64,9 +64,9 @@ const OPERATIONS: Record<string, Operation> = {
     gives: null,
   },
   'GET /api/attempts/{id}/sheet': {
-    summary: "An attempt's public sheet and its seal",
+    summary: "An attempt's public sheet, its seal and the path of its page",
     by: 'entrant',
-    gives: z.object({ sheet: z.string(), seal: z.string() }),
+    gives: z.object({ sheet: z.string(), seal: z.string(), page: z.string() }),
   },
   'GET /api/attempts/{id}/run.zip': { summary: 'Its run, if no game is held out', by: 'entrant', gives: ZIP },
   'POST /api/submissions': {

@@ -63,6 +63,8 @@ describe('record --league', () => {
     const out = newPath();
     const { stdout, stderr, code } = await record(out, BALLOONS, ['--ticks', '6']);
     expect([code, stdout], stderr).toEqual([0, expect.stringContaining('Attempt 1 scored 1 of 1, and is official.')]);
+    const page = await fetch(/Its page is (\S+)/.exec(stderr)[1]);
+    expect([page.status, page.url]).toEqual([200, expect.stringMatching(/\/runs\/[0-9a-f]{20}\//)]);
     const trust = join(dir, 'trust.json');
     const { sheet } = await verifyJson([out, '--trust', trust, '--rubric', rubric]);
     expect(sheet).toEqual(sheetBeside(out));

@@ -7,7 +7,8 @@ import { madeUpSheet } from '../../scripts/made-up-sheets.js';
 import { openDatabase } from '../../src/league/database/open.js';
 import { admit } from '../../src/league/entrants.js';
 import { sealed, standIn } from '../../src/league/grading/grade.js';
-import { claimWork, finish } from '../../src/league/grading/work.js';
+import { claimWork, finish, postpone } from '../../src/league/grading/work.js';
+import { removeClosedFiles } from '../../src/league/play/closing.js';
 import { planAttempt } from '../../src/league/play/plan.js';
 import { acceptRun } from '../../src/league/runs.js';
 import { defaultSettings } from '../../src/league/settings.js';
@@ -47,6 +48,45 @@ test('a bundle that no run came to have is removed, and no other', async () => {
     await removeOrphans(league);
     expect(readdirSync(bundles).sort()).toEqual([kept, recent, 'unknown.zip'].sort());
     await expect(keepUpload(db, `bundles/${orphan}`)).rejects.toThrow('took too long');
+  });
+});
+
+test("a closed attempt's loose files are removed, and no others", async () => {
+  await inLeague(await newLeague(), async (league) => {
+    const { db, store } = league;
+    const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
+    const { digest: rubric } = await db.selectFrom('rubrics').select('digest').executeTakeFirst();
+    const attempt = { entrant, rubric, plan: '', receipt: '', startedAt: 0, movedAt: 0 };
+    const rows = [
+      { ...attempt, id: 'closed', number: 1, closedAt: 1 },
+      { ...attempt, id: 'open', number: 2, closedAt: null },
+    ];
+    await db.insertInto('attempts').values(rows).execute();
+    const kept = ['attempts/open/a', 'attempts/set-aside/closed-0.zip', 'attempts/unknown/a'];
+    for (const key of [...kept, 'attempts/closed/a', 'attempts/closed/b']) await store.put(key, Buffer.from('log'));
+    await removeClosedFiles(league);
+    const left = [];
+    for await (const key of store.list('attempts/')) left.push(key);
+    expect(left.sort()).toEqual(kept);
+  });
+});
+
+test('work is suspect only once eight claims in a row have lapsed, and after that at each lapse', async () => {
+  await inLeague(await newLeague(), async (league) => {
+    const { db } = league;
+    const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
+    const { digest } = await db.selectFrom('rubrics').select('digest').executeTakeFirst();
+    await acceptRun(db, { id: 'run', entrant, kind: 'submission', object: 'x' }, digest);
+    async function claimAgain() {
+      await db.updateTable('gradings').set({ dueAt: 0 }).execute();
+      return claimWork(db);
+    }
+    for (let lapses = 0; lapses < 8; lapses++)
+      expect(await claimAgain()).toMatchObject({ isSuspect: false, failures: 0 });
+    const suspect = await claimAgain();
+    expect(suspect).toMatchObject({ isSuspect: true, failures: 8 });
+    await postpone(db, suspect);
+    expect([(await claimAgain()).isSuspect, (await claimAgain()).isSuspect]).toEqual([false, true]);
   });
 });
 

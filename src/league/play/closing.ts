@@ -1,4 +1,5 @@
 // Brings attempts to their end: every attempt counts, whether or not its entrant comes back.
+import { groupBy } from '../../model/collections.js';
 import { makeScratch } from '../../system/scratch.js';
 import type { Attempt } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
@@ -85,6 +86,16 @@ async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Pro
     await acceptRun(tx, { id, entrant, kind: 'attempt', object }, rubric);
   });
   for await (const key of store.list(`attempts/${id}/`)) await store.remove(key);
+}
+
+/** Removes the episodes' files of closed attempts, which a server that was killed as it closed one leaves. */
+export async function removeClosedFiles({ db, store }: League): Promise<void> {
+  const keys: string[] = [];
+  for await (const key of store.list('attempts/')) keys.push(key);
+  for (const [id, own] of groupBy(keys, (key) => key.split('/')[1] ?? '')) {
+    const closed = db.selectFrom('attempts').select('id').where('id', '=', id).where('closedAt', 'is not', null);
+    if (await closed.executeTakeFirst()) for (const key of own) await store.remove(key);
+  }
 }
 
 /** Seals each attempt whose episodes are all sealed, and takes its run to be verified. Two servers may do it at once. */

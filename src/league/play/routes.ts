@@ -2,6 +2,7 @@ import websocket from '@fastify/websocket';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { ATTEMPT_REQUEST, CLOSE, SOCKET_LIMITS } from '../../record/league/protocol.js';
+import { runPaths } from '../../report/site/paths.js';
 import { repeat } from '../chores.js';
 import { Refusal } from '../http/refusal.js';
 import { entrantOf, signed } from '../http/signed.js';
@@ -9,7 +10,7 @@ import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
 import { Arena, safeCause } from './arena.js';
 import { findAttempt, forfeit, gradingOf, startAttempt, viewOf } from './attempts.js';
-import { closeAttempts, runObject, tendAttempts } from './closing.js';
+import { closeAttempts, removeClosedFiles, runObject, tendAttempts } from './closing.js';
 import type { Hosting } from './hosting.js';
 import { Link } from './link.js';
 import { type AttemptPlan, planOf } from './plan.js';
@@ -44,8 +45,8 @@ function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
   });
   app.get('/api/attempts/:id/sheet', own, async (request) => {
     const grading = gradingOf(league, await attemptOf(request));
-    const stored = await grading.select(['sheet', 'seal']).executeTakeFirst();
-    if (stored) return stored;
+    const stored = await grading.select(['sheet', 'seal', 'row']).executeTakeFirst();
+    if (stored?.row) return { sheet: stored.sheet, seal: stored.seal, page: runPaths({ id: stored.row }).page };
     throw new Refusal('conflict', 'The attempt has not been verified yet.');
   });
   app.get('/api/attempts/:id/run.zip', own, async (request, reply) => {
@@ -105,4 +106,5 @@ export async function addPlay(app: FastifyInstance, league: League, scratch: str
   repeat(app, 'lease', 1000, () => arena.renew());
   repeat(app, 'attempts', 250, () => tendAttempts(league, arena));
   repeat(app, 'closing', 250, () => closeAttempts(league, arena));
+  repeat(app, 'leftovers', 3600_000, () => removeClosedFiles(league));
 }

@@ -42,6 +42,8 @@ export interface RecordedInLeague {
   attempt: number;
   /** The league's public sheet, once every episode has been played. */
   sheet?: Sheet;
+  /** The URL of the run's page, once it has a sheet. */
+  page?: string;
   /** Whether `out` has the sheet in place of the run. */
   hasHeldOut: boolean;
 }
@@ -189,7 +191,9 @@ export async function collect(entered: Entered, out: string): Promise<RecordedIn
   const attempt = await waitFor(entered, ({ state, isPostponed }) => state === 'verified' || isPostponed);
   if (attempt.isPostponed) throw postponed(attempt);
   const { id, number, hasHeldOut, episodes } = attempt;
-  const { sheet, seal } = await call<{ sheet: string; seal: string }>(entered.link, 'GET', `/api/attempts/${id}/sheet`);
+  const { link } = entered;
+  const path = `/api/attempts/${id}/sheet`;
+  const { sheet, seal, page } = await call<{ sheet: string; seal: string; page: string }>(link, 'GET', path);
   const folder = hasHeldOut ? out : outputFolder(out);
   writeAllWhole([
     [join(folder, 'sheet.json'), sheet],
@@ -203,6 +207,7 @@ export async function collect(entered: Entered, out: string): Promise<RecordedIn
     attempt: number,
     hasHeldOut,
     sheet: parseJson(sheet, validate, "The league's sheet"),
+    page: link.url + page,
   };
 }
 
