@@ -90,6 +90,7 @@ export class Hosting {
   private readonly orders: ToClock[] = [];
   private readonly finished = deferred();
   private isSealing = false;
+  private result: RecordedEpisode | null = null;
   private isStopped = false;
   private readonly stopping = deferred<null>();
 
@@ -109,7 +110,7 @@ export class Hosting {
   attach(link: Link): void {
     // Its game has no clock, so a player could otherwise take it over at leisure.
     if (this.job.isForfeited) return void link.refuse('The attempt was forfeited.');
-    if (this.isStopped || this.whyIdle) return void link.close(CLOSE.restarting);
+    if (this.isStopped || this.whyIdle) return void this.dismiss(link);
     const older = this.link;
     this.link = link;
     older?.close(CLOSE.replaced, 'A newer connection has taken over.');
@@ -158,19 +159,17 @@ export class Hosting {
     // The keeper ends early only by failing, and whatever waits for it must hear of that.
     const keeperFailed = kept.then(() => new Promise<never>(() => {}));
     keeperFailed.catch(stop);
-    let result: RecordedEpisode | null = null;
     try {
       const end = await Promise.race([keeperFailed, this.play()]);
-      if (end) result = await this.seal(end, kept);
-      return result;
+      if (end) this.result = await this.seal(end, kept);
+      return this.result;
     } finally {
       this.stop();
       this.tellKeeper({ drop: true });
       lease.signal.removeEventListener('abort', stop);
-      if (result) this.link?.say({ type: 'result', result });
-      this.link?.close(result ? CLOSE.done : CLOSE.restarting);
+      if (this.link) this.dismiss(this.link);
       await Promise.allSettled([kept, this.lastStored]);
-      if (!result) await lease.write((tx) => episodeRow(tx, key).set({ server: null }).execute()).catch(() => {});
+      if (!this.result) await lease.write((tx) => episodeRow(tx, key).set({ server: null }).execute()).catch(() => {});
       this.keeper.port1.close();
       this.clock.port1.close();
       await scratch.removeInBackground();
@@ -232,6 +231,12 @@ export class Hosting {
       noteFiles(tx, key, { files, logged: this.logged, result: JSON.stringify(shown), server: null, retryAt: null }),
     );
     return shown;
+  }
+
+  /** Ends a connection with the result, or else has it come again. */
+  private dismiss(link: Link): void {
+    if (this.result) link.say({ type: 'result', result: this.result });
+    link.close(this.result ? CLOSE.done : CLOSE.restarting);
   }
 
   private start(): void {
