@@ -1,4 +1,5 @@
 import { BAND_ROWS, type Band, MARK } from './band.js';
+import { div } from './integer.js';
 import { HEIGHT, WIDTH } from './screen.js';
 import type { Shape } from './shapes.js';
 
@@ -59,7 +60,7 @@ export class Canvas {
       if (left >= right || first >= end) return;
     }
     const { bands } = this;
-    for (let place = (Math.max(first, 0) / BAND_ROWS) | 0; place < bands.length; place++) {
+    for (let place = div(Math.max(first, 0), BAND_ROWS); place < bands.length; place++) {
       const band = bands[place] as Band;
       if (band.top >= end) return;
       const top = shape === null ? Math.max(first, band.top) : first;

@@ -189,7 +189,7 @@ describe('a cheap forgery is cheap to refuse', () => {
     const request = { game: 'count', seed: '0', limitTicks: 100_000, options: {}, inputs: [], ticks: 8000 };
     const { digests } = await engine.replay(request, { digests: 'rgb' });
     const ticksFor = async (expected) => (await engine.replay(request, { digests: 'rgb', expected })).ticks;
-    expect([await ticksFor(digests), await ticksFor(digests.with(5, 'other'))]).toEqual([8000, 1000]);
+    expect([await ticksFor(digests), await ticksFor(digests.with(5, 'other'))]).toEqual([8000, 250]);
     await engines.close();
   });
 
