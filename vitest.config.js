@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** The quick tier: what needs no ffmpeg, browser, X server or Redis, and waits for no clock. */
@@ -26,7 +27,8 @@ const project = (name, patterns, timeout) => ({
 
 export default defineConfig(({ mode }) => ({
   test: {
-    maxWorkers: '100%',
+    // Many tests wait for a clock or a server, and one more file keeps the cores busy meanwhile.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: 'scripts/build-if-stale.js',
     projects: [
       project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000),
