@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 /** The quick tier: what needs no ffmpeg, browser, X server or Redis, and waits for no clock. */
@@ -16,9 +17,15 @@ const QUICK = [
   'video/{decide,lanes,reading,unclear-lines}',
 ];
 
-const project = (name, patterns, timeout) => ({
+/** Tests import `src/` by its own paths, and get all but the validators as `scripts/build-for-tests.js` built it. */
+const BUILT = fileURLToPath(new URL('.cache/src/', import.meta.url));
+
+const project = (name, patterns, timeout, env) => ({
   test: {
     name,
+    env,
+    alias: [{ find: /^(?:\.\.\/)+src\/(?!model\/generated\/)(.+)\.js$/, replacement: `${BUILT}$1.cjs` }],
+    server: { deps: { external: [/\/\.cache\/src\//] } },
     include: patterns.map((each) => `${name}/${each}.test.ts`),
     testTimeout: timeout,
     hookTimeout: timeout,
@@ -31,7 +38,8 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: availableParallelism() + 1,
     globalSetup: 'scripts/build-if-stale.js',
     projects: [
-      project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000),
+      // No test calls another machine, and extra certificates triple the cost of starting Node.
+      project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000, { NODE_EXTRA_CA_CERTS: '' }),
       project('conformance', ['**/*'], 600_000),
     ],
   },

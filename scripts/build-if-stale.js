@@ -1,4 +1,4 @@
-// Commands and threads run from dist/, so vitest calls this first: no test then mixes new source with an old build.
+// Commands, threads and tests run what was built, so vitest calls this first: no test then runs old source.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,14 +14,18 @@ function lastChangeIn(folder) {
   return Math.max(...names.map((name) => changedAt(folder, name)));
 }
 
-/** Whether a file of dist/ was made after the last change to all that goes into the build. */
-export function isCurrent(...path) {
-  const builtAt = changedAt('dist', ...path);
+/** Whether a file was made after the last change to all that goes into the build. */
+export function isCurrent(path) {
+  const builtAt = changedAt(path);
   const inputs = [...['src', 'schemas', 'scripts'].map(lastChangeIn), changedAt('package-lock.json')];
   return inputs.every((time) => time < builtAt);
 }
 
+function run(script, ...args) {
+  execFileSync(process.execPath, [join('scripts', script), ...args], { cwd: ROOT, stdio: 'inherit' });
+}
+
 export default function buildIfStale() {
-  if (isCurrent('program.cjs')) return;
-  execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), '--quick'], { stdio: 'inherit' });
+  if (!isCurrent('dist/program.cjs')) run('build.js', '--quick');
+  if (!isCurrent('.cache/source.cjs')) run('build-for-tests.js');
 }

@@ -19,7 +19,7 @@ const AS_SCRIPT = {
 };
 
 /** A module is known by its path in `src/`, with no extension. */
-const moduleName = (path) =>
+export const moduleName = (path) =>
   relative('src', path)
     .replaceAll(sep, '/')
     .replace(/\.\w+$/, '');
@@ -67,12 +67,9 @@ async function buildValidators(files) {
   return build({ ...AS_SCRIPT, ...options, entryPoints: files, plugins: [withOwnRequire] });
 }
 
-export async function buildProgram(entryPoints) {
-  await build({ ...FOR_NODE, entryPoints: ['src/system/load.ts'], outfile: 'dist/load.cjs', format: 'cjs' });
-  const games = sourceNames('src/games/catalog').map((file) => moduleName(join('src/games/catalog', file)));
-  const modules = ['cli/main', ...games, ...(await buildEntries(entryPoints))];
+/** One script with those modules and all that they import. It has no validators, and `validators` lists their files. */
+export async function bundleModules(modules, options) {
   const table = [...new Set(modules)].sort().map((name) => `'${name}': () => require('./src/${name}.js'),`);
-
   const validators = [];
   const lateValidators = {
     name: 'late-validators',
@@ -85,13 +82,21 @@ export async function buildProgram(entryPoints) {
       });
     },
   };
-  const program = await build({
+  const script = await build({
     ...AS_SCRIPT,
     stdin: { contents: `module.exports = { ${table.join('\n')} };`, resolveDir: '.' },
-    outfile: 'dist/program.cjs',
     plugins: [bundlePackages, lateValidators],
+    ...options,
   });
-  const built = [program, await buildValidators(validators)];
+  return { script, validators };
+}
+
+export async function buildProgram(entryPoints) {
+  await build({ ...FOR_NODE, entryPoints: ['src/system/load.ts'], outfile: 'dist/load.cjs', format: 'cjs' });
+  const games = sourceNames('src/games/catalog').map((file) => moduleName(join('src/games/catalog', file)));
+  const modules = ['cli/main', ...games, ...(await buildEntries(entryPoints))];
+  const { script, validators } = await bundleModules(modules, { outfile: 'dist/program.cjs' });
+  const built = [script, await buildValidators(validators)];
   const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeLicences(inputs, 'dist/BUNDLED-LICENCES.txt');
 }

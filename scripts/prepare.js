@@ -13,5 +13,5 @@ if (!existsSync(join(root, 'node_modules', 'esbuild'))) {
   execFileSync(process.execPath, [process.env.npm_execpath, ...install], { cwd: root, stdio: ['ignore', 2, 2] });
 }
 // For a git URL, npm runs this twice. The declarations are the last thing that a build writes.
-const isBuilt = process.env.npm_command === 'install' && isCurrent('types', 'index.d.ts');
+const isBuilt = process.env.npm_command === 'install' && isCurrent('dist/types/index.d.ts');
 if (!isBuilt) await import('./build.js');

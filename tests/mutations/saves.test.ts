@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import timers from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, expect, test, vi } from 'vitest';
 import { capture } from '../../src/record/capture/capture.js';
@@ -23,7 +24,7 @@ import {
 } from './support.js';
 
 // A capture gives a game a second to finish writing a damaged save. These files will not change.
-vi.mock('node:timers/promises', () => ({ setTimeout: () => new Promise(setImmediate) }));
+vi.spyOn(timers, 'setTimeout').mockImplementation(() => new Promise(setImmediate));
 
 /** The files that SQLite leaves when a game is killed. */
 function database(journal) {
