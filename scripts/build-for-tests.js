@@ -15,7 +15,8 @@ rmSync('.cache/src', { recursive: true, force: true });
 for (const name of modules) {
   const file = `.cache/src/${name}.cjs`;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `module.exports = require(${JSON.stringify(SCRIPT)})[${JSON.stringify(name)}]();\n`);
+  // Given `module.exports = require(…)`, Node would search the whole script for the names that it exports.
+  writeFileSync(file, `const all = require(${JSON.stringify(SCRIPT)});\nmodule.exports = all['${name}']();\n`);
 }
 
 await bundleModules(modules, {
