@@ -47,6 +47,21 @@ const regrade = command({
   },
 });
 
+const withdraw = command({
+  usage: 'withdraw <dir> <run>',
+  describe: 'Take a submission off the board, and stop verifying it',
+  positionals: { ...DIR, run: needed("Its id, or its page's address") },
+  flags: PLACE_FLAGS,
+  async run({ dir, run, db, store }) {
+    const [{ withLeague }, { withdrawSubmission }] = await Promise.all([
+      import('../league/folder.js'),
+      import('../league/grading/withdraw.js'),
+    ]);
+    const id = await withLeague(dir, { db, store }, (league) => withdrawSubmission(league, run));
+    say(`Withdrew the run ${id}. \`tickproof league regrade --run ID\` takes it back.`);
+  },
+});
+
 const backup = command({
   usage: 'backup <dir> <to>',
   describe: 'Copy all of a league, which may be running',
@@ -78,4 +93,4 @@ const restore = command({
   },
 });
 
-export const UPKEEP_COMMANDS = [addRubric, regrade, backup, restore];
+export const UPKEEP_COMMANDS = [addRubric, regrade, withdraw, backup, restore];

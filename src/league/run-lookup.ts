@@ -1,12 +1,14 @@
+import { UsageError } from '../model/errors.js';
 import { runPaths } from '../report/site/paths.js';
-import { RUN_ID } from './api.js';
+import { RUN_ID, runIdIn } from './api.js';
 import type { Database, Grading } from './database/tables.js';
 import { Refusal } from './http/refusal.js';
 import { TURN } from './runs.js';
 
+type Shown = Pick<Grading, 'rubric' | 'dueAt' | 'turn' | 'row' | 'sheet' | 'seal'>;
+
 /** What anyone may see of a grading. */
-export function gradingView(grading: Pick<Grading, 'rubric' | 'dueAt' | 'turn' | 'row' | 'sheet' | 'seal'>) {
-  const { rubric, dueAt, turn, row, sheet, seal } = grading;
+export function gradingView({ rubric, dueAt, turn, row, sheet, seal }: Shown) {
   const isWaiting = dueAt !== null && turn !== TURN.retry;
   return { rubric, isWaiting, page: row && runPaths({ id: row }).page, sheet, seal };
 }
@@ -32,4 +34,14 @@ export async function findGrading(db: Database, start: string, rubric?: string) 
   const found = byRun[0] ?? (await ofRow.limit(1).executeTakeFirst());
   if (found && (rubric === undefined || found.rubric === rubric)) return found;
   throw new Refusal('not-found', `The league has no run ${start}${rubric === undefined ? '' : ' under that rubric'}.`);
+}
+
+/** The whole id of the run that an operator names, by the start of its id or by its page's address. @throws UsageError */
+export async function wholeId(db: Database, given: string): Promise<string> {
+  try {
+    return (await findGrading(db, runIdIn(given))).run;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new UsageError(error.message, { code: 'not-found', hint: error.hint });
+  }
 }

@@ -15,7 +15,7 @@ export const waiting = (turn: number) => ({ dueAt: Date.now(), turn, claim: null
  */
 export async function acceptRun(
   db: Database,
-  run: Omit<StoredRun, 'acceptedAt' | 'rubric'>,
+  run: Omit<StoredRun, 'acceptedAt' | 'rubric' | 'withdrawnAt'>,
   rubric: string,
 ): Promise<void> {
   await db
@@ -43,9 +43,16 @@ export async function currentRevision(db: Database): Promise<number> {
   return (await db.selectFrom('board').select('revision').executeTakeFirstOrThrow()).revision;
 }
 
+/** The runs whose zips are in the store. */
+export const storedRuns = (db: Database) =>
+  db
+    .selectFrom('runs')
+    .select('object')
+    .where('id', 'not in', db.selectFrom('attempts').select('id').where('closedAt', 'is', null));
+
 /** A league that was given another store would scatter its runs over two. @throws UsageError */
 export async function checkHasRuns({ db, store }: Pick<League, 'db' | 'store'>): Promise<void> {
-  const run = await db.selectFrom('runs').select('object').limit(1).executeTakeFirst();
+  const run = await storedRuns(db).limit(1).executeTakeFirst();
   if (!run || (await getIfThere(store, run.object))?.destroy()) return;
   throw new UsageError("The league's runs are not in this store.", {
     code: 'not-found',

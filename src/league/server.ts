@@ -7,6 +7,7 @@ import { checkStore } from './folder.js';
 import { addGrading, type GradingOptions } from './grading/graders.js';
 import { limitAddresses } from './http/addresses.js';
 import { answerRefusals } from './http/refusal.js';
+import { mostConnections } from './http/room.js';
 import { entrantOf, forgetOldNonces, isSigned, learnAdmittedKeys, signed } from './http/signed.js';
 import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
 import { queueStrangers } from './http/turns.js';
@@ -76,6 +77,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
     http: headLimits(league),
     trustProxy: league.settings.proxies,
   });
+  app.server.maxConnections = mostConnections() ?? Number.POSITIVE_INFINITY;
   answerRefusals(app, (refusal) => refusalPage(refusal, league.settings.title));
   refuseSlowBodies(app, league);
   await limitAddresses(app, league, isSigned);

@@ -10,7 +10,7 @@ export function jobCount(jobs: number = availableParallelism()): number {
   return jobs;
 }
 
-type PoolOptions = Partial<Pick<Piscina['options'], 'resourceLimits' | 'workerData' | 'concurrentTasksPerWorker'>> & {
+type PoolOptions = Partial<Pick<Piscina['options'], 'resourceLimits' | 'workerData' | 'maxThreads' | 'idleTimeout'>> & {
   trackUnmanagedFds?: boolean;
   concurrentTasksPerWorker?: number;
 };

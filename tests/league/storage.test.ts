@@ -155,7 +155,12 @@ test('the sheets of attempts that cannot be verified stay apart, and name no hel
   const trust = readJson(trustFile([[KEY, 'recorder', 'verifier']], [loaded.rubric.digest]));
   async function standInFor(attempt) {
     const who = { id: `${attempt}`.repeat(32), entrant: { name: 'Ada', key: fingerprintOf(KEY.publicKey), attempt } };
-    const plan = planAttempt(who, { agent: { name: 'bot' }, pace: 'ticks:3' }, loaded.rubric, defaultSettings().limits);
+    const plan = planAttempt(
+      who,
+      { agent: { name: 'bot' }, pace: 'ticks:3', origin: 'live' },
+      loaded.rubric,
+      defaultSettings().limits,
+    );
     const job = { work: { run: who.id, kind: 'attempt' }, rubric: { rubric: loaded.rubric }, trust };
     const { sheet, seal } = await standIn(job, plan, join(tempDir(), 'run'), KEY);
     expect(sheet).not.toMatch(/\bpairs\b/);

@@ -10,6 +10,7 @@ import { MIGRATIONS } from '../database/migrations.js';
 import type { Database } from '../database/tables.js';
 import { KEY, makeEmptyFolder, SETTINGS, TRUST } from '../folder.js';
 import type { League } from '../league.js';
+import { storedRuns } from '../runs.js';
 import { trustOf } from '../trust.js';
 import { KEPT_TABLES, MANIFEST_FILE, type Manifest, OBJECTS, tableFile } from './contents.js';
 
@@ -84,7 +85,7 @@ export async function backUp(league: League, out: string): Promise<Manifest> {
     const hint = 'Back it up when it is less busy, into a new folder.';
     throw new UsageError('Attempts kept closing while the league was copied.', { code: 'unavailable', hint });
   }
-  for (const { object } of await db.selectFrom('runs').select('object').execute()) {
+  for (const { object } of await storedRuns(db).execute()) {
     if (!files[OBJECTS + object] && !(await getIfThere(store, object))?.destroy()) {
       throw new UsageError(`The store has no ${object}, which the database lists.`, {
         code: 'not-found',

@@ -12,6 +12,7 @@ const ORDER: { [Name in keyof Tables]: (keyof Tables[Name])[] | null } = {
   runs: ['id'],
   gradings: ['run', 'rubric'],
   gradedEpisodes: ['run', 'rubric', 'place'],
+  earlierSeals: ['run', 'rubric', 'evidence'],
   submissions: ['run'],
   reviews: ['digest'],
   disputes: ['id'],

@@ -174,9 +174,42 @@ async function attemptTime({ schema }: Kysely<unknown>): Promise<void> {
     .execute();
 }
 
+/** For joined runs whose sheets were stored before the table was there. */
+async function fillEarlierSeals(db: Kysely<unknown>): Promise<void> {
+  const joined = sql<{ run: string; rubric: string; sheet: string }>`
+    select run, rubric, sheet from gradings where sheet like '%"earlierSeals"%'`;
+  for (const { run, rubric, sheet } of (await joined.execute(db)).rows) {
+    const episodes: { earlierSeals?: string[] }[] = JSON.parse(sheet).episodes;
+    for (const evidence of new Set(episodes.flatMap(({ earlierSeals = [] }) => earlierSeals)))
+      await sql`insert into "earlierSeals" values (${run}, ${rubric}, ${evidence})`.execute(db);
+  }
+}
+
+async function lastingFaults(db: Kysely<unknown>): Promise<void> {
+  const { schema } = db;
+  await schema.alterTable('runs').addColumn('withdrawnAt', 'bigint').execute();
+  await schema
+    .alterTable('gradings')
+    .addColumn('isSound', 'integer', (column) => column.notNull().defaultTo(0))
+    .execute();
+  await sql`update gradings set "isSound" = 1 where "dueAt" is null and sheet not like '%"verifier-fault"%'`.execute(
+    db,
+  );
+  await schema
+    .createTable('earlierSeals')
+    .addColumn('run', 'text', refersTo('runs.id'))
+    .addColumn('rubric', 'text', needed)
+    .addColumn('evidence', 'text', needed)
+    .addPrimaryKeyConstraint('earlierSeals_key', ['run', 'rubric', 'evidence'])
+    .execute();
+  await schema.createIndex('earlierSeals_evidence').on('earlierSeals').column('evidence').execute();
+  await fillEarlierSeals(db);
+}
+
 /** They run in the order of their names. One that has been released never changes. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-first': { up: first },
   '002-revocations-and-uploads': { up: revocationsAndUploads },
   '003-attempt-time': { up: attemptTime },
+  '004-lasting-faults': { up: lastingFaults },
 };

@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Generated, Kysely } from 'kysely';
 
 // Times are milliseconds since 1970, and JSON is kept as text, so that both databases give the same values.
 
@@ -37,9 +37,11 @@ export interface StoredRun {
   kind: 'attempt' | 'submission';
   /** The rubric that it was played or submitted under. */
   rubric: string;
-  /** The key of its zip in the store. */
+  /** The key of its zip in the store. An attempt that counts before it has closed has none there yet. */
   object: string;
   acceptedAt: number;
+  /** A submission that is withdrawn has no sheet, and is not verified. */
+  withdrawnAt: number | null;
 }
 
 /** A run under one rubric. Its sheet stands while it is verified again. */
@@ -62,7 +64,10 @@ export interface Grading {
   /** The public `sheet.json`, byte for byte, and the league's seal on it. */
   sheet: string | null;
   seal: string | null;
+  /** Null too for the sheet that an attempt had while it was open, once it has closed. */
   verifiedAt: number | null;
+  /** 1 where its sheet has every episode checked, and lacks no review. Only another such takes its place. */
+  isSound: Generated<0 | 1>;
 }
 
 /** An episode that has evidence, as its public sheet gives it. */
@@ -75,12 +80,15 @@ export interface GradedEpisode {
   verdict: string;
 }
 
+/** What the evidence of a run's episode was before it was joined. A review of that bears on the run too. */
+type EarlierSeal = Pick<GradedEpisode, 'run' | 'rubric' | 'evidence'>;
+
 interface Submission {
   run: string;
   receipt: string;
 }
 
-/** A bundle on its way into the store, which no run has yet. */
+/** A bundle or an attachment on its way into the store, which no run or review may come to have. */
 interface Upload {
   object: string;
   /** Null once it has been given up. */
@@ -176,6 +184,7 @@ export interface Tables {
   runs: StoredRun;
   gradings: Grading;
   gradedEpisodes: GradedEpisode;
+  earlierSeals: EarlierSeal;
   submissions: Submission;
   uploads: Upload;
   reviews: StoredReview;

@@ -1,14 +1,13 @@
-import { hexOf } from '../../model/digest.js';
+import type { OperandValueExpressionOrList } from 'kysely';
 import { getIfThere } from '../../store/objects.js';
 import { readReview } from '../../verify/read-reviews.js';
-import type { Database, Entrant } from '../database/tables.js';
+import type { Database, Entrant, Tables } from '../database/tables.js';
 import { findEntrant } from '../entrants.js';
 import { Refusal, refusing } from '../http/refusal.js';
 import { checkStanding } from '../http/signed.js';
 import type { League } from '../league.js';
 import { nextRevision, TURN, waiting } from '../runs.js';
-
-export const attachmentObject = (digest: string) => `attachments/${hexOf(digest)}`;
+import { attachmentObject, noteUpload } from '../uploads.js';
 
 /** All but those of reviewers who were removed. */
 export const standingReviews = (db: Database) =>
@@ -21,6 +20,20 @@ export async function reviewChanges(db: Database): Promise<number> {
   const taken = db.selectFrom('reviews').select(({ fn }) => fn.countAll<number>().as('all'));
   const removed = db.selectFrom('entrants').select('id').where('revoked', '=', 'removed');
   return (await taken.executeTakeFirstOrThrow()).all + (await removed.execute()).length;
+}
+
+type SomeEvidence = OperandValueExpressionOrList<Tables, 'gradedEpisodes' | 'earlierSeals', 'evidence'>;
+
+/** Has each run that has some of this evidence, or was joined from it, graded again. Gives how many sheets that is. */
+export async function regradeHolders(tx: Database, evidence: SomeEvidence) {
+  const holdersIn = (table: 'gradedEpisodes' | 'earlierSeals') =>
+    tx.selectFrom(table).select('run').where('evidence', 'in', evidence);
+  const { numUpdatedRows } = await tx
+    .updateTable('gradings')
+    .set({ ...waiting(TURN.review), isSound: 0 })
+    .where('run', 'in', holdersIn('gradedEpisodes').union(holdersIn('earlierSeals')))
+    .executeTakeFirstOrThrow();
+  return Number(numUpdatedRows);
 }
 
 /** Starts a reviewer's transaction. Their key may have been revoked while their request was on its way. */
@@ -39,7 +52,10 @@ export async function takeReview(league: League, sender: Entrant, seal: string):
   if (!(await holders.where('rubric', '=', rubric).limit(1).executeTakeFirst()))
     throw new Refusal('not-found', "The league has not verified that evidence under the review's rubric.");
   for (const attached of review.attachments) {
-    const content = await getIfThere(league.store, attachmentObject(attached.digest));
+    const object = attachmentObject(attached.digest);
+    // It then stays for long enough to have this review.
+    await noteUpload(db, object);
+    const content = await getIfThere(league.store, object);
     if (!content) throw new Refusal('conflict', `The attachment ${attached.name} has not been uploaded.`);
     content.destroy();
   }
@@ -52,7 +68,7 @@ export async function takeReview(league: League, sender: Entrant, seal: string):
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     if (!numInsertedOrUpdatedRows) return;
-    await tx.updateTable('gradings').set(waiting(TURN.review)).where('run', 'in', holders).execute();
+    await regradeHolders(tx, [evidence]);
     const answer = review.reason.replaceAll('\0', '');
     const answering = tx
       .updateTable('disputes')

@@ -4,20 +4,19 @@ import { rewriteWhole } from '../../system/write-whole.js';
 import type { Database, Entrant } from '../database/tables.js';
 import { findEntrant } from '../entrants.js';
 import type { League } from '../league.js';
-import { nextRevision, TURN, waiting } from '../runs.js';
+import { nextRevision } from '../runs.js';
 import { trustOf } from '../trust.js';
+import { regradeHolders } from './reviews.js';
 
 export type Revocation = NonNullable<Entrant['revoked']>;
 
 /** Has each run that they reviewed graded again, and opens the disputes that they closed. */
 async function undoDecisions(tx: Database, reviewer: string) {
   const reviewed = tx.selectFrom('reviews').select('evidence').where('reviewer', '=', reviewer);
-  const holders = tx.selectFrom('gradedEpisodes').select('run').where('evidence', 'in', reviewed);
-  const regrading = tx.updateTable('gradings').set(waiting(TURN.review)).where('run', 'in', holders);
   const unanswered = { closedAt: null, reviewer: null, review: null, answer: null };
   const reopening = tx.updateTable('disputes').set(unanswered).where('reviewer', '=', reviewer);
   return {
-    sheets: Number((await regrading.executeTakeFirstOrThrow()).numUpdatedRows),
+    sheets: await regradeHolders(tx, reviewed),
     disputes: Number((await reopening.executeTakeFirstOrThrow()).numUpdatedRows),
   };
 }

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { LIMITS } from '../../model/limits.js';
 import { getIfThere } from '../../store/objects.js';
@@ -10,8 +11,9 @@ import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
 import { findGrading } from '../run-lookup.js';
 import { trustOf } from '../trust.js';
+import { attachmentObject, noteUpload } from '../uploads.js';
 import { dismiss, openCases, openDispute } from './disputes.js';
-import { attachmentObject, standingReviews, takeReview } from './reviews.js';
+import { standingReviews, takeReview } from './reviews.js';
 
 type ById = { Params: { id: string } };
 
@@ -26,7 +28,9 @@ async function caseFile(league: League, request: FastifyRequest<ById>): Promise<
   const { db } = league;
   const { run, rubric: digest } = await gradingAsked(league, request);
   const { rubric, screenshots } = await findRubric(league, digest);
-  const evidence = db.selectFrom('gradedEpisodes').select('evidence').where('run', '=', run);
+  const evidenceIn = (table: 'gradedEpisodes' | 'earlierSeals') =>
+    db.selectFrom(table).select('evidence').where('run', '=', run);
+  const evidence = evidenceIn('gradedEpisodes').union(evidenceIn('earlierSeals'));
   const reviews = await standingReviews(db).select(['digest', 'seal']).where('evidence', 'in', evidence).execute();
   return { run, digest, rubric: { rubric, screenshots }, trust: await trustOf(league), reviews };
 }
@@ -57,11 +61,13 @@ export function addDisputes(app: FastifyInstance, league: League): void {
     streamBodies(scope);
     scope.put('/api/attachments', reviewer, async (request) => {
       const digest = signedDigest(request);
+      const object = attachmentObject(digest);
+      const keep = (content: Uint8Array | Readable) => noteUpload(db, object).then(() => store.put(object, content));
       // An empty file has no body.
-      if (request.headers['content-length'] === '0') await store.put(attachmentObject(digest), new Uint8Array());
+      if (request.headers['content-length'] === '0') await keep(new Uint8Array());
       else {
         checkSize(lengthOf(request), LIMITS.imageBytes);
-        await receiveUpload(league, request, (content) => store.put(attachmentObject(digest), content));
+        await receiveUpload(league, request, keep);
       }
       return { digest };
     });

@@ -7,6 +7,7 @@ import { UsageError } from '../../model/errors.js';
 import type { Sheet } from '../../model/generated/sheet.js';
 import type { TrustFile } from '../../model/generated/trust.js';
 import { formatJson } from '../../model/json.js';
+import type { ProblemCode } from '../../model/problems.js';
 import { WithheldError } from '../../model/withheld.js';
 import { summarise } from '../../report/join/entry.js';
 import { type ReadSheet, readSheets } from '../../report/read-sheets.js';
@@ -25,11 +26,22 @@ export interface GradeJob {
   work: Work;
   rubric: RubricSource;
   trust: TrustFile;
+  /** An attempt's. */
+  plan?: AttemptPlan;
   /** The seal of each of the league's reviews, after that many `reviewChanges`. */
   reviews: { seals: string[]; changes: number };
 }
 
 const OWN_RUN = 'The league recorded this run itself, so it is counted already.';
+const NOT_CLOSED = 'The attempt is overdue, since the league could not host or seal it. It has no score until it ends.';
+/** They say something of this machine, and perhaps nothing of the run. */
+const NOT_CHECKED: ProblemCode[] = [
+  'verifier-fault',
+  'tool-missing',
+  'engine-missing',
+  'engine-version',
+  'engine-failed',
+];
 const NOT_VERIFIED = "The league could not verify the attempt, and keeps trying. The cause is in its operator's log.";
 
 /** The league witnessed an attempt under one rubric. Under any other, it was not a try that counted. */
@@ -64,7 +76,9 @@ export function sealed(sheet: Sheet, key: SigningKey): Graded {
     episodes: sheet.episodes.flatMap(({ id, evidence, verdict }) =>
       evidence === undefined ? [] : [{ episode: storable(id), evidence, verdict }],
     ),
+    earlierSeals: [...new Set(sheet.episodes.flatMap(({ earlierSeals = [] }) => earlierSeals))],
     hasFault: problems.some(({ code }) => code === 'verifier-fault'),
+    isWhole: !problems.some(({ code }) => NOT_CHECKED.includes(code)),
   };
 }
 
@@ -78,6 +92,10 @@ function refusalFor(error: unknown, zip: string): string | undefined {
   return storable(words.replaceAll(dirname(zip) + sep, ''));
 }
 
+/** Only an episode that was checked tells who played. Without it, a person's attempt would be taken for an agent's. */
+const withOrigin = (sheet: Sheet, plan?: AttemptPlan): Sheet =>
+  plan && sheet.origins.length === 0 ? { ...sheet, origins: [plan.origin] } : sheet;
+
 /** Verifies a run's zip, and seals its public sheet. @throws where it is worth trying again. */
 export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: SigningKey): Promise<Outcome> {
   const isSubmission = job.work.kind === 'submission';
@@ -85,7 +103,7 @@ export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: 
   try {
     const { sheet } = await verifyOn(runner, zip, {}, policy);
     const isOwn = sheet.signers.some(({ fingerprint }) => fingerprint === fingerprintOf(key.publicKey));
-    return isSubmission && isOwn ? { refusal: OWN_RUN } : sealed(sheet, key);
+    return isSubmission && isOwn ? { refusal: OWN_RUN } : sealed(withOrigin(sheet, job.plan), key);
   } catch (error) {
     const refusal = isSubmission ? refusalFor(error, zip) : undefined;
     if (refusal === undefined) throw error;
@@ -94,15 +112,15 @@ export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: 
 }
 
 /**
- * The sheet of an attempt that cannot be verified. It has no score, and so counts in its agent's mean as such an
+ * The sheet of an attempt that cannot be verified, or is overdue. It has no score, and so counts in its agent's mean as such an
  * attempt does. Left out, it would be a way to be rid of a bad one.
  */
-export async function standIn(job: GradeJob, plan: AttemptPlan, folder: string, key: SigningKey): Promise<Graded> {
-  await writeEmptyRun(folder, plan, key);
+export async function standIn(job: GradeJob & { plan: AttemptPlan }, folder: string, key: SigningKey): Promise<Graded> {
+  await writeEmptyRun(folder, job.plan, key);
   const { sheet } = await verify(folder, { rubric: job.rubric, trust: trustFor(job, key), jobs: 1 });
-  const problem = { code: 'verifier-fault', message: NOT_VERIFIED } as const;
+  const problem = { code: 'verifier-fault', message: job.work.isOpen ? NOT_CLOSED : NOT_VERIFIED } as const;
   const episodes = sheet.episodes.map((episode) => ({ ...episode, problems: [problem] }));
   // With no episode to tell them apart, two of these would be taken for one run.
   const evidence = digestOf(`${sheet.evidence} ${job.work.run}`);
-  return sealed({ ...sheet, evidence, notes: [], problems: [problem], episodes }, key);
+  return sealed({ ...withOrigin(sheet, job.plan), evidence, notes: [], problems: [problem], episodes }, key);
 }

@@ -1,7 +1,7 @@
 // Verifies whole runs, away from the thread that carries players' sockets.
 import { join } from 'node:path';
 import { workerData } from 'piscina';
-import { describeError, UsageError } from '../../model/errors.js';
+import { describeError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import { download } from '../../store/objects.js';
 import { makeScratch, type Scratch } from '../../system/scratch.js';
@@ -51,9 +51,11 @@ async function throughQueue(options: QueueOptions, here: JobRunner, zip: string,
   };
 }
 
-/** The run could not be fetched, or its workers reached, so nothing is known against it. */
+/** The run could not be fetched, or its workers reached, or the machine had no room, so nothing is known against it. */
 export interface Outage {
   outage: string;
+  /** The run itself may have taken the room. */
+  mayBeOwn?: boolean;
 }
 
 export default async function gradeStored(job: GradeJob): Promise<Outcome | Outage> {
@@ -68,15 +70,16 @@ export default async function gradeStored(job: GradeJob): Promise<Outcome | Outa
     return await grade(job, zip, runner, key);
   } catch (error) {
     if (!runner) return { outage: describeError(error) };
-    if (!(error instanceof UsageError && error.code === 'unavailable')) throw error;
-    return { outage: withheld('Cannot verify it', error).message };
+    const { code, message } = withheld('Cannot verify it', error);
+    if (code !== 'unavailable' && code !== 'io') throw error;
+    return { outage: message, mayBeOwn: code === 'io' };
   } finally {
     await here.close();
     scratch?.remove();
   }
 }
 
-export async function gradeUnseen({ plan, ...job }: GradeJob & { plan: AttemptPlan }): Promise<Graded> {
+export async function gradeUnseen(job: GradeJob & { plan: AttemptPlan }): Promise<Graded> {
   const scratch = makeScratch(parent);
-  return standIn(job, plan, join(scratch.path, 'run'), key).finally(scratch.remove);
+  return standIn(job, join(scratch.path, 'run'), key).finally(scratch.remove);
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Piscina } from 'piscina';
-import { describeError, errnoOf } from '../../model/errors.js';
+import { describeError } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
 import { jobCount, startThreads } from '../../system/threads.js';
@@ -17,6 +17,15 @@ import { trustOf } from '../trust.js';
 import type { GradeJob } from './grade.js';
 import type { GraderData, Outage } from './grader.worker.js';
 import {
+  afterDeaths,
+  afterError,
+  afterOutage,
+  afterOutcome,
+  isUncounted,
+  LONGEST_DELAY_MS,
+  type Next,
+} from './outcome.js';
+import {
   CLAIM_MS,
   claimWork,
   finish,
@@ -27,7 +36,6 @@ import {
   renewClaim,
   storeMeanwhile,
   type Work,
-  waitOut,
 } from './work.js';
 
 export interface GradingOptions extends EngineOptions {
@@ -40,16 +48,14 @@ export interface GradingOptions extends EngineOptions {
 
 const RUNS_IN_QUEUE = 8;
 const THREAD_HEAP_MB = 2048;
-/** After this many failures, a sheet that blames the verifier is better than none. */
-const FAULTS_TO_RETRY = 3;
-/** An attempt that cannot be fetched, or is being verified, for this long stops waiting outside its agent's mean. */
-const LONGEST_DELAY_MS = 3600_000;
+/** A try that has lasted this long goes on beside the others, so that it holds up nobody else's run. */
+const SLOW_MS = 300_000;
+/** How many more may do so than the server has jobs. */
+const MORE_ASIDE = 3;
+const LONGEST_TRY_MS = 24 * 3600_000;
+const IDLE_THREAD_MS = 60_000;
 const RELEASE_MS = 2000;
 
-const TOO_LARGE = 'Verifying it takes more memory than the league gives one run.';
-const FAILED = "Verifying it failed each time. The cause is in the log of the league's operator.";
-
-const isUncounted = ({ kind, hasSheet }: Work) => kind === 'attempt' && !hasSheet;
 const safely = (rubric: Rubric, error: unknown) => (aliasesOf(rubric) ? withheld('Cannot verify it', error) : error);
 
 /** A wrong address or key stops the server at its start, and not each run later. */
@@ -79,19 +85,23 @@ export async function addGrading(
     engines: { python, engines, engineTimeout },
     queue,
   };
-  const inHand = new Set<Work>();
+  /** Each try that is under way, with what cuts it short. */
+  const inHand = new Map<Work, AbortController>();
+  const slow = new Set<Work>();
   let threads: Promise<Piscina> | undefined;
   let reviews: GradeJob['reviews'] | undefined;
   let isClosing = false;
 
-  async function onThread(job: GradeJob): Promise<Outcome | Outage> {
+  /** Each run has a thread to itself, so that one can be ended, or run out of memory, and harm no other. */
+  async function onThread(job: GradeJob, signal: AbortSignal): Promise<Outcome | Outage> {
     if (isClosing) throw new Error('The server is stopping.');
-    threads ??= startThreads('grader', queue ? 1 : most, {
+    threads ??= startThreads('grader', 1, {
       workerData,
-      concurrentTasksPerWorker: queue ? most : 1,
+      maxThreads: 2 * most + MORE_ASIDE,
+      idleTimeout: IDLE_THREAD_MS,
       resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     });
-    return (await threads).run(job);
+    return (await threads).run(job, { signal });
   }
 
   const logFailure = ({ run, failures }: Work, cause: string) =>
@@ -99,101 +109,110 @@ export async function addGrading(
 
   /** It has a thread of its own, since all the others may hang. */
   async function standIn(job: GradeJob): Promise<Graded> {
-    const attempt = db.selectFrom('attempts').select('plan').where('id', '=', job.work.run);
-    const plan = planOf(await attempt.executeTakeFirstOrThrow());
     const thread = await startThreads('grader', 1, { workerData });
-    return thread.run({ ...job, plan }, { name: 'gradeUnseen' }).finally(() => thread.destroy());
+    return thread.run(job, { name: 'gradeUnseen' }).finally(() => thread.destroy());
   }
 
-  /** Slow work is never cut short, since a long run may need the time. */
-  function watchDelay(job: GradeJob, rubric: Rubric): NodeJS.Timeout {
+  function watchDelay(job: GradeJob, rubric: Rubric, ending: AbortController): NodeJS.Timeout[] {
     const { work } = job;
-    return after(LONGEST_DELAY_MS, () => {
+    function countMeanwhile(): void {
       logFailure(work, 'It has taken an hour, and goes on.');
       if (!isUncounted(work)) return;
       standIn(job)
         .then((graded) => storeMeanwhile(db, work, graded))
         .catch((error: unknown) => logFailure(work, describeError(safely(rubric, error))));
-    }).unref();
+    }
+    function cutShort(): void {
+      logFailure(work, 'It has taken a day, and is ended.');
+      ending.abort();
+    }
+    const watches = [after(SLOW_MS, () => slow.add(work)), after(LONGEST_DELAY_MS, countMeanwhile)];
+    return [...watches, after(LONGEST_TRY_MS, cutShort)].map((watch) => watch.unref());
   }
 
-  /** What is to be stored, or else how the work is to be given back. */
-  async function outcomeOf(job: GradeJob, rubric: Rubric): Promise<Outcome | typeof postpone> {
+  async function tryOnce(job: GradeJob, rubric: Rubric, ending: AbortController): Promise<Next> {
     const { work } = job;
+    if (work.isOpen) return 'no-score';
     if (work.isSuspect) {
       logFailure(work, 'Each server that took it stopped.');
-      return isUncounted(work) ? standIn(job) : postpone;
+      return afterDeaths(work);
     }
-    const isLastTry = work.failures >= FAULTS_TO_RETRY;
-    const watch = watchDelay(job, rubric);
-    let tried: Outcome | Outage;
+    const watches = watchDelay(job, rubric, ending);
     try {
-      tried = await onThread(job).finally(() => clearTimeout(watch));
+      const tried = await onThread(job, ending.signal);
+      if ('outage' in tried) {
+        logFailure(work, tried.outage);
+        return afterOutage(work, tried);
+      }
+      if ('isWhole' in tried && !tried.isWhole) logFailure(work, 'An episode was not checked.');
+      return afterOutcome(work, tried);
     } catch (error) {
-      if (isClosing || !isLastTry || work.hasSheet) throw error;
-      logFailure(work, describeError(safely(rubric, error)));
-      if (work.kind === 'attempt') return standIn(job);
-      return { refusal: errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_LARGE : FAILED };
+      if (isClosing) throw error;
+      if (!ending.signal.aborted) logFailure(work, describeError(safely(rubric, error)));
+      return afterError(work, error);
+    } finally {
+      watches.forEach(clearTimeout);
     }
-    if ('outage' in tried) {
-      logFailure(work, tried.outage);
-      const isOverdue = isUncounted(work) && Date.now() - work.acceptedAt > LONGEST_DELAY_MS;
-      return isOverdue ? standIn(job) : waitOut;
-    }
-    if ('refusal' in tried || !tried.hasFault) return tried;
-    logFailure(work, 'An episode was not checked.');
-    return isLastTry ? tried : postpone;
   }
 
-  async function gradeOne(work: Work): Promise<void> {
+  async function gradeOne(work: Work, ending: AbortController): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, work.rubric);
     const changes = await reviewChanges(db);
     if (reviews?.changes !== changes) {
       const seals = (await standingReviews(db).select('seal').execute()).map(({ seal }) => seal);
       reviews = { seals, changes };
     }
-    const job = { work, rubric: { rubric, screenshots }, reviews, trust: await trustOf(league) };
-    const outcome = await outcomeOf(job, rubric).catch((error: unknown) => Promise.reject(safely(rubric, error)));
-    if (typeof outcome === 'function') return outcome(db, work);
+    const planned = db.selectFrom('attempts').select('plan').where('id', '=', work.run);
+    const plan = work.kind === 'attempt' ? planOf(await planned.executeTakeFirstOrThrow()) : undefined;
+    const job = { work, plan, rubric: { rubric, screenshots }, reviews, trust: await trustOf(league) };
+    const next = await tryOnce(job, rubric, ending);
+    if (typeof next === 'function') return next(db, work);
+    const outcome =
+      next === 'no-score' ? await standIn(job).catch((error: unknown) => Promise.reject(safely(rubric, error))) : next;
     if (await finish(db, work, outcome, job.reviews.changes))
       app.log.info({ run: work.run, rubric: work.rubric }, 'sheet' in outcome ? 'stored a sheet' : 'refused a run');
   }
 
   async function attend(work: Work): Promise<void> {
+    const ending = new AbortController();
+    inHand.set(work, ending);
     try {
-      await gradeOne(work);
+      await gradeOne(work, ending);
     } catch (error) {
       if (isClosing) return;
       logFailure(work, describeError(error));
       await postpone(db, work);
+    } finally {
+      inHand.delete(work);
+      slow.delete(work);
     }
   }
 
-  let hands = 0;
-  /** Goes on until nothing is due. Where the database fails, the claim lapses by itself. */
-  async function keepWorking(first: Work): Promise<void> {
-    for (let work: Work | undefined = first; work && !isClosing; work = await claimWork(db)) {
-      const held = work;
-      inHand.add(held);
-      await attend(held).finally(() => inHand.delete(held));
-      if (isClosing) return;
-    }
-  }
+  const hasRoom = () => inHand.size - Math.min(slow.size, most + MORE_ASIDE) < most;
 
-  repeat(app, 'grading', 100, async () => {
-    while (hands < most && !isClosing) {
-      const work = await claimWork(db);
+  /** Where the database fails, a claim lapses by itself. */
+  async function takeWork(): Promise<void> {
+    while (hasRoom() && !isClosing) {
+      // Or one entrant's bundles could take every place that is kept for slow runs.
+      const work = await claimWork(
+        db,
+        Array.from(slow, ({ entrant }) => entrant),
+      );
       if (!work) return;
-      hands++;
-      void keepWorking(work)
+      if (isClosing) return release(db, work);
+      void attend(work)
         .catch((err: unknown) => app.log.error({ err, chore: 'grading' }, 'a chore failed'))
-        .finally(() => hands--);
+        .finally(wake);
     }
-  });
-  repeat(app, 'claims', CLAIM_MS / 4, () => Promise.all([...inHand].map((work) => renewClaim(db, work))));
+  }
+
+  const wake = repeat(app, 'grading', 100, takeWork);
+  repeat(app, 'claims', CLAIM_MS / 4, () =>
+    Promise.all(Array.from(inHand, async ([work, ending]) => (await renewClaim(db, work)) || ending.abort())),
+  );
   app.addHook('onClose', async () => {
     isClosing = true;
-    await within(RELEASE_MS, Promise.allSettled([...inHand].map((work) => release(db, work))));
+    await within(RELEASE_MS, Promise.allSettled(Array.from(inHand.keys(), (work) => release(db, work))));
     await (await threads)?.destroy();
   });
 }

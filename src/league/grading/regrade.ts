@@ -1,10 +1,7 @@
 import { UsageError } from '../../model/errors.js';
-import { runIdIn } from '../api.js';
-import type { Database } from '../database/tables.js';
-import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
-import { findGrading } from '../run-lookup.js';
+import { wholeId } from '../run-lookup.js';
 import { TURN, waiting } from '../runs.js';
 
 export interface RegradeOptions {
@@ -12,20 +9,11 @@ export interface RegradeOptions {
   rubric?: string;
   /** With `rubric`: the name that the runs came in under, where it is another. */
   from?: string;
-  /** Only this run: the start of its id, or its page's address. */
+  /** Only this run, which may have been withdrawn: the start of its id, or its page's address. */
   run?: string;
 }
 
 const AT_ONCE = 500;
-
-async function wholeId(db: Database, given: string): Promise<string> {
-  try {
-    return (await findGrading(db, runIdIn(given))).run;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new UsageError(error.message, { code: 'not-found', hint: error.hint });
-  }
-}
 
 /** Has stored runs verified again, and gives how many sheets that makes. The old sheets stand until then. */
 export async function regrade(league: League, { rubric, from, run }: RegradeOptions = {}): Promise<number> {
@@ -40,13 +28,15 @@ export async function regrade(league: League, { rubric, from, run }: RegradeOpti
     .innerJoin('rubrics', 'rubrics.digest', 'runs.rubric')
     .select(['run', 'gradings.rubric']);
   if (origin) chosen = chosen.whereRef('gradings.rubric', '=', 'runs.rubric').where('name', '=', origin.name);
-  if (run !== undefined) chosen = chosen.where('run', '=', await wholeId(db, run));
+  const id = run === undefined ? undefined : await wholeId(db, run);
+  chosen = id === undefined ? chosen.where('withdrawnAt', 'is', null) : chosen.where('run', '=', id);
   const found = await chosen.execute();
   if (run !== undefined && found.length === 0)
     throw new UsageError(`The run ${run} did not come in under ${origin?.name}.`, {
       code: 'not-found',
       hint: (option) => `Give the name that it came in under as ${option('from')}.`,
     });
+  if (id !== undefined) await db.updateTable('runs').set({ withdrawnAt: null }).where('id', '=', id).execute();
   const afresh = waiting(TURN.regrading);
   const rows = found.map((each) => ({ run: each.run, rubric: target?.digest ?? each.rubric, revision: 0, ...afresh }));
   for (let at = 0; at < rows.length; at += AT_ONCE) {

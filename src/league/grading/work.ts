@@ -1,5 +1,6 @@
 // Verifying is work that lies in the database until its result does. Any server takes it, and any takes it over.
 import { randomUUID } from 'node:crypto';
+import { insertAll } from '../database/insert-all.js';
 import type { Database, GradedEpisode, StoredRun } from '../database/tables.js';
 import { reviewChanges } from '../disputes/reviews.js';
 import { nextRevision, TURN } from '../runs.js';
@@ -8,11 +9,13 @@ import { nextRevision, TURN } from '../runs.js';
 export const CLAIM_MS = 6000;
 /** A few restarts in a row may be anyone's doing. After this many, the run itself may be what kills its servers. */
 const MOST_LAPSES = 8;
+/** The verifier's own fault on a submission is tried again this often, which takes most of a day. */
+const MOST_RETRIES = 16;
 const LONGEST_WAIT_MS = 30_000;
 const LONGEST_PAUSE_MS = 300_000;
 const LONGEST_RETRY_MS = 7 * 24 * 3600_000;
 
-export interface Work extends Pick<StoredRun, 'kind' | 'object' | 'acceptedAt'> {
+export interface Work extends Pick<StoredRun, 'entrant' | 'kind' | 'object' | 'acceptedAt'> {
   run: string;
   rubric: string;
   /** The rubric that the run was played or submitted under. */
@@ -20,6 +23,10 @@ export interface Work extends Pick<StoredRun, 'kind' | 'object' | 'acceptedAt'> 
   failures: number;
   turn: number;
   hasSheet: boolean;
+  /** Its sheet has every episode checked, and lacks no review. */
+  isSound: boolean;
+  /** It is an attempt that is overdue, and has no zip yet. */
+  isOpen: boolean;
   /** Its claims keep lapsing, so this time it is not to be tried. */
   isSuspect: boolean;
   claim: string;
@@ -31,8 +38,11 @@ export interface Graded {
   /** The id that a report gives its row. */
   row: string;
   episodes: Pick<GradedEpisode, 'episode' | 'evidence' | 'verdict'>[];
+  earlierSeals: string[];
   /** Whether any episode went unchecked through a fault of the verifier's. */
   hasFault: boolean;
+  /** Whether none did for that, or for want of an engine or a tool that works. */
+  isWhole: boolean;
 }
 
 /** A sheet, or why there can be none, in words for the run's entrant. */
@@ -46,13 +56,15 @@ const claimed = (db: Database, work: Work) => gradingOf(db, work).where('claim',
 /** A claim ends with how many in a row lapsed before it, since a server that dies can note nothing. */
 const lapsesUpTo = (lapsed: string | null) => (lapsed === null ? 0 : Number(lapsed.split(' ')[1] ?? 0) + 1);
 
-/** Claims the work that is due first, if any is. */
-export async function claimWork(db: Database): Promise<Work | undefined> {
+/** Claims the work that is due first, if any is. The submissions of the entrants who are `passedOver` wait. */
+export async function claimWork(db: Database, passedOver: string[] = []): Promise<Work | undefined> {
   for (;;) {
     const now = Date.now();
     const next = await db
       .selectFrom('gradings')
       .innerJoin('runs', 'runs.id', 'gradings.run')
+      .leftJoin('attempts', 'attempts.id', 'runs.id')
+      .select(['runs.entrant', 'closedAt', 'verifiedAt', 'isSound'])
       .select([
         'run',
         'gradings.rubric',
@@ -66,6 +78,9 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
         'claim',
       ])
       .where('dueAt', '<=', now)
+      .$if(passedOver.length > 0, (due) =>
+        due.where((is) => is.or([is('kind', '=', 'attempt'), is('runs.entrant', 'not in', passedOver)])),
+      )
       .orderBy('turn')
       .orderBy('dueAt')
       .limit(1)
@@ -75,17 +90,19 @@ export async function claimWork(db: Database): Promise<Work | undefined> {
     const claim = `${randomUUID()} ${lapses}`;
     const taking = gradingOf(db, next).where('dueAt', '<=', now);
     const { numUpdatedRows } = await taking.set({ claim, dueAt: now + CLAIM_MS }).executeTakeFirstOrThrow();
-    const { row, ...work } = next;
+    const { row, closedAt, verifiedAt, isSound, ...work } = next;
+    const hasSheet = row !== null && verifiedAt !== null;
+    const isOpen = work.kind === 'attempt' && closedAt === null;
     const isSuspect = lapses > 0 && lapses + work.failures >= MOST_LAPSES;
     const failures = work.failures + (isSuspect ? lapses : 0);
-    if (numUpdatedRows) return { ...work, failures, hasSheet: row !== null, isSuspect, claim };
+    if (numUpdatedRows) return { ...work, failures, hasSheet, isSound: isSound === 1, isOpen, isSuspect, claim };
   }
 }
 
-export async function renewClaim(db: Database, work: Work): Promise<void> {
-  await claimed(db, work)
-    .set({ dueAt: Date.now() + CLAIM_MS })
-    .execute();
+/** False where the work has been withdrawn, or is to be done afresh, or has gone to another server. */
+export async function renewClaim(db: Database, work: Work): Promise<boolean> {
+  const renewal = claimed(db, work).set({ dueAt: Date.now() + CLAIM_MS });
+  return (await renewal.executeTakeFirstOrThrow()).numUpdatedRows > 0;
 }
 
 /** Gives work back, for any server to take at once. */
@@ -106,6 +123,9 @@ export async function postpone(db: Database, work: Work): Promise<void> {
   await claimed(db, work).set(afterFailure(work)).execute();
 }
 
+/** Gives back work that keeps failing, on a run whose sheet may stand meanwhile. Nobody waits for it any longer. */
+export const retryLater = (db: Database, work: Work) => postpone(db, { ...work, turn: TURN.retry });
+
 /** Gives back work that the store or the queue was away for. That is not counted as a failure of its own. */
 export async function waitOut(db: Database, work: Work): Promise<void> {
   const pauseMs = Math.min(500 + (Date.now() - work.acceptedAt) / 4, LONGEST_WAIT_MS);
@@ -118,8 +138,14 @@ export async function waitOut(db: Database, work: Work): Promise<void> {
 export function storeMeanwhile(db: Database, work: Work, { sheet, seal, row }: Graded): Promise<void> {
   return db.transaction().execute(async (tx) => {
     const stored = { sheet, seal, row, revision: await nextRevision(tx), verifiedAt: Date.now() };
-    await claimed(tx, work).where('sheet', 'is', null).set(stored).execute();
+    await claimed(tx, work).set(stored).execute();
   });
+}
+
+/** An attempt with no score counts as 0, so this machine's fault is never the last word on one. */
+function isRetried({ kind, isOpen, failures }: Work, outcome: Outcome): boolean {
+  if ('refusal' in outcome || isOpen) return false;
+  return kind === 'attempt' ? !outcome.isWhole : outcome.hasFault && failures < MOST_RETRIES;
 }
 
 /** Stores the outcome of work that was done after that many `reviewChanges`. Gives false where it is out of date. */
@@ -132,25 +158,27 @@ export function finish(db: Database, work: Work, outcome: Outcome, reviews: numb
       await release(tx, work);
       return false;
     }
-    // An attempt with no score counts as 0, so the verifier's own fault is never the last word on one.
-    const isRetried = work.kind === 'attempt' && 'hasFault' in outcome && outcome.hasFault;
-    const next = isRetried ? afterFailure({ ...work, turn: TURN.retry }) : { claim: null, dueAt: null };
+    const next = isRetried(work, outcome) ? afterFailure({ ...work, turn: TURN.retry }) : { claim: null, dueAt: null };
     const done = { ...next, revision, verifiedAt: Date.now() };
     const result =
       'refusal' in outcome
         ? { refusal: outcome.refusal }
-        : { refusal: null, sheet: outcome.sheet, seal: outcome.seal, row: outcome.row };
+        : {
+            refusal: null,
+            sheet: outcome.sheet,
+            seal: outcome.seal,
+            row: outcome.row,
+            isSound: outcome.isWhole ? (1 as const) : (0 as const),
+          };
     const storing = claimed(tx, work).set({ ...done, ...result });
     if (!(await storing.executeTakeFirstOrThrow()).numUpdatedRows) return false;
     if ('refusal' in outcome) return true;
-    await tx.deleteFrom('gradedEpisodes').where('run', '=', run).where('rubric', '=', rubric).execute();
-    const rows = outcome.episodes.map((episode, place) => ({ run, rubric, place, ...episode }));
-    for (let at = 0; at < rows.length; at += 1000) {
-      await tx
-        .insertInto('gradedEpisodes')
-        .values(rows.slice(at, at + 1000))
-        .execute();
-    }
+    for (const table of ['gradedEpisodes', 'earlierSeals'] as const)
+      await tx.deleteFrom(table).where('run', '=', run).where('rubric', '=', rubric).execute();
+    const episodes = outcome.episodes.map((episode, place) => ({ run, rubric, place, ...episode }));
+    await insertAll(tx, 'gradedEpisodes', episodes);
+    const earlierSeals = outcome.earlierSeals.map((evidence) => ({ run, rubric, evidence }));
+    await insertAll(tx, 'earlierSeals', earlierSeals);
     return true;
   });
 }

@@ -8,11 +8,13 @@ import { describeBytes } from '../../model/limits.js';
 import { within } from '../../system/within.js';
 import type { League } from '../league.js';
 import { Refusal } from './refusal.js';
+import { checkRoom } from './room.js';
 import { entrantOf } from './signed.js';
 
 const AT_ONCE = 2;
 const LEAST_BYTES_A_SECOND = 16 * 1024;
 const uploading = new Map<string, number>();
+let bytesUnderWay = 0;
 
 /** Has the routes of this scope get their bodies as streams. */
 export function streamBodies(scope: FastifyInstance): void {
@@ -55,7 +57,7 @@ async function openNameless(): Promise<FileHandle> {
 
 /** Hands a signed request's body to `keep`. It goes by the disk, since it is proved only once it has ended. */
 export async function receiveUpload<T>(
-  { settings }: League,
+  league: League,
   request: FastifyRequest,
   keep: (content: Readable) => Promise<T>,
 ): Promise<T> {
@@ -63,14 +65,18 @@ export async function receiveUpload<T>(
   const count = (change: number) => uploading.set(id, (uploading.get(id) ?? 0) + change);
   if ((uploading.get(id) ?? 0) >= AT_ONCE) throw new Refusal('too-many', `A key may upload ${AT_ONCE} files at once.`);
   let file: FileHandle | undefined;
+  const bytes = lengthOf(request);
   count(1);
+  bytesUnderWay += bytes;
   try {
+    await checkRoom(league, bytesUnderWay);
     file = await openNameless();
-    await writeFile(file, steadily(request.body as Readable, settings.limits.silentSeconds * 1000));
+    await writeFile(file, steadily(request.body as Readable, league.settings.limits.silentSeconds * 1000));
     const content = file.createReadStream({ start: 0 });
     return await keep(content).finally(() => content.on('error', () => {}).destroy());
   } finally {
     count(-1);
+    bytesUnderWay -= bytes;
     await file?.close();
   }
 }

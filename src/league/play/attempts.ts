@@ -1,6 +1,7 @@
 import { MANIFEST } from '../../formats/native/layout.js';
 import { digestOf, hexOf } from '../../model/digest.js';
 import type { AttemptRequest, AttemptView } from '../../record/league/protocol.js';
+import { insertAll } from '../database/insert-all.js';
 import type { Attempt, Entrant } from '../database/tables.js';
 import { Refusal, refusing } from '../http/refusal.js';
 import type { League } from '../league.js';
@@ -9,8 +10,6 @@ import { findRubric } from '../rubrics.js';
 import { type AttemptPlan, manifestDigest, planAttempt, planOf } from './plan.js';
 
 const DAY_MS = 24 * 3600 * 1000;
-/** Keeps one statement under either database's limit on parameters. */
-const ROWS_AT_ONCE = 1000;
 
 const ownAttempts = ({ db }: League, { id }: Entrant) => db.selectFrom('attempts').where('entrant', '=', id);
 
@@ -61,12 +60,7 @@ function insertAttempt({ db }: League, attempt: Attempt, { run }: AttemptPlan): 
     const insert = tx.insertInto('attempts').values(attempt);
     const inserted = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirstOrThrow();
     if (!inserted.numInsertedOrUpdatedRows) return false;
-    for (let at = 0; at < episodes.length; at += ROWS_AT_ONCE) {
-      await tx
-        .insertInto('episodes')
-        .values(episodes.slice(at, at + ROWS_AT_ONCE))
-        .execute();
-    }
+    await insertAll(tx, 'episodes', episodes);
     return true;
   });
 }
@@ -124,8 +118,15 @@ export async function forfeit({ db }: League, id: string): Promise<void> {
     .execute();
 }
 
-export const gradingOf = ({ db }: League, { id, rubric }: Attempt) =>
-  db.selectFrom('gradings').where('run', '=', id).where('rubric', '=', rubric).where('sheet', 'is not', null);
+/** Undefined until it has closed and been verified. A sheet by which it counted while it was open is no verdict. */
+export async function verdictOf({ db }: League, { id, rubric, closedAt }: Attempt, columns: ('sheet' | 'seal')[] = []) {
+  if (closedAt === null) return undefined;
+  const own = db.selectFrom('gradings').where('run', '=', id).where('rubric', '=', rubric);
+  return own
+    .where('verifiedAt', 'is not', null)
+    .select(['row', ...columns])
+    .executeTakeFirst();
+}
 
 export async function viewOf(league: League, attempt: Attempt): Promise<AttemptView> {
   const { id, number, receipt, forfeitedAt, closedAt } = attempt;
@@ -141,7 +142,7 @@ export async function viewOf(league: League, attempt: Attempt): Promise<AttemptV
     result: JSON.parse(rows[place]?.result ?? 'null'),
   }));
   const isPlayable = forfeitedAt === null && episodes.some(({ result }) => result === null);
-  const isVerified = closedAt !== null && (await gradingOf(league, attempt).select('run').executeTakeFirst());
+  const isVerified = (await verdictOf(league, attempt))?.row;
   const state = closedAt === null ? (isPlayable ? 'open' : 'closing') : isVerified ? 'verified' : 'verifying';
   const { agent, pace, rubric, heldOut } = run;
   const isForfeited = forfeitedAt !== null;

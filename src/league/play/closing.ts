@@ -4,11 +4,14 @@ import { makeScratch } from '../../system/scratch.js';
 import type { Attempt } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
-import { acceptRun } from '../runs.js';
+import { acceptRun, TURN, waiting } from '../runs.js';
 import type { Arena } from './arena.js';
 import { countTime } from './deadlines.js';
 import type { SealJob } from './keeper.worker.js';
 import { planOf } from './plan.js';
+
+/** How long the league may take to play out and seal an attempt whose time is up. */
+const CLOSING_MS = 3600_000;
 
 export const runObject = (id: string) => `runs/${id}.zip`;
 
@@ -68,6 +71,26 @@ export async function tendAttempts(league: League, arena: Arena): Promise<void> 
   }
 }
 
+/**
+ * Has each attempt count, with no score for now, that is still open when it should long have ended. Whose fault that is
+ * cannot be known: a player can leave a save that crashes a game, or fill a disk. One of which nothing was shown cannot
+ * be known to be bad, so it may wait.
+ */
+export async function countOverdue({ db, settings }: League): Promise<void> {
+  const shown = db.selectFrom('episodes').select('place').where('files', 'is not', null);
+  const overdue = await db
+    .selectFrom('attempts')
+    .select(['id', 'entrant', 'rubric'])
+    .where('closedAt', 'is', null)
+    .where('startedAt', '<', Date.now() - settings.limits.attemptSeconds * 1000 - CLOSING_MS)
+    .where((is) => is.or([is('forfeitedAt', 'is not', null), is.exists(shown.where('attempt', '=', is.ref('id')))]))
+    .execute();
+  for (const { id, entrant, rubric } of overdue)
+    await db
+      .transaction()
+      .execute((tx) => acceptRun(tx, { id, entrant, kind: 'attempt', object: runObject(id) }, rubric));
+}
+
 async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Promise<void> {
   const { db, store } = league;
   const { id, entrant, rubric } = attempt;
@@ -82,8 +105,12 @@ async function closeAttempt(league: League, arena: Arena, attempt: Attempt): Pro
     await scratch.removeInBackground();
   }
   await db.transaction().execute(async (tx) => {
-    await tx.updateTable('attempts').set({ closedAt: Date.now() }).where('id', '=', id).execute();
+    const closing = tx.updateTable('attempts').set({ closedAt: Date.now() }).where('id', '=', id);
+    if (!(await closing.where('closedAt', 'is', null).executeTakeFirstOrThrow()).numUpdatedRows) return;
     await acceptRun(tx, { id, entrant, kind: 'attempt', object }, rubric);
+    // It may have been taken already, for being overdue.
+    const afresh = { ...waiting(TURN.attempt), verifiedAt: null };
+    await tx.updateTable('gradings').set(afresh).where('run', '=', id).execute();
   });
   for await (const key of store.list(`attempts/${id}/`)) await store.remove(key);
 }

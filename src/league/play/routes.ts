@@ -9,8 +9,8 @@ import { entrantOf, signed } from '../http/signed.js';
 import type { League } from '../league.js';
 import { findRubric } from '../rubrics.js';
 import { Arena, safeCause } from './arena.js';
-import { findAttempt, forfeit, gradingOf, startAttempt, viewOf } from './attempts.js';
-import { closeAttempts, removeClosedFiles, runObject, tendAttempts } from './closing.js';
+import { findAttempt, forfeit, startAttempt, verdictOf, viewOf } from './attempts.js';
+import { closeAttempts, countOverdue, removeClosedFiles, runObject, tendAttempts } from './closing.js';
 import type { Hosting } from './hosting.js';
 import { Link } from './link.js';
 import { type AttemptPlan, planOf } from './plan.js';
@@ -44,8 +44,7 @@ function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
     return viewOf(league, await attemptOf(request));
   });
   app.get('/api/attempts/:id/sheet', own, async (request) => {
-    const grading = gradingOf(league, await attemptOf(request));
-    const stored = await grading.select(['sheet', 'seal', 'row']).executeTakeFirst();
+    const stored = await verdictOf(league, await attemptOf(request), ['sheet', 'seal']);
     if (stored?.row) return { sheet: stored.sheet, seal: stored.seal, page: runPaths({ id: stored.row }).page };
     throw new Refusal('conflict', 'The attempt has not been verified yet.');
   });
@@ -106,5 +105,6 @@ export async function addPlay(app: FastifyInstance, league: League, scratch: str
   repeat(app, 'lease', 1000, () => arena.renew());
   repeat(app, 'attempts', 250, () => tendAttempts(league, arena));
   repeat(app, 'closing', 250, () => closeAttempts(league, arena));
+  repeat(app, 'overdue', 60_000, () => countOverdue(league));
   repeat(app, 'leftovers', 3600_000, () => removeClosedFiles(league));
 }

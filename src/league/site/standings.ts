@@ -85,13 +85,14 @@ export function standingsOf({ db, folder, key }: League) {
   }
 
   async function readChanges(): Promise<void> {
-    const listed = await db
+    const changed = await db
       .selectFrom('gradings')
-      .select(['run', 'rubric', 'revision', 'verifiedAt'])
+      .select(['run', 'rubric', 'revision', 'verifiedAt', 'row'])
       .where('revision', '>', readTo)
-      .where('row', 'is not', null)
       .orderBy('revision')
       .execute();
+    for (const each of changed) if (each.row === null) forget(sourceOf(each));
+    const listed = changed.filter(({ row }) => row !== null);
     if (readTo === 0) {
       const stored = new Set(listed.map(sourceOf));
       for (const source of bySource.keys()) if (!stored.has(source)) forget(source);
@@ -101,7 +102,7 @@ export function standingsOf({ db, folder, key }: League) {
       .map(({ revision }) => revision);
     let found = 0;
     for (let at = 0; at < wanted.length; at += AT_ONCE) found += await read(wanted.slice(at, at + AT_ONCE));
-    readTo = listed.at(-1)?.revision ?? readTo;
+    readTo = changed.at(-1)?.revision ?? readTo;
     // The others were graded again meanwhile.
     if (found < wanted.length) await readChanges();
   }
