@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { bundlePackages, writeLicences } from './bundle-packages.js';
+import { fromOwnScripts, LARGE_BUILDS } from './large-packages.js';
 import { sourceNames } from './source-names.js';
 
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning', metafile: true };
@@ -85,7 +86,7 @@ export async function bundleModules(modules, options) {
   const script = await build({
     ...AS_SCRIPT,
     stdin: { contents: `module.exports = { ${table.join('\n')} };`, resolveDir: '.' },
-    plugins: [bundlePackages, lateValidators],
+    plugins: [fromOwnScripts, bundlePackages, lateValidators],
     ...options,
   });
   return { script, validators };
@@ -96,7 +97,8 @@ export async function buildProgram(entryPoints) {
   const games = sourceNames('src/games/catalog').map((file) => moduleName(join('src/games/catalog', file)));
   const modules = ['cli/main', ...games, ...(await buildEntries(entryPoints))];
   const { script, validators } = await bundleModules(modules, { outfile: 'dist/program.cjs' });
-  const built = [script, await buildValidators(validators)];
+  const large = await Promise.all(LARGE_BUILDS.map((options) => build({ ...AS_SCRIPT, ...options })));
+  const built = [script, ...large, await buildValidators(validators)];
   const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeLicences(inputs, 'dist/BUNDLED-LICENCES.txt');
 }

@@ -57,7 +57,10 @@ export function writeLicences(inputs, file) {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const licences = [...folders].sort().map((folder) => {
     const name = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-    return `${folder.split('/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8').trim()}\n`;
+    const read = (file) => readFileSync(join(folder, file), 'utf8');
+    const { license, author } = JSON.parse(read('package.json'));
+    const text = name ? read(name).trim() : `It has no licence file. Its package.json gives ${license}, by ${author}.`;
+    return `${folder.split('/').at(-1)}\n\n${text}\n`;
   });
   writeFileSync(file, licences.join('\n---\n\n'));
 }

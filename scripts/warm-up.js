@@ -17,4 +17,11 @@ for (const command of COMMANDS) await loadModule('cli/main').main(command.split(
 for (const file of readdirSync(new URL('../dist/schemas', import.meta.url)))
   loadScript(`schemas/${file.replace(/\.cjs$/, '')}`).validate({});
 keepCompiledCode();
+
+// The program's own code for a league is left out, since every command would read it.
+await loadModule('cli/main').main('league init league --rubric arcade'.split(' '));
+await loadScript('packages/fastify')({
+  schemaController: { compilersFactory: { buildValidator() {}, buildSerializer() {} } },
+}).ready();
+keepCompiledCode('packages/');
 process.exitCode = 0;

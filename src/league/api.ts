@@ -1,6 +1,6 @@
 // What the league takes and gives, apart from live play. The routes, the client and the OpenAPI description share it.
 import { z } from 'zod';
-import { UsageError } from '../model/errors.js';
+import { RUN_ID } from './run-id.js';
 
 const DIGEST = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const NAME = z.string().regex(/^\P{Cc}{1,300}$/u);
@@ -9,17 +9,6 @@ const REASON = z
   .string()
   .trim()
   .regex(/^(\P{Cc}|[\t\r\n]){1,2000}$/u, 'It takes 1 to 2000 printable characters');
-
-export const RUN_ID = /^[0-9a-f]{12,64}$/;
-
-/** The id of a run in a league, from itself or from the address of its page. @throws UsageError */
-export function runIdIn(given: string): string {
-  const id = /^https?:.*\/runs\/([0-9a-f]+)(\/|$)/.exec(given)?.[1] ?? given;
-  if (RUN_ID.test(id)) return id;
-  throw new UsageError(`${given} is neither the id of a run in the league nor the address of its page.`, {
-    code: 'not-found',
-  });
-}
 
 export const OFFER = z.strictObject({
   digest: DIGEST,

@@ -5,41 +5,21 @@ import { UsageError } from '../model/errors.js';
 import { formatJson } from '../model/json.js';
 import { loadRubric } from '../rubric/find.js';
 import type { RubricSource } from '../rubric/source.js';
-import { generateKey, readKey } from '../sign/keys.js';
+import { generateKey } from '../sign/keys.js';
 import { addTrustedKey } from '../sign/trust.js';
-import { folderStore, type ObjectStore } from '../store/objects.js';
 import { isLitter } from '../store/source.js';
 import { cannotWrite, makeFolder, rewriteWhole, writeAllWhole } from '../system/write-whole.js';
 import { adoptSqlite } from './database/adopt.js';
 import { isPostgres, openDatabase } from './database/open.js';
 import type { League } from './league.js';
+import { checkStore, KEY, keyIn, openStore, type Places, SETTINGS, SQLITE, TRUST } from './places.js';
 import { addRubric } from './rubrics.js';
 import { checkHasRuns } from './runs.js';
 import { defaultSettings, readSettings, type Settings } from './settings.js';
 
-export const SETTINGS = 'league.json';
-export const KEY = 'key.pem';
-export const TRUST = 'trust.json';
-export const SQLITE = 'league.db';
-
-/** Where a league's data lie, in place of what its settings say. */
-export type Places = Pick<Settings, 'db' | 'store'>;
-
 export function checkPlaces({ db }: Places): void {
   if (db !== undefined && !isPostgres(db)) throw new UsageError((option) => `${option('db')} takes a postgres:// URL.`);
 }
-
-export async function openStore(folder: string, { store }: Places): Promise<ObjectStore> {
-  return store === undefined ? folderStore(join(folder, 'store')) : (await import('../store/s3.js')).s3Store(store);
-}
-
-/** @throws UsageError unless the store can be written to. */
-export async function checkStore(store: ObjectStore): Promise<void> {
-  await store.put('probe', new Uint8Array(1));
-  await store.remove('probe');
-}
-
-export const keyIn = (folder: string) => readKey(join(folder, KEY));
 
 /** @throws UsageError */
 export async function openLeague(folder: string, places: Places = {}): Promise<League> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ATTEMPT_REQUEST } from '../record/league/protocol.js';
 import { VERSION } from '../system/home.js';
 import * as api from './api.js';
+import { ATTEMPT_REQUEST } from './play/schemas.js';
 
 interface Operation {
   summary: string;

@@ -1,8 +1,8 @@
 import { UsageError } from '../model/errors.js';
 import { runPaths } from '../report/site/paths.js';
-import { RUN_ID, runIdIn } from './api.js';
 import type { Database, Grading } from './database/tables.js';
 import { Refusal } from './http/refusal.js';
+import { RUN_ID, runIdIn } from './run-id.js';
 import { TURN } from './runs.js';
 
 type Shown = Pick<Grading, 'rubric' | 'dueAt' | 'turn' | 'row' | 'sheet' | 'seal'>;

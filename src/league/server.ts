@@ -3,7 +3,6 @@ import { messageOf, UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
 import { repeat } from './chores.js';
 import { addDisputes } from './disputes/routes.js';
-import { checkStore } from './folder.js';
 import { addGrading, type GradingOptions } from './grading/graders.js';
 import { limitAddresses } from './http/addresses.js';
 import { answerRefusals } from './http/refusal.js';
@@ -13,6 +12,7 @@ import { headLimits, refuseSlowBodies } from './http/slow-clients.js';
 import { queueStrangers } from './http/turns.js';
 import type { League } from './league.js';
 import { openApi } from './openapi.js';
+import { checkStore } from './places.js';
 import { addPlay } from './play/routes.js';
 import { rubricsOf } from './rubrics.js';
 import { checkHasRuns } from './runs.js';
@@ -37,6 +37,10 @@ export interface Server {
 
 const PORT = 8420;
 const JSON_BYTES = 64 * 1024;
+
+function noCompiler(): never {
+  throw new Error('A route of the league checks its input with `readInput`.');
+}
 
 function addBasics(app: FastifyInstance, league: League): void {
   app.get('/healthz', { logLevel: 'warn' }, async () => {
@@ -75,6 +79,8 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
     logger: log ? { stream: log } : false,
     bodyLimit: JSON_BYTES,
     http: headLimits(league),
+    // No route has a schema of Fastify's, and its own compilers are slow to load.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     trustProxy: league.settings.proxies,
   });
   app.server.maxConnections = mostConnections() ?? Number.POSITIVE_INFINITY;

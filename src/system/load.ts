@@ -49,9 +49,10 @@ export function loadModule(name: string): unknown {
   return start();
 }
 
-/** For the build: writes what V8 has compiled so far of each script. */
-export function keepCompiledCode(): void {
-  for (const { file, source, script } of loaded.values()) {
+/** For the build: writes what V8 has compiled so far of each script whose name has that start. */
+export function keepCompiledCode(start = ''): void {
+  for (const [name, { file, source, script }] of loaded) {
+    if (!name.startsWith(start)) continue;
     const code = script.createCachedData();
     const stamp = Buffer.alloc(STAMP_BYTES);
     stamp.writeUInt32BE(stampOf(source, code));

@@ -162,7 +162,7 @@ test('the sheets of attempts that cannot be verified stay apart, and name no hel
       defaultSettings().limits,
     );
     const job = { work: { run: who.id, kind: 'attempt' }, rubric: { rubric: loaded.rubric }, trust };
-    const { sheet, seal } = await standIn(job, plan, join(tempDir(), 'run'), KEY);
+    const { sheet, seal } = await standIn({ ...job, plan }, join(tempDir(), 'run'), KEY);
     expect(sheet).not.toMatch(/\bpairs\b/);
     return new Map(Object.entries({ 'sheet.json': sheet, 'sheet.seal.json': seal }));
   }

@@ -10,18 +10,8 @@ import { readUserFile } from '../../system/user-file.js';
 import { writeAllWhole } from '../../system/write-whole.js';
 import { MIGRATIONS } from '../database/migrations.js';
 import { openDatabase } from '../database/open.js';
-import {
-  checkPlaces,
-  checkStore,
-  KEY,
-  keyIn,
-  makeEmptyFolder,
-  openStore,
-  type Places,
-  SETTINGS,
-  SQLITE,
-  TRUST,
-} from '../folder.js';
+import { checkPlaces, makeEmptyFolder } from '../folder.js';
+import { checkStore, KEY, keyIn, openStore, type Places, SETTINGS, SQLITE, TRUST } from '../places.js';
 import { readSettings } from '../settings.js';
 import { MANIFEST, MANIFEST_FILE, type Manifest, OBJECTS, tableFile } from './contents.js';
 

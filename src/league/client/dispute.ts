@@ -1,43 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { UsageError } from '../../model/errors.js';
 import { call, type LeagueLink } from '../../record/league/client.js';
-import { openSheetFile } from '../../report/read-sheets.js';
-import { SHEET } from '../../report/sheet-folder.js';
-import { openLocator } from '../../verify/locate.js';
-import { engineSettings } from '../../verify/options.js';
-import { jobFor } from '../../verify/plan.js';
-import { readRun } from '../../verify/read-run.js';
-import { localRunner } from '../../verify/threads.js';
-import { type DisputeView, runIdIn } from '../api.js';
-
-/** An episode's digest owes nothing to the rubric, which only the league may have. */
-async function evidenceInRun(path: string, name: string): Promise<string | undefined> {
-  const locator = openLocator({});
-  const runner = await localRunner(1, engineSettings({}));
-  try {
-    const located = await locator.locateOne(path);
-    const read = await readRun(located);
-    const entry = read.run.episodes.find(({ id }) => id === name);
-    return entry && (await runner.run(jobFor({ ...read, located, rubric: null }, entry))).evidence;
-  } finally {
-    await runner.close();
-    locator.close();
-  }
-}
-
-/** What the league knows an episode by, from this machine's copy of its run or of its sheet. */
-async function evidenceIn(path: string, name: string): Promise<string> {
-  const sheet = basename(path) === SHEET ? path : join(path, SHEET);
-  const evidence = existsSync(sheet)
-    ? openSheetFile(sheet).sheet.episodes.find(({ id }) => id === name)?.evidence
-    : await evidenceInRun(path, name);
-  if (evidence) return evidence;
-  throw new UsageError(`${path} has no evidence of an episode named ${name}.`, { code: 'not-found' });
-}
+import type { DisputeView } from '../api.js';
+import { runIdIn } from '../run-id.js';
 
 /** `run` is a run's id, its page's address, or a copy of the run or of its sheet. @throws UsageError */
 export async function dispute(link: LeagueLink, run: string, episode: string, reason: string): Promise<DisputeView> {
-  const named = existsSync(run) ? { evidence: await evidenceIn(run, episode) } : { run: runIdIn(run) };
+  const named = existsSync(run)
+    ? { evidence: await (await import('./own-copy.js')).evidenceIn(run, episode) }
+    : { run: runIdIn(run) };
   return call(link, 'POST', '/api/disputes', { json: { ...named, episode, reason } });
 }

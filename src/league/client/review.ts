@@ -8,7 +8,8 @@ import type { TrustFile } from '../../model/generated/trust.js';
 import { call, type LeagueLink, patiently, request, unreachable } from '../../record/league/client.js';
 import type { RubricSource } from '../../rubric/source.js';
 import { makeScratch } from '../../system/scratch.js';
-import { type CaseFile, type DisputeView, type OpenCases, type RunView, runIdIn } from '../api.js';
+import type { CaseFile, DisputeView, OpenCases, RunView } from '../api.js';
+import { runIdIn } from '../run-id.js';
 import { rubricQuery, untilVerified } from './submit.js';
 
 export const listCases = (link: LeagueLink) => call<OpenCases>(link, 'GET', '/api/cases');
@@ -20,10 +21,8 @@ export async function fetchCase(link: LeagueLink, given: string, rubric?: string
   const path = join(scratch.path, `${found.run}.zip`);
   try {
     await patiently(async () => {
-      const { body } = await request(link, 'GET', `/api/cases/${found.run}/run.zip`);
-      await pipeline(body ?? [], createWriteStream(path)).catch((error) =>
-        Promise.reject(unreachable(link.url, error)),
-      );
+      const body = await request(link, 'GET', `/api/cases/${found.run}/run.zip`);
+      await pipeline(body, createWriteStream(path)).catch((error) => Promise.reject(unreachable(link.url, error)));
     });
   } catch (error) {
     scratch.remove();

@@ -10,7 +10,7 @@ import { type EngineOptions, engineSettings } from '../../verify/options.js';
 import type { QueueOptions } from '../../verify/queue/connect.js';
 import { packParcel } from '../../verify/queue/parcel.js';
 import { localRunner } from '../../verify/threads.js';
-import { keyIn, openStore, type Places } from '../folder.js';
+import { keyIn, openStore, type Places } from '../places.js';
 import type { AttemptPlan } from '../play/plan.js';
 import { type GradeJob, grade, standIn } from './grade.js';
 import type { Graded, Outcome } from './work.js';

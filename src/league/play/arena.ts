@@ -4,9 +4,9 @@ import type { Cell } from '../../model/cell.js';
 import { describeError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import type { Attempt } from '../database/tables.js';
-import { checkStore } from '../folder.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
+import { checkStore } from '../places.js';
 import { findRubric } from '../rubrics.js';
 import { claimEpisode, episodeRow } from './claim.js';
 import { Crash } from './crash.js';
@@ -35,6 +35,8 @@ const RETRY_MS = 1000;
 /** The episodes that one server hosts. */
 export class Arena {
   readonly threads: Threads;
+  /** Called once this server has sealed an episode and let go of it. */
+  onSealed = () => {};
   private lease: Lease | undefined;
   private readonly hosted = new Map<string, Hosted>();
   /** When each attempt last failed to be sealed here. */
@@ -98,7 +100,8 @@ export class Arena {
         (each) => each && this.run(each, attempt),
         () => {},
       )
-      .finally(() => this.hosted.delete(name));
+      .finally(() => this.hosted.delete(name))
+      .then((isSealed) => isSealed && this.onSealed());
     this.hosted.set(name, { attempt, hosting, done });
     return hosting;
   }
@@ -139,7 +142,8 @@ export class Arena {
     return new Hosting({ key, plan: planOf(attempt), rubric, claimed, isForfeited, lease, threads, scratch, silentMs });
   }
 
-  private async run(hosting: Hosting, attempt: Attempt): Promise<void> {
+  /** Gives whether the episode was sealed. */
+  private async run(hosting: Hosting, attempt: Attempt): Promise<boolean> {
     const { key, claimed, lease, isForfeited } = hosting.job;
     // A forfeited episode has shown that it can be hosted only once it is sealed.
     const isOnTrial = claimed.retryAt !== null && !isForfeited;
@@ -153,11 +157,13 @@ export class Arena {
       const result = await hosting.run();
       if (!result) await trial;
       this.log.info(key, result ? 'an episode was sealed' : 'an episode was left open');
+      return result !== null;
     } catch (error) {
       this.logFailure(attempt, 'an episode failed, and was left open', error);
       await Promise.allSettled([trial]);
       // A database that stops every clock for a moment says nothing about this episode.
       if (!lease.signal.aborted) await this.blame(hosting, error).catch(() => {});
+      return false;
     } finally {
       lease.episodes--;
     }

@@ -23,7 +23,7 @@ import { filesOf } from '../../store/files.js';
 import { listFolder } from '../../store/list-folder.js';
 import { download } from '../../store/objects.js';
 import { makeFolder } from '../../system/write-whole.js';
-import { keyIn, openStore, type Places } from '../folder.js';
+import { keyIn, openStore, type Places } from '../places.js';
 import type { Claimed } from './claim.js';
 import { type PackedCrash, packCrash } from './crash.js';
 import type { AttemptPlan } from './plan.js';

@@ -1,12 +1,6 @@
 import type { WebSocket } from 'ws';
-import {
-  CLOSE,
-  type LeagueMessage,
-  PING_MS,
-  PLAYER_MESSAGE,
-  type PlayerMessage,
-  SOCKET_LIMITS,
-} from '../../record/league/protocol.js';
+import { CLOSE, type LeagueMessage, PING_MS, type PlayerMessage, SOCKET_LIMITS } from '../../record/league/protocol.js';
+import { PLAYER_MESSAGE } from './schemas.js';
 
 /** A client that has left this much unread is cut off. */
 const UNREAD_BYTES = 8 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import websocket from '@fastify/websocket';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { ATTEMPT_REQUEST, CLOSE, SOCKET_LIMITS } from '../../record/league/protocol.js';
+import { CLOSE, SOCKET_LIMITS } from '../../record/league/protocol.js';
 import { runPaths } from '../../report/site/paths.js';
 import { repeat } from '../chores.js';
 import { Refusal } from '../http/refusal.js';
@@ -14,6 +14,7 @@ import { closeAttempts, countOverdue, removeClosedFiles, runObject, tendAttempts
 import type { Hosting } from './hosting.js';
 import { Link } from './link.js';
 import { type AttemptPlan, planOf } from './plan.js';
+import { ATTEMPT_REQUEST } from './schemas.js';
 
 const paramsOf = ({ params }: FastifyRequest) => params as { id: string; place: string };
 
@@ -23,7 +24,7 @@ function readAttemptRequest(body: unknown) {
   throw new Refusal('invalid', `That does not ask for an attempt: ${z.prettifyError(error).replace(/\s+/g, ' ')}.`);
 }
 
-function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
+function addAttempts(app: FastifyInstance, league: League, arena: Arena, onForfeit: () => void): void {
   const own = signed(league, 'entrant');
   const attemptOf = (request: FastifyRequest) => findAttempt(league, entrantOf(request), paramsOf(request).id);
 
@@ -41,6 +42,7 @@ function addAttempts(app: FastifyInstance, league: League, arena: Arena): void {
   app.get('/api/attempts/:id', own, async (request) => viewOf(league, await attemptOf(request)));
   app.post('/api/attempts/:id/forfeit', own, async (request) => {
     await forfeit(league, (await attemptOf(request)).id);
+    onForfeit();
     return viewOf(league, await attemptOf(request));
   });
   app.get('/api/attempts/:id/sheet', own, async (request) => {
@@ -101,10 +103,14 @@ export async function addPlay(app: FastifyInstance, league: League, scratch: str
     options: { maxPayload: SOCKET_LIMITS.messageBytes },
     errorHandler: (_, socket) => void setTimeout(() => socket.terminate(), 100),
   });
-  addAttempts(app, league, arena);
   repeat(app, 'lease', 1000, () => arena.renew());
-  repeat(app, 'attempts', 250, () => tendAttempts(league, arena));
-  repeat(app, 'closing', 250, () => closeAttempts(league, arena));
+  const tendNow = repeat(app, 'attempts', 250, () => tendAttempts(league, arena));
+  const closeNow = repeat(app, 'closing', 250, () => closeAttempts(league, arena));
+  arena.onSealed = () => {
+    tendNow();
+    closeNow();
+  };
+  addAttempts(app, league, arena, tendNow);
   repeat(app, 'overdue', 60_000, () => countOverdue(league));
   repeat(app, 'leftovers', 3600_000, () => removeClosedFiles(league));
 }

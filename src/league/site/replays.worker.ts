@@ -9,7 +9,7 @@ import type { RubricSource } from '../../rubric/source.js';
 import { download } from '../../store/objects.js';
 import { makeScratch } from '../../system/scratch.js';
 import type { EngineOptions } from '../../verify/options.js';
-import { openStore, type Places } from '../folder.js';
+import { openStore, type Places } from '../places.js';
 import type { RowGrading } from './standings.js';
 
 export interface ReplaysData {

@@ -1,9 +1,10 @@
 // Every run with its sealed public sheets, from which anyone can make the board again.
 import { z } from 'zod';
-import { RUN_ID, type RunView, timeText } from '../api.js';
+import { type RunView, timeText } from '../api.js';
 import type { Database } from '../database/tables.js';
 import { publicDisputes } from '../disputes/disputes.js';
 import { readInput } from '../http/input.js';
+import { RUN_ID } from '../run-id.js';
 import { gradingView } from '../run-lookup.js';
 
 const PAGE = 200;

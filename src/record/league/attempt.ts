@@ -2,9 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { createWriteStream, existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { ReadableStream } from 'node:stream/web';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MANIFEST } from '../../formats/native/layout.js';
 import { type OptionNamer, UsageError } from '../../model/errors.js';
@@ -163,8 +161,8 @@ async function downloadRun({ link, attempt }: Entered, out: string): Promise<voi
   try {
     const zip = join(scratch.path, 'run.zip');
     await patiently(async () => {
-      const { body } = await request(link, 'GET', `/api/attempts/${attempt.id}/run.zip`);
-      await pipeline(Readable.fromWeb(body as ReadableStream), createWriteStream(zip)).catch((error: Error) => {
+      const body = await request(link, 'GET', `/api/attempts/${attempt.id}/run.zip`);
+      await pipeline(body, createWriteStream(zip)).catch((error: Error) => {
         throw 'path' in error || 'errno' in error ? cannotWrite(zip, error) : unreachable(link.url, error);
       });
     });

@@ -1,26 +1,17 @@
 // What a league and a player say to each other. docs/reference/league-protocol.md describes it for other clients.
-import { z } from 'zod';
 import type { Ending } from '../../model/generated/episode.js';
 import type { RecordedEpisode } from '../episode.js';
 import type { Briefing } from '../session.js';
 
-const LABEL = z.string().regex(/^\P{Cs}{1,300}$/u);
-
-export const ATTEMPT_REQUEST = z.strictObject({
+export interface AttemptRequest {
   /** Chosen by the client, so that asking twice starts one attempt. */
-  token: z.string().regex(/^[0-9a-f]{32}$/),
-  agent: z.strictObject({
-    name: LABEL,
-    model: LABEL.optional(),
-    harness: LABEL.optional(),
-    hardware: LABEL.optional(),
-  }),
-  rubric: LABEL.optional(),
-  pace: z.string().max(20).optional(),
-  timing: z.enum(['responses', 'episode']).default('responses'),
-  origin: z.enum(['live', 'human']).default('live'),
-});
-export type AttemptRequest = z.infer<typeof ATTEMPT_REQUEST>;
+  token: string;
+  agent: { name: string; model?: string; harness?: string; hardware?: string };
+  rubric?: string;
+  pace?: string;
+  timing: 'responses' | 'episode';
+  origin: 'live' | 'human';
+}
 
 /** An attempt as its entrant sees it. It has no seed, and only the alias of a held-out game. */
 export interface AttemptView extends Pick<AttemptRequest, 'agent' | 'timing' | 'origin'> {
@@ -40,23 +31,13 @@ export interface AttemptView extends Pick<AttemptRequest, 'agent' | 'timing' | '
 /** A player can own up to these. Any other ending would leave its episode unscored, or is the referee's to find. */
 export const PLAYER_FAULTS = ['agent-exited', 'agent-crashed', 'protocol-error'] as const;
 
-/** A sealed cause may not be empty. */
-const CAUSE = z
-  .string()
-  .optional()
-  .transform((cause) => cause?.trim() || 'It gave no cause.');
-
-const ACTIONS = z.array(z.string());
-
-export const PLAYER_MESSAGE = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('start'), pictures: z.enum(['whole', 'changes']).default('whole') }),
-  z.object({ type: z.literal('reply'), nonce: z.string(), actions: ACTIONS.optional(), action: z.int().optional() }),
-  z.object({ type: z.literal('act'), actions: ACTIONS }),
-  z.object({ type: z.enum(['advance', 'observe', 'watch', 'finish']) }),
-  z.object({ type: z.enum(['fail', 'leave']), how: z.enum(PLAYER_FAULTS), cause: CAUSE }),
-  z.object({ type: z.literal('requests'), lines: z.string() }),
-]);
-export type PlayerMessage = z.infer<typeof PLAYER_MESSAGE>;
+export type PlayerMessage =
+  | { type: 'start'; pictures: 'whole' | 'changes' }
+  | { type: 'reply'; nonce: string; actions?: string[]; action?: number }
+  | { type: 'act'; actions: string[] }
+  | { type: 'advance' | 'observe' | 'watch' | 'finish' }
+  | { type: 'fail' | 'leave'; how: (typeof PLAYER_FAULTS)[number]; cause: string }
+  | { type: 'requests'; lines: string };
 
 /** The messages that `taken` does not count, since each is about one connection. */
 export const isCounted = ({ type }: PlayerMessage) => type !== 'start' && type !== 'watch' && type !== 'finish';

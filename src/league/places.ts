@@ -1,0 +1,25 @@
+// Where a league keeps things. Threads that need only its key and its store load no database by this.
+import { join } from 'node:path';
+import { readKey } from '../sign/keys.js';
+import { folderStore, type ObjectStore } from '../store/objects.js';
+import type { Settings } from './settings.js';
+
+export const SETTINGS = 'league.json';
+export const KEY = 'key.pem';
+export const TRUST = 'trust.json';
+export const SQLITE = 'league.db';
+
+/** Where a league's data lie, in place of what its settings say. */
+export type Places = Pick<Settings, 'db' | 'store'>;
+
+export async function openStore(folder: string, { store }: Places): Promise<ObjectStore> {
+  return store === undefined ? folderStore(join(folder, 'store')) : (await import('../store/s3.js')).s3Store(store);
+}
+
+/** @throws UsageError unless the store can be written to. */
+export async function checkStore(store: ObjectStore): Promise<void> {
+  await store.put('probe', new Uint8Array(1));
+  await store.remove('probe');
+}
+
+export const keyIn = (folder: string) => readKey(join(folder, KEY));
