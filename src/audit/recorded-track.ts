@@ -25,7 +25,7 @@ function recordedTrack(
 
   async function open(row: number): Promise<TimedChunk | undefined> {
     try {
-      return (await openChunks(files, folder, table.chunks.slice(row, row + 1)))[0];
+      return (await openChunks(files, folder, table, table.chunks.slice(row, row + 1)))[0];
     } catch (error) {
       // A damaged chunk costs only its own frames.
       if (error instanceof ProblemError && error.code !== 'tool-missing') return undefined;

@@ -46,8 +46,12 @@ interface Pass {
   lengthMs: number;
 }
 
-/** MPEG-TS seeks to any packet, by the time of its decoding, so it must land well before the keyframe. */
-const TS_SEEK_EARLY_MS = 2000;
+/**
+ * The options under which a seek finds the packets that playback does. Matroska's cues may point at a cluster that is
+ * hidden in another element, so ffmpeg must read its way there. MP4 has one index for both. MPEG-TS is not listed,
+ * since a seek in it may land among packets that are hidden in others.
+ */
+const SAFE_SEEKS: Record<string, string[]> = { matroska: ['-fflags', '+ignidx'], mov: [] };
 /** Keeps a filter within the length of one argument. */
 const TIMES_AT_ONCE = 1000;
 
@@ -61,10 +65,22 @@ export async function decodeExactly<T>(
   times: readonly number[],
   view: View<T>,
 ): Promise<Map<number, T>> {
+  const frames = await decodeQuickly(paths, [{ chunk, times }], view);
+  return frames.size === times.length ? frames : decodeFromFile(paths, chunk, times, view);
+}
+
+/** The same, with ffmpeg left to read the file and to decode every frame on the way. */
+export async function decodeFromFile<T>(
+  paths: PathCache,
+  chunk: TimedChunk,
+  times: readonly number[],
+  view: View<T>,
+): Promise<Map<number, T>> {
   const frames = new Map<number, T>();
   const shiftMs = chunk.origin - chunk.startMs;
   // Plain Matroska has no crop, so ffmpeg need not be asked for its version.
   const options = chunk.packets ? [] : await uncropped();
+  const safely = SAFE_SEEKS[chunk.demuxer];
   await paths.withPaths([chunk.file], async (pathOf) => {
     for (let first = 0; first < times.length; first += TIMES_AT_ONCE) {
       const some = times.slice(first, first + TIMES_AT_ONCE);
@@ -77,10 +93,10 @@ export async function decodeExactly<T>(
       const input = { source: fileUrl(pathOf(chunk.file)), format: chunk.demuxer };
       const attempt = (more: string[]) =>
         decode({ ...pass, input: { ...input, options: [...options, ...more] } }, view);
-      const seek = (latest(chunk.keys, fromMs) ?? chunk.startMs) - (chunk.demuxer === 'mpegts' ? TS_SEEK_EARLY_MS : 0);
-      const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${seek + shiftMs}ms`];
-      let found = seek > chunk.startMs ? await attempt(seeking) : undefined;
-      // A file's own index may be wrong, and what it marks as a keyframe may not be one.
+      const keyMs = latest(chunk.keys, fromMs) ?? chunk.startMs;
+      const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${keyMs + shiftMs}ms`];
+      let found = safely && keyMs > chunk.startMs ? await attempt([...safely, ...seeking]) : undefined;
+      // What a file marks as a keyframe may not be one.
       if (!found?.size) found = await attempt([]);
       for (const [time, frame] of found) frames.set(time, frame);
     }

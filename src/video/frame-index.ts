@@ -31,6 +31,8 @@ export interface FrameIndex {
 /** The codecs of screen recorders. */
 export const CODECS = ['h264', 'hevc', 'vp8', 'vp9', 'av1', 'mpeg4', 'mpeg2video', 'mjpeg', 'ffv1'];
 const MOST_FRAMES = LIMITS.videoSeconds * 120;
+/** The thread does nothing else while it lists a file itself, so a longer one is left to ffmpeg. */
+const MOST_PLAIN_FRAMES = 1_000_000;
 const KEY = 1;
 /** An MP4's edit list leaves this packet out of the movie. */
 const DISCARDED = 4;
@@ -48,7 +50,7 @@ interface Listing {
  */
 export async function indexFrames(chunks: readonly ChunkFile[]): Promise<FrameIndex[]> {
   const plain = chunks.map(({ path, demuxer }) => {
-    const file = demuxer === 'matroska' ? readPlainMatroska(path, MOST_FRAMES) : undefined;
+    const file = demuxer === 'matroska' ? readPlainMatroska(path, MOST_PLAIN_FRAMES) : undefined;
     return file && isWithinLimits(file) ? indexOfPlain(file) : undefined;
   });
   const others = await indexWithFfmpeg(chunks.filter((_, n) => !plain[n]));
@@ -56,7 +58,7 @@ export async function indexFrames(chunks: readonly ChunkFile[]): Promise<FrameIn
 }
 
 function isWithinLimits({ width, height, packets: { times } }: PlainFile): boolean {
-  const isShort = times.length <= MOST_FRAMES && times.every((time) => time <= LIMITS.videoSeconds * 1000);
+  const isShort = times.every((time) => time <= LIMITS.videoSeconds * 1000);
   return isShort && width * height > 0 && width * height <= LIMITS.framePixels;
 }
 

@@ -53,7 +53,8 @@ export const FIRST_TRACK = 0x81;
 export const KEY_FLAG = 0x80;
 const DISCARDABLE_FLAG = 1;
 export const BLOCK_HEAD_BYTES = 4;
-const ELEMENTS_A_FRAME = 8;
+/** A file may have this many elements for its frames so far, so that one full of filler is given up at once. */
+const MOST_ELEMENTS = { atFirst: 1000, aFrame: 8 };
 /** Far more than Matroska defines for any one element, and far fewer than would fill memory. */
 const MOST_FIELDS = 64;
 /** No encoder stores a frame further than this from its place in time. */
@@ -68,9 +69,7 @@ function insist(isPlain: unknown): asserts isPlain {
 /** Undefined for any file but whole Matroska with one video track, of up to so many frames, each at its own time. */
 export function readPlainMatroska(path: string, mostFrames: number): PlainFile | undefined {
   try {
-    return peekAt(path, (peek, size) =>
-      readFile({ peek, mostFrames, elementsLeft: ELEMENTS_A_FRAME * mostFrames }, size),
-    );
+    return peekAt(path, (peek, size) => readFile({ peek, mostFrames, elementsLeft: MOST_ELEMENTS.atFirst }, size));
   } catch (error) {
     if (error instanceof NotPlain) return undefined;
     throw error;
@@ -186,6 +185,7 @@ function readCluster(reader: Reader, cluster: Element, roleOf: RoleReader, liste
       continue;
     }
     insist(listed.stamps.length < reader.mostFrames);
+    reader.elementsLeft += MOST_ELEMENTS.aFrame;
     const inGroup =
       child.id === ID.blockGroup ? fieldsOf(reader, child, [ID.block, ID.blockDuration, ID.referenceBlock]) : undefined;
     const block = inGroup ? inGroup(ID.block) : child;

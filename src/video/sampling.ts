@@ -1,6 +1,6 @@
 import { countBefore, splitIntoRuns } from '../model/collections.js';
 import { EvidenceError } from '../model/errors.js';
-import { decodeExactly, decodeQuickly, type View, type Wanted } from './decode.js';
+import { decodeFromFile, decodeQuickly, type View, type Wanted } from './decode.js';
 import { placesNear } from './feed.js';
 import { inLanes, shareOut } from './lanes.js';
 import type { PathCache } from './path-cache.js';
@@ -98,7 +98,7 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
     async () => {
       if (!plain) add(await decodeUndamaged(paths, missing(...cheapestFrames(segments)), view));
       for (const { chunk, fromMs, times } of missing().filter(({ times }) => times.length > 0)) {
-        add(await decodeExactly(paths, chunk, times, { ...view, onDamage: () => onDamage?.(fromMs) }));
+        add(await decodeFromFile(paths, chunk, times, { ...view, onDamage: () => onDamage?.(fromMs) }));
       }
     },
   );

@@ -28,13 +28,13 @@ const opened = new WeakMap<VideoTable, Promise<Timeline>>();
  * @throws EvidenceError for a chunk that does not have the frames or the length that its row claims.
  */
 export function openTimeline(files: Files, folder: string, table: VideoTable): Promise<Timeline> {
-  const timeline = opened.get(table) ?? openChunks(files, folder, table.chunks);
+  const timeline = opened.get(table) ?? openChunks(files, folder, table, table.chunks);
   opened.set(table, timeline);
   return timeline;
 }
 
 /** The same for only some of the rows. */
-export async function openChunks(files: Files, folder: string, rows: readonly Chunk[]): Promise<Timeline> {
+export async function openChunks(files: Files, folder: string, table: VideoTable, rows: Chunk[]): Promise<Timeline> {
   const weigh = ({ file }: Chunk) => Math.max(1 / GROUP_CHUNKS, (files.sizes.get(folder + file) ?? 0) / GROUP_BYTES);
   const paths = openPathCache(files);
   const open = (group: Chunk[]) => {
@@ -45,8 +45,10 @@ export async function openChunks(files: Files, folder: string, rows: readonly Ch
       const placed = [];
       for (const [n, row] of group.entries()) {
         let index = indexes[n] as FrameIndex;
-        // The table may have been measured by ffmpeg, which mends some timestamps, and only its word rejects a chunk.
-        if (index.packets && !fits(row, index))
+        // The table may have been measured by ffmpeg, which mends some timestamps and takes the size from the stream,
+        // not the container. So only its word rejects a chunk.
+        const hasSize = index.width === table.width && index.height === table.height;
+        if (index.packets && !(hasSize && fits(row, index)))
           [index] = (await indexWithFfmpeg([chunks[n] as ChunkFile])) as [FrameIndex];
         placed.push(placeChunk(row, folder + row.file, index));
       }
