@@ -156,10 +156,30 @@ describe('a number that counts up', () => {
     ['under a late cover, to a goal', 'needs-review', 0, { atLeast: 50 }, [step(covered, 0.6)]],
     ['under a cover, past a goal that it had met', 'verified', 1, { atLeast: 10 }, [step(covered, 0.6)]],
     ['until its screen goes', 'needs-review', 0, { atMost: 20 }, [step(racing, 0.6)]],
+    ['in steps, until its screen goes', 'needs-review', 0, { atMost: 20 }, [step(time(13), 0.5), step(time(14), 0.5)]],
     ['no further, as the cover is lifted', 'verified', 1, { atMost: 20 }, [step(covered, 1.5), step(time(12), 1)]],
   ])('%s: %s', async (_, verdict, score, number, rest) => {
     const rubric = await gameOf('WON', 'Time taken: 12', { number }, [0.4, 0.15, 0.2, 0.14]);
     const script = [step(play, 1), step(time(12), 1), ...rest];
+    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict, score });
+  });
+
+  test('while its header is covered: needs-review', async () => {
+    const rubric = await gameOf('YOU WIN', '12', { number: { atMost: 20 } });
+    const script = [
+      step(play, 0.5),
+      step(panel('YOU WIN', '12'), 1),
+      step(panel('YOU WIN', '64') + tooltip(235, 42), 1),
+    ];
+    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict: 'needs-review', score: 0 });
+  });
+
+  test.each([
+    [1, 'needs-review', 0],
+    [2.5, 'verified', 1],
+  ])('from a 0 that is shown for %d s: %s', async (seconds, verdict, score) => {
+    const rubric = await gameOf('WON', 'Time taken: 12', { number: { atMost: 20 } }, [0.4, 0.15, 0.2, 0.14]);
+    const script = [step(play, 1), step(time(0), seconds), step(play, 0.5)];
     expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict, score });
   });
 });

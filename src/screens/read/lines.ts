@@ -48,6 +48,19 @@ export function followedBy<T extends Reading>(before: T, later: Reading | undefi
   return later?.mayHaveChanged && !before.mayHaveChanged ? { ...before, mayHaveChanged: true } : before;
 }
 
+/** Marks the numbers among a screen's lines that may not have finished counting. */
+export function markCounting<T extends Reading>(
+  { lines }: KnownScreen,
+  readings: T[],
+  mayGoOn: (reading: T, n: number) => boolean,
+): T[] {
+  return readings.map((reading, n) =>
+    lines[n]?.target.number && isLegible(reading) && mayGoOn(reading, n)
+      ? { ...reading, mayHaveChanged: true }
+      : reading,
+  );
+}
+
 /** Whether none of a screen's lines is legible yet. One may be written after its header, or be covered at first. */
 export function awaitsLine(lines: readonly Reading[]): boolean {
   return lines.length > 0 && !lines.some(isLegible);

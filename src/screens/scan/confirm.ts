@@ -4,7 +4,7 @@ import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
 import { bestMatch, CANDIDATE, SURE } from '../find/match.js';
 import { judgeHeader } from '../read/header.js';
-import { awaitsLine, commonReading, followedBy, type LineReading, readLines } from '../read/lines.js';
+import { awaitsLine, commonReading, followedBy, type LineReading, markCounting, readLines } from '../read/lines.js';
 import type { Judgement, ReadingContext } from '../read/reader.js';
 import type { ConfirmingFrame } from '../results.js';
 import { type Clip, decodeClip } from './clip.js';
@@ -31,6 +31,8 @@ export interface Confirmation extends Pick<Judgement, 'confirmedBy' | 'isAltered
   verdict: Judgement['verdict'] | 'flash' | 'unsteady' | 'held' | 'cut-off' | 'crowded' | 'elsewhere';
   /** When the screen appeared, to a tenth of a second. */
   appearedMs: number;
+  /** Until when the clip shows it. */
+  untilMs: number;
   /** Whether its header read as one of the rubric's, in the first frame that was read. */
   isHeaderListed: boolean;
   frames: ConfirmingFrame[];
@@ -76,14 +78,17 @@ async function confirmScreen(context: Confirming, clip: Clip, candidate: Candida
   const { screen } = candidate;
   const { all, run } = matchFrames(clip, candidate);
   const appearedMs = run[0]?.timeMs ?? clip.sampleMs;
-  const read = async (frames: ClipFrame[]) => ({ appearedMs, ...(await readFrames(context, candidate, frames)) });
+  const lastMs = run.at(-1)?.timeMs ?? clip.sampleMs;
+  const nextMs = [...clip.frames.keys()].find((ms) => ms > lastMs);
+  const when = { appearedMs, untilMs: (context.holdsFrames && nextMs) || lastMs };
+  const read = async (frames: ClipFrame[]) => ({ ...when, ...(await readFrames(context, candidate, frames)) });
 
   if (!lasts(clip, run) && !run.some(({ timeMs }) => timeMs === clip.finalMs)) {
     // A header that blinks, or has fireworks behind it, would be a flash in every clip however long it stayed.
     const alike = all.filter((frame): frame is ClipFrame => frame !== undefined && frame.likeness >= CANDIDATE);
     const best = screen.result === 'win' && lasts(clip, alike) ? await read([bestMatch(alike)]) : undefined;
     if (best?.verdict === 'agrees') return { ...best, verdict: 'unsteady' };
-    return { verdict: 'flash', appearedMs, isHeaderListed: false, frames: [], lines: [], linesByFrame: [] };
+    return { verdict: 'flash', ...when, isHeaderListed: false, frames: [], lines: [], linesByFrame: [] };
   }
 
   const [earliest = run, ...later] = clearestTriples(run);
@@ -98,7 +103,14 @@ async function confirmScreen(context: Confirming, clip: Clip, candidate: Candida
   if (!latest || first.verdict !== 'agrees' || !(isCounting || awaitsLine(first.lines))) return first;
   const second = await read(latest);
   const wasBare = first.lines.every(({ raw }) => raw === '');
-  if (second.verdict === 'agrees' && (wasBare || !awaitsLine(second.lines))) return second;
+  if (second.verdict === 'agrees' && (wasBare || !awaitsLine(second.lines))) {
+    // A count may go in steps, each of which outlasts three frames.
+    const hasMoved = ({ text }: LineReading, n: number) => {
+      const before = first.lines[n] as LineReading;
+      return before.mayHaveChanged || (before.text ?? text) !== text;
+    };
+    return { ...second, lines: markCounting(screen, second.lines, hasMoved) };
+  }
   return { ...first, lines: first.lines.map((line, n) => followedBy(line, second.lines[n])) };
 }
 
@@ -111,7 +123,7 @@ export async function readFrames(
   context: ReadingContext,
   candidate: Candidate,
   frames: ClipFrame[],
-): Promise<Omit<Confirmation, 'appearedMs'>> {
+): Promise<Omit<Confirmation, 'appearedMs' | 'untilMs'>> {
   const { screen } = candidate;
   const { readings, loss, shareInView, ...judgement } = await judgeHeader(context, screen, frames);
   const [first] = frames;

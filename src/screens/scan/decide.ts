@@ -1,5 +1,5 @@
 import type { KnownScreen } from '../known.js';
-import { awaitsLine, followedBy } from '../read/lines.js';
+import { awaitsLine, followedBy, markCounting } from '../read/lines.js';
 import { isLegible, type Reading } from '../read/votes.js';
 import { type Cause, type Finding, isResult, type ScanResult } from '../results.js';
 import type { Confirmation } from './confirm.js';
@@ -21,6 +21,8 @@ export interface Ruling {
   status: 'open' | 'settled';
   /** It is a result, with these lines. */
   count?: ScanResult['lines'];
+  /** Its result stands, with these lines. */
+  amend?: ScanResult['lines'];
   /** It may be a win, which only a reviewer can say. */
   doubt?: Cause;
   /** This appearance adds no result, and the audit should say why. */
@@ -29,11 +31,13 @@ export interface Ruling {
 
 /** Doubts that no later confirmation can lift. */
 const FINAL: readonly Cause[] = ['both-ways', 'already-up', 'brought-back'];
+/** A number that is 0 may be waiting for its count to begin, until its screen has been up for this long. */
+const COUNT_BEGINS_MS = 2000;
 const SETTLED: Ruling = { status: 'settled' };
 const openIf = (isOpen: boolean) => (isOpen ? 'open' : 'settled');
 
 export function decide(confirmation: Confirmation, circumstances: Circumstances): Ruling {
-  const { verdict, lines } = confirmation;
+  const { verdict, appearedMs, untilMs } = confirmation;
   const { screen, outcome, confirmed, unrecorded } = circumstances;
   const isWin = screen.result === 'win';
   if (outcome && !isResult(outcome) && FINAL.includes(outcome.cause)) return SETTLED;
@@ -43,6 +47,8 @@ export function decide(confirmation: Confirmation, circumstances: Circumstances)
   if (confirmed.some(({ result }) => result !== screen.result)) {
     return isWin ? { status: 'settled', doubt: 'both-ways' } : SETTLED;
   }
+  const shownMs = untilMs - (isResult(outcome) ? 1000 * outcome.seconds : appearedMs);
+  const lines = markCounting(screen, confirmation.lines, ({ text }) => text === '0' && shownMs < COUNT_BEGINS_MS);
   if (isResult(outcome)) return { ...improveLines(screen, outcome.lines, lines), discard: 'no-play' };
   if (isWin && unrecorded) return { status: 'settled', doubt: unrecorded };
   return { status: openIf(mayChange(screen, lines)), count: lines };
@@ -62,6 +68,10 @@ function decideUnconfirmed(cause: Cause, { isHeaderListed }: Confirmation, circu
     return { status: openIf(cause !== 'differs'), discard: isExplained ? undefined : cause };
   }
   if (!outcome) return { status: 'open', doubt: cause };
+  // Its numbers may go on counting while its header cannot be confirmed.
+  if (['hidden', 'likely'].includes(cause) && isResult(outcome) && screen.lines.some(({ target }) => target.number)) {
+    return { status: 'open', amend: markCounting(screen, outcome.lines, () => true) };
+  }
   return { status: openIf(!isResult(outcome) || mayChange(screen, outcome.lines)) };
 }
 

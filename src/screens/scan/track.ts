@@ -152,6 +152,7 @@ async function confirmSample(follower: Follower, sampleMs: number): Promise<void
       findings.add(outcome);
       track.outcome = outcome;
     }
+    if (ruling.amend && isResult(track.outcome)) track.outcome.lines = ruling.amend;
     const isNearMiss = confirmed.length === 0 && appearance.latest.match.likeness >= SURE;
     const dismissal = isNearMiss ? 'near-miss' : 'dismissed';
     noteTried(track, appearance, confirmation.verdict === 'differs' ? dismissal : ruling.status);
