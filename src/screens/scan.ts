@@ -93,7 +93,8 @@ export async function scanRecording(
     );
   } finally {
     await Promise.allSettled(layouts.values());
-    await Promise.all([ocr.close(), paths.close()]);
+    ocr.close();
+    await paths.close();
   }
 }
 

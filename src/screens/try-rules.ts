@@ -45,7 +45,7 @@ export async function tryScreens(game: string, rules: VideoRules, screenshots: S
   } catch (error) {
     throw error instanceof UsageError ? withLead(`${game}:`, error) : error;
   } finally {
-    await ocr.close();
+    ocr.close();
   }
 }
 

@@ -77,7 +77,7 @@ export function openCalls(file: string, recordings: Recordings, { game, onFrozen
     const key = JSON.stringify(given);
     if (inspecting?.key === key) return inspecting.inspector;
     const inspector = await openInspector(checkFit(given), screenshots.of([given]));
-    await inspecting?.inspector.close();
+    inspecting?.inspector.close();
     inspecting = { key, inspector };
     return inspector;
   }

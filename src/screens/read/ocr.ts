@@ -1,10 +1,10 @@
-import type { Page, Worker } from 'tesseract.js';
+import type { Page } from 'tesseract.js';
 import { digestOf } from '../../model/digest.js';
 import type { Frame } from '../../model/engine.js';
 import type { Region } from '../../model/region.js';
 import { crop, encodePage } from '../../system/image.js';
 import { type Contrast, liftInk } from './ink.js';
-import { failed, putBack, takeWorker } from './ocr-worker.js';
+import { holdWorker, prepareWorker, recognize } from './ocr-worker.js';
 import type { Reading } from './votes.js';
 
 export type Ocr = ReturnType<typeof openOcr>;
@@ -49,74 +49,56 @@ const LEAST_DIGIT_PIXELS = 7;
 const LONGEST_SIDE_PIXELS = 1600;
 const MARGIN_PIXELS = 10;
 const MOST_CHARACTERS = 200;
+const MOST_RECENT = 200;
 
-/** Each has a worker of its own, since a worker adapts to what it has read. */
+/** A still screen gives the same crop in frame after frame, and often in each episode of a game. */
+const recent = new Map<string, Reading>();
+
 export function openOcr() {
-  let worker: Promise<Worker> | undefined;
-  let unfinished = 0;
-  // A still screen gives the same crop in frame after frame.
-  const recent = new Map<string, Reading>();
+  return { read, prepare: prepareWorker, close: holdWorker() };
+}
 
-  async function attempt(cropped: Frame, [contrast, lineHeight, narrowing]: Way) {
-    const ink = liftInk(cropped, contrast);
-    if (!ink) return null;
-    const { width, height } = ink;
-    const scale = Math.min(lineHeight / ink.lineHeight, LONGEST_SIDE_PIXELS / width, LONGEST_SIDE_PIXELS / height);
-    const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
-    const picture = await encodePage(ink, size, MARGIN_PIXELS);
-    worker ??= takeWorker();
-    const isSmall = ink.lineHeight < SMALL_LINE_PIXELS;
-    unfinished++;
-    const { data } = await (await worker).recognize(picture, {}, { blocks: isSmall }).catch(failed);
-    unfinished--;
-    const text = isSmall ? withSureDigits(data, contrast, ink.lineHeight) : data.text;
-    return text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
+/** Reads a region in several ways, until it is clear what it says. */
+async function read(frame: Frame, region: Region, ballot: Ballot): Promise<Reading> {
+  const cropped = crop(frame, region);
+  const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, ballot.key]);
+  const reading = recent.get(key) ?? (await readCrop(cropped, ballot));
+  if (recent.size >= MOST_RECENT) recent.clear();
+  recent.set(key, reading);
+  return reading;
+}
+
+async function attempt(cropped: Frame, [contrast, lineHeight, narrowing]: Way) {
+  const ink = liftInk(cropped, contrast);
+  if (!ink) return null;
+  const { width, height } = ink;
+  const scale = Math.min(lineHeight / ink.lineHeight, LONGEST_SIDE_PIXELS / width, LONGEST_SIDE_PIXELS / height);
+  const size = { width: Math.ceil(width * scale * narrowing), height: Math.ceil(height * scale) };
+  const picture = await encodePage(ink, size, MARGIN_PIXELS);
+  const isSmall = ink.lineHeight < SMALL_LINE_PIXELS;
+  const data = await recognize(picture, isSmall);
+  const text = isSmall ? withSureDigits(data, contrast, ink.lineHeight) : data.text;
+  return text.trim().replace(/\s+/g, ' ').slice(0, MOST_CHARACTERS);
+}
+
+async function readCrop(cropped: Frame, ballot: Ballot): Promise<Reading> {
+  const ink = liftInk(cropped, 'colour');
+  const ways = ink ? [...(ink.lineHeight < SMALL_LINE_PIXELS ? SMALL_WAYS : []), ...WAYS] : [];
+  const attempts: string[] = [];
+  const ordinary: string[] = [];
+  for (const way of ways) {
+    const raw = await attempt(cropped, way);
+    if (raw === null) continue;
+    attempts.push(raw);
+    if (WAYS.includes(way)) ordinary.push(raw);
+    const early = ballot.early(attempts);
+    if (early) return early;
   }
-
-  async function readCrop(cropped: Frame, ballot: Ballot): Promise<Reading> {
-    const ink = liftInk(cropped, 'colour');
-    const ways = ink ? [...(ink.lineHeight < SMALL_LINE_PIXELS ? SMALL_WAYS : []), ...WAYS] : [];
-    const attempts: string[] = [];
-    const ordinary: string[] = [];
-    for (const way of ways) {
-      const raw = await attempt(cropped, way);
-      if (raw === null) continue;
-      attempts.push(raw);
-      if (WAYS.includes(way)) ordinary.push(raw);
-      const early = ballot.early(attempts);
-      if (early) return early;
-    }
-    if (attempts.length === 0) return { raw: '', text: null, kind: 'other' };
-    const reading = ballot.final(attempts);
-    // The ways for small type also keep faint bits of the lines around, which must not hide plainly other words.
-    const plain = reading.kind === 'illegible' ? ballot.final(ordinary) : reading;
-    return plain.kind === 'other' ? plain : reading;
-  }
-
-  return {
-    /** Reads a region in several ways, until it is clear what it says. */
-    async read(frame: Frame, region: Region, ballot: Ballot): Promise<Reading> {
-      const cropped = crop(frame, region);
-      const key = JSON.stringify([digestOf(cropped.rgb), cropped.width, ballot.key]);
-      const reading = recent.get(key) ?? (await readCrop(cropped, ballot));
-      if (recent.size >= 100) recent.clear();
-      recent.set(key, reading);
-      return reading;
-    },
-    /** Starts the worker now, so that the first reading need not wait for it. */
-    prepare() {
-      worker ??= takeWorker();
-      // A failure is thrown at the first reading, if there is one.
-      worker.catch(() => {});
-    },
-    async close() {
-      const closing = worker;
-      worker = undefined;
-      const started = await closing?.catch(() => undefined);
-      if (started && unfinished === 0) putBack(started);
-      else await started?.terminate();
-    },
-  };
+  if (attempts.length === 0) return { raw: '', text: null, kind: 'other' };
+  const reading = ballot.final(attempts);
+  // The ways for small type also keep faint bits of the lines around, which must not hide plainly other words.
+  const plain = reading.kind === 'illegible' ? ballot.final(ordinary) : reading;
+  return plain.kind === 'other' ? plain : reading;
 }
 
 /**
