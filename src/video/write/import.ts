@@ -7,7 +7,7 @@ import { causeOf } from '../../system/user-file.js';
 import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg, uncropped } from '../ffmpeg.js';
 import { detectContainer } from './container.js';
 import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';
-import { chooseTrack, probe } from './probe.js';
+import { probe } from './probe.js';
 import { isPlain, type Span, splitIntoSpans } from './spans.js';
 import { assembleVideo, type Indexed, indexFiles, type WrittenVideo } from './table.js';
 
@@ -136,10 +136,9 @@ export async function importVideo(path: string, scratch: string, options: Import
   const { chunkSeconds = 60, onNotice } = options;
   try {
     const input = { source: fileUrl(path), format: detectContainer(path) };
-    const { track, tracks } = await chooseTrack(input);
+    const { track, tracks, packets, copyable } = await probe(input);
     if (tracks > 1)
       onNotice?.(`The recording has ${tracks} video tracks. Track ${track + 1}, its default, is the one taken.`);
-    const { packets, copyable } = await probe(input, track);
     const spans = splitIntoSpans(packets, chunkSeconds * 1000);
     const times = spans.flatMap((span) => span.times).sort((a, b) => a - b);
     if (times.length === 0) throw new Error('it has no frames');

@@ -19,7 +19,7 @@ function isUpright(listing: string): boolean {
 }
 
 /** Which of a recording's video tracks is graded: the one marked as the default, or of several the largest. */
-export async function chooseTrack(input: FfmpegInput): Promise<{ track: number; tracks: number }> {
+async function chooseTrack(input: FfmpegInput): Promise<{ track: number; tracks: number }> {
   const fields = 'stream=width,height:stream_disposition=default';
   const listing = await runFfprobe(input, ['-select_streams', 'V', '-show_entries', fields, '-of', 'json']);
   const streams: { width?: number; height?: number; disposition?: { default: number } }[] =
@@ -35,13 +35,25 @@ export async function chooseTrack(input: FfmpegInput): Promise<{ track: number; 
   return { track: best.track, tracks: streams.length };
 }
 
+/** Nearly every recording has one video track, and then one listing is enough. */
+async function listTrack(input: FfmpegInput): Promise<{ listing: string; track: number; tracks: number }> {
+  const list = (streams: string) =>
+    runFfprobe(input, ['-select_streams', streams, '-show_entries', FIELDS, '-of', 'csv']);
+  const listing = await list('V');
+  if ((listing.match(/^stream,/gm)?.length ?? 0) <= 1) return { listing, track: 0, tracks: 1 };
+  const chosen = await chooseTrack(input);
+  return { ...chosen, listing: await list(`V:${chosen.track}`) };
+}
+
 /**
- * Lists a video track from its first keyframe on, since nothing before that can be decoded.
+ * Lists the video track that is graded, from its first keyframe on, since nothing before that can be decoded.
  * `copyable` says whether those packets, copied into Matroska, are a video that grading sees as a player would.
  * @throws an Error whose message is the cause.
  */
-export async function probe(input: FfmpegInput, track: number): Promise<{ packets: Packet[]; copyable: boolean }> {
-  const listing = await runFfprobe(input, ['-select_streams', `V:${track}`, '-show_entries', FIELDS, '-of', 'csv']);
+export async function probe(
+  input: FfmpegInput,
+): Promise<{ track: number; tracks: number; packets: Packet[]; copyable: boolean }> {
+  const { listing, track, tracks } = await listTrack(input);
   const [, codec = '', ...numbers] = /^stream,(\w+),(\d+),(\d+),(\d+)\/(\d+)/m.exec(listing) ?? [];
   const [width = 0, height = 0, over = 0, under = 1] = numbers.map(Number);
   if (width * height === 0) throw new Error('it has no video');
@@ -67,5 +79,5 @@ export async function probe(input: FfmpegInput, track: number): Promise<{ packet
     if (!Number.isNaN(time)) packets.push({ time, bytes: Number(size), key, hidden });
   }
   const copyable = timed && CODECS.includes(codec) && isUpright(listing) && !listing.includes('New Extradata');
-  return { packets, copyable };
+  return { track, tracks, packets, copyable };
 }
