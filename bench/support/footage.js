@@ -124,6 +124,7 @@ export const FOOTAGE = {
   freedoom: real,
   fifteen: real,
   supertux: real,
+  minetest: real,
   action: synthetic('action', HD_30),
   puzzle: synthetic('puzzle', HD_30),
   turns: synthetic('turns', HD_30),

@@ -6,7 +6,7 @@ import { quote } from 'shell-quote';
 import { tickproof, work } from './measure.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { freedoom } = JSON.parse(readFileSync(here('../../rubrics/desktop-6.json'), 'utf8')).games;
+const { freedoom, minetest } = JSON.parse(readFileSync(here('../../rubrics/desktop-6.json'), 'utf8')).games;
 
 /** When the result is up, in seconds from the start of the last chunk. */
 export const RESULT_SECONDS = 4.5;
@@ -56,13 +56,30 @@ export const REAL_GAMES = {
     header: [247, 299, 143, 25],
     text: 'Abort Level',
   },
+  // Nothing in the grader was made faster with this one in view. Here too the pause menu stands in for a result.
+  minetest: {
+    launch: minetest.launch,
+    home: minetest.desktop.home,
+    env: minetest.desktop.env,
+    steps: [
+      ...every(3, 2, 30, (at, n) => [
+        ...hold('w', at, 2),
+        ...hold('space', at + 0.5, 1),
+        ...hold(n % 2 ? 'a' : 'd', at + 2.1, 0.8),
+      ]),
+      ...hold('Escape', 32.5, 0.3),
+      ...hold('Escape', 36, 0.3),
+    ],
+    header: [342, 118, 114, 23],
+    text: 'Game paused',
+  },
 };
 
 /** Records a game, and copies its first chunks to these paths. */
 export function recordGame(name, paths) {
-  const { launch, home, steps } = REAL_GAMES[name];
+  const { launch, home, steps, env = freedoom.desktop.env } = REAL_GAMES[name];
   const { evidence, budgetSeconds, brief, files, ladder } = freedoom;
-  const desktop = { env: freedoom.desktop.env, home };
+  const desktop = { env, home };
   const games = { [name]: { evidence, budgetSeconds, brief, files, ladder, launch, desktop } };
   const [rubric, out] = [join(work, `${name}.json`), join(work, name)];
   writeFileSync(rubric, JSON.stringify({ format: 'tickproof-rubric/1', name, version: '1', aggregate: 'mean', games }));
