@@ -14,6 +14,8 @@ export type Suite = Pick<Board, 'rubric' | 'pace' | 'mode' | 'outOf' | 'games'>;
 export interface SeenReview extends Pick<DisclosedReview, 'digest' | 'decision' | 'effect'> {
   /** The short digest of its episode's evidence. */
   episode: string;
+  /** Whether its episode has lost points by its reviews, which it then also does in any run that it is joined into. */
+  lowers: boolean;
 }
 
 /** An episode whose inputs can be compared. */
@@ -78,14 +80,22 @@ function suiteOf({ rubric, pace, mode, outOf, games }: Sheet): Suite {
   };
 }
 
-function seenReviews({ evidence, reviews = [] }: SheetEpisode, distrusted: readonly string[]): SeenReview[] {
+function seenReviews(episode: SheetEpisode, distrusted: readonly string[]): SeenReview[] {
+  const { evidence, reviews = [], automatic, score } = episode;
+  const lowers = (score ?? 0) < (automatic?.score ?? 0);
   const counted = reviews.filter(({ effect }) => effect !== 'unlisted');
   const believed = counted.filter(({ digest }) => !distrusted.includes(digest));
   // A sheet does not say which review replaced which, so one that is no longer trusted may have done it.
   const isCertain = believed.length === counted.length;
   return believed
     .filter(({ effect }) => isCertain || effect !== 'replaced')
-    .map(({ digest, decision, effect }) => ({ digest, decision, effect, episode: shortDigest(evidence ?? '') }));
+    .map(({ digest, decision, effect }) => ({
+      digest,
+      decision,
+      effect,
+      lowers,
+      episode: shortDigest(evidence ?? ''),
+    }));
 }
 
 function progressOf({ verdict, attempts = [] }: SheetEpisode): number {

@@ -30,8 +30,10 @@ function gather(entries: readonly Entry[]): KnownReviews {
         unpack(evidence)
           .flatMap((episode) => inForce.get(episode) ?? [])
           .filter(({ digest }) => !own.has(digest));
-      const lacking = lackingOf(episodes);
-      if ([...lacking, ...lackingOf(earlierSeals)].some(({ decision }) => decision === 'reject')) return REJECTED;
+      // A review of what an episode was before a join may only take from it.
+      const ofParts = lackingOf(earlierSeals).filter(({ decision, lowers }) => decision === 'reject' || lowers);
+      const lacking = [...lackingOf(episodes), ...ofParts];
+      if (lacking.some(({ decision }) => decision === 'reject')) return REJECTED;
       const restsOnReplaced = reviews.some(({ digest, effect }) => effect === 'applied' && replaced.has(digest));
       return restsOnReplaced || lacking.some(({ rubric }) => rubric === suite.rubric?.digest) ? OUTDATED : null;
     },
