@@ -1,6 +1,6 @@
 // An entrant's side of an attempt, from its start to the run that the league sealed.
 import { randomBytes } from 'node:crypto';
-import { createWriteStream, existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { createWriteStream, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,6 +14,7 @@ import { openSeal } from '../../sign/seal.js';
 import { filesOf } from '../../store/files.js';
 import { listZip } from '../../store/list-zip.js';
 import { isLitter } from '../../store/source.js';
+import { moveFolder } from '../../system/move-folder.js';
 import { makeScratch } from '../../system/scratch.js';
 import { cannotWrite, makeFolder, writeAllWhole, writeWhole } from '../../system/write-whole.js';
 import { outputFolder } from '../agent/output.js';
@@ -176,9 +177,7 @@ async function downloadRun({ link, attempt }: Entered, out: string): Promise<voi
       makeFolder(dirname(file));
       await pipeline(files.stream(name), createWriteStream(file));
     }
-    if (!isEmpty(out)) return;
-    rmSync(out, { recursive: true, force: true });
-    renameSync(join(scratch.path, 'run'), out);
+    if (isEmpty(out)) moveFolder(join(scratch.path, 'run'), out);
   } finally {
     scratch.remove();
   }

@@ -1,7 +1,8 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { DesktopRules } from '../../../model/desktop.js';
 import { WORK_FOLDER } from '../../../store/source.js';
+import { moveFolder } from '../../../system/move-folder.js';
 import { cannotWrite, makeFolder } from '../../../system/write-whole.js';
 import { outputFolder } from '../../agent/output.js';
 import type { OpenCapture } from '../../capture/open-capture.js';
@@ -11,13 +12,15 @@ export const homeOf = ({ episode }: OpenCapture) => resolve(dirname(episode.fold
 
 export const saveFolderIn = (home: string, { desktop }: DesktopRules) => join(home, desktop?.saveFolder ?? '.');
 
+/** A game may have made folders that not even their owner can write to, and files that they cannot read. */
 function unlock(path: string): void {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && (stats.mode & 0o400) === 0) chmodSync(path, stats.mode | 0o400);
+  if (!stats?.isDirectory()) return;
   chmodSync(path, 0o700);
   for (const name of readdirSync(path)) unlock(join(path, name));
 }
 
-/** A game may have made folders that not even their owner can write to. */
 export function removeHome(home: string): void {
   unlock(home);
   rmSync(home, { recursive: true, force: true });
@@ -47,10 +50,11 @@ export function keepHome(capture: OpenCapture): void {
   const kept = join(outputFolder(dirname(folder)), `${id}.home-${progress.interruptions.length}`);
   try {
     makeFolder(dirname(kept), 0o700);
-    renameSync(homeOf(capture), kept);
   } catch (error) {
     throw cannotWrite(kept, error);
   }
+  unlock(homeOf(capture));
+  moveFolder(homeOf(capture), kept);
 }
 
 /** Makes the trial's home anew, with the last sealed save in it if there is one. */

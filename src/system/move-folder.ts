@@ -1,0 +1,28 @@
+import { cpSync, lstatSync, renameSync, rmSync } from 'node:fs';
+import { errnoOf } from '../model/errors.js';
+import { cannotWrite } from './write-whole.js';
+
+/** A rename cannot leave its file system, and a mount point cannot be removed. */
+const AT_A_MOUNT = ['EXDEV', 'EBUSY'];
+
+/** A pipe or a socket holds nothing, and cannot be copied. */
+function hasContent(path: string): boolean {
+  const stats = lstatSync(path);
+  return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink();
+}
+
+/** Puts a folder in another's place: in one step where it can, and by a copy where a mount is in the way. @throws UsageError */
+export function moveFolder(from: string, to: string): void {
+  try {
+    try {
+      rmSync(to, { recursive: true, force: true });
+      renameSync(from, to);
+    } catch (error) {
+      if (!AT_A_MOUNT.includes(errnoOf(error) ?? '')) throw error;
+      cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter: hasContent });
+      rmSync(from, { recursive: true, force: true });
+    }
+  } catch (error) {
+    throw cannotWrite(to, error);
+  }
+}
