@@ -21,17 +21,22 @@ export interface Lock {
 const HEARTBEAT_MS = 500;
 const SILENCE_MS = 5000;
 
-/** `unseen` is a holder in another container that has not been silent for long. */
+/** `unseen` is a holder in another container that has not been silent for long, nor been heard yet. */
 type Holder = 'alive' | 'unseen' | 'dead';
 
-function holderOf(path: string): Holder {
+/** When each claim had been touched as a contender first saw it. */
+type Touches = Map<string, number>;
+
+function holderOf(path: string, first: Touches): Holder {
   const touchedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const bootedAt = Date.now() - uptime() * 1000;
   if (touchedAt < bootedAt - SILENCE_MS) return 'dead';
   const [, , pid, , namespace = '', startedAt = ''] = basename(path).split('.');
   const runs = isRunning({ pid: Number(pid), namespace, startedAt });
-  if (runs === undefined) return Date.now() - touchedAt < SILENCE_MS ? 'unseen' : 'dead';
-  return runs ? 'alive' : 'dead';
+  if (runs !== undefined) return runs ? 'alive' : 'dead';
+  if (Date.now() - touchedAt >= SILENCE_MS) return 'dead';
+  if (!first.has(path)) first.set(path, touchedAt);
+  return first.get(path) === touchedAt ? 'unseen' : 'alive';
 }
 
 /** False where the last writer removed the work folder just as this one entered it. */
@@ -54,7 +59,7 @@ function makeClaim(run: string, claim: string): boolean {
 }
 
 /** Each contender leaves its mark and then looks for others, so two can never both win. */
-function tryLock(run: string, what: string): Lock | Holder {
+function tryLock(run: string, what: string, first: Touches): Lock | Holder {
   const work = join(run, WORK_FOLDER);
   const subject = hexOf(digestOf(what)).slice(0, 16);
   const { pid, namespace, startedAt } = ownMark();
@@ -75,7 +80,7 @@ function tryLock(run: string, what: string): Lock | Holder {
   for (const name of readdirSync(work)) {
     const [kind, theirs] = name.split('.');
     if (kind !== 'claim' || name === own) continue;
-    const holder = holderOf(join(work, name));
+    const holder = holderOf(join(work, name), first);
     if (holder === 'dead') rmSync(join(work, name), { recursive: true, force: true });
     else if (theirs === subject) rival = holder;
   }
@@ -87,8 +92,9 @@ function tryLock(run: string, what: string): Lock | Holder {
 /** @throws UsageError when a living process keeps its lock on `what` for longer than `patienceMs`. */
 export async function lock(run: string, what: string, patienceMs: number): Promise<Lock> {
   const deadline = performance.now() + patienceMs;
+  const first: Touches = new Map();
   for (let tries = 1; ; tries++) {
-    const won = tryLock(run, what);
+    const won = tryLock(run, what, first);
     if (typeof won === 'object') return won;
     if (tries > 5 && performance.now() > deadline + (won === 'unseen' ? SILENCE_MS + HEARTBEAT_MS : 0)) {
       throw new UsageError(`Another process is writing ${what} in ${run}.`, {
