@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { quote } from 'shell-quote';
 import { expect, test } from 'vitest';
-import { jsonLines, newPath, played, sheetOf, shortRubric } from '../record/support.js';
+import { allAtOnce, jsonLines, newPath, playedHere, sheetOf, shortRubric } from '../record/support.js';
 import { ROOT } from '../support/cli.js';
 import { inputLines } from './support.js';
 
+allAtOnce();
 const rubric = await shortRubric();
 const usage = { prompt_tokens: 100, completion_tokens: 5 };
 const harness = quote([process.execPath, join(ROOT, 'examples/agents/openai.mjs')]);
@@ -27,7 +28,7 @@ async function against(answers, { metered = false, env = '', ...options }) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/v1`;
   const agent = `${metered ? '' : `OPENAI_BASE_URL=${url}`} OPENAI_MODEL=mock ${env} ${harness}`;
-  const run = played({ agent, pace: 'ticks:20', rubric, meter: metered ? `openai=${url}` : undefined, ...options });
+  const run = playedHere({ agent, pace: 'ticks:20', rubric, meter: metered ? `openai=${url}` : undefined, ...options });
   return { requests, ...(await run.finally(() => server.close().closeAllConnections())) };
 }
 

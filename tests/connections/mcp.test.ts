@@ -6,25 +6,35 @@ import { applyAction, freshControls } from '../../src/games/controls.js';
 import { readStroke } from '../../src/games/kit/strokes.js';
 import { groupBy } from '../../src/model/collections.js';
 import { serveTools } from '../../src/record/connections/mcp/server.js';
-import { isRunning, jsonLines, newPath, played, sheetOf, shortRubric } from '../record/support.js';
-import { BIN, ROOT, start, tickproof, until } from '../support/cli.js';
+import {
+  allAtOnce,
+  isRunning,
+  jsonLines,
+  newPath,
+  played,
+  playedHere,
+  shortRubric,
+  startRecord,
+} from '../record/support.js';
+import { ROOT, until } from '../support/cli.js';
 import { inputLines, inputsOf, mcpAgent, mcpClient, onDesktop, sendSolution } from './support.js';
 
+allAtOnce();
 const rubric = await shortRubric({ limitTicks: 300 });
 
 async function calling(calls, options = {}, line?) {
   const { agent, results } = mcpAgent(calls, line);
   return {
-    ...(await played({ agent, via: 'mcp', pace: 'ticks:10', rubric, ...options })),
+    ...(await playedHere({ agent, via: 'mcp', pace: 'ticks:10', rubric, ...options })),
     results: jsonLines(results),
   };
 }
 
 test.concurrent.each(['1', '2', '2-modern'])('the client %s of the SDK wins from the pixels', async (line) => {
-  const { episode, sheet } = await played({
+  const { episode, sheet } = await playedHere({
     agent: mcpClient(line, 'balloons'),
     via: 'mcp',
-    pace: 'ticks:3',
+    pace: 'ticks:20',
     games: ['balloons'],
   });
   expect(episode).toMatchObject({ verdict: 'verified', origin: 'live', outcome: 'won' });
@@ -104,7 +114,7 @@ const DRAGS = [
 test.concurrent.each([
   ['ticks:1', 20],
   ['ticks:20', 300],
-  ['clock:20', 120],
+  ['clock:20', 80],
 ])('at %s the game sees each point of a drag, and each letter of a text', async (pace, limitTicks) => {
   const { out } = await calling([...DRAGS, ['wait', { duration: 9 }]], {
     pace,
@@ -142,7 +152,7 @@ test.concurrent('a wrong call gets an error that says why, and does nothing', as
 });
 
 test.concurrent('on a clock a key is held over a tick, however slow the clock', async () => {
-  const options = { pace: 'clock:2', rubric: await shortRubric({ limitTicks: 6 }) };
+  const options = { pace: 'clock:2', rubric: await shortRubric({ limitTicks: 4 }) };
   const { out, results } = await calling(
     [
       ['key', { text: 'a' }],
@@ -170,7 +180,7 @@ describe.concurrent('an agent that has seen nothing has never started', () => {
     ['exit 1', {}, 'called no tool'],
     ['sleep 99', { startTimeout: 0.2 }, 'did not connect'],
   ])('%s', async (agent, options, cause) => {
-    const { episode } = await played({ agent, via: 'mcp', pace: 'ticks:10', rubric, ...options });
+    const { episode } = await playedHere({ agent, via: 'mcp', pace: 'ticks:10', rubric, ...options });
     expect(episode).toMatchObject({
       verdict: 'unscored',
       ended: { how: 'agent-never-started', cause: expect.stringContaining(cause) },
@@ -194,16 +204,22 @@ test.concurrent.each([
 
 test.concurrent('an isolated agent plays, with a video, beside another', async () => {
   const { sheet } = await played({
-    ...{ agent: mcpClient('2', 'balloons'), via: 'mcp', pace: 'ticks:20' },
-    ...{ rubric: await shortRubric({ seeds: ['1', '2'] }), witnessed: true, allowRead: [ROOT], video: true, jobs: 2 },
+    ...{ agent: mcpClient('plain', 'balloons'), via: 'mcp', pace: 'ticks:6' },
+    ...{
+      rubric: await shortRubric({ seeds: ['1', '2'], limitTicks: 12 }),
+      witnessed: true,
+      allowRead: [ROOT],
+      video: true,
+      jobs: 2,
+    },
   });
   expect(sheet.isolation).toBe('bubblewrap');
-  const done = { verdict: 'verified', ticks: 60, checks: expect.arrayContaining(['video', 'timing']) };
+  const done = { verdict: 'verified', ticks: 12, checks: expect.arrayContaining(['video', 'timing']) };
   expect(sheet.episodes).toMatchObject([done, done]);
 });
 
 test.concurrent('after kill -9 nothing is left, and a resume lets go of the keys', async () => {
-  const [out, note] = [newPath(), newPath('note')];
+  const note = newPath('note');
   const first = mcpAgent([
     ['key_down', { text: 'a' }],
     ['advance', {}],
@@ -211,28 +227,13 @@ test.concurrent('after kill -9 nothing is left, and a resume lets go of the keys
   ]);
   const second = mcpAgent([['advance', { turns: 30 }]]);
   const agent = `if test -e ${note}; then ${second.agent}; else echo $$ $TICKPROOF_MCP_CONFIG > ${note}; exec ${first.agent}; fi`;
-  const args = [
-    'record',
-    '--agent',
-    agent,
-    '--via',
-    'mcp',
-    '--ticks',
-    '10',
-    '--rubric',
-    rubric,
-    '--out',
-    out,
-    '--resume',
-  ];
-  const { child } = start(process.execPath, [BIN, ...args]);
+  const { child, out, again } = startRecord({ agent, via: 'mcp', pace: 'ticks:10', rubric });
   await until(() => existsSync(join(out, 'lamps-0/inputs.txt')) && inputLines(out).length > 0);
   const [pid, config] = readFileSync(note, 'utf8').trim().split(' ');
   expect([isRunning(pid), existsSync(config)]).toEqual([true, true]);
   child.kill('SIGKILL');
   await until(() => !isRunning(pid) && !existsSync(config), 'everything to go');
-  expect((await tickproof(args)).code).toBe(0);
-  const [episode] = (await sheetOf(out, rubric)).episodes;
+  const { episode } = await playedHere(again);
   expect(episode).toMatchObject({ verdict: 'verified', ticks: 300, interruptions: [{ tick: 10 }] });
   expect(inputLines(out)).toEqual(['0 down A', '10 up A']);
 });

@@ -6,7 +6,7 @@ import { readAction } from '../../src/model/actions.js';
 import { openRequestLog } from '../../src/record/agent/request-log.js';
 import { CONNECTIONS } from '../../src/record/connections/table.js';
 import { keysymOfKey } from '../../src/system/x11-keys.js';
-import { newPath, played } from '../record/support.js';
+import { newPath, playedHere } from '../record/support.js';
 import { ROOT } from '../support/cli.js';
 
 export const inputsOf = (out, id = 'lamps-0') => parseInputs(readFileSync(join(out, id, 'inputs.txt')), 'inputs');
@@ -24,7 +24,7 @@ export const mcpClient = (line, plan) =>
   `${quote([process.execPath, join(ROOT, 'tests/connections/agents/mcp.mjs'), line])} {mcp-config} ${quote([plan])}`;
 
 /** An agent that makes these calls, and the file that gets their results. */
-export function mcpAgent(calls, line = '2') {
+export function mcpAgent(calls, line = 'plain') {
   const plan = fileOf(JSON.stringify(calls));
   return { agent: mcpClient(line, plan), results: `${plan}.out` };
 }
@@ -69,10 +69,10 @@ export const SENDERS = {
 /** Plays a game at `ticks:3` with the solver, and then sends the same inputs through a connection. */
 export async function sendSolution(game, via, rubric?) {
   const run = { pace: 'ticks:3', games: [game], rubric };
-  const solved = await played({ ...run, agent: 'builtin:solver' });
+  const solved = await playedHere({ ...run, agent: 'builtin:solver' });
   const turns = Array.from({ length: Math.ceil(solved.episode.ticks / 3) }, () => []);
   for (const { tick, action } of inputsOf(solved.out, `${game}-0`)) turns[tick / 3].push(action);
-  const { episode } = await played({ ...run, via, agent: SENDERS[via](turns) });
+  const { episode } = await playedHere({ ...run, via, agent: SENDERS[via](turns) });
   return { episode, ticks: solved.episode.ticks };
 }
 

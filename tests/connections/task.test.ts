@@ -5,7 +5,7 @@ import { formatAction, readDesktopAction } from '../../src/model/actions.js';
 import { fillPlaceholders } from '../../src/record/connections/placeholders.js';
 import { DeviceState } from '../../src/record/device.js';
 import { keyOfKeysym, keysOfName, keysymOfKey } from '../../src/system/x11-keys.js';
-import { agent, newPath, played, shortRubric } from '../record/support.js';
+import { agent, newPath, playedHere, shortRubric } from '../record/support.js';
 
 const TASK = `It's "all" of $(exit 1) \`exit 1\` $HOME \\ *  {task}\nline two`;
 
@@ -33,7 +33,7 @@ test.each([
 test('the task has the brief, the screen and the pace, and never the seed', async () => {
   const file = newPath('task');
   const command = `test {task} = "$TICKPROOF_TASK" && printf %s {task} > ${file} && ${agent()}`;
-  await played({ agent: command, pace: 'ticks:20', rubric: await shortRubric({ seeds: ['987654321'] }) });
+  await playedHere({ agent: command, pace: 'ticks:20', rubric: await shortRubric({ seeds: ['987654321'] }) });
   const task = readFileSync(file, 'utf8');
   expect(task).toMatch(/640 by 480.*press X Y.*one attempt.*20 ticks.*after 3 turns.*Switch off every lamp/s);
   expect(task).not.toContain('987654321');

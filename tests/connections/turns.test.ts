@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { checkTurnLog } from '../../src/formats/native/check/turns.js';
 import { parseTurns } from '../../src/formats/native/turn-log.js';
 import { CONNECTIONS } from '../../src/record/connections/table.js';
@@ -58,13 +57,17 @@ test('a resume does not restart the total timeout', async () => {
     engine: arcade,
     rubric,
     pace: 'ticks:30',
-    totalTimeout: 3,
+    totalTimeout: 100,
     out: newPath(),
     resume: true,
   };
+  const now = performance.now.bind(performance);
+  let skippedMs = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + skippedMs);
+  onTestFinished(() => clock.mockRestore());
   function thinking(then) {
     async function play(session) {
-      await sleep(1600);
+      skippedMs += 60_000;
       await session.advance();
       then();
     }

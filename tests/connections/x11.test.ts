@@ -6,16 +6,26 @@ import { describe, expect, test } from 'vitest';
 import { openWindow } from '../../src/record/connections/x11/window.js';
 import { connectTo, openCamera, socketOf, takePicture } from '../../src/system/x11.js';
 import { startXvfb } from '../../src/system/x11-server.js';
-import { isRunning, newPath, played, sheetOf, shortRubric } from '../record/support.js';
-import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import {
+  allAtOnce,
+  isRunning,
+  newPath,
+  played,
+  playedHere,
+  sheetOf,
+  shortRubric,
+  startRecord,
+} from '../record/support.js';
+import { tempDir, tickproof, until } from '../support/cli.js';
 import { inputLines, onDesktop, scrotAgent, sendSolution } from './support.js';
 
+allAtOnce();
 const rubric = await shortRubric();
-const onX = (agent, options = {}) => played({ agent, via: 'x11', pace: 'ticks:20', rubric, ...options });
+const onX = (agent, options = {}) => playedHere({ agent, via: 'x11', pace: 'ticks:20', rubric, ...options });
 const FINISH = 'xdotool key F1 F1 F1';
 
 test.concurrent('scrot and xdotool win from the pixels, and the run has no response times', async () => {
-  const { episode, sheet } = await played({ agent: scrotAgent, via: 'x11', pace: 'ticks:3', games: ['balloons'] });
+  const { episode, sheet } = await onX(scrotAgent, { pace: 'ticks:7', rubric: undefined, games: ['balloons'] });
   expect(episode).toMatchObject({ verdict: 'verified', origin: 'live', outcome: 'won' });
   expect(sheet).toMatchObject({ latency: null, weightedScore: null });
 });
@@ -106,7 +116,7 @@ describe.concurrent('how an episode ends', () => {
     ['xdotool key F1', 'ticks:20', 'verified', { how: 'agent-exited' }],
     [
       'xdotool key F1; exit 4',
-      'clock:10',
+      'clock:20',
       'verified',
       { how: 'game-over', cause: expect.stringMatching(/left at.*code 4/) },
     ],
@@ -125,15 +135,12 @@ describe.concurrent('how an episode ends', () => {
 });
 
 test.concurrent('an isolated agent plays, with a video, beside another', async () => {
-  const two = await shortRubric({ seeds: ['1', '2'] });
-  const { sheet } = await onX(`scrot - >/dev/null && ${FINISH}`, {
-    rubric: two,
-    witnessed: true,
-    video: true,
-    jobs: 2,
+  const { sheet } = await played({
+    ...{ agent: `scrot /tmp/shot.ppm && ${FINISH}`, via: 'x11', pace: 'ticks:4' },
+    ...{ rubric: await shortRubric({ seeds: ['1', '2'], limitTicks: 12 }), witnessed: true, video: true, jobs: 2 },
   });
   expect(sheet.isolation).toBe('bubblewrap');
-  const done = { verdict: 'verified', ticks: 60, checks: expect.arrayContaining(['video', 'timing']) };
+  const done = { verdict: 'verified', ticks: 12, checks: expect.arrayContaining(['video', 'timing']) };
   expect(sheet.episodes).toMatchObject([done, done]);
 });
 
@@ -147,60 +154,45 @@ test.concurrent('without Xvfb nothing is written, and the message says what to i
 
 /** Starts a run whose agent holds a key over one turn and waits, and which finishes once it is started again. */
 async function midEpisode() {
-  const [out, note] = [newPath(), newPath('note')];
+  const note = newPath('note');
   const first = `xdotool keydown a sleep 1 key F1; echo "$$ $DISPLAY $XAUTHORITY" > ${note}.new; mv ${note}.new ${note}`;
-  const agent = `if test -e ${note}; then ${FINISH}; else ${first}; while xdotool sleep 0.1; do :; done; exit 1; fi`;
-  const args = [
-    'record',
-    '--agent',
-    agent,
-    '--via',
-    'x11',
-    '--ticks',
-    '20',
-    '--rubric',
-    rubric,
-    '--out',
-    out,
-    '--resume',
-  ];
-  const run = start(process.execPath, [BIN, ...args]);
+  const agent = `if test -e ${note}; then ${FINISH}; else ${first}; xdotool behave $(xdotool getwindowfocus -f) blur getmouselocation; exit 1; fi`;
+  const run = startRecord({ agent, via: 'x11', pace: 'ticks:20', rubric });
+  const { out, again } = run;
   await until(() => existsSync(note) && existsSync(join(out, 'lamps-0/turns.txt')));
   const [agentPid, display, authority] = readFileSync(note, 'utf8').trim().split(' ');
   const serverPid = Number(execFileSync('pgrep', ['-P', `${run.child.pid}`, '-x', 'Xvfb']));
-  return { run, out, args, agentPid, serverPid, files: [socketOf(display.slice(1)), dirname(authority)] };
+  return { run, out, again, agentPid, serverPid, files: [socketOf(display.slice(1)), dirname(authority)] };
 }
 
 test.concurrent('after kill -9 nothing is left, and a resume keeps the time and lets go of the keys', async () => {
-  const { run, out, args, agentPid, serverPid, files } = await midEpisode();
+  const { run, out, again, agentPid, serverPid, files } = await midEpisode();
   run.child.kill('SIGKILL');
   await until(() => ![agentPid, serverPid].some(isRunning) && !files.some(existsSync), 'everything to go');
-  expect((await tickproof(args)).code).toBe(0);
-  const [episode] = (await sheetOf(out, rubric)).episodes;
+  const { episode } = await playedHere(again);
   expect(episode).toMatchObject({ verdict: 'verified', ticks: 60, interruptions: [{ tick: 20 }] });
   expect(episode.wallSeconds).toBeGreaterThan(1);
   expect(inputLines(out)).toEqual(['0 down A', '20 up A']);
 });
 
 test.concurrent("a dead display leaves the episode open, and is not the agent's zero", async () => {
-  const { run, out, args, serverPid } = await midEpisode();
+  const { run, out, again, serverPid } = await midEpisode();
   process.kill(serverPid, 'SIGKILL');
   const { code, stderr } = await run.done;
   expect(stderr).toContain('display died: Xvfb was killed by SIGKILL');
   expect([code, (await sheetOf(out, rubric)).episodes[0].verdict]).toEqual([3, 'unscored']);
-  await tickproof(args);
-  expect((await sheetOf(out, rubric)).episodes[0]).toMatchObject({ verdict: 'verified', ticks: 60 });
+  expect((await playedHere(again)).episode).toMatchObject({ verdict: 'verified', ticks: 60 });
 });
 
 test.concurrent.each([
-  ['ticks:20', 'xdotool mousedown 1 key F1 sleep 0.05 mouseup 1 key F1', 120],
-  ['clock:60', 'xdotool mousedown 1 sleep 0.05 mouseup 1', 600],
-])('an agent that clicks every three seconds at %s is shown as that slow', async (pace, click, limitTicks) => {
-  const { sheet } = await onX(`while :; do ${click}; sleep 3; done`, {
+  ['ticks:20', 'mousedown 1 key F1 sleep 0.05 mouseup 1 key F1', 120],
+  ['clock:60', 'mousedown 1 sleep 0.05 mouseup 1', 180],
+])('an agent that clicks once a second at %s is shown as that slow', async (pace, click, limitTicks) => {
+  const { sheet } = await onX(`xdotool ${`${click} sleep 1 `.repeat(3)}`, {
     pace,
     rubric: await shortRubric({ limitTicks }),
   });
   expect(sheet).toMatchObject({ latency: null, weightedScore: null });
-  expect(sheet.activity.secondsBetween).toBeGreaterThan(2.9);
-  expect(sheet.activity.perMinute).toBeLessThan(60);
+  expect(sheet.activity.secondsBetween).toBeGreaterThan(0.9);
+  expect(sheet.activity.perMinute).toBeLessThan(180);
 });

@@ -1,6 +1,7 @@
 // A stand-in for a real game. Space scores a point, G grabs the pointer, Q quits and K crashes.
 // It will not start again after L, which leaves a lock, or S, which spoils its save.
 // It keeps all that it hears in save.json, and writes `quit` there only when it is asked to go. Its arguments are files that it looks for.
+// With `hangs` in its save, SIGTERM makes it save and stay, as dsda-doom sometimes does.
 // From three points on it shows the picture in win.bgr0, if there is one.
 const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
 const { networkInterfaces } = require('node:os');
@@ -22,7 +23,11 @@ function quit(how) {
   write();
   process.exit(0);
 }
-process.on('SIGTERM', () => setTimeout(quit, 200, 'signal'));
+process.on('SIGTERM', () => {
+  if (!save.hangs) return setTimeout(quit, 200, 'signal');
+  save.quit = 'hung';
+  write();
+});
 
 x11.createClient((error, { client, screen: [screen], min_keycode: first, max_keycode: last }) => {
   if (error) throw error;

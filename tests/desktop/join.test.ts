@@ -8,14 +8,15 @@ import { writeReview } from '../../src/audit/review.js';
 import { capture } from '../../src/record/capture/capture.js';
 import { joinRuns } from '../../src/record/join.js';
 import { record } from '../../src/record/record.js';
-import { generateKey } from '../../src/sign/keys.js';
+import { joinSheets } from '../../src/report/leaderboard.js';
+import { deferred } from '../../src/system/within.js';
 import { verify } from '../../src/verify/verify.js';
-import { newPath, sheetOf, shortRubric } from '../record/support.js';
+import { HERE, QUICK_KEY as KEY, keyFile, newPath, sheetOf, shortRubric } from '../record/support.js';
 import { tempDir, tickproof } from '../support/cli.js';
-import { copyOf, KEY, OTHER_KEY } from '../support/runs.js';
+import { copyOf, OTHER_KEY } from '../support/runs.js';
 import { BY_SAVE, rubricOf, standIn } from './support.js';
 
-const joined = async (runs, key = KEY) => (await joinRuns({ runs, key, out: newPath() })).out;
+const joined = async (runs) => (await joinRuns({ runs, key: KEY, out: newPath() })).out;
 
 describe('trials from several desktops', async () => {
   const rubric = await rubricOf({ dots: standIn({ trials: 2 }) });
@@ -25,20 +26,22 @@ describe('trials from several desktops', async () => {
   const meter = `openai=http://127.0.0.1:${model.address().port}/v1`;
   const ask = `fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers: { authorization: process.env.OPENAI_API_KEY }, body: '{"model":"mock"}' })`;
   const winner = `${quote([process.execPath, '-e', ask])}; xdotool key space space`;
-  const key = newPath('team.pem');
-  generateKey(key);
   const desktop = async (trial, more) =>
-    (await record({ rubric, trials: [trial], name: 'tapper', via: 'x11', key, out: newPath(), ...more })).out;
+    (await record({ ...HERE, rubric, trials: [trial], name: 'tapper', via: 'x11', key: KEY, out: newPath(), ...more }))
+      .out;
   let [first, second, better] = ['', '', ''];
   beforeAll(async () => {
-    first = await desktop(1, { agent: 'xdotool key a' });
-    [second, better] = await Promise.all([2, 1].map((trial) => desktop(trial, { agent: winner, meter })));
+    // The first need only have begun first.
+    const { promise: begun, resolve } = deferred();
+    const onTrial = () => resolve();
+    const later = (trial) => begun.then(() => desktop(trial, { agent: winner, meter }));
+    [first, second, better] = await Promise.all([desktop(1, { agent: 'xdotool key a', onTrial }), later(2), later(1)]);
   });
 
   test('join into one run with an interval, and the first try of each counts', async () => {
     expect((await sheetOf(first, rubric)).notes.join()).toContain('tickproof join');
     const out = newPath();
-    const { stdout, stderr } = await tickproof(['join', better, second, first, '--key', key, '--out', out]);
+    const { stdout, stderr } = await tickproof(['join', better, second, first, '--key', keyFile(), '--out', out]);
     expect(stdout + stderr).toMatch(/Joined 2 trials.*1 repeat/s);
     const sheet = await sheetOf(out, rubric);
     expect(sheet).toMatchObject({ score: 50, interval: [0, 100], cost: { requests: 2 } });
@@ -53,7 +56,7 @@ describe('trials from several desktops', async () => {
   });
 
   test('stay metered, and are paid for once though a part is joined again', async () => {
-    const sheet = await sheetOf(await joined([better, await joined([better, second], key)], key), rubric);
+    const sheet = await sheetOf(await joined([better, await joined([better, second])]), rubric);
     expect(sheet).toMatchObject({ score: 100, cost: { metered: true, requests: 2 } });
     expect(sheet.episodes.flatMap(({ attempts = [] }) => attempts)).toEqual([]);
     expect(sheet.notes.join()).toContain('joined from 2 runs');
@@ -107,15 +110,30 @@ describe('captures', async () => {
     expect(await thriceIn([one, other, b])).toMatchObject(chosen);
   });
 
-  test.for([
-    ['a rejection', 'reject', { verdict: 'rejected', reviews: [{ effect: 'applied' }] }],
-    ['a lower rung', { rung: null, correct: true }, { score: 0, reviews: [{ effect: 'applied' }] }],
-    ['no higher rung', { rung: 'two', correct: true }, { score: 0.5, reviews: [{ effect: 'not-applicable' }] }],
-  ])('keep %s from a review of a part', async ([, decision, expected]) => {
-    const part = await imported('once', undefined, 1);
-    const reviews = [await writeReview(part, 'once', { rubric, decision, reason: 'Seen.', key: KEY, out: newPath() })];
-    const { sheet } = await verify(await joined([await joined([part, b]), b]), { rubric, reviews, jobs: 1 });
-    expect(sheet.episodes[0]).toMatchObject(expected);
+  describe('after a review of a part', async () => {
+    const [part, rest] = [await imported('once', undefined, 1), await imported('thrice', 2, 0)];
+    await imported('thrice', 3, 0, { out: rest });
+    const whole = await joined([await joined([part, b]), rest]);
+    const unreviewed = await sheetOf(whole, rubric);
+    function rowOfWhole(...sheets) {
+      const { boards } = joinSheets(sheets.map((sheet) => ({ sheet, verifier: null }))).report;
+      return boards.flatMap(({ runs }) => runs).find(({ evidence }) => evidence === unreviewed.evidence);
+    }
+    const without = (why) => ({ score: null, incomplete: expect.stringContaining(why) });
+
+    test.for([
+      ['a rejection', 'reject', { verdict: 'rejected' }, 'applied', without('a reviewer rejected it')],
+      ['a lower rung', { rung: null, correct: true }, { score: 0 }, 'applied', without('verified again')],
+      ['no higher rung', { rung: 'two', correct: true }, { score: 0.5 }, 'not-applicable', { score: 25 }],
+    ])('keep %s, on their sheet and in a report that has only the sheet from before', async (row) => {
+      const [, decision, episode, effect, stale] = row;
+      const review = await writeReview(part, 'once', { rubric, decision, reason: 'Seen.', key: KEY, out: newPath() });
+      const reviewed = async (run) => (await verify(run, { rubric, reviews: [review], jobs: 1 })).sheet;
+      const [ofPart, ofWhole] = [await reviewed(part), await reviewed(whole)];
+      expect(ofWhole.episodes[0]).toMatchObject({ ...episode, reviews: [{ effect }] });
+      expect(rowOfWhole(ofPart, unreviewed)).toMatchObject(stale);
+      expect(rowOfWhole(ofPart, ofWhole, unreviewed).score).toBe(ofWhole.score);
+    });
   });
 
   test('are refused, and nothing is written, unless they agree and are whole', async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { freezeAs } from '../../src/rubric/freeze.js';
@@ -30,8 +30,16 @@ export async function rubricOf(games, file = newPath('desktop.json')) {
 export const recordOf = (out, id = 'dots') => readJson(join(out, id, 'episode.json'));
 
 /** The save that was sealed last. */
-export const saveOf = (out, id = 'dots') =>
-  readJson(join(out, id, recordOf(out, id).saves.snapshots.at(-1).files['save.json']));
+export const saveOf = (out, id = 'dots', file = 'save.json') =>
+  readJson(join(out, id, recordOf(out, id).saves.snapshots.at(-1).files[file]));
+
+/** A new folder that no rename from beside `path` can reach. */
+export function onAnotherDisk(path, onTestFinished) {
+  const disk = ['/dev/shm', '/var/tmp'].find((each) => statSync(each).dev !== statSync(dirname(path)).dev);
+  const folder = mkdtempSync(join(disk, 'tickproof-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
 
 /** Every process under one, with its command. */
 export function descendantsOf(pid) {

@@ -5,10 +5,12 @@ import { parseInputs } from '../../src/formats/input-log.js';
 import { joinSheets, openRecorder, publishSite } from '../../src/index.js';
 import { CATALOG } from '../../src/replay/catalog.js';
 import { gamesToShow } from '../../src/web/gallery/choose.js';
+import { QUICK_KEY } from '../record/support.js';
 import { deadLinks } from '../site/support.js';
-import { openPage, PHONE, seriousFaults } from '../support/browser.js';
-import { tempDir, tickproof, until, verifyJson } from '../support/cli.js';
-import { FIXTURE, filesIn, sheetOf } from '../support/runs.js';
+import { openPage, PHONE } from '../support/browser.js';
+import { tempDir, until } from '../support/cli.js';
+import { FIXTURE, filesIn, recordRun, sheetOf } from '../support/runs.js';
+import { expectNoFault } from './faults.js';
 import {
   frozenRubric,
   inputsIn,
@@ -37,13 +39,12 @@ async function replayLog(page, game) {
   const inputs = parseInputs(saved, 'inputs.txt');
   const [, seed, pace] = /Seed (\d+) at (\S+)\./.exec(await page.innerText('#terms'));
   const out = join(tempDir(), 'run');
-  const options = { out, pace, games: [game], seeds: [seed], key: join(tempDir(), 'key') };
-  await tickproof(['keygen', '--out', options.key]);
+  const options = { out, pace, games: [game], seeds: [seed], key: QUICK_KEY };
   const recorder = await openRecorder(options);
   await recorder.play(recorder.cells[0], (live) => {
     while (!live.over) live.turn(inputs.filter(({ tick }) => tick === live.tick).map(({ action }) => action));
   });
-  const episode = (await verifyJson([out])).sheet.episodes.find(({ evidence }) => evidence);
+  const episode = (await sheetOf(out)).episodes.find(({ evidence }) => evidence);
   return { saved: saved.toString(), recorded: inputsIn(out, `${game}-${seed}`), episode };
 }
 
@@ -53,9 +54,10 @@ describe("a site's gallery, from a disk", () => {
     site = await siteOf(await sheetOf(FIXTURE));
   });
 
-  test('has every game with its brief and tags, and loads and moves only those in view', async () => {
+  test('has every game with its brief and tags, loads and moves only those in view, and has no fault on a phone', async () => {
     expect(deadLinks(site)).toEqual([]);
-    const { page, requests, errors } = await openPage(join(site, 'index.html'));
+    const opened = await openPage(join(site, 'index.html'));
+    const { page, requests, errors } = opened;
     await page.getByRole('link', { name: 'Gallery' }).click();
     const picture = (game) =>
       page.locator(`[data-game=${game}]`).evaluate((canvas) => canvas.width === 640 && canvas.toDataURL());
@@ -68,6 +70,8 @@ describe("a site's gallery, from a disk", () => {
     expect(gamesIn(requests).length).toBeLessThanOrEqual(12);
 
     await press(page, 'Pause previews');
+    await page.setViewportSize(PHONE);
+    await expectNoFault(opened);
     await page.getByRole('combobox').selectOption('counting');
     await page.getByLabel('Search').fill('MINES');
     const still = await until(() => picture('mines'));
@@ -77,7 +81,10 @@ describe("a site's gallery, from a disk", () => {
   });
 
   test('a game played in turns shows the log that a recorder keeps, which replays to the same win', async () => {
-    const { page, requests, errors } = await openPage(join(site, 'gallery/anagram.html'));
+    const opened = await openPage(join(site, 'gallery/anagram.html'), {
+      viewport: PHONE,
+    });
+    const { page, requests, errors } = opened;
     await page.getByLabel('Pace').selectOption('In turns');
     await page.getByLabel('Ticks a turn').fill('61');
     await page.getByLabel('Seed').fill('-1');
@@ -85,6 +92,7 @@ describe("a site's gallery, from a disk", () => {
     await page.getByLabel('Ticks a turn').fill('20');
     await page.getByLabel('Seed').fill('18446744073709551615');
     await startGame(page);
+    await expectNoFault(opened);
     const { turns, play } = solution('anagram', '18446744073709551615', 20);
     await playTurns(page, turns);
     await page.getByRole('button', { name: 'Play again' }).waitFor();
@@ -113,25 +121,11 @@ describe("a site's gallery, from a disk", () => {
       ticks: Number(await page.innerText('#tick')),
     });
   });
-
-  test.for(['index', 'maze'])('%s.html has no serious fault, in light and dark and on a phone', async (name) => {
-    const { page, overflows } = await openPage(join(site, `gallery/${name}.html`), { viewport: PHONE });
-    if (name === 'index') await press(page, 'Pause previews');
-    else await startGame(page);
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme });
-      expect([await seriousFaults(page), await overflows()]).toEqual([[], false]);
-    }
-  });
 });
 
 test('a site with a held-out game has only its public games, whichever is held out', async () => {
   const rubric = await frozenRubric({ maze: {}, lodestone: { heldOut: { alias: 'secret-1' } } });
-  const out = join(tempDir(), 'run');
-  await tickproof(['record', '--agent', 'builtin:solver', '--ticks', '3', '--rubric', rubric, '--out', out]);
-  const [sheets, site] = [tempDir(), tempDir()];
-  await tickproof(['verify', out, '--rubric', rubric, '--reveal', '--out', sheets]);
-  await tickproof(['report', sheets, '--site', site]);
+  const site = await siteOf(await sheetOf(await recordRun({ rubric }), { rubric, reveal: true }));
   const files = filesIn(site);
   expect(files.filter((file) => /^(gallery|assets\/games)\//.test(file)).sort()).toEqual([
     'assets/games/maze.js',
@@ -148,7 +142,8 @@ test('there is no gallery where no public game is of the arcade', () => {
 });
 
 test('`play --gallery` serves it with no run', async () => {
-  const { page, errors } = await openPage((await startPlay(['--gallery'])).url);
+  const { url } = await startPlay(['--gallery', '--rubric', await frozenRubric({ airdrop: {} })]);
+  const { page, errors } = await openPage(url);
   await page.getByRole('link', { name: 'Airdrop' }).click();
   await startGame(page);
   await page.keyboard.press('Space');

@@ -1,13 +1,14 @@
 import { on } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { Play } from '../../src/games/play.js';
 import { readAction } from '../../src/model/actions.js';
 import { loadGame } from '../../src/replay/catalog.js';
+import { freezeAs } from '../../src/rubric/freeze.js';
 import { SOCKET_PATH } from '../../src/web/play/protocol.js';
-import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
+import { BIN, start, tempDir, until } from '../support/cli.js';
 
 export const inputsIn = (out, id) => readFileSync(join(out, id, 'inputs.txt'), 'utf8');
 
@@ -82,9 +83,7 @@ export async function frozenRubric(games, seeds = ['0']) {
   const entries = Object.entries(games).map(([game, more]) => [game, more.evidence ? more : { ...rules, ...more }]);
   const draft = { format: 'tickproof-rubric/1', name: 'few', version: '1', aggregate: 'sum', seeds };
   const file = join(tempDir(), 'rubric.json');
-  writeFileSync(file, JSON.stringify({ ...draft, games: Object.fromEntries(entries) }));
-  const { code, stderr } = await tickproof(['rubric', 'freeze', file]);
-  expect(code, stderr).toBe(0);
+  await freezeAs({ ...draft, games: Object.fromEntries(entries) }, file);
   return file;
 }
 

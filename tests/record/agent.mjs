@@ -34,8 +34,10 @@ const FAULTS = {
   leave: (nonce) => process.stdout.write(JSON.stringify({ nonce, actions: [] }), () => process.exit(1)),
   signal: () => process.kill(process.pid, 'SIGKILL'),
   hang: forever,
-  flood: () => process.stdout.write('x'.repeat(3 << 20)) || forever(),
-  close: () => closeSync(1) ?? forever(),
+  // Unlike one that hangs, it ends with its input.
+  silence() {},
+  flood: () => process.stdout.on('error', () => {}).write('x'.repeat(3 << 20)),
+  close: () => closeSync(1),
 };
 
 console.log(JSON.stringify({ ready: true }));

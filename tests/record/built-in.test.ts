@@ -4,12 +4,12 @@ import { describe, expect, test } from 'vitest';
 import { record } from '../../src/record/record.js';
 import { tickproof } from '../support/cli.js';
 import { asPrinted } from '../support/errors.js';
-import { filesIn, KEY } from '../support/runs.js';
-import { agent, newPath, played, shortRubric } from './support.js';
+import { filesIn } from '../support/runs.js';
+import { agent, newPath, played, QUICK_KEY, shortRubric } from './support.js';
 
 describe('built-in agents', () => {
   test('the solver wins every game, in simulated time', async () => {
-    const { sheet } = await played({ agent: 'builtin:solver', pace: 'clock:60' });
+    const { sheet } = await played({ agent: 'builtin:solver', pace: 'clock:60', jobs: 1 });
     expect(sheet).toMatchObject({ score: 12, origins: ['simulated'], latency: null, wallSeconds: null });
     expect(sheet.episodes[0].checks).toEqual(expect.arrayContaining(['decisions', 'timing']));
   });
@@ -29,7 +29,7 @@ describe('built-in agents', () => {
         pace: 'clock:20',
         rubric,
         id: 'a'.repeat(32),
-        key: KEY,
+        key: QUICK_KEY,
         out: newPath(),
         jobs,
       });
@@ -49,7 +49,7 @@ describe('built-in agents', () => {
       agent: 'builtin:idle',
       pace: 'ticks:60',
       rubric,
-      key: KEY,
+      key: QUICK_KEY,
       out: newPath(),
       jobs: 1,
       onBegin,
@@ -91,7 +91,7 @@ describe('a wrong call', () => {
   ])('%o is refused before anything is written', async (wrong, message) => {
     const out = newPath();
     await expect(
-      asPrinted(record({ agent: 'builtin:idle', pace: 'clock:60', key: KEY, out, ...wrong })),
+      asPrinted(record({ agent: 'builtin:idle', pace: 'clock:60', key: QUICK_KEY, out, ...wrong })),
     ).rejects.toThrow(message);
     expect(existsSync(out)).toBe(false);
   });
@@ -108,7 +108,7 @@ describe('a wrong call', () => {
 
 test('a run says which of its games are held out', async () => {
   const rubric = await shortRubric({ games: { lamps: { heldOut: { alias: 'secret-a' } } } });
-  const { out } = await record({ agent: 'builtin:idle', pace: 'ticks:60', rubric, key: KEY, out: newPath() });
+  const { out } = await record({ agent: 'builtin:idle', pace: 'ticks:60', rubric, key: QUICK_KEY, out: newPath() });
   expect(JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')).heldOut).toEqual({ lamps: 'secret-a' });
 });
 

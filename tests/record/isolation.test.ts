@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { nameOfCommand } from '../../src/record/agent/command-line.js';
 import { agentEnvironment } from '../../src/record/agent/launch.js';
 import { generateKey } from '../../src/sign/keys.js';
-import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
-import { agent, isRunning, jsonLines, newPath, played, shortRubric } from './support.js';
+import { tempDir, tickproof, until } from '../support/cli.js';
+import { agent, isRunning, jsonLines, newPath, playedHere, shortRubric, startRecord } from './support.js';
 
 const rubric = await shortRubric();
 
@@ -15,26 +15,26 @@ describe.concurrent('no process of an agent outlives its episode', () => {
     ['the agent crashes', { family: 2, turn: 1, fault: 'crash' }],
   ])('when %s', async (_, plan) => {
     const log = newPath('log');
-    await played({ agent: agent({ log, ...plan }), pace: 'ticks:30', rubric });
+    await playedHere({ agent: agent({ log, ...plan }), pace: 'ticks:30', rubric });
     const [{ pids, ledger }] = jsonLines(log);
     expect([pids.filter(isRunning), existsSync(ledger)]).toEqual([[], false]);
   });
 
   test.each(['SIGKILL', 'SIGINT'])('when the referee gets %s', async (signal) => {
-    const [log, out] = [newPath('log'), newPath()];
+    const log = newPath('log');
     const command = agent({ log, family: 3, seen: true, turn: 0, fault: 'hang' });
-    const { child, done } = start(process.execPath, [BIN, 'record', '--agent', command, '--ticks', '1', '--out', out]);
+    const { child, done, out } = startRecord({ agent: command, pace: 'ticks:1', rubric });
     await until(() => jsonLines(log).length === 2);
     const [{ pids, ledger }] = jsonLines(log);
     expect(pids.every(isRunning)).toBe(true);
     child.kill(signal);
     await done;
     await until(() => !pids.some(isRunning) && !existsSync(ledger), 'the agent to be killed');
-    expect(existsSync(join(out, 'anagram-0/episode.json'))).toBe(false);
+    expect(existsSync(join(out, 'lamps-0/episode.json'))).toBe(false);
   });
 });
 
-describe('what an agent is given', () => {
+describe.concurrent('what an agent is given', () => {
   test("has its API key, and neither the key's path, the run's nor the seed", async () => {
     const [cwd, key, log, seed] = [tempDir(), newPath('signing.pem'), newPath('log'), '987654321987'];
     generateKey(key);

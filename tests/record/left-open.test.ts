@@ -1,66 +1,77 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
+import { sheetMarkdown } from '../../src/index.js';
 import { record } from '../../src/record/record.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
-import { KEY, readJson, sheetOf, trustFile } from '../support/runs.js';
-import { agent, isRunning, jsonLines, newPath, played, shortRubric } from './support.js';
+import { readJson, sheetOf, trustFile } from '../support/runs.js';
+import {
+  agent,
+  allAtOnce,
+  HERE,
+  isRunning,
+  jsonLines,
+  newPath,
+  playedHere,
+  QUICK_KEY,
+  shortRubric,
+  startRecord,
+} from './support.js';
 
+allAtOnce();
 const rubric = await shortRubric({ games: { lamps: {}, pairs: {} } });
 const codesIn = async (run) => (await sheetOf(run, { rubric })).episodes.map(({ problems }) => problems[0]?.code);
 const childrenOf = (pid) =>
   execFileSync('ps', ['-o', 'pid=', '--ppid', pid], { encoding: 'utf8' }).trim().split(/\s+/).map(Number);
 
-describe('an agent whose model cannot be reached', () => {
+describe.concurrent('an agent whose model cannot be reached', () => {
   test('leaves its episode open, goes on from the same tick, and has that disclosed', async () => {
-    const [out, waitFor] = [newPath(), newPath('back')];
-    const args = ['record', '--agent', agent({ downAt: 40, waitFor }), '--ticks', '20', '--rubric', rubric];
-    const recordAgain = () => tickproof([...args, '--out', out, '--resume']);
-    const first = await recordAgain();
+    const waitFor = newPath('back');
+    const { out, done, again } = startRecord({ agent: agent({ downAt: 40, waitFor }), pace: 'ticks:20', rubric });
+    const first = await done;
     expect([first.code, first.stderr]).toEqual([3, expect.stringMatching(/lamps-0 is left open.*model.*--resume/)]);
     expect(await codesIn(out)).toEqual(['still-open', 'not-played']);
     const before = readFileSync(join(out, 'lamps-0/decisions.jsonl'), 'utf8');
-    expect((await recordAgain()).code).toBe(3);
+    await expect(playedHere(again)).rejects.toThrow('is left open');
     writeFileSync(waitFor, '');
-    expect((await recordAgain()).code).toBe(0);
+    const { sheet } = await playedHere(again);
 
     expect(readFileSync(join(out, 'lamps-0/decisions.jsonl'), 'utf8').startsWith(before)).toBe(true);
-    const sheet = await sheetOf(out, { rubric });
     const pause = { tick: 40, cause: 'model-unreachable' };
     expect(sheet.episodes[0]).toMatchObject({ ended: { how: 'game-over' }, interruptions: [pause, pause] });
     expect(sheet).toMatchObject({ latency: null, notes: [expect.stringContaining('2 times')] });
-    const { stdout } = await tickproof(['verify', out, '--rubric', rubric]);
-    expect(stdout).toContain('tick 40, when the agent said that its model could not be reached');
+    expect(sheetMarkdown(sheet)).toContain('tick 40, when the agent said that its model could not be reached');
   });
 
   test.each([
     ['ticks:20', []],
     ['clock:60', [expect.stringContaining('stopped the clock')]],
   ])('is official afterwards only where the game waits anyway: %s', async (pace, reasons) => {
-    const drawn = await shortRubric({ seeds: { draw: 1 } });
+    const drawn = await shortRubric({ seeds: { draw: 1 }, limitTicks: 40 });
     const folder = tempDir();
     const waitFor = join(folder, 'back');
     const command = `if [ -e ${waitFor} ]; then ${agent()}; else ${agent({ turn: 0, fault: 'unreachable' })}; fi`;
     const options = {
+      ...HERE,
       agent: command,
       pace,
       rubric: drawn,
       out: newPath(),
-      key: KEY,
+      key: QUICK_KEY,
       witnessed: true,
       allowRead: [folder],
     };
     await expect(record(options)).rejects.toMatchObject({ code: 'unavailable' });
     writeFileSync(waitFor, '');
     await record({ ...options, resume: true });
-    const trust = trustFile([[KEY, 'recorder']], [readJson(drawn).digest]);
+    const trust = trustFile([[QUICK_KEY, 'recorder']], [readJson(drawn).digest]);
     expect((await sheetOf(options.out, { rubric: drawn, trust })).provisionalBecause).toEqual(reasons);
   });
 
   test('before it is ready has only failed to start', async () => {
-    const { episodes } = await played({ agent: 'exit 75', pace: 'ticks:20', rubric });
+    const { episodes } = await playedHere({ agent: 'exit 75', pace: 'ticks:20', rubric });
     const ended = { how: 'agent-never-started', cause: expect.stringContaining('model') };
     expect(episodes).toMatchObject([
       { score: null, ended },
@@ -69,14 +80,13 @@ describe('an agent whose model cannot be reached', () => {
   });
 });
 
-describe('a fault of the machine is not a zero', () => {
+describe.concurrent('a fault of the machine is not a zero', () => {
   async function hanging(flags, plan = {}) {
-    const [out, cwd] = [newPath(), tempDir()];
+    const cwd = tempDir();
     const command = agent({ turn: 1, fault: 'hang', ...plan });
-    const args = ['record', '--agent', command, '--ticks', '20', '--rubric', rubric, '--out', out, ...flags];
-    const running = start(process.execPath, [BIN, ...args], { cwd });
-    await until(() => jsonLines(join(out, 'lamps-0/decisions.jsonl')).length > 0);
-    return { ...running, out, cwd };
+    const running = startRecord({ agent: command, pace: 'ticks:20', rubric }, flags, { cwd });
+    await until(() => jsonLines(join(running.out, 'lamps-0/decisions.jsonl')).length > 0);
+    return { ...running, cwd };
   }
 
   test('when the sandbox is killed', async () => {
@@ -148,28 +158,31 @@ describe('a fault of the machine is not a zero', () => {
     expect(await inContainer().done).toMatchObject({ code: 2, stderr: expect.stringContaining('Another process') });
     first.child.kill('SIGKILL');
     await first.done;
+    // A holder that cannot be seen is taken for dead after five seconds of silence, and most of them are skipped.
+    const [work, touchedAt] = [join(out, '.tickproof-work'), new Date(Date.now() - 4000)];
+    for (const name of readdirSync(work)) utimesSync(join(work, name), touchedAt, touchedAt);
     writeFileSync(waitFor, '');
     expect((await inContainer().done).code).toBe(0);
     expect(await codesIn(out)).toEqual([undefined, undefined]);
   });
 });
 
-describe('an agent that does not answer', () => {
+describe.concurrent('an agent that does not answer', () => {
   test.each([
     ['exits at once', { turn: 0, fault: 'exit' }, {}],
     ['answers once, and then exits', { turn: 1, fault: 'exit' }, {}],
-    ['meets a timeout that is shorter than the limit', { turn: 0, fault: 'hang' }, { idleTimeout: 0.05 }],
+    ['meets a timeout that is shorter than the limit', { turn: 0, fault: 'silence' }, { idleTimeout: 0.05 }],
   ])('does not pass the latency limit when it %s', async (_, plan, more) => {
     const generous = await shortRubric({ latencyLimitMs: 60_000 });
-    const { sheet } = await played({ agent: agent(plan), pace: 'ticks:20', rubric: generous, ...more });
+    const { sheet } = await playedHere({ agent: agent(plan), pace: 'ticks:20', rubric: generous, ...more });
     expect(sheet.latency.passes).toBe(false);
   });
 });
 
-test("an agent's own output is kept beside the run, with the line that broke the protocol", async () => {
+test.concurrent("an agent's own output is kept beside the run, with the line that broke the protocol", async () => {
   const command = `echo thinking >&2; ${agent({ turn: 1, say: 'my secret' })}`;
-  const { out, sheet } = await played({ agent: command, pace: 'ticks:20', rubric });
+  const { out, sheet } = await playedHere({ agent: command, pace: 'ticks:20', rubric });
   expect(readFileSync(`${out}.output/pairs-0.log`, 'utf8')).toBe('thinking\nmy secret\n');
   expect([sheet.score, JSON.stringify(sheet).includes('my secret')]).toEqual([0, false]);
-  expect(existsSync(`${(await played({ agent: agent(), pace: 'ticks:20', rubric })).out}.output`)).toBe(false);
+  expect(existsSync(`${(await playedHere({ agent: agent(), pace: 'ticks:20', rubric })).out}.output`)).toBe(false);
 });

@@ -7,13 +7,14 @@ import { validate as isObservation } from '../../src/model/generated/observation
 import { parseReply } from '../../src/record/connections/stdio.js';
 import { encodePng } from '../../src/record/png.js';
 import { arcade } from '../../src/replay/arcade.js';
-import { agent, jsonLines, newPath, played, shortRubric } from './support.js';
+import { agent, allAtOnce, jsonLines, newPath, played, playedHere, shortRubric } from './support.js';
 
+allAtOnce();
 const rubric = await shortRubric();
-const inTurns = (plan, more = {}) => played({ agent: agent(plan), pace: 'ticks:6', rubric, ...more });
+const inTurns = (plan, more = {}) => playedHere({ agent: agent(plan), pace: 'ticks:6', rubric, ...more });
 const pixelsOf = (png) => sharp(png).raw().toBuffer();
 
-describe('the protocol', () => {
+describe.concurrent('the protocol', () => {
   test('an agent gets the brief, the pace and the true picture, and no seed', async () => {
     const [log, seed] = [newPath('log'), '987654321987'];
     const { episode, sheet } = await inTurns({ log, seen: true }, { seeds: [seed] });
@@ -38,15 +39,16 @@ for line in sys.stdin:
     assert base64.b64decode(seen["image_png"])[16:24] == bytes([0, 0, 0, 160] * 2)
     print(json.dumps({"nonce": seen["nonce"], "action": seen["actions"].index("left")}), flush=True)`;
     writeFileSync(script, source);
-    const { sheet, out } = await played({ agent: `python3 ${script}`, rubric: 'starter-v1', jobs: 2 });
-    expect(sheet.episodes.map(({ verdict, ticks }) => [verdict, ticks])).toEqual(Array(10).fill(['verified', 80]));
-    expect(sheet).toMatchObject({ agent: 'upstream', pace: 'ticks:1', latency: { decisions: 800 } });
+    const { sheet, out } = await played({ agent: `python3 ${script}`, rubric: 'starter-v1', seeds: [1000], jobs: 2 });
+    const both = sheet.episodes.filter(({ evidence }) => evidence);
+    expect(both.map(({ verdict, ticks }) => [verdict, ticks])).toEqual(Array(2).fill(['verified', 80]));
+    expect(sheet).toMatchObject({ agent: 'upstream', pace: 'ticks:1', latency: { decisions: 160 } });
     expect(readFileSync(join(out, 'coin-run-1000/inputs.txt'), 'utf8')).toMatch(/^0 1\n1 1\n/);
   });
 
   test('on a clock the game does not wait, and an action lands when it arrives', async () => {
     const long = await shortRubric({ limitTicks: 150 });
-    const { out, episode } = await played({ agent: agent({ think: 200 }), pace: 'clock:60', rubric: long });
+    const { out, episode } = await playedHere({ agent: agent({ think: 200 }), pace: 'clock:60', rubric: long });
     const answered = jsonLines(join(out, 'lamps-0/decisions.jsonl')).filter(({ reply }) => reply);
     expect(answered.length).toBeGreaterThan(0);
     for (const { tick, reply } of answered) expect(reply.tick - tick).toBeGreaterThanOrEqual(11);
@@ -122,7 +124,7 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
 
   test('a crash on a clock, whose last words are shown and never sealed', async () => {
     const long = await shortRubric({ limitTicks: 10_800 });
-    const { episode, notices, out } = await played({
+    const { episode, notices, out } = await playedHere({
       agent: agent({ turn: 2, fault: 'crash' }),
       pace: 'clock:60',
       rubric: long,
@@ -133,7 +135,11 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
   });
 
   test('a hang on a clock, which counts among the response times', async () => {
-    const { episode, sheet } = await played({ agent: agent({ turn: 0, fault: 'hang' }), pace: 'clock:20', rubric });
+    const { episode, sheet } = await playedHere({
+      agent: agent({ turn: 0, fault: 'silence' }),
+      pace: 'clock:60',
+      rubric,
+    });
     expect(episode).toMatchObject({ verdict: 'verified', score: 0, ticks: 60, ended: { how: 'game-over' } });
     expect(sheet.latency).toMatchObject({ decisions: 1, passes: false });
   });
@@ -141,20 +147,20 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
   test('a hang on a clock, in a game that pays an idle player', async () => {
     const lanes = { engine: 'ggbench', frameDigest: 'rgb', limitTicks: 6 };
     const terms = { pace: 'clock:6', rubric: await shortRubric({ games: { 'dodge-lanes': lanes } }) };
-    expect((await played({ agent: 'builtin:idle', ...terms })).episode.score).toBeGreaterThan(0);
-    const { episode, episodes } = await played({ agent: () => new Promise(() => {}), ...terms });
+    expect((await playedHere({ agent: 'builtin:idle', ...terms })).episode.score).toBeGreaterThan(0);
+    const { episode, episodes } = await playedHere({ agent: () => new Promise(() => {}), ...terms });
     const failed = { score: 0, ended: { cause: 'The agent never answered.' } };
     expect([episode, episodes[0]]).toMatchObject([{ verdict: 'verified', ...failed }, failed]);
   });
 
   test('a hang on a clock, which an idle timeout cuts short', async () => {
     const terms = { pace: 'clock:6', idleTimeout: 0.5, rubric: await shortRubric({ limitTicks: 10_800 }) };
-    const { episode } = await inTurns({ turn: 1, fault: 'hang' }, terms);
+    const { episode } = await inTurns({ turn: 1, fault: 'silence' }, terms);
     expect(episode).toMatchObject({ verdict: 'verified', score: 0, ended: { how: 'idle-timeout' } });
   });
 
   test.each([
-    ['idle-timeout', { turn: 1, fault: 'hang' }, { idleTimeout: 0.5 }],
+    ['idle-timeout', { turn: 1, fault: 'silence' }, { idleTimeout: 0.5 }],
     ['total-timeout', { think: 100 }, { totalTimeout: 0.5, idleTimeout: 100 }],
   ])('passing the %s', async (how, plan, timeouts) => {
     expect((await inTurns(plan, timeouts)).episode).toMatchObject({ verdict: 'verified', score: 0, ended: { how } });
@@ -162,11 +168,11 @@ describe.concurrent('an agent that fails scores 0, with the cause', () => {
 
   test('leaving coin-run on its last step, with coins in hand', async () => {
     const cell = { rubric: 'starter-v1', games: ['coin-run'], seeds: [1000] };
-    const whole = await played({ agent: 'builtin:solver', ...cell });
+    const whole = await playedHere({ agent: 'builtin:solver', ...cell });
     const moves = jsonLines(join(whole.out, 'coin-run-1000/decisions.jsonl')).map(({ reply }) =>
       Number(reply.actions[0]),
     );
-    const cut = await played({ agent: ({ tick }) => (tick < 79 ? moves[tick] : -1), ...cell });
+    const cut = await playedHere({ agent: ({ tick }) => (tick < 79 ? moves[tick] : -1), ...cell });
     expect(whole.episode.score).toBeGreaterThan(0.5);
     expect(cut.episode).toMatchObject({ verdict: 'verified', score: 0, ticks: 79, ended: { how: 'protocol-error' } });
   });

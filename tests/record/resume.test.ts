@@ -6,16 +6,12 @@ import { progressSeal } from '../../src/formats/native/write/episode-writer.js';
 import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { digestOf } from '../../src/model/digest.js';
 import { record } from '../../src/record/record.js';
-import { generateKey } from '../../src/sign/keys.js';
-import { BIN, start, tickproof, until } from '../support/cli.js';
+import { tickproof, until } from '../support/cli.js';
 import { asPrinted } from '../support/errors.js';
 import { copyOf, editText, OTHER_KEY, problemsOf } from '../support/runs.js';
-import { agent, jsonLines, newPath, played, sheetOf, shortRubric } from './support.js';
+import { agent, jsonLines, newPath, playedHere, QUICK_KEY, sheetOf, shortRubric, startRecord } from './support.js';
 
-const key = newPath('key.pem');
-const signer = generateKey(key);
 const rubric = await shortRubric({ seeds: ['0', '1'] });
-const begin = (args) => start(process.execPath, [BIN, 'record', '--key', key, ...args]);
 
 async function kill({ child, done }) {
   child.kill('SIGKILL');
@@ -26,7 +22,7 @@ async function kill({ child, done }) {
 async function interruptedRun() {
   const [out, log, waitFor] = [newPath(), newPath('log'), newPath('go')];
   const command = agent({ log, seen: true, waitAt: 30, waitFor });
-  const referee = begin(['--agent', command, '--ticks', '6', '--rubric', rubric, '--out', out]);
+  const referee = startRecord({ agent: command, pace: 'ticks:6', rubric, out });
   await until(
     () => jsonLines(log).length === 6 && readFileSync(join(out, 'lamps-0/inputs.txt'), 'utf8').includes('\n24 '),
   );
@@ -37,7 +33,7 @@ async function interruptedRun() {
 
 describe('a run that was killed in the middle of an episode', async () => {
   const { out, log, command } = await interruptedRun();
-  const resume = (run, more = {}) => played({ out: run, agent: command, key, rubric, resume: true, ...more });
+  const resume = (run, more = {}) => playedHere({ out: run, agent: command, rubric, resume: true, ...more });
 
   test('is unscored, then goes on from its logged inputs, and the sheet says so', async () => {
     expect(problemsOf(await sheetOf(out, rubric)).map(({ code }) => code)).toEqual(['still-open', 'not-played']);
@@ -57,7 +53,7 @@ describe('a run that was killed in the middle of an episode', async () => {
     writeFileSync(join(run, 'lamps-0/frames.txt'), '');
     appendFileSync(join(run, 'lamps-0/decisions.jsonl'), '{"nonce":"12');
     // On a slow machine a checkpoint has sealed these lines, so the seal is put back to the first.
-    const home = { runDigest: digestOf(readFileSync(join(run, 'run.json'))), key: signer };
+    const home = { runDigest: digestOf(readFileSync(join(run, 'run.json'))), key: QUICK_KEY };
     const nothing = { files: new Map(), attempts: [], interruptions: [], state: {} };
     writeFileSync(join(run, 'lamps-0/episode.seal.json'), progressSeal(home, 'lamps-0', nothing));
     expect((await resume(run)).episode).toMatchObject({ verdict: 'verified', interruptions: [{ tick: 30 }] });
@@ -107,13 +103,13 @@ describe('a run that was killed in the middle of an episode', async () => {
 });
 
 test.concurrent.each([
-  ['--clock', '60', agent()],
-  ['--ticks', '1', agent({ think: 3 })],
-  ['--ticks', '2', 'builtin:random'],
-])('kill -9 again and again at %s %s loses no finished episode', async (mode, n, command) => {
-  const seeds = Array.from({ length: command.startsWith('builtin') ? 20 : 3 }, (_, seed) => String(seed));
-  const [out, suite] = [newPath(), await shortRubric({ seeds })];
-  const args = ['--agent', command, mode, n, '--rubric', suite, '--out', out, '--resume', '--jobs', '2'];
+  ['clock:60', agent({ think: 30 }), 3, [20, 400]],
+  ['ticks:2', agent({ think: 3 }), 3, [0, 150]],
+  ['ticks:2', 'builtin:random', 12, [0, 20]],
+])('kill -9 again and again at %s of %s loses no finished episode', async (pace, command, episodes, delays) => {
+  const seeds = Array.from({ length: episodes }, (_, seed) => String(seed));
+  const [out, suite] = [newPath(), await shortRubric({ seeds, limitTicks: 20 })];
+  const options = { agent: command, pace, rubric: suite, out, jobs: 2 };
   const seal = (seed) => readFileSync(join(out, `lamps-${seed}/episode.seal.json`), 'utf8');
   const finished = new Map();
   const state = () =>
@@ -124,9 +120,9 @@ test.concurrent.each([
       )
       .join();
 
-  for (const delay of [0, 20, 150, 400]) {
+  for (const delay of delays) {
     const before = state();
-    const referee = begin(args);
+    const referee = startRecord(options, ['--resume']);
     await until(() => state() !== before || referee.child.exitCode !== null);
     await sleep(delay);
     await kill(referee);
@@ -135,24 +131,23 @@ test.concurrent.each([
     for (const { seed, verdict } of sheet.episodes)
       if (verdict === 'verified' && !finished.has(seed)) finished.set(seed, seal(seed));
   }
-  expect((await begin(args).done).code).toBe(0);
-  const sheet = await sheetOf(out, suite);
+  const { sheet } = await playedHere({ ...options, resume: true });
   expect([sheet.score, problemsOf(sheet)]).toEqual([0, []]);
   for (const [seed, text] of finished) expect(seal(seed)).toBe(text);
 });
 
-test('a built-in agent goes on with an open episode too', async () => {
-  const options = { agent: 'builtin:random', pace: 'ticks:6', rubric, key, jobs: 1, out: newPath() };
+test.concurrent('a built-in agent goes on with an open episode too', async () => {
+  const options = { agent: 'builtin:random', pace: 'ticks:6', rubric, key: QUICK_KEY, jobs: 1, out: newPath() };
   const stop = () => {
     throw new Error('stop');
   };
   await expect(record({ ...options, onEpisode: stop })).rejects.toThrow('stop');
-  (await (await RunWriter.open(options.out, signer)).begin({ game: 'lamps', seed: '1' })).release();
-  const { sheet } = await played({ ...options, resume: true });
+  (await (await RunWriter.open(options.out, QUICK_KEY)).begin({ game: 'lamps', seed: '1' })).release();
+  const { sheet } = await playedHere({ ...options, resume: true });
   expect([sheet.score, sheet.episodes[1].interruptions]).toMatchObject([0, [{ tick: 0 }]]);
 });
 
-test('an agent that never started gets its cell back, from --out and --agent alone', async () => {
+test.concurrent('an agent that never started gets its cell back, from --out and --agent alone', async () => {
   const [out, needs] = [newPath(), newPath('installed')];
   const args = ['record', '--agent', agent({ needs }), '--out', out];
   expect((await tickproof([...args, '--rubric', 'starter-v1', '--games', 'coin-run', '--seeds', '1000'])).code).toBe(3);

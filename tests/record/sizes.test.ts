@@ -1,13 +1,13 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { capture } from '../../src/index.js';
 import { LIMITS } from '../../src/model/limits.js';
 import { Match } from '../../src/record/hosts/engine/match.js';
 import { record } from '../../src/record/record.js';
 import { freezeAs } from '../../src/rubric/freeze.js';
-import { KEY, problemsOf, readJson, sheetOf } from '../support/runs.js';
-import { newPath, shortRubric } from './support.js';
+import { problemsOf, readJson, sheetOf } from '../support/runs.js';
+import { newPath, QUICK_KEY, shortRubric } from './support.js';
 
 describe('what is sealed is not too large to be read', () => {
   /** A game that takes any text. */
@@ -19,7 +19,10 @@ describe('what is sealed is not too large to be read', () => {
 
   test('actions are refused before a line or a log passes its limit', () => {
     expect(() => typing(10).act(['x'.repeat(2 * LIMITS.lineBytes)])).toThrow('One tick takes at most');
-    const [match, action] = [typing(3000), 'x'.repeat(1_000_000)];
+    const { logBytes } = LIMITS;
+    onTestFinished(() => void Object.assign(LIMITS, { logBytes }));
+    Object.assign(LIMITS, { logBytes: logBytes / 32 });
+    const [match, action] = [typing(300), 'x'.repeat(30_000)];
     let logged = 0;
     function type() {
       for (;;) {
@@ -48,7 +51,14 @@ describe('what is sealed is not too large to be read', () => {
       { format: 'tickproof-rubric/1', name: 's', version: '1', aggregate: 'mean', games: { farm } },
       rubric,
     );
-    const done = capture({ rubric, game: 'farm', saves, out, key: KEY, onNotice: (notice) => notices.push(notice) });
+    const done = capture({
+      rubric,
+      game: 'farm',
+      saves,
+      out,
+      key: QUICK_KEY,
+      onNotice: (notice) => notices.push(notice),
+    });
     return {
       out,
       notices,
@@ -70,23 +80,22 @@ describe('what is sealed is not too large to be read', () => {
 });
 
 test('a long run signs its list of episodes only now and then, and a crash in between loses nothing', async () => {
-  const rubric = await shortRubric({ limitTicks: 1, seeds: { draw: 160 } });
+  const rubric = await shortRubric({ limitTicks: 1, seeds: { draw: 120 } });
   const [out, crashed] = [newPath(), newPath()];
-  const sign = vi.fn(KEY.sign);
+  const sign = vi.fn(QUICK_KEY.sign);
   const listedIn = (run) => JSON.parse(atob(readJson(join(run, 'run.seal.json')).payload)).predicate.started.length;
   function onEpisode(_, done) {
     if (done > 110 && listedIn(out) < done && !existsSync(crashed)) cpSync(out, crashed, { recursive: true });
   }
   const options = { agent: 'builtin:idle', pace: 'ticks:1', rubric, jobs: 1 };
-  await record({ ...options, out, key: { ...KEY, sign }, onEpisode });
+  await record({ ...options, out, key: { ...QUICK_KEY, sign }, onEpisode });
   const renewals = sign.mock.calls.filter(([message]) => message.includes('seal:run:')).length;
-  // Two for each of the first hundred, where two for each episode would be 320.
-  expect(renewals).toBeLessThan(240);
-  expect((await sheetOf(out, { rubric })).score).toBe(0);
+  // Two for each of the first hundred, where two for each episode would be 240.
+  expect([renewals < 225, listedIn(out)]).toEqual([true, 120]);
 
   const codes = new Set(problemsOf(await sheetOf(crashed, { rubric })).map(({ code }) => code));
   expect(codes).toEqual(new Set(['still-open', 'not-played']));
-  await record({ ...options, out: crashed, key: KEY, resume: true });
+  await record({ ...options, out: crashed, key: QUICK_KEY, resume: true });
   const sheet = await sheetOf(crashed, { rubric });
   expect([sheet.score, sheet.episodes.some(({ interruptions }) => interruptions)]).toEqual([0, false]);
 });

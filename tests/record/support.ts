@@ -1,13 +1,32 @@
+import { createPrivateKey, sign } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { vi } from 'vitest';
 import { record } from '../../src/record/record.js';
+import { arcade } from '../../src/replay/arcade.js';
 import { freezeAs } from '../../src/rubric/freeze.js';
 import { verify } from '../../src/verify/verify.js';
-import { ROOT, tempDir } from '../support/cli.js';
+import { BIN, ROOT, start, tempDir } from '../support/cli.js';
 import { KEY } from '../support/runs.js';
 
 export const newPath = (name = 'run') => join(tempDir(), name);
+
+const SECRET = createPrivateKey({
+  key: { kty: 'OKP', crv: 'Ed25519', d: Buffer.alloc(32, 1).toString('base64url'), x: '' },
+  format: 'jwk',
+});
+/** `KEY`, whose signatures Node makes a hundred times as fast as tweetnacl does. */
+export const QUICK_KEY = { ...KEY, sign: (message) => sign(null, message, SECRET) };
+
+export function keyFile() {
+  const file = newPath('key.pem');
+  writeFileSync(file, SECRET.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600 });
+  return file;
+}
+
+/** For a file whose concurrent tests mostly wait. */
+export const allAtOnce = () => vi.setConfig({ maxConcurrency: 12 });
 
 /** The command of the test agent, with a plan. */
 export const agent = (plan = {}) =>
@@ -29,9 +48,22 @@ export const sheetOf = async (run, rubric?) => (await verify(run, { rubric, jobs
 export async function played(options) {
   const notices: string[] = [];
   const onNotice = (notice) => notices.push(notice);
-  const { out, episodes } = await record({ out: newPath(), key: KEY, onNotice, ...options });
+  const { out, episodes } = await record({ out: newPath(), key: QUICK_KEY, onNotice, ...options });
   const sheet = await sheetOf(out, options.rubric);
   return { out, episodes, notices, sheet, episode: sheet.episodes.find(({ evidence }) => evidence) };
+}
+
+/** A run that is given its engine is played in the calling thread, which saves the start of another. */
+export const HERE = { engine: arcade };
+export const playedHere = (options) => played({ ...HERE, ...options });
+
+/** Starts the `record` command, for a test that must signal it. `again` has the options that resume its run here. */
+export function startRecord(options, flags = [], spawning = {}) {
+  const { out = newPath() } = options;
+  const { pace, ...named } = { key: keyFile(), ...options, out };
+  const given = [...(pace ? [pace.split(':')] : []), ...Object.entries(named)];
+  const args = ['record', ...given.flatMap(([name, value]) => [`--${name}`, `${value}`]), ...flags];
+  return { ...start(process.execPath, [BIN, ...args], spawning), out, again: { ...options, out, resume: true } };
 }
 
 /** The whole lines of a log, which may not be there yet. */

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { formatDecision, parseDecisions } from '../../src/formats/native/decision-log.js';
 import { EvidenceError } from '../../src/model/errors.js';
 import { copyOf, editJson, problemsOf, reseal } from '../support/runs.js';
-import { editLines, jsonLines, played, sheetOf, shortRubric } from './support.js';
+import { editLines, jsonLines, played, QUICK_KEY, sheetOf, shortRubric } from './support.js';
 
 const rubric = await shortRubric({ limitTicks: 120, seeds: ['0', '1'] });
 const thinker =
@@ -15,11 +15,12 @@ const thinker =
     await sleep(ms);
     return tick % 24 === 12 ? [] : [`move ${tick} 9`];
   };
-const [turns, clock, slowClock, simulated] = await Promise.all([
+const [turns, clock, slowClock, simulated, idle] = await Promise.all([
   played({ agent: thinker(5), pace: 'ticks:12', rubric, idleTimeout: 100, totalTimeout: 1000 }),
   played({ agent: thinker(40), pace: 'clock:60', rubric, jobs: 2 }),
-  played({ agent: thinker(5), pace: 'clock:6', rubric: await shortRubric({ limitTicks: 18 }) }),
+  played({ agent: thinker(5), pace: 'clock:6', rubric: await shortRubric({ limitTicks: 12 }) }),
   played({ agent: 'builtin:random', pace: 'ticks:12', rubric, jobs: 1 }),
+  played({ agent: () => sleep(50, []), pace: 'clock:60', rubric, jobs: 2 }),
 ]);
 
 const log = (run, id = 'lamps-0') => join(run, id, 'decisions.jsonl');
@@ -35,7 +36,7 @@ const shrinkTimes = decisions((lines) => lines.map((line) => Object.assign(line,
 function forge({ out }, edits) {
   const run = copyOf(out);
   for (const edit of edits) edit(run);
-  return sheetOf(reseal(run), rubric);
+  return sheetOf(reseal(run, { key: QUICK_KEY }), rubric);
 }
 
 test('the sheet pools the response times of all decisions', () => {
@@ -122,7 +123,6 @@ test("a run that drops one episode's decisions has no response times at all", as
 });
 
 test('so has one that empties them, on a clock', async () => {
-  const idle = await played({ agent: () => [], pace: 'clock:60', rubric, jobs: 2 });
   const emptied = [(run) => editLines(log(run), () => [])];
   // The last decision may have outlasted the game.
   if (idle.episode.wallSeconds !== 2) emptied.push(claim({ wallSeconds: 2 }));
@@ -138,10 +138,11 @@ test('a game on a clock that ends in the same stall as the idle timeout verifies
 
 test('a referee that stalls, in a turn or between turns, leaves a run that verifies', async () => {
   const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 130);
+  const terms = { agent: thinker(3), rubric: await shortRubric({ limitTicks: 48, seeds: ['0', '1'] }), jobs: 2 };
   const timer = setInterval(stall, 190);
-  const runs = await Promise.all(
-    ['clock:60', 'ticks:6'].map((pace) => played({ agent: thinker(3), pace, rubric, jobs: 2 })),
-  ).finally(() => clearInterval(timer));
+  const runs = await Promise.all(['clock:60', 'ticks:6'].map((pace) => played({ ...terms, pace }))).finally(() =>
+    clearInterval(timer),
+  );
   for (const { sheet } of runs) expect([sheet.score, problemsOf(sheet)]).toEqual([0, []]);
 });
 

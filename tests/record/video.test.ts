@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tickproof } from '../support/cli.js';
 import { copyOf, editJson, readJson, reseal } from '../support/runs.js';
-import { agent, newPath, played, sheetOf, shortRubric } from './support.js';
+import { newPath, played, sheetOf, shortRubric } from './support.js';
 
-const rubric = await shortRubric({ games: { lamps: {}, rally: {} }, limitTicks: 30 });
-const { out, sheet } = await played({ agent: agent(), pace: 'ticks:6', rubric, video: true });
+const rubric = await shortRubric({ games: { lamps: {}, rally: {} }, limitTicks: 12 });
+const { out, sheet } = await played({ agent: () => [], pace: 'ticks:6', rubric, video: true });
 
 test('--video adds a recording that is checked against the replay', () => {
   for (const { verdict, checks } of sheet.episodes)

@@ -12,8 +12,8 @@ import { openRequestLog } from '../../src/record/agent/request-log.js';
 import { record } from '../../src/record/record.js';
 import { generateKey } from '../../src/sign/keys.js';
 import { ROOT, tempDir, tickproof } from '../support/cli.js';
-import { KEY, readJson, sheetOf, trustFile } from '../support/runs.js';
-import { agent, newPath, played, shortRubric } from './support.js';
+import { readJson, sheetOf, trustFile } from '../support/runs.js';
+import { agent, HERE, newPath, playedHere, QUICK_KEY, shortRubric } from './support.js';
 
 const rubric = await shortRubric({ seeds: { draw: 1 } });
 const PROBE = join(ROOT, 'tests/record/probe.py');
@@ -144,13 +144,15 @@ describe('--witnessed is refused, before anything is written,', () => {
   });
 
   test('for an agent in this process', () =>
-    expect(played({ agent: () => [], pace: 'ticks:30', witnessed: true })).rejects.toThrow('refused for a function'));
+    expect(playedHere({ agent: () => [], pace: 'ticks:30', witnessed: true })).rejects.toThrow(
+      'refused for a function',
+    ));
 });
 
 test('a resume isolates the agent, though it does not give the flag again', async () => {
   const [out, outside] = [newPath(), newPath('outside')];
   writeFileSync(outside, '');
-  const options = { agent: `${agent({ needs: outside })}`, pace: 'ticks:30', rubric, out, key: KEY };
+  const options = { ...HERE, agent: agent({ needs: outside }), pace: 'ticks:30', rubric, out, key: QUICK_KEY };
   const scores = async (more) => (await record({ ...options, ...more })).episodes.map(({ score }) => score);
   expect(await scores({ witnessed: true })).toEqual([null]);
   expect(await scores({ resume: true })).toEqual([null]);
@@ -159,6 +161,6 @@ test('a resume isolates the agent, though it does not give the flag again', asyn
 
 test("a witnessed agent's ledger is sealed", async () => {
   const ledger = '{"model":"m","usage":null}\n';
-  const { out, episode } = await played({ agent: agent({ ledger }), pace: 'ticks:30', rubric, witnessed: true });
+  const { out, episode } = await playedHere({ agent: agent({ ledger }), pace: 'ticks:30', rubric, witnessed: true });
   expect(readFileSync(join(out, episode.id, 'requests.jsonl'), 'utf8')).toBe(ledger);
 });

@@ -1,13 +1,27 @@
 // An agent on the MCP SDK's client: `mcp.mjs 1|2|2-modern CONFIG balloons`, or with a file of calls in place of `balloons`.
+// The line `plain` makes the same requests without the SDK, which takes far longer to load than a test's calls do.
 // It writes what each call of a file gave to FILE.out, and `["sleep", MS]` there is no call.
 import { appendFileSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inflateSync } from 'node:zlib';
 
 const [line, config, plan] = process.argv.slice(2);
 const RED = Buffer.from([230, 57, 70]);
 
+const { url } = JSON.parse(readFileSync(config, 'utf8')).mcpServers.game;
+
+async function post(method, params) {
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+  const response = await new Promise((resolve) => request(url, { method: 'POST', headers }, resolve).end(body));
+  return JSON.parse(/{.*/.exec(await text(response))[0]).result;
+}
+
 async function connect() {
+  if (line === 'plain')
+    return { listTools: () => post('tools/list'), callTool: (params) => post('tools/call', params) };
   const { Client, StreamableHTTPClientTransport } =
     line === '1'
       ? {
@@ -19,7 +33,6 @@ async function connect() {
     { name: 'test', version: '1' },
     line === '2-modern' ? { versionNegotiation: { mode: { pin: '2026-07-28' } } } : {},
   );
-  const { url } = JSON.parse(readFileSync(config, 'utf8')).mcpServers.game;
   await client.connect(new StreamableHTTPClientTransport(new URL(url)));
   return client;
 }
@@ -43,8 +56,11 @@ if (plan === 'balloons') {
 } else {
   for (const [name, given] of JSON.parse(readFileSync(plan, 'utf8'))) {
     const { content = [], isError = false } = name === 'sleep' ? await sleep(given, {}) : await call(name, given);
-    const text = content.find((each) => each.text)?.text;
-    appendFileSync(`${plan}.out`, `${JSON.stringify({ isError, hasPicture: content[0]?.type === 'image', text })}\n`);
+    const said = content.find((each) => each.text)?.text;
+    appendFileSync(
+      `${plan}.out`,
+      `${JSON.stringify({ isError, hasPicture: content[0]?.type === 'image', text: said })}\n`,
+    );
   }
 }
-await client.close();
+await client.close?.();
