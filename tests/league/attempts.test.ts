@@ -1,20 +1,37 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { setSuspended } from '../../src/league/entrants.js';
 import { authorization, call } from '../../src/record/league/client.js';
 import { CLOSE } from '../../src/record/league/protocol.js';
 import { openSeal } from '../../src/sign/seal.js';
 import { within } from '../../src/system/within.js';
-import { tickproof, until } from '../support/cli.js';
-import { begin, connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+import { until } from '../support/cli.js';
+import {
+  begin,
+  connect,
+  connectAgain,
+  enter,
+  forfeit,
+  idle,
+  inLeague,
+  newLeague,
+  rubricOf,
+  serve,
+  sheetOf,
+  startAttempt,
+} from './support.js';
 
+vi.setConfig({ maxConcurrency: 20 });
+
+const OPEN_FILES = 600;
 let dir: string;
 let server: Awaited<ReturnType<typeof serve>>;
 const newcomer = () => enter(dir, server.url);
 const statusOf = async (link, method, path) =>
   (await fetch(server.url + path, { method, headers: { authorization: authorization(link, method, path) } })).status;
-const forfeit = (link, { id }) => call(link, 'POST', `/api/attempts/${id}/forfeit`);
 const runOf = ({ id }) =>
   inLeague(dir, async ({ db }) => {
     const { plan } = await db.selectFrom('attempts').select('plan').where('id', '=', id).executeTakeFirst();
@@ -23,10 +40,10 @@ const runOf = ({ id }) =>
 
 beforeAll(async () => {
   const short = await rubricOf({ lamps: {}, pairs: {} });
-  const long = await rubricOf({ lamps: { limitTicks: 10_800 } }, { name: 'long' });
+  const long = await rubricOf({ lamps: { limitTicks: 3600 } }, { name: 'long' });
   const hidden = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'game-1' } } }, { name: 'hidden' });
   dir = await newLeague([short, long, hidden], { limits: { attemptsPerDay: 2, openEpisodes: 1, silentSeconds: 2 } });
-  server = await serve(dir);
+  server = await serve(dir, { within: ['sh', '-c', `ulimit -n ${OPEN_FILES} && exec "$@"`, 'sh'] });
 });
 
 describe.concurrent('an attempt', () => {
@@ -140,8 +157,9 @@ describe.concurrent('an episode', () => {
     await expect(connect(link, attempt, 1)).rejects.toThrow('429');
     expect((await silent.closed).code).toBe(CLOSE.silent);
     expect(silent.heard.map(({ type }) => type)).toEqual(['ready']);
-    await sleep(500);
-    const result = await idle(await begin(link, attempt));
+    const again = await connectAgain(link, attempt);
+    again.send({ type: 'start' });
+    const result = await idle(again);
     expect((await connect(link, attempt)).ready).toEqual({ type: 'result', result });
     await idle(await begin(link, attempt, 1));
     expect((await sheetOf(link, attempt)).episodes.map(({ interruptions }) => interruptions)).toEqual([
@@ -160,30 +178,36 @@ describe.concurrent('an episode', () => {
       [CLOSE.refused, (player) => player.send({ type: 'fail', how: 'agent-never-started' })],
       [CLOSE.refused, (player) => player.send({ type: 'requests', lines: '[]\n' })],
       [1009, (player) => player.send({ ...reply, nonce: 'n'.repeat(70_000) })],
-      [CLOSE.refused, () => tickproof(['league', 'suspend', dir, name])],
+      [CLOSE.refused, () => inLeague(dir, (league) => setSuspended(league, name, true))],
     ];
     const hostings = new Set();
-    for (const [code, abuse] of abuses) {
+    const closings = [];
+    for (const [, abuse] of abuses) {
       const player = await begin(link, attempt);
       await player.next();
       hostings.add(player.ready.hosting);
       await abuse(player);
-      expect((await player.closed).code, `${abuse}`).toBe(code);
+      await until(() => player.socket.readyState !== player.socket.OPEN, `the refusal of ${abuse}`);
+      closings.push(player.closed);
     }
+    expect((await Promise.all(closings)).map(({ code }) => code)).toEqual(abuses.map(([code]) => code));
     expect(hostings.size).toBe(1);
   });
 
   test('gives a client that has sent too much no fresh allowance for connecting again', async () => {
     const { link } = await newcomer();
     const attempt = await startAttempt(link, { rubric: 'long', pace: 'clock:60' });
-    const player = await begin(link, attempt);
-    await player.next();
     const flood = JSON.stringify({ type: 'reply', nonce: 'n'.repeat(60_000), actions: [] });
-    // It connects again as soon as it is refused, and does not wait for the goodbye.
     const again = () => connect(link, attempt).catch((error) => error.message);
-    for (let sent = 0; sent < 30; sent++) player.socket.send(flood);
-    await until(() => player.socket.readyState !== player.socket.OPEN, 'the refusal');
-    expect(await again()).toMatch(/429/);
+    // The allowance is renewed every two seconds, which may fall just after a flood.
+    const player = await until(async () => {
+      const flooder = await begin(link, attempt);
+      await flooder.next();
+      for (let sent = 0; sent < 30; sent++) flooder.socket.send(flood);
+      // It connects again as soon as it is refused, and does not wait for the goodbye.
+      await until(() => flooder.socket.readyState !== flooder.socket.OPEN, 'the refusal');
+      return /429/.test(await again()) && flooder;
+    }, 'a connection to be refused');
     expect((await player.closed).code).toBe(CLOSE.refused);
     expect((await until(async () => (await again()).ready, 'a new allowance')).hosting).toBe(player.ready.hosting);
   });
@@ -212,4 +236,19 @@ describe.concurrent('a request', () => {
     expect((await fetch(`${server.url}/api/attempts`, { method: 'POST', headers, body })).status).toBe(401);
     expect(await statusOf(link, 'GET', '/api/attempts/latest')).toBe(404);
   });
+});
+
+test('more connections than a server may have files open stop no clock', async () => {
+  const { link } = await newcomer();
+  const player = await begin(link, await startAttempt(link));
+  const picture = await player.next();
+  const crowd = Array.from({ length: OPEN_FILES }, () =>
+    createConnection(server.port, '127.0.0.1').on('error', () => {}),
+  );
+  try {
+    await Promise.race(crowd.map((socket) => once(socket.resume(), 'close').catch(() => {})));
+    expect(await idle(player, picture)).toMatchObject({ ticks: 120 });
+  } finally {
+    for (const socket of crowd) socket.destroy();
+  }
 });

@@ -1,22 +1,38 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { signReview } from '../../src/audit/review.js';
+import { restore } from '../../src/league/backup/restore.js';
+import { dispute } from '../../src/league/client/dispute.js';
+import { listCases } from '../../src/league/client/review.js';
 import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
+import { regrade } from '../../src/league/grading/regrade.js';
 import { openApi } from '../../src/league/openapi.js';
 import { digestOf, hexOf } from '../../src/model/digest.js';
-import { authorization, call } from '../../src/record/league/client.js';
+import { authorization, call, findLeague } from '../../src/record/league/client.js';
 import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
 import { startRedis } from '../support/redis.js';
 import { filesIn, liveRun } from '../support/runs.js';
 import { membersOf, zipOf } from '../support/zips.js';
-import { enter, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+import {
+  begin,
+  connectAgain,
+  enter,
+  forfeit,
+  idle,
+  inLeague,
+  newLeague,
+  rubricOf,
+  serve,
+  sheetOf,
+  startAttempt,
+} from './support.js';
 
 const rubric = await rubricOf({ lamps: {} });
-const dir = await newLeague([rubric], { limits: { bundleBytes: 1 << 20 } });
+const secret = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1' } } }, { name: 'secret' });
+const dir = await newLeague([rubric, secret], { limits: { bundleBytes: 1 << 20 } });
 const server = await serve(dir);
 const ada = await enter(dir, server.url, 'Ada');
 const judge = await enter(dir, server.url, 'Judge', 'reviewer');
@@ -25,7 +41,7 @@ const get = (path, url = server.url) => fetch(`${url}/${path}`);
 const textAt = async (path, url = server.url) => (await get(path, url)).text();
 const as = ({ keyFile }, ...args) => tickproof([...args, '--league', server.url, '--key', keyFile]);
 const bundleOf = async (name) => zipOf(membersOf(await liveRun({ rubric, witnessed: false, agent: { name } })));
-const ranked = async (link, file) => verdictOn(link, (await submitBundle(link, file)).id);
+const ranked = async (link, file, under = undefined) => verdictOn(link, (await submitBundle(link, file, under)).id);
 function fileOf(bytes) {
   const file = join(tempDir(), 'run.zip');
   writeFileSync(file, bytes);
@@ -38,7 +54,7 @@ async function rowOf(name) {
 
 test('an attempt has an official row, a replay, and a download that verifies to the same sheet', async () => {
   const attempt = await startAttempt(ada.link);
-  await call(ada.link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+  await forfeit(ada.link, attempt);
   const sheet = await sheetOf(ada.link, attempt);
   expect((await rowOf('bot')).kind).toBe('official');
   const [{ page }] = (await (await get(`api/runs/${attempt.id}`)).json()).gradings;
@@ -68,11 +84,11 @@ test('a bundle is verified once, and the board follows its disputes and reviews'
   const [{ id }] = JSON.parse(first.sheet).episodes;
   const done = { code: 0, stderr: expect.not.stringContaining('tickproof:') };
   expect(await as(ada, 'dispute', zip, id, '--reason', '<b>Too low')).toMatchObject(done);
-  expect((await as(ada, 'disputes')).stderr).toContain('role reviewer');
+  await expect(listCases(ada.link)).rejects.toThrow('role reviewer');
   expect((await as(judge, 'disputes')).stdout).toContain('<b>Too low');
   expect(await as(judge, 'audit', first.id, id)).toMatchObject(done);
   expect(await as(judge, 'review', first.id, id, '--dismiss', '--reason', 'It is right')).toMatchObject(done);
-  expect(await as(ada, 'dispute', first.id, id, '--reason', 'Look again')).toMatchObject(done);
+  await dispute(ada.link, first.id, id, 'Look again');
   expect(await as(judge, 'review', first.id, id, '--reject', '--reason', 'Copied', '--attach', zip)).toMatchObject(
     done,
   );
@@ -86,47 +102,11 @@ test('what is too large or is no run gets its reason, with no path of the server
   expect((await ranked(ada.link, fileOf('not a zip'))).refusal).toMatch(/^[^/]*bundle\.zip[^/]*$/);
 });
 
-test('a backup restores to the same board, and a new rubric grades its runs through a queue', async () => {
-  await ranked(ada.link, await bundleOf('kept'));
-  const attempt = await startAttempt(ada.link, { agent: { name: 'live' } });
-  await call(ada.link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
-  await sheetOf(ada.link, attempt);
-  const [backup, restored] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
-  expect(await tickproof(['league', 'backup', dir, backup])).toMatchObject({ code: 0 });
-  expect(await tickproof(['league', 'restore', backup, restored])).toMatchObject({ code: 0 });
-  const redis = await startRedis();
-  // With a root that holds nothing, the worker can have the evidence only from the queue.
-  const worker = start(process.execPath, [BIN, 'worker', '--queue', redis.url, '--jobs', '1', '--root', tempDir()]);
-  try {
-    const { url, stop } = await serve(restored, { args: ['--queue', redis.url] });
-    expect(await textAt('report.json', url)).toBe(await textAt('report.json'));
-    await tickproof(['league', 'add-rubric', restored, await rubricOf({ lamps: {} }, { version: '2' })]);
-    await tickproof(['league', 'regrade', restored, '--rubric', 'short']);
-    const rows = await until(async () => {
-      await sleep(200);
-      const { boards } = JSON.parse(await textAt('report.json', url));
-      const regraded = boards.filter((each) => each.rubric.version === '2');
-      const all = regraded.flatMap(({ runs, class: kind }) => runs.map((run) => ({ ...run, kind })));
-      return ['kept', 'live'].every((name) => all.some(({ agent }) => agent === name)) && all;
-    });
-    expect(rows.filter(({ kind }) => kind !== 'provisional')).toEqual([]);
-    expect(rows.find(({ agent }) => agent === 'kept').score).toBe((await rowOf('kept')).score);
-    expect((await stop()).code).toBe(0);
-  } finally {
-    worker.child.kill('SIGKILL');
-    await redis.kill();
-  }
-  writeFileSync(join(backup, 'tables/runs.jsonl'), '');
-  expect((await tickproof(['league', 'restore', backup, join(tempDir(), 'x')])).stderr).toContain('has changed');
-});
-
-test('a held-out game is in no page, answer, download or log, and a quota holds', async () => {
-  const secret = await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1' } } });
-  const home = await newLeague([secret], { limits: { submissionsPerDay: 1 } });
-  const { url, stop } = await serve(home);
-  const { link } = await enter(home, url);
-  const attempt = await startAttempt(link);
-  await call(link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+test('a held-out game is in no page, answer, download or log', async () => {
+  const { url } = server;
+  const { link } = await enter(dir, url);
+  const attempt = await startAttempt(link, { rubric: 'secret' });
+  await forfeit(link, attempt);
   const { episodes } = await sheetOf(link, attempt);
   const json = { run: attempt.id, episode: episodes.at(-1).id, reason: 'It is pairs' };
   await call(link, 'POST', '/api/disputes', { json });
@@ -139,10 +119,9 @@ test('a held-out game is in no page, answer, download or log, and a quota holds'
   for (const name of ['bundle.zip', 'rubric.json'])
     expect((await get(page.replace('index.html', name), url)).status).toBe(404);
   await expect(call(link, 'GET', `/api/cases/${attempt.id}/run.zip`)).rejects.toThrow('role reviewer');
-  const { refusal } = await ranked(link, zipOf([{ name: '../pairs', data: Buffer.from('x') }]));
-  await expect(submitBundle(link, fileOf('another'))).rejects.toThrow('in 24 hours');
+  const { refusal } = await ranked(link, zipOf([{ name: '../pairs', data: Buffer.from('x') }]), 'secret');
   expect(html).toContain('Withheld, since');
-  for (const text of [view, html, refusal, await textAt('report.json', url), (await stop()).stderr])
+  for (const text of [view, html, refusal, await textAt('report.json', url), server.out.stderr])
     expect(text).not.toMatch(/\bpairs\b/);
 });
 
@@ -218,4 +197,48 @@ test('the OpenAPI description is valid, and every answer is as it says', async (
     await ask(`GET /api/${path}`, judging);
   for (const path of ['healthz', 'report.json', 'trust.json']) await ask(`GET /${path}`);
   expect([...untried]).toEqual(['GET /api/attempts/{id}/episodes/{place}']);
+});
+
+test('a backup restores to the same board and open attempts, and a new rubric grades its runs through a queue', async () => {
+  const { id: kept } = await ranked(ada.link, await bundleOf('kept'));
+  const attempt = await startAttempt(ada.link, { agent: { name: 'midway' } });
+  const before = await begin(ada.link, attempt);
+  before.send({ type: 'reply', nonce: (await before.next()).nonce, actions: ['move 5 5'] });
+  const { tick } = await before.next();
+  const [backup, restored] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
+  expect(await tickproof(['league', 'backup', dir, backup])).toMatchObject({ code: 0 });
+  expect(await tickproof(['league', 'restore', backup, restored])).toMatchObject({ code: 0 });
+  const redis = await startRedis();
+  // With a root that holds nothing, the worker can have the evidence only from the queue.
+  const worker = start(process.execPath, [BIN, 'worker', '--queue', redis.url, '--jobs', '1', '--root', tempDir()]);
+  try {
+    const { url, stop } = await serve(restored, { args: ['--queue', redis.url, '--jobs', '1'] });
+    expect(await textAt('report.json', url)).toBe(await textAt('report.json'));
+
+    const link = await findLeague(url, ada.key);
+    const after = await connectAgain(link, attempt);
+    after.send({ type: 'start' });
+    const picture = await after.next();
+    expect([picture.tick, tick]).toEqual([30, 30]);
+    await idle(after, picture);
+    const { standing, episodes } = await sheetOf(link, attempt);
+    expect([standing, episodes[0].interruptions.length, episodes[0].activity.inputs]).toEqual(['official', 1, 1]);
+
+    await tickproof(['league', 'add-rubric', restored, await rubricOf({ lamps: {} }, { version: '2' })]);
+    for (const run of [kept, attempt.id]) await inLeague(restored, (open) => regrade(open, { rubric: 'short', run }));
+    const rows = await until(async () => {
+      const { boards } = JSON.parse(await textAt('report.json', url));
+      const regraded = boards.filter((each) => each.rubric.version === '2');
+      const all = regraded.flatMap(({ runs, class: kind }) => runs.map((run) => ({ ...run, kind })));
+      return all.length === 2 && all;
+    });
+    expect(rows.filter(({ kind }) => kind !== 'provisional')).toEqual([]);
+    expect(rows.find(({ agent }) => agent === 'kept').score).toBe((await rowOf('kept')).score);
+    expect((await stop()).code).toBe(0);
+  } finally {
+    worker.child.kill('SIGKILL');
+    await redis.kill();
+  }
+  writeFileSync(join(backup, 'tables/runs.jsonl'), '');
+  await expect(restore(backup, join(tempDir(), 'x'))).rejects.toThrow('has changed');
 });

@@ -1,15 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { buildReport, readSheets, recordInLeague } from '../../src/index.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { KEY, agent as meteredAgent, PRICE, PRICES, startApi } from '../meter/api.js';
 import { startPlay } from '../play/support.js';
-import { ROOT, start, tempDir, tickproof, verifyJson } from '../support/cli.js';
-import { filesIn, readJson } from '../support/runs.js';
+import { ROOT, start, tempDir, tickproof } from '../support/cli.js';
+import { filesIn, readJson, sheetOf } from '../support/runs.js';
 import { enter, newLeague, rubricOf, serve } from './support.js';
+
+vi.setConfig({ maxConcurrency: 8 });
 
 const BALLOONS = `python3 ${join(ROOT, 'examples/agents/balloons.py')}`;
 let dir: string;
@@ -27,12 +29,17 @@ beforeAll(async () => {
 });
 
 async function recorder() {
-  const { keyFile } = await enter(dir, url);
+  const { key, keyFile } = await enter(dir, url);
   const own = ['--league', url, '--key', keyFile];
   const record = (out, agent, args, env = {}) =>
     tickproof(['record', ...own, '--agent', agent, '--out', out, ...args], { env });
-  return { own, keyFile, record };
+  return { own, key, keyFile, record };
 }
+
+const relays = [];
+afterAll(() => {
+  for (const relay of relays) relay.close();
+});
 
 /** A way to the league on which a WebSocket's round trip takes that long. */
 async function slowLink(league, roundTripMs) {
@@ -53,30 +60,30 @@ async function slowLink(league, roundTripMs) {
     }
   });
   await new Promise((resolve) => relay.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void relay.close());
+  relays.push(relay);
   return { url: `http://127.0.0.1:${relay.address().port}`, sockets };
 }
 
-describe('record --league', () => {
+describe.concurrent('record --league', () => {
   test("ends with an official run that verifies to the league's sheet, and its log loses the next attempt", async () => {
-    const { record, keyFile } = await recorder();
+    const { record, key } = await recorder();
     const out = newPath();
     const { stdout, stderr, code } = await record(out, BALLOONS, ['--ticks', '6']);
     expect([code, stdout], stderr).toEqual([0, expect.stringContaining('Attempt 1 scored 1 of 1, and is official.')]);
     const page = await fetch(/Its page is (\S+)/.exec(stderr)[1]);
     expect([page.status, page.url]).toEqual([200, expect.stringMatching(/\/runs\/[0-9a-f]{20}\//)]);
     const trust = join(dir, 'trust.json');
-    const { sheet } = await verifyJson([out, '--trust', trust, '--rubric', rubric]);
+    const sheet = await sheetOf(out, { trust, rubric });
     expect(sheet).toEqual(sheetBeside(out));
     expect(sheet.doesNotProve.join()).toMatch(/Which model played, or that no person did/);
-    expect((await verifyJson([out, '--rubric', rubric])).sheet).not.toHaveProperty('entrant');
+    expect((await sheetOf(out, { rubric })).entrant).toBeUndefined();
 
     const log = readFileSync(join(out, sheet.episodes[0].id, 'inputs.txt'), 'utf8');
     const inputs = [...log.matchAll(/^(\d+)\W+(\w.*)$/gm)];
     expect(inputs.length).toBe(sheet.activity.inputs);
     const agent = ({ tick }) => inputs.filter(([, at]) => Number(at) === tick).map(([, , action]) => action);
     const outs = [out, newPath(), newPath()];
-    const options = { league: url, key: keyFile, agent, pace: 'ticks:6' };
+    const options = { league: url, key, agent, pace: 'ticks:6' };
     expect((await recordInLeague({ ...options, out: outs[1], name: 'Balloons' })).sheet.score).toBe(0);
     await recordInLeague({ ...options, out: outs[2], name: 'other', pace: 'ticks:60' });
 
@@ -100,25 +107,6 @@ describe('record --league', () => {
     const { code, stderr } = await (await recorder()).record(out, agent, ['--via', 'mcp', '--ticks', '6']);
     expect(code, stderr).toBe(0);
     expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
-  });
-
-  test("shows each turn through x11 before the next screenshot, over a slow link, and takes the display's inputs", async () => {
-    const [out, shots] = [newPath(), tempDir()];
-    const turns = ['mousemove 10 20 click 1 key F1', 'key --delay 0 F1 F1'];
-    const looks = turns.map((turn, at) => `scrot ${shots}/${at}.ppm && xdotool ${turn} sleep 0.1`);
-    const agent = `${looks.join(' && ')} && scrot ${shots}/2.ppm`;
-    const { keyFile: key } = await recorder();
-    const { url: league } = await slowLink(url, 400);
-    const { sheet } = await recordInLeague({ league, key, agent, via: 'x11', pace: 'ticks:60', out });
-    const [{ seed, activity }] = sheet.episodes;
-    expect(activity.inputs).toBe(3);
-    const game = arcade.start('balloons', seed, 1200);
-    for (const [at, tick] of [0, 60, 180].entries()) {
-      if (at === 1) for (const verb of ['move', 'press', 'release']) game.act(`${verb} 10 20`);
-      while (game.tick < tick) game.step();
-      const { rgb } = game.frame();
-      expect(Buffer.compare(readFileSync(join(shots, `${at}.ppm`)).subarray(-rgb.length), rgb), `tick ${tick}`).toBe(0);
-    }
   });
 
   test('has the cost that a meter counted, of episodes played at once', async () => {
@@ -150,14 +138,22 @@ describe('record --league', () => {
       if (++turns === 2) for (const socket of sockets) socket.destroy();
       return ['move 1 1'];
     }
-    const { keyFile: key } = await recorder();
-    const { sheet } = await recordInLeague({ league, key, agent, rubric: 'short', pace: 'clock:30', out: newPath() });
+    const { key } = await recorder();
+    const { sheet } = await recordInLeague({
+      league,
+      key,
+      agent,
+      rubric: 'short',
+      pace: 'clock:30',
+      jobs: 2,
+      out: newPath(),
+    });
     expect(sheet).toMatchObject({ standing: 'official', notes: [] });
     expect(sheet.latency.p50).toBeGreaterThanOrEqual(48);
   });
 });
 
-test('a person plays on a league through the page, as a baseline', async () => {
+test.concurrent('a person plays on a league through the page, as a baseline', async () => {
   const { own } = await recorder();
   const playing = await startPlay([...own, '--rubric', 'hidden', '--ticks', '60']);
   const page = new WebSocket(`${playing.url.replace('http', 'ws')}socket`, { origin: new URL(playing.url).origin });
@@ -172,10 +168,30 @@ test('a person plays on a league through the page, as a baseline', async () => {
   expect(board).toMatchObject({ class: 'human', runs: [{ agent: 'person', rank: null, score: 0 }] });
 });
 
-test('the Python client has under 100 lines, and earns an official score', async () => {
+test.concurrent('the Python client has under 100 lines, and earns an official score', async () => {
   const client = join(ROOT, 'examples/league/client.py');
   expect(readFileSync(client, 'utf8').split('\n').length).toBeLessThan(100);
   const { keyFile } = await recorder();
   const { stdout, stderr } = await start('/usr/bin/python3', [client, url, keyFile, 'ticks:60']).done;
   expect(stdout, stderr).toMatch(/^balloons \w+\n\d of 1, official\n$/);
+});
+
+// It runs alone, since this process must hear of a key before the agent looks again.
+test("record --league shows each turn through x11 before the next screenshot, over a slow link, and takes the display's inputs", async () => {
+  const [out, shots] = [newPath(), tempDir()];
+  const turns = ['mousemove 10 20 click 1 key F1', 'key --delay 0 F1 F1'];
+  const looks = turns.map((turn, at) => `scrot ${shots}/${at}.ppm && xdotool ${turn} sleep 0.1`);
+  const agent = `${looks.join(' && ')} && scrot ${shots}/2.ppm`;
+  const { key } = await recorder();
+  const { url: league } = await slowLink(url, 400);
+  const { sheet } = await recordInLeague({ league, key, agent, via: 'x11', pace: 'ticks:60', out });
+  const [{ seed, activity }] = sheet.episodes;
+  expect(activity.inputs).toBe(3);
+  const game = arcade.start('balloons', seed, 1200);
+  for (const [at, tick] of [0, 60, 180].entries()) {
+    if (at === 1) for (const verb of ['move', 'press', 'release']) game.act(`${verb} 10 20`);
+    while (game.tick < tick) game.step();
+    const { rgb } = game.frame();
+    expect(Buffer.compare(readFileSync(join(shots, `${at}.ppm`)).subarray(-rgb.length), rgb), `tick ${tick}`).toBe(0);
+  }
 });

@@ -1,21 +1,30 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { json as readJson } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { digestOf } from '../../src/model/digest.js';
 import { authorization, call } from '../../src/record/league/client.js';
 import { keyFromSeed } from '../../src/sign/keys.js';
+import { fingerprintOf } from '../../src/sign/public-key.js';
 import { tickproof } from '../support/cli.js';
-import { enter, newLeague, serve } from './support.js';
+import { enter, inLeague, newLeague, serve } from './support.js';
+
+vi.setConfig({ maxConcurrency: 20 });
 
 const dir = await newLeague(['arcade'], {
-  limits: { requestsPerMinute: 8, addressRequestsPerMinute: 3, silentSeconds: 2 },
+  limits: {
+    requestsPerMinute: 8,
+    addressRequestsPerMinute: 3,
+    silentSeconds: 2,
+    submissionsPerDay: 1,
+    bundleBytes: 2 ** 52,
+  },
 });
 const [{ url: one }, { url: two }] = await Promise.all([serve(dir), serve(dir)]);
 
-describe('a signed request', () => {
+describe.concurrent('a signed request', () => {
   async function me(url, header) {
     const response = await fetch(`${url}/api/me`, { headers: { authorization: header } });
     return { status: response.status, ...(await response.json()) };
@@ -54,6 +63,20 @@ describe('a signed request', () => {
     expect((await me(one, sign(other.link))).status).toBe(200);
   });
 
+  test('is counted however many come together, and a flood of them is not all remembered', async () => {
+    const { link, key } = await enter(dir, one);
+    const answers = await Promise.all(Array.from({ length: 50 }, () => me(one, sign(link))));
+    expect(answers.filter(({ status }) => status === 200)).toHaveLength(8);
+    const nonces = ({ db }) => db.selectFrom('nonces').selectAll().where('entrant', '=', fingerprintOf(key.publicKey));
+    expect(await inLeague(dir, (league) => nonces(league).execute())).toHaveLength(32);
+  });
+
+  test('is refused where it was signed for a server that claimed the key of this league', async () => {
+    const { link } = await enter(dir, one);
+    const passedOn = await me(one, sign({ ...link, url: 'https://league.example/' }));
+    expect(passedOn).toMatchObject({ code: 'unsigned', hint: expect.stringContaining('"url"') });
+  });
+
   test('is refused while its key is suspended', async () => {
     const { link, name } = await enter(dir, one);
     expect((await tickproof(['league', 'suspend', dir, name])).code).toBe(0);
@@ -63,7 +86,7 @@ describe('a signed request', () => {
   });
 });
 
-describe('what is asked with no key', () => {
+describe.concurrent('what is asked with no key', () => {
   async function statuses(url, headers, path = 'api/league') {
     const all = [];
     for (const each of headers) all.push((await fetch(`${url}/${path}`, { headers: each })).status);
@@ -95,15 +118,14 @@ describe('what is asked with no key', () => {
   });
 });
 
-test('a slow upload is taken while it keeps up, and one that trickles is refused', async () => {
+test.concurrent('a slow upload is taken while it keeps up and is within its quota, and one that trickles is refused', async () => {
   /** Sends a piece every fifth of a second, for three seconds. */
-  async function upload(pieceBytes) {
-    const { link } = await enter(dir, one);
+  async function upload({ link }, pieceBytes) {
     const [piece, path] = [Buffer.alloc(pieceBytes), '/api/submissions'];
     const signature = authorization(link, 'PUT', path, digestOf(Buffer.alloc(15 * pieceBytes)));
     const headers = { authorization: signature, 'content-type': 'application/zip', 'content-length': 15 * pieceBytes };
     const sending = request(one + path, { method: 'PUT', headers }).on('error', () => {});
-    const answer = once(sending, 'response').then(([response]) => json(response));
+    const answer = once(sending, 'response').then(([response]) => readJson(response));
     for (let sent = 0; sent < 15 && !sending.destroyed; sent++) {
       sending.write(piece);
       await sleep(200);
@@ -111,8 +133,21 @@ test('a slow upload is taken while it keeps up, and one that trickles is refused
     sending.end();
     return answer;
   }
-  expect(await Promise.all([upload(64 * 1024), upload(10)])).toMatchObject([
+  const [steady, slow] = [await enter(dir, one), await enter(dir, one)];
+  expect(await Promise.all([upload(steady, 64 * 1024), upload(slow, 10)])).toMatchObject([
     { receipt: expect.any(String) },
     { message: 'The upload fell below 16 KiB a second.' },
   ]);
+  const json = { digest: digestOf('another'), bytes: 7 };
+  await expect(call(steady.link, 'POST', '/api/submissions', { json })).rejects.toThrow('in 24 hours');
+});
+
+test('an upload that would fill the disk is refused unread', async () => {
+  const { link } = await enter(dir, two);
+  const signature = authorization(link, 'PUT', '/api/submissions', digestOf('huge'));
+  const headers = { authorization: signature, 'content-type': 'application/zip', 'content-length': 2 ** 52 };
+  const sending = request(`${two}/api/submissions`, { method: 'PUT', headers }).on('error', () => {});
+  sending.flushHeaders();
+  const [response] = await once(sending, 'response');
+  expect(await readJson(response)).toMatchObject({ message: 'The league has no room for it on its disk.' });
 });

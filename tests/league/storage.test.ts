@@ -1,31 +1,31 @@
 // What a league keeps, with no server running.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { madeUpSheet } from '../../scripts/made-up-sheets.js';
+import { signReview } from '../../src/audit/review.js';
 import { openDatabase } from '../../src/league/database/open.js';
-import { admit } from '../../src/league/entrants.js';
-import { sealed, standIn } from '../../src/league/grading/grade.js';
-import { claimWork, finish, postpone } from '../../src/league/grading/work.js';
+import { takeReview } from '../../src/league/disputes/reviews.js';
+import { admit, setSuspended } from '../../src/league/entrants.js';
+import { sealed } from '../../src/league/grading/grade.js';
+import { claimWork, finish } from '../../src/league/grading/work.js';
 import { removeClosedFiles } from '../../src/league/play/closing.js';
-import { planAttempt } from '../../src/league/play/plan.js';
 import { acceptRun } from '../../src/league/runs.js';
-import { defaultSettings } from '../../src/league/settings.js';
 import { standingsOf } from '../../src/league/site/standings.js';
 import { trustOf } from '../../src/league/trust.js';
-import { keepUpload, removeOrphans, storeBundle } from '../../src/league/uploads.js';
-import { loadRubric } from '../../src/rubric/find.js';
-import { fingerprintOf } from '../../src/sign/public-key.js';
-import { reportOf, rowsOf } from '../report/support.js';
+import { attachmentObject, keepUpload, noteUpload, removeOrphans, storeBundle } from '../../src/league/uploads.js';
+import { digestOf } from '../../src/model/digest.js';
 import { tempDir } from '../support/cli.js';
-import { FIXTURE, KEY, readJson, sheetOf, trustFile } from '../support/runs.js';
-import { inLeague, newLeague, rubricOf } from './support.js';
+import { KEY, liveRun, OTHER_KEY, sheetOf } from '../support/runs.js';
+import { inLeague, newLeague, quickKey, rubricOf } from './support.js';
 
-const base = await sheetOf(FIXTURE);
+const rubric = await rubricOf({ lamps: {} });
+const run = await liveRun({ rubric });
+const base = await sheetOf(run, { rubric });
 
 test('a bundle that no run came to have is removed, and no other', async () => {
-  await inLeague(await newLeague(), async (league) => {
+  await inLeague(await newLeague([rubric]), async (league) => {
     const { db, folder } = league;
     const bundles = join(folder, 'store/bundles');
     async function upload(accept = async (_) => {}) {
@@ -51,12 +51,42 @@ test('a bundle that no run came to have is removed, and no other', async () => {
   });
 });
 
+test('an attachment that no review has is removed, and one that a review has stays even if it is sent again', async () => {
+  await inLeague(await newLeague([rubric]), async (league) => {
+    const { db, store, key } = league;
+    const judge = await admit(league, OTHER_KEY, 'Judge', 'reviewer');
+    await acceptRun(db, { id: 'run', entrant: judge.id, kind: 'submission', object: 'x' }, base.rubric.digest);
+    await finish(db, await claimWork(db), sealed(base, key), 0);
+    const file = join(tempDir(), 'proof.txt');
+    writeFileSync(file, 'proof');
+    const [used, unused] = ['proof', 'never used'].map((text) => attachmentObject(digestOf(text)));
+    const upload = (object) => noteUpload(db, object).then(() => store.put(object, Buffer.from('proof')));
+    for (const object of [used, unused]) await upload(object);
+    const decision = { rubric, key: OTHER_KEY, decision: 'reject', reason: 'Copied.', attach: [file] };
+    await takeReview(league, judge, (await signReview(run, base.episodes[0].id, decision)).seal);
+    await upload(used);
+    await db.updateTable('uploads').set({ startedAt: 0 }).execute();
+    await removeOrphans(league);
+    expect(readdirSync(join(league.folder, 'store/attachments'))).toEqual([basename(used)]);
+  });
+});
+
+test("a suspended reviewer is trusted alike by each server's copy of the folder", async () => {
+  await inLeague(await newLeague([rubric]), async (league) => {
+    const before = readFileSync(league.trustFile);
+    await admit(league, KEY, 'judge', 'reviewer');
+    await setSuspended(league, 'judge', true);
+    const here = await trustOf(league);
+    writeFileSync(league.trustFile, before);
+    expect((await trustOf(league)).keys.map(({ name }) => name)).toEqual(here.keys.map(({ name }) => name));
+  });
+});
+
 test("a closed attempt's loose files are removed, and no others", async () => {
-  await inLeague(await newLeague(), async (league) => {
+  await inLeague(await newLeague([rubric]), async (league) => {
     const { db, store } = league;
     const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
-    const { digest: rubric } = await db.selectFrom('rubrics').select('digest').executeTakeFirst();
-    const attempt = { entrant, rubric, plan: '', receipt: '', startedAt: 0, movedAt: 0 };
+    const attempt = { entrant, rubric: base.rubric.digest, plan: '', receipt: '', startedAt: 0, movedAt: 0 };
     const rows = [
       { ...attempt, id: 'closed', number: 1, closedAt: 1 },
       { ...attempt, id: 'open', number: 2, closedAt: null },
@@ -71,28 +101,10 @@ test("a closed attempt's loose files are removed, and no others", async () => {
   });
 });
 
-test('work is suspect only once eight claims in a row have lapsed, and after that at each lapse', async () => {
-  await inLeague(await newLeague(), async (league) => {
-    const { db } = league;
-    const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
-    const { digest } = await db.selectFrom('rubrics').select('digest').executeTakeFirst();
-    await acceptRun(db, { id: 'run', entrant, kind: 'submission', object: 'x' }, digest);
-    async function claimAgain() {
-      await db.updateTable('gradings').set({ dueAt: 0 }).execute();
-      return claimWork(db);
-    }
-    for (let lapses = 0; lapses < 8; lapses++)
-      expect(await claimAgain()).toMatchObject({ isSuspect: false, failures: 0 });
-    const suspect = await claimAgain();
-    expect(suspect).toMatchObject({ isSuspect: true, failures: 8 });
-    await postpone(db, suspect);
-    expect([(await claimAgain()).isSuspect, (await claimAgain()).isSuspect]).toEqual([false, true]);
-  });
-});
-
 test('a restart reads only the sheets that changed, or that a change of trust bears on', async () => {
-  await inLeague(await newLeague(), async (league) => {
-    const { db, folder, key } = league;
+  await inLeague(await newLeague([rubric]), async (league) => {
+    const { db, folder } = league;
+    const key = quickKey(join(folder, 'key.pem'));
     const { id: entrant } = await admit(league, KEY, 'Ada', 'entrant');
     await db.transaction().execute(async (tx) => {
       for (let n = 0; n < 100; n++)
@@ -127,7 +139,7 @@ test('a restart reads only the sheets that changed, or that a change of trust be
   });
 });
 
-test('a database of the first schema keeps its reviewers and its waiting work', async () => {
+test('a database of the first schema keeps its reviewers, its waiting work and what its runs were joined from', async () => {
   const file = join(tempDir(), 'league.db');
   const old = await openDatabase(file, '001-first');
   const reviewer = {
@@ -141,35 +153,18 @@ test('a database of the first schema keeps its reviewers and its waiting work', 
   await old.insertInto('entrants').values(reviewer).execute();
   await old.insertInto('rubrics').values({ digest: 'rubric', name: 'cup', source: '{}', addedAt: 1 }).execute();
   await acceptRun(old, { id: 'run', entrant: 'key', kind: 'submission', object: 'x' }, 'rubric');
+  await acceptRun(old, { id: 'joined', entrant: 'key', kind: 'submission', object: 'y' }, 'rubric');
+  const sheet = JSON.stringify({ episodes: [{}, { earlierSeals: ['part'] }] });
+  await old.updateTable('gradings').set({ dueAt: null, sheet }).where('run', '=', 'joined').execute();
   await old.destroy();
   const db = await openDatabase(file);
   expect(await db.selectFrom('entrants').selectAll().execute()).toEqual([
     { ...reviewer, revoked: null, revokedAt: null },
   ]);
-  expect(await claimWork(db)).toMatchObject({ run: 'run', hasSheet: false });
+  expect(await claimWork(db)).toMatchObject({ run: 'run', hasSheet: false, isSound: false });
+  expect(await db.selectFrom('earlierSeals').selectAll().execute()).toEqual([
+    { run: 'joined', rubric: 'rubric', evidence: 'part' },
+  ]);
+  expect(await db.selectFrom('gradings').select('run').where('isSound', '=', 1).execute()).toEqual([{ run: 'joined' }]);
   await db.destroy();
-});
-
-test('the sheets of attempts that cannot be verified stay apart, and name no held-out game', async () => {
-  const loaded = loadRubric(await rubricOf({ lamps: {}, pairs: { heldOut: { alias: 'held-out-1' } } }));
-  const trust = readJson(trustFile([[KEY, 'recorder', 'verifier']], [loaded.rubric.digest]));
-  async function standInFor(attempt) {
-    const who = { id: `${attempt}`.repeat(32), entrant: { name: 'Ada', key: fingerprintOf(KEY.publicKey), attempt } };
-    const plan = planAttempt(
-      who,
-      { agent: { name: 'bot' }, pace: 'ticks:3', origin: 'live' },
-      loaded.rubric,
-      defaultSettings().limits,
-    );
-    const job = { work: { run: who.id, kind: 'attempt' }, rubric: { rubric: loaded.rubric }, trust };
-    const { sheet, seal } = await standIn({ ...job, plan }, join(tempDir(), 'run'), KEY);
-    expect(sheet).not.toMatch(/\bpairs\b/);
-    return new Map(Object.entries({ 'sheet.json': sheet, 'sheet.seal.json': seal }));
-  }
-  const [row] = rowsOf(reportOf([await standInFor(1), await standInFor(2)], trust));
-  expect(row.attempts).toHaveLength(2);
-});
-
-test('a sheet that a report would refuse is never stored', () => {
-  expect(() => sealed({ ...base, score: 'high' }, KEY)).toThrow('Cannot use a sheet');
 });

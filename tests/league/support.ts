@@ -1,27 +1,33 @@
-import { randomBytes } from 'node:crypto';
+import { createPrivateKey, randomBytes, sign } from 'node:crypto';
 import { on } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { afterAll } from 'vitest';
 import { WebSocket } from 'ws';
 import { admit } from '../../src/league/entrants.js';
-import { initLeague, withLeague } from '../../src/league/folder.js';
+import { initLeague, openLeague } from '../../src/league/folder.js';
 import { authorization, call, findLeague } from '../../src/record/league/client.js';
 import { freezeRubric } from '../../src/rubric/freeze.js';
-import { generateKey } from '../../src/sign/keys.js';
+import { generateKey, readKey } from '../../src/sign/keys.js';
 import { BIN, start, tempDir, until } from '../support/cli.js';
 
 const running = new Set<ReturnType<typeof start>>();
+const opened = new Map();
 afterAll(async () => {
   for (const { child } of running) child.kill('SIGKILL');
   await Promise.all([...running].map(({ done }) => done));
+  for (const league of opened.values()) await league.close();
 });
 
 // SQLite waits for a lock by blocking, so one thread cannot have two transactions on a file.
 const inTurn = pLimit(1);
-export const inLeague = (dir, work) => inTurn(() => withLeague(dir, {}, work));
+export const inLeague = (dir, work) =>
+  inTurn(async () => {
+    if (!opened.has(dir)) opened.set(dir, await openLeague(dir));
+    return work(opened.get(dir));
+  });
 
 /** A new league's folder. `settings` go into its league.json. */
 export async function newLeague(rubrics = ['arcade'], { db = undefined, ...settings } = {}) {
@@ -32,10 +38,20 @@ export async function newLeague(rubrics = ['arcade'], { db = undefined, ...setti
   return dir;
 }
 
-/** Starts `league serve` on loopback. It is killed when the test file ends. */
-export async function serve(dir, { port = 0, args = [], env = {} } = {}) {
-  const command = [BIN, 'league', 'serve', dir, '--port', String(port), ...args];
-  const server = start(process.execPath, command, { env: { TMPDIR: tempDir(), ...env } });
+/** Starts `league serve` on loopback, `within` a command that runs its arguments. It is killed when the test file ends. */
+export async function serve(dir, { port = 0, args = [], env = {}, within = [] } = {}) {
+  const [program, ...command] = [
+    ...within,
+    process.execPath,
+    BIN,
+    'league',
+    'serve',
+    dir,
+    '--port',
+    String(port),
+    ...args,
+  ];
+  const server = start(program, command, { env: { TMPDIR: tempDir(), ...env } });
   running.add(server);
   const url = await until(() => {
     if (server.child.exitCode !== null) throw new Error(server.out.stderr);
@@ -48,10 +64,31 @@ export async function serve(dir, { port = 0, args = [], env = {} } = {}) {
   return { ...server, url, port: Number(new URL(url).port), stop };
 }
 
+/** For a server's `env`. `hasten` gives the delays that its timers take from then on, each by its usual one. */
+export function hastyTimers(more = '') {
+  const [script, delays] = ['timers.cjs', 'delays.json'].map((name) => join(tempDir(), name));
+  const hasten = (changes) => {
+    writeFileSync(`${delays}.new`, JSON.stringify(changes));
+    renameSync(`${delays}.new`, delays);
+  };
+  hasten({});
+  const delayFor = `(ms) => (ms >= 60_000 && JSON.parse(require('node:fs').readFileSync('${delays}'))[ms]) || ms`;
+  const change = `setTimeout = (work, ms, ...rest) => real(work, (${delayFor})(ms), ...rest);`;
+  writeFileSync(script, `const real = setTimeout; if (require('node:worker_threads').isMainThread) ${change} ${more}`);
+  return { env: { NODE_OPTIONS: `--require ${script}` }, hasten };
+}
+
+/** It signs with OpenSSL, which gives the same signatures far sooner. */
+export function quickKey(file) {
+  const secret = createPrivateKey(readFileSync(file));
+  return { publicKey: readKey(file).publicKey, sign: (message) => sign(null, message, secret) };
+}
+
 /** Admits a new key, and gives it with its file and its link to the league. */
 export async function enter(dir, url, name = `entrant-${randomBytes(4).toString('hex')}`, role = 'entrant') {
   const keyFile = join(tempDir(), 'key.pem');
-  const key = generateKey(keyFile);
+  generateKey(keyFile);
+  const key = quickKey(keyFile);
   await inLeague(dir, (league) => admit(league, key, name, role));
   return { name, key, keyFile, link: await findLeague(url, key) };
 }
@@ -72,12 +109,19 @@ export const startAttempt = (link, asked = {}) =>
     json: { token: randomBytes(16).toString('hex'), agent: { name: 'bot' }, pace: 'ticks:30', ...asked },
   });
 
+export const viewOf = (link, { id }) => call(link, 'GET', `/api/attempts/${id}`);
+export const forfeit = (link, { id }) => call(link, 'POST', `/api/attempts/${id}/forfeit`);
+
+/** Waits until a field of an attempt has that value. It asks ever less often, to stay within its key's rate. */
+export function becomes(link, attempt, field, value = true) {
+  let asked = 0;
+  const isSo = async () => (await viewOf(link, attempt))[field] === value || sleep(Math.min(10 * asked++, 150), false);
+  return until(isSo, `${field} to be ${value}`);
+}
+
 /** Waits for an attempt's verdict, and gives its public sheet. */
 export async function sheetOf(link, { id }) {
-  await until(async () => {
-    await sleep(150);
-    return (await call(link, 'GET', `/api/attempts/${id}`)).state === 'verified';
-  }, 'the verdict');
+  await becomes(link, { id }, 'state', 'verified');
   return JSON.parse((await call(link, 'GET', `/api/attempts/${id}/sheet`)).sheet);
 }
 
@@ -117,3 +161,10 @@ export async function begin(link, attempt, place = 0) {
   player.send({ type: 'start' });
   return player;
 }
+
+/** A connection to an episode that the server may still be letting go of. */
+export const connectAgain = (link, attempt, place = 0) =>
+  until(async () => {
+    const player = await connect(link, attempt, place).catch(() => null);
+    return player?.ready.type === 'ready' && player;
+  }, 'the episode to open');

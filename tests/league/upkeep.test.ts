@@ -1,24 +1,37 @@
 // What an operator and reviewers do to a league that is running, and how it bears faults.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { dispute } from '../../src/league/client/dispute.js';
 import { listCases, reviewInLeague } from '../../src/league/client/review.js';
 import { submitBundle, verdictOn } from '../../src/league/client/submit.js';
+import { openCases } from '../../src/league/disputes/disputes.js';
+import { revokeReviewer } from '../../src/league/disputes/revoke.js';
 import { setSuspended } from '../../src/league/entrants.js';
 import { regrade } from '../../src/league/grading/regrade.js';
 import { waiting } from '../../src/league/runs.js';
-import { call, findLeague } from '../../src/record/league/client.js';
+import { findLeague } from '../../src/record/league/client.js';
 import { formatReport } from '../../src/report/formats.js';
 import { reportOf, rowsOf } from '../report/support.js';
-import { cleared, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
+import { cleared, fromTo, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
 import { tempDir, tickproof, until } from '../support/cli.js';
 import { liveRun } from '../support/runs.js';
 import { membersOf, zipOf } from '../support/zips.js';
-import { connect, enter, idle, inLeague, newLeague, rubricOf, serve, sheetOf, startAttempt } from './support.js';
+import {
+  enter,
+  forfeit,
+  hastyTimers,
+  inLeague,
+  newLeague,
+  rubricOf,
+  serve,
+  sheetOf,
+  startAttempt,
+  viewOf,
+} from './support.js';
 
 const [short, saves] = [await rubricOf({ lamps: {} }), await rubricWith({ quest: QUEST })];
 const dir = await newLeague([short, saves, await rubricOf({ lamps: {} }, { name: 'other' })]);
@@ -33,7 +46,8 @@ for (const [name, seconds] of Object.entries(LEFT)) {
   mkdirSync(join(temporary, name));
   utimesSync(join(temporary, name), seconds, seconds);
 }
-const server = await serve(dir, { env: { TMPDIR: temporary } });
+const { env, hasten } = hastyTimers();
+const server = await serve(dir, { env: { ...env, TMPDIR: temporary }, args: ['--jobs', '1'] });
 const { url } = server;
 const ada = await enter(dir, url, 'Ada');
 
@@ -47,9 +61,37 @@ const submitted = async (run, rubric = undefined) =>
 
 async function forfeited(name) {
   const attempt = await startAttempt(ada.link, { agent: { name } });
-  await call(ada.link, 'POST', `/api/attempts/${attempt.id}/forfeit`);
+  await forfeit(ada.link, attempt);
   await sheetOf(ada.link, attempt);
   return { id: attempt.id, zip: join(dir, 'store/runs', `${attempt.id}.zip`) };
+}
+
+async function questRun(end = {}) {
+  const run = await newRun(saves);
+  await playAttempts(run, 'quest', [{ ...fromTo({}, cleared(1)), end }]);
+  return run.folder;
+}
+
+const setGrading = (run, change) =>
+  inLeague(dir, ({ db }) => db.updateTable('gradings').set(change).where('run', '=', run).execute());
+const gradingOf = (run) =>
+  inLeague(dir, ({ db }) => db.selectFrom('gradings').selectAll().where('run', '=', run).executeTakeFirst());
+/** As a run is that has yet to be verified, after that many failures. */
+const unverified = (failures) => ({ ...waiting(0), failures, sheet: null, seal: null, row: null, isSound: 0 });
+const logs = (words) => until(() => server.out.stderr.includes(words), words);
+
+/** Puts a pipe in place of a file, so that reading it lasts. Gives what ends that, with the file's bytes or others. */
+function hang(file) {
+  const whole = readFileSync(file);
+  rmSync(file);
+  execFileSync('mkfifo', [file]);
+  return async (bytes = whole) => {
+    const pipe = await open(file, 'w');
+    rmSync(file);
+    writeFileSync(file, whole);
+    await pipe.writeFile(bytes).catch(() => {});
+    await pipe.close();
+  };
 }
 
 /** What `report` gives for the sheets and the trust file that anyone can fetch. */
@@ -68,19 +110,16 @@ test("reviews correct a rung and replace each other, and a removed reviewer's ar
   for (const name of ['league.json', 'key.pem', 'trust.json']) cpSync(join(dir, name), join(copy, name));
   execFileSync('ln', ['-s', join(dir, 'league.db'), join(dir, 'store'), copy]);
   const other = await serve(copy);
-  const run = await newRun(saves);
-  const snapshots = [
-    ['start', 0, {}],
-    ['end', 60, cleared(1)],
-  ];
-  await playAttempts(run, 'quest', [{ snapshots }]);
-  const { id, sheet } = await submitted(run.folder, 'trial');
-  const automatic = JSON.parse(sheet).score;
+  const { id, sheet } = await submitted(await questRun(), 'trial');
+  const { score: automatic, episodes } = JSON.parse(sheet);
+  const joined = await submitted(await questRun({ earlierSeals: [episodes[0].evidence] }), 'trial');
   async function score() {
-    await settled(id);
+    await Promise.all([id, joined.id].map(settled));
     const report = await reportFromSheets();
     expect([await textAt('report.json'), await textAt('report.json', other.url)]).toEqual([report, report]);
-    return (await rowNamed('tester')).score;
+    const rows = rowsOf(JSON.parse(report));
+    const pages = [id, joined.id].map(async (run) => (await gradingOf(run)).row);
+    return (await Promise.all(pages)).map((page) => rows.find((row) => row.id === page).score);
   }
   const review = ({ keyFile }, ...args) =>
     tickproof([
@@ -98,7 +137,8 @@ test("reviews correct a rung and replace each other, and a removed reviewer's ar
     ]);
 
   const [, first] = /review sha256:(\w{12})/.exec((await review(ann, '--rung', 'none')).stderr);
-  expect([automatic > 0, await score()]).toEqual([true, 0]);
+  // A review may take from the run that was joined from its evidence, and never add to it.
+  expect([automatic > 0, await score()]).toEqual([true, [0, 0]]);
   await dispute(ada.link, id, 'quest', 'It earned more.');
   expect((await review(bob, '--rung', 'level-4', '--replaces', first)).stdout).toContain('Score: 100');
   expect((await listCases(ann.link)).disputes).toEqual([]);
@@ -109,149 +149,138 @@ test("reviews correct a rung and replace each other, and a removed reviewer's ar
   expect((await league('retire', 'Bob')).stdout).toContain('keeping 1 review');
   const again = { decision: 'reject', reason: 'Late.' };
   await expect(reviewInLeague(await findLeague(other.url, bob.key), id, 'quest', again)).rejects.toThrow('was retired');
-  await expect(inLeague(dir, (open) => setSuspended(open, 'Bob', false))).rejects.toThrow('for good');
-  await inLeague(dir, (open) => regrade(open));
-  expect(await score()).toBe(100);
+  await expect(inLeague(dir, (opened) => setSuspended(opened, 'Bob', false))).rejects.toThrow('for good');
+  await inLeague(dir, (opened) => regrade(opened));
+  expect(await score()).toEqual([100, automatic]);
 
   expect((await league('remove', 'Bob')).stdout).toContain('Opened 1 dispute again');
-  expect(await score()).toBe(0);
+  expect(await score()).toEqual([0, 0]);
   expect((await listCases(ann.link)).disputes).toMatchObject([{ reason: 'It earned more.', answer: null }]);
-  await league('remove', 'Ann');
-  expect(await score()).toBe(automatic);
+  await inLeague(dir, (opened) => revokeReviewer(opened, 'Ann', 'removed'));
+  expect(await score()).toEqual([automatic, automatic]);
   expect(await jsonAt('trust.json', other.url)).toEqual(JSON.parse(readFileSync(join(dir, 'trust.json'), 'utf8')));
   await other.stop();
 });
 
-test('an attempt that cannot be verified counts in its mean, says so, and is tried again', async () => {
-  await forfeited('unlucky');
-  const { id, zip } = await forfeited('unlucky');
-  const [whole, { attempts: before }] = [readFileSync(zip), await rowNamed('unlucky')];
-  const grading = (change) =>
-    inLeague(dir, ({ db }) => db.updateTable('gradings').set(change).where('run', '=', id).execute());
-  writeFileSync(zip, 'damaged');
-  await grading({ ...waiting(0), failures: 2, sheet: null, seal: null, row: null });
-  const sheet = await sheetOf(ada.link, { id });
-  expect(sheet).toMatchObject({ score: null, entrant: { attempt: 2 }, problems: [{ code: 'verifier-fault' }] });
-  const { attempts, class: kind } = await rowNamed('unlucky');
-  expect([kind, attempts.map(({ id, score }) => [id, score])]).toEqual([
-    'official',
-    [
-      [before[0].id, 0],
-      [before[1].id, null],
-    ],
-  ]);
-  const [{ page, isWaiting }] = (await jsonAt(`api/runs/${id}`)).gradings;
-  expect([isWaiting, await textAt(page)]).toEqual([false, expect.stringContaining('could not verify the attempt')]);
+describe('an attempt that cannot be verified counts in its mean, and is tried again', () => {
+  let id: string;
+  let zip: string;
+  let whole: Buffer;
+  beforeAll(async () => {
+    await forfeited('unlucky');
+    ({ id, zip } = await forfeited('unlucky'));
+    whole = readFileSync(zip);
+  });
+  const scored = (score) =>
+    until(async () => (await rowNamed('unlucky')).attempts[1].score === score, `a score of ${score}`);
+  async function triedAgain() {
+    expect((await gradingOf(id)).dueAt).not.toBe(null);
+    writeFileSync(zip, whole);
+    await setGrading(id, { dueAt: 0 });
+    await scored(0);
+  }
 
-  writeFileSync(zip, whole);
-  const scoreNow = async () => (await rowNamed('unlucky')).attempts[1].score;
-  await until(async () => (await sleep(100).then(scoreNow)) === 0, 'the next try');
+  test('where verifying throws, and its page says so', async () => {
+    const { attempts: before } = await rowNamed('unlucky');
+    writeFileSync(zip, 'damaged');
+    await setGrading(id, unverified(3));
+    const sheet = await sheetOf(ada.link, { id });
+    expect(sheet).toMatchObject({ score: null, entrant: { attempt: 2 }, problems: [{ code: 'verifier-fault' }] });
+    const { attempts, class: kind } = await rowNamed('unlucky');
+    expect([kind, attempts]).toMatchObject([
+      'official',
+      [
+        { id: before[0].id, score: 0 },
+        { id: before[1].id, score: null },
+      ],
+    ]);
+    const [{ page, isWaiting }] = (await jsonAt(`api/runs/${id}`)).gradings;
+    expect([isWaiting, await textAt(page)]).toEqual([false, expect.stringContaining('could not verify the attempt')]);
+    await triedAgain();
+  });
 
-  // A run that cannot be fetched is waited for, and only after an hour does the attempt count without it.
-  rmSync(zip);
-  await grading({ ...waiting(0), failures: 9, sheet: null, seal: null, row: null });
-  await until(() => server.out.stderr.includes(`The store has no runs/${id}`));
-  expect((await call(ada.link, 'GET', `/api/attempts/${id}`)).state).toBe('verifying');
-  const longAgo = { acceptedAt: Date.now() - 7200_000 };
-  await inLeague(dir, ({ db }) => db.updateTable('runs').set(longAgo).where('id', '=', id).execute());
-  expect((await sheetOf(ada.link, { id })).score).toBe(null);
-  writeFileSync(zip, whole);
+  test('where it cannot be fetched, though only after an hour', async () => {
+    rmSync(zip);
+    await setGrading(id, unverified(9));
+    await logs(`The store has no runs/${id}`);
+    expect((await viewOf(ada.link, { id })).state).toBe('verifying');
+    const longAgo = { acceptedAt: Date.now() - 7200_000 };
+    await inLeague(dir, ({ db }) => db.updateTable('runs').set(longAgo).where('id', '=', id).execute());
+    await setGrading(id, unverified(9));
+    expect((await sheetOf(ada.link, { id })).score).toBe(null);
+    await triedAgain();
+  });
+
+  test('where it kills its servers', async () => {
+    await setGrading(id, { ...unverified(0), claim: 'lapsed 7' });
+    await logs('Each server that took it stopped.');
+    expect((await sheetOf(ada.link, { id })).score).toBe(null);
+    await triedAgain();
+  });
+
+  test('where it hangs, which holds up no other run', async () => {
+    const end = hang(zip);
+    hasten({ 300000: 1, 3600000: 1 });
+    await setGrading(id, unverified(0));
+    await logs('It has taken an hour').finally(() => hasten({}));
+    expect(await sheetOf(ada.link, { id })).toMatchObject({ score: null, problems: [{ code: 'verifier-fault' }] });
+    await forfeited('meanwhile');
+    await end();
+    await scored(0);
+  });
 });
 
-test('an attempt whose verifying kills its servers, or hangs, counts in its mean until it is verified', async () => {
-  const own = await newLeague([short]);
-  const clock = join(tempDir(), 'short-hour.cjs');
-  const shorten = 'setTimeout = (work, ms, ...rest) => real(work, ms === 3600_000 ? 1000 : ms, ...rest);';
-  writeFileSync(clock, `const real = setTimeout; if (require('node:worker_threads').isMainThread) ${shorten}`);
-  const hasty = await serve(own, { args: ['--jobs', '1'], env: { NODE_OPTIONS: `--require ${clock}` } });
-  const { link } = await enter(own, hasty.url);
-  const { id } = await startAttempt(link);
-  await call(link, 'POST', `/api/attempts/${id}/forfeit`);
-  const rankedAt = (score) =>
-    until(async () => {
-      const [row] = rowsOf(await sleep(100).then(() => jsonAt('report.json', hasty.url)));
-      return row?.attempts[0].score === score;
-    }, `a score of ${score}`);
-  const unverified = (change) =>
-    inLeague(own, ({ db }) =>
-      db
-        .updateTable('gradings')
-        .set({ ...waiting(0), sheet: null, seal: null, row: null, ...change })
-        .execute(),
-    );
-  await rankedAt(0);
+test('a submission that hangs is ended after a day, and one that is withdrawn leaves the board until it is taken back', async () => {
+  const { id } = await submitted(await liveRun({ rubric: short, witnessed: false, agent: { name: 'unwanted' } }));
+  const { object } = await inLeague(dir, ({ db }) =>
+    db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst(),
+  );
+  const end = hang(join(dir, 'store', object));
+  hasten({ 86400000: 300 });
+  await setGrading(id, { ...waiting(2), failures: 9 });
+  await logs('It has taken a day').finally(() => hasten({}));
+  await settled(id);
+  expect((await rowNamed('unwanted')).score).toBe(1);
+  await end();
 
-  await unverified({ claim: 'lapsed 7' });
-  await rankedAt(null);
-  expect(hasty.out.stderr).toContain('Each server that took it stopped.');
-
-  const zip = join(own, 'store/runs', `${id}.zip`);
-  const whole = readFileSync(zip);
-  rmSync(zip);
-  execFileSync('mkfifo', [zip]);
-  await unverified({});
-  expect(await sheetOf(link, { id })).toMatchObject({ score: null, problems: [{ code: 'verifier-fault' }] });
-  await writeFile(zip, whole);
-  await rankedAt(0);
-  await hasty.stop();
+  await dispute(ada.link, id, JSON.parse((await gradingOf(id)).sheet).episodes[0].id, 'Take it off.');
+  expect((await league('withdraw', id)).stdout).toContain(`Withdrew the run ${id}`);
+  expect(await verdictOn(ada.link, id)).toMatchObject({ sheet: null, refusal: "The league's operator withdrew it." });
+  expect([await rowNamed('unwanted'), (await inLeague(dir, openCases)).disputes.map(({ run }) => run)]).toEqual([
+    undefined,
+    expect.not.arrayContaining([id]),
+  ]);
+  await inLeague(dir, (opened) => regrade(opened, { run: id }));
+  expect(await verdictOn(ada.link, id)).toMatchObject({ refusal: null });
+  expect((await rowNamed('unwanted')).score).toBe(1);
 });
 
 test('replays that are slow to make hold up no board, and those that failed are made when they can be', async () => {
   const { id, zip } = await forfeited('slow');
   const [{ page }] = (await jsonAt(`api/runs/${id}`)).gradings;
   const [replay] = /runs\/\w+\/lamps[\w-]+\.html/.exec(await textAt(page));
-  // Reading a pipe lasts until something is written to it.
-  renameSync(zip, `${zip}.away`);
-  execFileSync('mkfifo', [zip]);
+  const end = hang(zip);
   let answered = 0;
   const waits = Array.from({ length: 12 }, () => fetch(`${url}/${replay}`).finally(() => answered++));
-  await submitted(await liveRun({ rubric: short, witnessed: false, agent: { name: 'meanwhile' } }));
-  expect([await rowNamed('meanwhile'), answered]).toEqual([expect.anything(), 0]);
+  await submitted(await liveRun({ rubric: short, witnessed: false, agent: { name: 'later' } }));
+  expect([await rowNamed('later'), answered]).toEqual([expect.anything(), 0]);
 
-  await writeFile(zip, 'damaged');
+  await end('damaged');
   const failed = await Promise.all(waits);
   expect(failed.map(({ status, headers }) => `${status} ${headers.get('retry-after')}`)).toEqual(
     Array(12).fill('503 1'),
   );
-  rmSync(zip);
-  renameSync(`${zip}.away`, zip);
   await sleep(1000);
   expect((await fetch(`${url}/${replay}`)).status).toBe(200);
 });
 
-test('regrading takes the runs of another rubric, or one run', async () => {
-  const [one, two] = [await forfeited('one'), await forfeited('two')];
-  const rubricsOf = async ({ id }) => {
-    await settled(id);
-    return (await jsonAt(`api/runs/${id}`)).gradings.map(({ sheet }) => JSON.parse(sheet).rubric.name).sort();
-  };
-  const [{ page }] = (await jsonAt(`api/runs/${one.id}`)).gradings;
-  const toOther = { rubric: 'other', run: one.id.slice(0, 12) };
-  await expect(inLeague(dir, (open) => regrade(open, toOther))).rejects.toThrow('did not come in under other');
+test("regrading takes a run of another rubric, by its page's address", async () => {
+  const { id, page } = await submitted(await liveRun({ rubric: short, witnessed: false, agent: { name: 'twice' } }));
   const regraded = await league('regrade', '--rubric', 'other', '--from', 'short', '--run', `${url}/${page}`);
   expect(regraded.stdout).toContain('1 sheet');
-  expect([await rubricsOf(one), await rubricsOf(two)]).toEqual([['other', 'short'], ['short']]);
-  await inLeague(dir, (open) => regrade(open, { rubric: 'other', from: 'short' }));
-  expect(await rubricsOf(two)).toEqual(['other', 'short']);
-});
-
-test('an attempt that is open during a backup goes on from its last turn in the restored league', async () => {
-  const attempt = await startAttempt(ada.link, { agent: { name: 'midway' } });
-  const first = await connect(ada.link, attempt);
-  first.send({ type: 'start' });
-  first.send({ type: 'reply', nonce: (await first.next()).nonce, actions: ['move 5 5'] });
-  const { tick } = await first.next();
-  const [backup, restored] = [join(tempDir(), 'backup'), join(tempDir(), 'league')];
-  expect(await league('backup', backup)).toMatchObject({ code: 0 });
-  expect(await tickproof(['league', 'restore', backup, restored])).toMatchObject({ code: 0 });
-  const link = await findLeague((await serve(restored)).url, ada.key);
-  const second = await connect(link, attempt);
-  second.send({ type: 'start' });
-  const picture = await second.next();
-  expect([picture.tick, tick]).toEqual([30, 30]);
-  await idle(second, picture);
-  const { standing, episodes } = await sheetOf(link, attempt);
-  expect([standing, episodes[0].interruptions.length, episodes[0].activity.inputs]).toEqual(['official', 1, 1]);
+  await settled(id);
+  const { gradings } = await jsonAt(`api/runs/${id}`);
+  expect(gradings.map(({ sheet }) => JSON.parse(sheet).rubric.name).sort()).toEqual(['other', 'short']);
 });
 
 test('the temporary files of a server that was killed are removed, and no others', () => {
