@@ -343,20 +343,22 @@ test('a desktop game of any size gets every key and button, the wheel and a lock
     'release 0 0',
   ]);
 
-  await press(page, 'Lock the pointer');
-  await page.waitForFunction(() => document.pointerLockElement);
-  // A headless browser has no mouse of its own to move by a distance.
-  await page.evaluate(() =>
-    document.pointerLockElement.dispatchEvent(
-      new PointerEvent('pointermove', { bubbles: true, movementX: 900, movementY: -4 }),
-    ),
-  );
-  expect(await upTo(/move-by 900/)).toContain('move-by 900 -4');
-
   await page.keyboard.down('w');
   await page.keyboard.press('Control+Alt');
   expect(await upTo(/up Control_L/)).toEqual(['down W', 'down Control_L', 'up W', 'up Control_L']);
-  expect([await page.evaluate(() => document.pointerLockElement), errors]).toEqual([null, []]);
+
+  // A headless browser has no mouse to move by a distance, and grows ever busier for as long as its pointer is locked.
+  function moveAndLeave() {
+    const canvas = document.pointerLockElement;
+    canvas.dispatchEvent(new PointerEvent('pointermove', { bubbles: true, movementX: 900, movementY: -4 }));
+    const chord = { bubbles: true, key: 'Alt', ctrlKey: true, altKey: true };
+    document.activeElement.dispatchEvent(new KeyboardEvent('keydown', chord));
+  }
+  await page.evaluate(`document.addEventListener('pointerlockchange', ${moveAndLeave}, { once: true })`);
+  await press(page, 'Lock the pointer');
+  expect(await upTo(/move-by 900/)).toContain('move-by 900 -4');
+  await page.waitForFunction(() => !document.pointerLockElement);
+  expect(errors).toEqual([]);
 });
 
 test('a real program is played through the page, and its save is graded as a baseline', async () => {

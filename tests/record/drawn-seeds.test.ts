@@ -5,21 +5,12 @@ import { RunWriter } from '../../src/formats/native/write/run-writer.js';
 import { seedInterval } from '../../src/grade/statistics.js';
 import { deriveRubric, openRecorder, signRun } from '../../src/index.js';
 import { drawSeeds } from '../../src/model/draw.js';
-import {
-  copyOf,
-  editJson,
-  KEY,
-  liveRun,
-  OTHER_KEY,
-  readJson,
-  recordRun,
-  reseal,
-  sheetOf,
-  smallRubric,
-  trustFile,
-} from '../support/runs.js';
-import { newPath } from './support.js';
+import * as runs from '../support/runs.js';
+import { copyOf, editJson, OTHER_KEY, readJson, reseal, sheetOf, smallRubric, trustFile } from '../support/runs.js';
+import { QUICK_KEY as KEY, newPath } from './support.js';
 
+const recordRun = (options) => runs.recordRun({ key: KEY, pace: 'ticks:10', ...options });
+const liveRun = (options) => runs.liveRun({ key: KEY, ...options });
 const drawing = (draw, games = ['lamps', 'pairs']) => smallRubric(games, { seeds: { draw } }, { limitTicks: 600 });
 const rubric = await drawing(2);
 const trust = trustFile([[KEY, 'recorder']], [readJson(rubric).digest]);

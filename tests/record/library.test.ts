@@ -9,8 +9,7 @@ import { record } from '../../src/record/record.js';
 import { openRecorder } from '../../src/record/recorder.js';
 import { verify } from '../../src/verify/verify.js';
 import { ROOT, start, verifyJson } from '../support/cli.js';
-import { KEY } from '../support/runs.js';
-import { newPath } from './support.js';
+import { QUICK_KEY as KEY, newPath } from './support.js';
 
 const example = (name) => join(ROOT, 'examples/recorder', name);
 const rubric = example('rubric.json');

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { capture } from '../../src/index.js';
 import { LIMITS } from '../../src/model/limits.js';
 import { Match } from '../../src/record/hosts/engine/match.js';
@@ -9,7 +9,7 @@ import { freezeAs } from '../../src/rubric/freeze.js';
 import { problemsOf, readJson, sheetOf } from '../support/runs.js';
 import { newPath, QUICK_KEY, shortRubric } from './support.js';
 
-describe('what is sealed is not too large to be read', () => {
+describe.concurrent('what is sealed is not too large to be read', () => {
   /** A game that takes any text. */
   function typing(limitTicks) {
     const frame = () => ({ width: 1, height: 1, rgb: new Uint8Array(3) });
@@ -17,7 +17,7 @@ describe('what is sealed is not too large to be read', () => {
     return new Match({ frameDigest: 'rgb', start: () => session }, { limitTicks, frameDigest: 'rgb' });
   }
 
-  test('actions are refused before a line or a log passes its limit', () => {
+  test('actions are refused before a line or a log passes its limit', ({ onTestFinished }) => {
     expect(() => typing(10).act(['x'.repeat(2 * LIMITS.lineBytes)])).toThrow('One tick takes at most');
     const { logBytes } = LIMITS;
     onTestFinished(() => void Object.assign(LIMITS, { logBytes }));
@@ -79,7 +79,7 @@ describe('what is sealed is not too large to be read', () => {
   });
 });
 
-test('a long run signs its list of episodes only now and then, and a crash in between loses nothing', async () => {
+test.concurrent('a long run signs its list of episodes only now and then, and a crash in between loses nothing', async () => {
   const rubric = await shortRubric({ limitTicks: 1, seeds: { draw: 120 } });
   const [out, crashed] = [newPath(), newPath()];
   const sign = vi.fn(QUICK_KEY.sign);
