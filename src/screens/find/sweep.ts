@@ -25,6 +25,7 @@ export interface Spot {
 const FIRST_EDGES = 12;
 const MISSING_SHARE = 0.28;
 const LEAST_SCORE = 0.4;
+const FOUND_WORDS = 4;
 
 /** Two pixels are worked on at once, one in each half of a word. A half's top bit shows that a sum has reached it. */
 const LOW_BYTES = 0x00ff00ff;
@@ -112,6 +113,9 @@ function probesOf(template: Template, width: number, length: number): Probes {
   return probes;
 }
 
+/** What `withFirstEdges` found last. It is kept, since an array that can grow would halve that loop's speed. */
+let found = new Int32Array(0);
+
 /** Every place where the template may be. */
 export function sweep({ picture, length, words }: EdgeMaps, template: Template): Spot[] {
   const { edges } = template;
@@ -119,97 +123,129 @@ export function sweep({ picture, length, words }: EdgeMaps, template: Template):
   const lastY = picture.height - template.height;
   if (lastX < 0 || lastY < 0 || edges.length < FIRST_EDGES / 2) return [];
   const probes = probesOf(template, picture.width, length);
-  const { starts, shifts } = probes;
-  const mayMiss = edges.length * MISSING_SHARE;
+  const mayMiss = Math.floor(edges.length * MISSING_SHARE);
+  if (found.length < FOUND_WORDS * length) found = new Int32Array(FOUND_WORDS * length);
+  const end = withFirstEdges(words, probes, found);
 
   const spots: Spot[] = [];
-  const found = withFirstEdges(words, probes);
-  for (let next = 0; next < found.length; next += 2) {
+  for (let next = 0; next < end; next += FOUND_WORDS) {
     const n = found[next] as number;
     for (let left = found[next + 1] as number; left !== 0; left &= left - 1) {
       const bit = 31 - Math.clz32(left & -left);
+      const missed = (((found[next + 2] as number) >>> bit) & 1) + 2 * (((found[next + 3] as number) >>> bit) & 1);
+      if (missed + laterMissing(words, probes, n, bit) > mayMiss) continue;
       const x = (n + bit * length) % picture.width;
       const y = (n + bit * length - x) / picture.width;
-      if (x > lastX || y > lastY) continue;
-      let missed = 0;
-      for (let edge = 0; edge < starts.length && missed <= mayMiss; edge++) {
-        missed += ~((words[n + (starts[edge] as number)] as number) >>> ((shifts[edge] as number) + bit)) & 1;
-      }
-      const score = missed <= mayMiss ? correlateAt(picture, template, x, y) : 0;
+      const score = x > lastX || y > lastY ? 0 : correlateAt(picture, template, x, y);
       if (score >= LEAST_SCORE) spots.push({ x, y, score });
     }
   }
   return spots;
 }
 
+/** How many edges after the first twelve a place lacks. To count them all is quicker than to guess when to stop. */
+function laterMissing(words: Int32Array, { starts, shifts }: Probes, n: number, bit: number): number {
+  let present = 0;
+  for (let edge = FIRST_EDGES; edge < starts.length; edge++) {
+    const word = words[(n + (starts[edge] as number)) | 0] as number;
+    present = (present + ((word >>> ((shifts[edge] as number) + bit)) & 1)) | 0;
+  }
+  return starts.length - FIRST_EDGES - present;
+}
+
 /** The bits that are set in at least two of three words. */
 const most = (a: number, b: number, c: number) => (a & b) | (c & (a | b));
 
 /**
- * Each word that has places with at most three of the first twelve edges missing, followed by those places. Most of the
- * search's time is spent here, so the edges are written out. They are added up two at a time, and four are missing
- * where the sum has carried twice.
+ * Lists each word that has places with at most three of the first twelve edges missing, then those places, and then
+ * the ones and the twos of how many each lacks. It gives the end of the list. Most of the search's time is spent here,
+ * so the edges are written out. They are added up two at a time, and four are missing where the sum has carried twice.
  */
-function withFirstEdges(words: Int32Array, { length, starts, shifts }: Probes): number[] {
+function withFirstEdges(words: Int32Array, { length, starts, shifts }: Probes, list: Int32Array): number {
   const [a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0, j = 0, k = 0, l = 0] = starts;
   const [aBit = 0, bBit = 0, cBit = 0, dBit = 0, eBit = 0, fBit = 0] = shifts;
   const [gBit = 0, hBit = 0, iBit = 0, jBit = 0, kBit = 0, lBit = 0] = shifts.subarray(6);
-  const found: number[] = [];
+  let end = 0;
   for (let n = 0; n < length; n++) {
-    let one = ~((words[n + a] as number) >>> aBit);
-    let two = ~((words[n + b] as number) >>> bBit);
-    let three = ~((words[n + c] as number) >>> cBit);
-    let carries = most(one, two, three);
-    let sum = one ^ two ^ three;
+    let one = ~((words[(n + a) | 0] as number) >>> aBit);
+    let two = ~((words[(n + b) | 0] as number) >>> bBit);
+    let sum = ~((words[(n + c) | 0] as number) >>> cBit);
+    let carries = most(one, two, sum);
+    sum ^= one ^ two;
 
-    one = ~((words[n + d] as number) >>> dBit);
-    two = ~((words[n + e] as number) >>> eBit);
+    one = ~((words[(n + d) | 0] as number) >>> dBit);
+    two = ~((words[(n + e) | 0] as number) >>> eBit);
     let carry = most(sum, one, two);
     let failed = carries & carry;
     if (failed === -1) continue;
     carries |= carry;
     sum ^= one ^ two;
 
-    one = ~((words[n + f] as number) >>> fBit);
-    two = ~((words[n + g] as number) >>> gBit);
+    one = ~((words[(n + f) | 0] as number) >>> fBit);
+    two = ~((words[(n + g) | 0] as number) >>> gBit);
     carry = most(sum, one, two);
     failed |= carries & carry;
     carries |= carry;
     sum ^= one ^ two;
 
-    one = ~((words[n + h] as number) >>> hBit);
-    two = ~((words[n + i] as number) >>> iBit);
+    one = ~((words[(n + h) | 0] as number) >>> hBit);
+    two = ~((words[(n + i) | 0] as number) >>> iBit);
     carry = most(sum, one, two);
     failed |= carries & carry;
     if (failed === -1) continue;
     carries |= carry;
     sum ^= one ^ two;
 
-    one = ~((words[n + j] as number) >>> jBit);
-    two = ~((words[n + k] as number) >>> kBit);
-    three = ~((words[n + l] as number) >>> lBit);
+    one = ~((words[(n + j) | 0] as number) >>> jBit);
+    two = ~((words[(n + k) | 0] as number) >>> kBit);
     carry = most(sum, one, two);
-    failed |= (carries & carry) | ((carries | carry) & (sum ^ one ^ two) & three);
-    if (failed !== -1) found.push(n, ~failed);
+    failed |= carries & carry;
+    carries |= carry;
+    sum ^= one ^ two;
+
+    one = ~((words[(n + l) | 0] as number) >>> lBit);
+    failed |= carries & sum & one;
+    if (failed === -1) continue;
+    list[end] = n;
+    list[end + 1] = ~failed;
+    list[end + 2] = sum ^ one;
+    list[end + 3] = carries | (sum & one);
+    end += FOUND_WORDS;
   }
-  return found;
+  return end;
 }
 
+/** It is 0 where it would be below `LEAST_SCORE`, which a row or two of a place's energy mostly shows. */
 function correlateAt(picture: Grey, { width, height, detail }: Template, left: number, top: number): number {
-  const { values } = picture;
+  const { values, width: stride } = picture;
+  const first = top * stride + left;
   let product = 0;
-  let energy = 1;
   for (let y = 0, n = 0; y < height; y++) {
-    let sum = 0;
-    for (let x = 0, at = (top + y) * picture.width + left; x < width; x++, n++, at++) {
-      const value = values[at] as number;
-      product += value * (detail[n] as number);
-      sum += value;
-      energy += value * value;
+    const end = n + width;
+    let at = first + y * stride;
+    for (; n + 3 < end; n += 4, at += 4) {
+      product +=
+        (values[at] as number) * (detail[n] as number) +
+        (values[at + 1] as number) * (detail[n + 1] as number) +
+        ((values[at + 2] as number) * (detail[n + 2] as number) +
+          (values[at + 3] as number) * (detail[n + 3] as number));
     }
-    energy -= (sum * sum) / width;
+    for (; n < end; n++, at++) product += (values[at] as number) * (detail[n] as number);
   }
-  return product / Math.sqrt(energy);
+  if (product <= 0) return 0;
+  const mostEnergy = (product / LEAST_SCORE) ** 2;
+  let energy = 1;
+  for (let y = 0; y < height && energy <= mostEnergy; y++) {
+    let sum = 0;
+    let squares = 0;
+    for (let at = first + y * stride, end = at + width; at < end; at++) {
+      const value = values[at] as number;
+      sum += value;
+      squares += value * value;
+    }
+    energy += squares - (sum * sum) / width;
+  }
+  return energy > mostEnergy ? 0 : product / Math.sqrt(energy);
 }
 
 /** Half as wide and half as high. An odd last row or column is dropped. */
