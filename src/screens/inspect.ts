@@ -1,7 +1,9 @@
 import type { Frame } from '../model/engine.js';
 import { place, type Region, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
-import { type Finder, makeFinder } from './find/finder.js';
+import type { Grey } from '../system/image.js';
+import type { PlaneCrop } from '../video/crops.js';
+import { type Finder, finderFor } from './find/finder.js';
 import { CANDIDATE, type Match } from './find/match.js';
 import { resample, sumFrame } from './find/plane.js';
 import { usualPlacements } from './find/usual-places.js';
@@ -37,14 +39,10 @@ export interface ScreenView {
 export async function openInspector(rules: VideoRules, screenshots: Screenshots) {
   const screens = await prepareScreens(rules, screenshots);
   const context = { ocr: openOcr(), screens, ladder: rules.ladder };
-  const finders = new Map<string, Finder>();
   return {
     async inspect(frame: Frame): Promise<ScreenView[]> {
-      const size = `${frame.width}x${frame.height}`;
-      const finder = finders.get(size) ?? makeFinder(screens, frame);
-      finders.set(size, finder);
       const views = [];
-      for (const [screen, match] of findInFrame(finder, frame))
+      for (const [screen, match] of findInFrame(finderFor(screens, frame), frame))
         views.push(await viewScreen(context, screen, frame, match));
       return views;
     },
@@ -53,10 +51,13 @@ export async function openInspector(rules: VideoRules, screenshots: Screenshots)
 }
 
 export function findInFrame({ find }: Finder, frame: Frame): Map<KnownScreen, Match> {
-  return find((crop) => {
-    const { width, height, values } = resample(sumFrame(frame, crop.channel), crop.region, crop);
-    return { width, height, values: Uint8Array.from(values) };
-  });
+  return find((crop) => cutPlane(frame, crop));
+}
+
+/** Much as ffmpeg cuts it from a frame of a recording. */
+export function cutPlane(frame: Frame, crop: PlaneCrop): Grey {
+  const { width, height, values } = resample(sumFrame(frame, crop.channel), crop.region, crop);
+  return { width, height, values: new Uint8Array(values) };
 }
 
 export async function viewScreen(

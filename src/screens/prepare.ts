@@ -1,4 +1,5 @@
 import { groupBy } from '../model/collections.js';
+import { digestOf } from '../model/digest.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
 import { intersect, place, toRegion, WHOLE } from '../model/region.js';
@@ -24,13 +25,19 @@ export async function decodeScreenshot(screenshots: Screenshots, like: string): 
   throw new UsageError(`The screenshot ${like} is not a picture that can be read.`, { hint: 'Save it as a PNG.' });
 }
 
+/** The episodes of a game come one after another, and have the same screens. */
+let lastPrepared: { key: string; screens: readonly KnownScreen[] } | undefined;
+
 /** The screens in the order of their names, since the order of keys in a rubric is not frozen. */
-export async function prepareScreens(rules: VideoRules, screenshots: Screenshots): Promise<KnownScreen[]> {
+export async function prepareScreens(rules: VideoRules, screenshots: Screenshots): Promise<readonly KnownScreen[]> {
+  const key = digestOf(JSON.stringify([rules.screens, rules.ladder, screenshots]));
+  if (lastPrepared?.key === key) return lastPrepared.screens;
   const screens: KnownScreen[] = [];
   for (const [name, screen] of Object.entries(rules.screens).sort(([a], [b]) => (a < b ? -1 : 1))) {
     const rungs = rules.ladder.filter((rung) => rung.screen === name);
     screens.push(await prepareScreen(name, screen, rungs, screenshots));
   }
+  lastPrepared = { key, screens };
   return screens;
 }
 

@@ -3,12 +3,9 @@ import type { Files } from '../model/files.js';
 import { place } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
-import type { View } from '../video/decode.js';
-import { openPathCache } from '../video/path-cache.js';
-import { type Sampling, type Stretch, sampleStretch } from '../video/sampling.js';
+import type { Stretch } from '../video/sampling.js';
 import { chunkAt, openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
-import { measureLayout } from './find/bars.js';
-import type { FrameLayout, Match } from './find/match.js';
+import type { Match } from './find/match.js';
 import { usualPlacements } from './find/usual-places.js';
 import type { KnownScreen } from './known.js';
 import { prepareScreens } from './prepare.js';
@@ -16,7 +13,8 @@ import { openOcr } from './read/ocr.js';
 import { type DiscardedCandidate, type Finding, isResult, type NearestMiss, type ScanResult } from './results.js';
 import { type Confirming, confirmCandidates } from './scan/confirm.js';
 import { countSample, endCounting, openCounter } from './scan/counters.js';
-import { isBlank, type Sample, sampleView } from './scan/sample.js';
+import { type OpenFootage, openFootage } from './scan/footage.js';
+import { isBlank } from './scan/sample.js';
 import { endStretch, type Follower, followSample } from './scan/track.js';
 
 export interface Recording {
@@ -50,51 +48,32 @@ const SAMPLE_MS = 500;
 const LONG_RECORDING_MS = 60_000;
 
 /**
- * Finds a rubric's screens in a recording. `plain` decodes every frame in full, to test the quick ways against.
+ * Finds a rubric's screens in a recording.
  * @throws EvidenceError for a damaged recording, and UnscoredError when ffmpeg is absent.
  */
 export async function scanRecording(
   { files, folder, table, breaks, live, signal }: Recording,
   rules: VideoRules,
   screenshots: Screenshots,
-  { plain = false } = {},
+  open: OpenFootage = openFootage,
 ): Promise<Scan> {
   const timeline = await openTimeline(files, folder, table);
   const stretches = splitAtBreaks(timeline, breaks.map(milliseconds), milliseconds(rules.budgetSeconds));
   const chunks = stretches.flatMap((stretch) => stretch.timeline);
-  const paths = openPathCache(files);
+  const footage = open(files, chunks);
   const ocr = openOcr();
-  const layouts = new Map<string, Promise<FrameLayout>>();
-  const layoutOf = (chunk: TimedChunk) => {
-    const layout = layouts.get(chunk.coding) ?? measureLayout(paths, chunks, chunk);
-    layouts.set(chunk.coding, layout);
-    return layout;
-  };
   try {
     // The OCR worker, the screens and the first layout are made ready together, so that no core is idle.
     const hasWords = Object.values(rules.screens).some(({ text }) => text !== undefined);
     if (hasWords && (stretches.at(-1)?.endMs ?? 0) > LONG_RECORDING_MS) ocr.prepare();
-    const [screens] = await Promise.all([prepareScreens(rules, screenshots), chunks[0] && layoutOf(chunks[0])]);
-    const views = new Map<FrameLayout, View<Sample>>();
-    const viewOf = async (chunk: TimedChunk) => {
-      const layout = await layoutOf(chunk);
-      const view = views.get(layout) ?? sampleView(screens, layout);
-      views.set(layout, view);
-      return view;
-    };
+    const [screens] = await Promise.all([prepareScreens(rules, screenshots), chunks[0] && footage.layoutOf(chunks[0])]);
     // Samples may miss either end of the play.
     const playNeededMs = milliseconds(rules.playSeconds ?? DEFAULT_PLAY_SECONDS) - SAMPLE_MS / 2;
-    return await scanStretches(
-      stretches,
-      { paths, viewOf, plain },
-      { paths, ocr, screens, ladder: rules.ladder, holdsFrames: !live, layoutOf },
-      playNeededMs,
-      signal,
-    );
+    const context = { footage, ocr, screens, ladder: rules.ladder, holdsFrames: !live };
+    return await scanStretches(stretches, context, playNeededMs, signal);
   } finally {
-    await Promise.allSettled(layouts.values());
     ocr.close();
-    await paths.close();
+    await footage.close();
   }
 }
 
@@ -110,12 +89,11 @@ function splitAtBreaks(timeline: Timeline, breaksMs: number[], budgetMs: number)
 
 async function scanStretches(
   stretches: Stretch[],
-  sampling: Sampling<Sample>,
-  context: Confirming & { layoutOf(chunk: TimedChunk): Promise<FrameLayout> },
+  context: Confirming,
   playNeededMs: number,
   signal?: AbortSignal,
 ): Promise<Scan> {
-  const { screens, ladder } = context;
+  const { footage, screens, ladder } = context;
   const tracks = screens.filter(({ result }) => result !== 'progress').map((screen) => ({ screen, lookalikes: [] }));
   const counters = screens.filter(({ result }) => result === 'progress').map((screen) => openCounter(screen, ladder));
   const findings = new Set<Finding>();
@@ -126,7 +104,7 @@ async function scanStretches(
     damagedFrom = Math.min(damagedFrom ?? Number.POSITIVE_INFINITY, fromMs / 1000);
   };
   for (const stretch of stretches) {
-    const layoutAt = (timeMs: number) => context.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
+    const layoutAt = (timeMs: number) => footage.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
     const confirm: Follower['confirm'] = async (sampleMs, candidates) => {
       const layout = await layoutAt(sampleMs);
       const placed = candidates.map((each) => ({ ...each, usual: usualPlacements(each.screen, layout) }));
@@ -135,7 +113,7 @@ async function scanStretches(
     const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
     const counting = { ...context, stretch, findings };
     let previousMs = stretch.startMs;
-    for await (const [timeMs, sample] of sampleStretch(stretch, { ...sampling, onDamage })) {
+    for await (const [timeMs, sample] of footage.samples(stretch, screens, onDamage)) {
       signal?.throwIfAborted();
       hasPicture ||= !isBlank(sample.overview);
       await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);

@@ -4,7 +4,7 @@ import { overlap, type Region, toRegion, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { crop } from '../system/image.js';
 import { regionIn, widen } from './find/cutout.js';
-import { makeFinder } from './find/finder.js';
+import { finderFor } from './find/finder.js';
 import { CANDIDATE, matchAt, SURE } from './find/match.js';
 import { sumFrame } from './find/plane.js';
 import { findInFrame, readRegion, viewScreen } from './inspect.js';
@@ -197,7 +197,7 @@ async function tryOthers(context: ReadingContext, own: KnownScreen, frame: Frame
     (screen) => screen !== own && ![screen.result, own.result].includes('progress'),
   );
   const others = [];
-  for (const [other, match] of findInFrame(makeFinder(rivals, frame), frame)) {
+  for (const [other, match] of findInFrame(finderFor(rivals, frame), frame)) {
     // The words of a loss count on a winning screen only in the loss's own place.
     if (match.moved && other.result === 'loss' && own.result === 'win') continue;
     const isTwin = isSameTarget(other.header, own.header) && match.likeness < CANDIDATE;

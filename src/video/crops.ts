@@ -18,6 +18,9 @@ export interface Crop extends Size {
 export type Channel = 'brightness' | 'r' | 'g' | 'b';
 export type PlaneCrop = Crop & { channel: Channel };
 
+/** How many pictures are kept to compare the next with. The two lanes take turns. */
+const RECENT = 3;
+
 /**
  * Has ffmpeg cut out and scale crops and stack them, so that little but what is needed crosses the pipe.
  * `take` is given a way to get each crop. The flags give the same bytes on every processor.
@@ -45,6 +48,23 @@ export function planeView<T>(
     1,
     (cut) => take((crop) => ({ width: crop.width, height: crop.height, values: cut(crop) })),
   );
+}
+
+/** A game that waits for its player gives the same picture again and again, and it is taken only the first time. */
+export function withoutRepeats<T>(view: View<T>): View<T> {
+  let recent: { picture: Buffer; taken: T | Promise<T> }[] = [];
+  return {
+    ...view,
+    take(picture) {
+      const same = recent.find((each) => each.picture.equals(picture));
+      if (same) return same.taken;
+      const taken = view.take(picture);
+      const copy = recent[RECENT - 1]?.picture ?? Buffer.allocUnsafe(picture.length);
+      picture.copy(copy);
+      recent = [{ picture: copy, taken }, ...recent.slice(0, RECENT - 1)];
+      return taken;
+    },
+  };
 }
 
 function stackView<C extends Crop, T>(

@@ -35,7 +35,7 @@ const SURE_TO_SEE_MS = 495;
 /** A long chunk is cut at keyframes at least this far apart, so that the lanes can share it. */
 const SEGMENT_MS = 2000;
 /** One process samples this much of the recording, opens this many chunks, or decodes this many pixels. */
-const BATCH_MS = 150_000;
+const BATCH_MS = 300_000;
 const BATCH_CHUNKS = 100;
 const BATCH_PIXELS = 5e9;
 /** It is not worth a second process to share less than this much of a batch. */

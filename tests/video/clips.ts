@@ -7,10 +7,12 @@ import { gradeScreens } from '../../src/evidence/screens/grade.js';
 import { asCaptured } from '../../src/formats/native/captured.js';
 import type { SealedEpisode } from '../../src/formats/native/check/context.js';
 import { checkRecording } from '../../src/formats/native/check/video-chunks.js';
+import { remembered } from '../../src/model/collections.js';
 import { collectProblem } from '../../src/model/errors.js';
 import type { Findings } from '../../src/model/findings.js';
 import { verdictOf, withHintInMessage } from '../../src/model/problems.js';
 import type { Screenshots, VideoRules } from '../../src/model/rubric.js';
+import type { OpenFootage } from '../../src/screens/scan/footage.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import {
@@ -56,10 +58,11 @@ export function draw(drawing: string) {
   return sharp(Buffer.from(svg)).removeAlpha();
 }
 
+const pngOf = remembered(async (drawing: string) => (await draw(drawing).png().toBuffer()).toString('base64'));
+
 export async function screenshots(drawings: Record<string, string>): Promise<Screenshots> {
   const shots: Screenshots = {};
-  for (const [name, drawing] of Object.entries(drawings))
-    shots[name] = (await draw(drawing).png().toBuffer()).toString('base64');
+  for (const [name, drawing] of Object.entries(drawings)) shots[name] = await pngOf(drawing);
   return shots;
 }
 
@@ -99,7 +102,13 @@ export const OWN = [...H264, '-bf', '0', '-force_key_frames', 'expr:gte(t,n_forc
 /** As other recorders do: few keyframes, and frames that no other refers to. */
 export const FOREIGN = [...H264, '-bf', '3', '-g', '75'];
 
-const drawn = new Map<string, Buffer>();
+export const pixelsOf = remembered((drawing: string) => draw(drawing).raw().toBuffer());
+
+/** The drawing in each frame. */
+export const drawingsOf = (script: Script, fps: number) =>
+  script.flatMap(([scene, seconds]) =>
+    Array.from({ length: Math.round(seconds * fps) }, (_, n) => (typeof scene === 'string' ? scene : scene(n / fps))),
+  );
 
 export async function encode(
   path: string,
@@ -112,13 +121,7 @@ export async function encode(
     inputs: [{ source: 'pipe:0', format: 'rawvideo', options: raw }],
     outputs: [{ target: fileUrl(path), options: output }],
   });
-  for (const [scene, seconds] of script) {
-    for (let frame = 0; frame < Math.round(seconds * fps); frame++) {
-      const drawing = typeof scene === 'string' ? scene : scene(frame / fps);
-      drawn.set(drawing, drawn.get(drawing) ?? (await draw(drawing).raw().toBuffer()));
-      ffmpeg.stdin.write(drawn.get(drawing));
-    }
-  }
+  for (const drawing of drawingsOf(script, fps)) ffmpeg.stdin.write(await pixelsOf(drawing));
   ffmpeg.stdin.end();
   await ffmpeg.done;
 }
@@ -127,6 +130,8 @@ export async function encode(
 export interface Taped {
   root: string;
   record: SealedEpisode['record'] & { video: VideoTable };
+  /** Gives its pictures, where ffmpeg does not. */
+  open?: OpenFootage;
 }
 
 /** Makes an episode of chunks, each written by a function that is given its path. */
@@ -201,7 +206,7 @@ export async function grade(taped: Taped, rubric: Game): Promise<Graded> {
   await collectProblem(findings.problems, async () => {
     await checkRecording(context);
     findings.checks.push('chunks');
-    Object.assign(findings, await gradeScreens(capturedOf(taped), rubric.rules, rubric.screenshots));
+    Object.assign(findings, await gradeScreens(capturedOf(taped), rubric.rules, rubric.screenshots, taped.open));
     findings.checks.push('screens');
   });
   findings.problems = findings.problems.map(withHintInMessage);

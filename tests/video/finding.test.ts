@@ -18,6 +18,7 @@ import {
   WIDTH,
   words,
 } from './clips.js';
+import { sketch } from './sketch.js';
 
 /** What the first winning screen comes to in a drawing. */
 async function inspector({ rules, screenshots }: Game) {
@@ -51,8 +52,7 @@ async function gameOf(
 
 const moved = (drawing: string, x: number, y: number, scale = 1) =>
   `${panel('')}<g transform="translate(${x} ${y}) scale(${scale})">${drawing}</g>`;
-const gradeScript = async (script, rubric: Game, filters = 'null') =>
-  grade(await tape([script], { fps: 10, filters }), rubric);
+const gradeScript = async (script, rubric: Game) => grade(await sketch([script]), rubric);
 
 describe('a screen that has moved', () => {
   test('is found at every size from 0.8 to 1.25, and its line with it', async () => {
@@ -69,11 +69,8 @@ describe('a screen that has moved', () => {
       const scale = 1.06 + 0.05 * Math.sin(seconds * 7);
       return moved(panel('YOU WIN'), 240 * (1 - scale), 60 * (1 - scale), scale);
     };
-    const graded = await gradeScript(
-      [step(play, 1), step(pulse, 3)],
-      await game([null, null]),
-      'pad=800:600:210:256:teal',
-    );
+    const taped = await tape([[step(play, 1), step(pulse, 3)]], { fps: 10, filters: 'pad=800:600:210:256:teal' });
+    const graded = await grade(taped, await game([null, null]));
     expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
   });
 
@@ -174,8 +171,8 @@ describe('a counter', async () => {
   const counter = await gameOf({ 'won.png': showing(10) }, { text: 'SCORE', result: 'progress' }, ...goals);
 
   test('pays each rung once it shows that value, though it falls again', async () => {
-    const graded = await gradeScript(
-      [10, 25, 70, 15].map((value) => step(showing(value), 0.7)),
+    const graded = await grade(
+      await tape([[10, 25, 70, 15].map((value) => step(showing(value), 0.7))], { fps: 10 }),
       counter,
     );
     expect(graded).toMatchObject({ verdict: 'verified', score: 0.75 });

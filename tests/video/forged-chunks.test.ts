@@ -5,20 +5,17 @@ import { checkRecording } from '../../src/formats/native/check/video-chunks.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import { decodeExactly, type View } from '../../src/video/decode.js';
-import { element, ID } from '../../src/video/ebml.js';
+import { ID } from '../../src/video/ebml.js';
 import { readPlainMatroska } from '../../src/video/matroska.js';
 import { openPathCache } from '../../src/video/path-cache.js';
 import { openTimeline } from '../../src/video/timeline.js';
 import { tempDir } from '../support/cli.js';
 import { BLACK, checkingOf, encode, step, tapeWith } from './clips.js';
+import { clusterOf, fileOf, headOf, nest, number } from './matroska.js';
 
 const CHAPTERS = 0x1043a770;
 const SEEK = { entry: 0x4dbb, id: 0x53ab, place: 0x53ac };
 const CUE = { point: 0xbb, time: 0xb3, places: 0xb7, track: 0xf7, cluster: 0xf1 };
-const KEY_FLAG = 0x80;
-
-const nest = (id: number, ...parts: Buffer[]) => element(id, Buffer.concat(parts));
-const number = (id: number, value: number) => element(id, Buffer.from(value.toString(16).padStart(8, '0'), 'hex'));
 
 // A black second and a white one, with a keyframe each half second.
 const source = join(tempDir(), 'source.mkv');
@@ -29,18 +26,10 @@ const { packets } = readPlainMatroska(source, 100);
 const clustersFrom = (first: number) =>
   Array.from({ length: 10 }, (_, n) => {
     const [offset, size] = [packets.offsets[first + n], packets.sizes[first + n]];
-    const head = Buffer.from([0x81, 0, 0, n % 5 === 0 ? KEY_FLAG : 0]);
-    const block = nest(ID.simpleBlock, head, readFileSync(source).subarray(offset, offset + size));
-    return nest(ID.cluster, number(ID.timestamp, 100 * n), block);
+    return clusterOf(100 * n, n % 5 === 0, readFileSync(source).subarray(offset, offset + size));
   });
 const [black, white] = [clustersFrom(0), clustersFrom(10)];
 
-const headOf = (track = packets.track) => [
-  nest(ID.info, number(ID.timestampScale, 1_000_000)),
-  nest(ID.tracks, element(ID.track, track)),
-];
-const fileOf = (parts: Buffer[]) =>
-  Buffer.concat([nest(ID.header, element(ID.docType, Buffer.from('matroska'))), nest(ID.segment, ...parts)]);
 const tapeOf = (parts: Buffer[]) => tapeWith([async (path) => writeFileSync(path, fileOf(parts))]);
 
 test.each([
@@ -52,7 +41,7 @@ test.each([
     nest(ID.seekHead, nest(SEEK.entry, number(SEEK.id, ID.cues), number(SEEK.place, place)));
   const partsWith = (place: number, hidden: Buffer[]) => [
     pointerTo(place),
-    ...headOf(),
+    ...headOf(packets.track),
     ...more,
     ...black,
     nest(ID.void, ...hidden),
@@ -71,7 +60,7 @@ test.each([
 test('a chunk that is stuffed with filler is given up after a little of it, however many frames it may have', () => {
   const isPlainWith = (count: number) => {
     const path = join(tempDir(), 'stuffed.mkv');
-    writeFileSync(path, fileOf([...headOf(), ...black, Buffer.alloc(2 * count, 'ec80', 'hex')]));
+    writeFileSync(path, fileOf([...headOf(packets.track), ...black, Buffer.alloc(2 * count, 'ec80', 'hex')]));
     return readPlainMatroska(path, 1_000_000) !== undefined;
   };
   expect([100, 2000].map(isPlainWith)).toEqual([true, false]);

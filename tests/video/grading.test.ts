@@ -16,6 +16,7 @@ import {
   tape,
   words,
 } from './clips.js';
+import { sketch } from './sketch.js';
 
 const WIN = panel('YOU WIN');
 const LOSS = panel('YOU LOSE');
@@ -60,7 +61,7 @@ describe('a result', () => {
   test('counts when it fades in and its line comes late', async () => {
     const fade = (seconds: number) => `${play(0)}<g opacity="${Math.floor(seconds * 5) / 5}">${WIN}</g>`;
     const script = [step(play, 0.5), step(fade, 1), step(WIN, 2), step(level(1), 0.7), step(play, 0.5)];
-    expect(await grade(await tape([script], { fps: 10 }), levels)).toMatchObject({
+    expect(await grade(await sketch([script]), levels)).toMatchObject({
       verdict: 'verified',
       seen: ['won: rung 1'],
     });
@@ -68,7 +69,7 @@ describe('a result', () => {
 
   test('counts when its line is up only for its last half second', async () => {
     const script = [step(play, 0.7), step(WIN, 1.1), step(level(1), 0.5), step(play, 0.5)];
-    expect(await grade(await tape([script], { fps: 10 }), levels)).toMatchObject({
+    expect(await grade(await sketch([script]), levels)).toMatchObject({
       verdict: 'verified',
       seen: ['won: rung 1'],
     });
@@ -76,7 +77,7 @@ describe('a result', () => {
 
   test('counts straight after a screen that resembles it', async () => {
     const graded = await grade(
-      await tape([[step(play, 0.5), step(panel('YOU TIE'), 1), step(WIN, 0.5), step(play, 0.5)]]),
+      await sketch([[step(play, 0.5), step(panel('YOU TIE'), 1), step(WIN, 0.5), step(play, 0.5)]]),
       twice,
     );
     expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
@@ -99,17 +100,14 @@ describe('a result', () => {
 
 describe('what is not an automatic win', () => {
   test('a flash of two frames, even on a sample', async () => {
-    const { results, discarded } = await scanEpisode(
-      capturedOf(await tape([around(WIN, 2 / 30)])),
-      twice.rules,
-      twice.screenshots,
-    );
+    const taped = await sketch([around(WIN, 2 / 30)], { fps: 30 });
+    const { results, discarded } = await scanEpisode(capturedOf(taped), twice.rules, twice.screenshots, taped.open);
     expect(results).toEqual([]);
     expect(discarded).toContainEqual(expect.objectContaining({ seconds: 1, screen: 'won', cause: 'flash' }));
   });
 
   test('two frames at the very end', async () => {
-    const graded = await grade(await tape([[step(play, 1.2), step(WIN, 2 / 30)]]), twice);
+    const graded = await grade(await sketch([[step(play, 1.2), step(WIN, 2 / 30)]], { fps: 30 }), twice);
     expect(graded).toMatchObject({ codes: ['win-unconfirmed'], score: 0 });
   });
 
@@ -134,13 +132,13 @@ describe('what is not an automatic win', () => {
   });
 
   test('other words in the same layout', async () => {
-    const graded = await grade(await tape([rounds(panel('PAUSED'), panel('CPU WINS'), LOSS)], { fps: 10 }), twice);
+    const graded = await grade(await sketch([rounds(panel('PAUSED'), panel('CPU WINS'), LOSS)]), twice);
     expect(graded).toMatchObject({ verdict: 'verified', score: 0, seen: ['lost'] });
   });
 
   test('a header that is partly covered', async () => {
     const covered = `${WIN}<rect x="275" y="40" width="45" height="40" fill="#246"/>`;
-    expect(await grade(await tape([around(covered, 0.6)], { fps: 10 }), twice)).toMatchObject({
+    expect(await grade(await sketch([around(covered, 0.6)]), twice)).toMatchObject({
       codes: ['win-unconfirmed'],
       score: 0,
     });
@@ -148,13 +146,13 @@ describe('what is not an automatic win', () => {
 
   test('a header that blinks, and is never up for half a second', async () => {
     const blinking = (seconds: number) => (Math.round(seconds * 10) % 5 < 3 ? WIN : panel(''));
-    const graded = await grade(await tape([[step(play, 1), step(blinking, 1.5), step(play, 0.5)]], { fps: 10 }), twice);
+    const graded = await grade(await sketch([[step(play, 1), step(blinking, 1.5), step(play, 0.5)]]), twice);
     expect(graded).toMatchObject({ codes: ['win-unconfirmed'], score: 0 });
   });
 
   test('a win whose number is hidden', async () => {
     const hidden = `${level(1)}<rect x="262" y="95" width="30" height="24" fill="#246"/>`;
-    const graded = await grade(await tape([around(hidden, 0.6)], { fps: 10 }), levels);
+    const graded = await grade(await sketch([around(hidden, 0.6)]), levels);
     expect(graded).toMatchObject({ codes: ['win-unconfirmed'], seen: ['won'], score: 0 });
   });
 
@@ -165,13 +163,13 @@ describe('what is not an automatic win', () => {
     Object.assign(stage.rules.screens.lost ?? {}, { text: 'Failed', region: FOOTER });
     const both = panel('Cleared!', '', 'Failed');
     for (const script of [around(both, 0.6), [step(play, 1), step(panel('Cleared!'), 1.5), step(both, 1)]]) {
-      const graded = await grade(await tape([script], { fps: 10 }), stage);
+      const graded = await grade(await sketch([script]), stage);
       expect(graded).toMatchObject({ verdict: 'needs-review', codes: ['screen-ambiguous'], score: 0 });
     }
   });
 
   test('a win that was up before the recording began', async () => {
-    expect(await grade(await tape([[step(WIN, 2), step(play, 0.5)]], { fps: 10 }), twice)).toMatchObject({
+    expect(await grade(await sketch([[step(WIN, 2), step(play, 0.5)]]), twice)).toMatchObject({
       codes: ['progress-in-gap'],
       score: 0,
     });
@@ -180,31 +178,28 @@ describe('what is not an automatic win', () => {
 
 describe('the ladder', () => {
   test('never pays "Level 3" for "Level 2", nor a rung out of its order', async () => {
-    const graded = await grade(await tape([rounds(...[1, 2, 2, 4, 13].map(level))], { fps: 10 }), levels);
+    const graded = await grade(await sketch([rounds(...[1, 2, 2, 4, 13].map(level))]), levels);
     expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1', 'won: rung 2', 'won', 'won', 'won'] });
     expect(graded.ladder?.map(({ status }) => status)).toEqual(['earned', 'earned', 'missing', 'blocked']);
   });
 
   test('counts a screen once while it blinks or goes dark', async () => {
     const script = [step(play, 1), step(WIN, 1), step(panel(''), 1.5), step(WIN, 1), step(BLACK, 1.5), step(WIN, 1)];
-    expect(await grade(await tape([script], { fps: 10 }), twice)).toMatchObject({ verdict: 'verified', score: 0.5 });
+    expect(await grade(await sketch([script]), twice)).toMatchObject({ verdict: 'verified', score: 0.5 });
   });
 
   test('asks for as much play as the rubric says', async () => {
-    const graded = await grade(
-      await tape([rounds(WIN, WIN)], { fps: 10 }),
-      await game([null, null], { playSeconds: 3 }),
-    );
+    const graded = await grade(await sketch([rounds(WIN, WIN)]), await game([null, null], { playSeconds: 3 }));
     expect(graded.score).toBe(0.5);
   });
 
   test('pays nothing after the budget', async () => {
-    const graded = await grade(await tape([rounds(WIN, WIN)]), await game([null, null], { budgetSeconds: 2.7 }));
+    const graded = await grade(await sketch([rounds(WIN, WIN)]), await game([null, null], { budgetSeconds: 2.7 }));
     expect(graded).toMatchObject({ verdict: 'verified', score: 0.5, gameSeconds: 2.7, video: { seconds: 3.2 } });
   });
 
   test('counts a result once across an interruption, however long', async () => {
-    const taped = await tape([rounds(WIN), [step(WIN, 1), step(play, 0.5)]], { fps: 10 });
+    const taped = await sketch([rounds(WIN), [step(WIN, 1), step(play, 0.5)]]);
     const { video } = taped.record;
     Object.assign(video.chunks[1] ?? {}, { start: 60 });
     video.movie = movieDigest(video.chunks);
@@ -213,7 +208,7 @@ describe('the ladder', () => {
   });
 
   test('sends a win to review that comes back unchanged after an interruption and a look at the desktop', async () => {
-    const taped = await tape([rounds(WIN), rounds(WIN)], { fps: 10 });
+    const taped = await sketch([rounds(WIN), rounds(WIN)]);
     taped.record.interruptions = [{ seconds: 1.6, resumedAt: '2030-01-01T00:00:00Z' }];
     expect(await grade(taped, twice)).toMatchObject({ codes: ['progress-in-gap'], score: 0.5 });
   });
@@ -221,11 +216,11 @@ describe('the ladder', () => {
   test('counts play whose own words lie where the header does, and half resemble it', async () => {
     const turn = (seconds: number) => play(seconds).replace('cy="80"', 'cy="150"') + words('YOU ACT', 70, 30, 'gold');
     const script = [step(turn, 1), step(WIN, 1), step(turn, 1.5), step(WIN, 1)];
-    expect(await grade(await tape([script], { fps: 10 }), twice)).toMatchObject({ verdict: 'verified', score: 1 });
+    expect(await grade(await sketch([script]), twice)).toMatchObject({ verdict: 'verified', score: 1 });
   });
 
   test('sends a win that came during an interruption to review', async () => {
-    const taped = await tape([[step(play, 1)], [step(WIN, 1)]], { fps: 10 });
+    const taped = await sketch([[step(play, 1)], [step(WIN, 1)]]);
     taped.record.interruptions = [{ seconds: 1, resumedAt: '2030-01-01T00:00:00Z' }];
     expect(await grade(taped, twice)).toMatchObject({ codes: ['progress-in-gap'], score: 0 });
   });

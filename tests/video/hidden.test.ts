@@ -1,20 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { openInspector } from '../../src/screens/inspect.js';
-import {
-  draw,
-  type Game,
-  game,
-  grade,
-  HEADER,
-  HEIGHT,
-  LINE,
-  panel,
-  play,
-  screenshots,
-  step,
-  tape,
-  WIDTH,
-} from './clips.js';
+import { draw, type Game, game, grade, HEADER, HEIGHT, LINE, panel, play, screenshots, step, WIDTH } from './clips.js';
+import { sketch } from './sketch.js';
 
 async function gameOf(header: string, line = '', reads?: object, region = HEADER): Promise<Game> {
   const screens = { won: { like: 'won.png', region, text: header, result: 'win' } };
@@ -135,14 +122,14 @@ describe('a line', async () => {
 
 test('a recording of a win that is half off the frame goes to review, and says why', async () => {
   const script = [step(play, 1), step(moved(panel('YOU WIN'), 235, 10), 1)];
-  const graded = await grade(await tape([script], { fps: 10 }), await game([null]));
+  const graded = await grade(await sketch([script]), await game([null]));
   expect(graded).toMatchObject({ verdict: 'needs-review', score: 0, codes: ['win-unconfirmed'] });
   expect(graded.problems[0].message).toContain('partly covered or outside the frame');
 });
 
 test('a hidden win is paid once the cover is taken away', async () => {
   const script = [step(play, 1), step(panel('YOU WIN') + tooltip(235, 42), 1), step(panel('YOU WIN'), 1)];
-  const graded = await grade(await tape([script], { fps: 10 }), await game([null, null]));
+  const graded = await grade(await sketch([script]), await game([null, null]));
   expect(graded).toMatchObject({ verdict: 'verified', seen: ['won: rung 1'] });
 });
 
@@ -161,7 +148,7 @@ describe('a number that counts up', () => {
   ])('%s: %s', async (_, verdict, score, number, rest) => {
     const rubric = await gameOf('WON', 'Time taken: 12', { number }, [0.4, 0.15, 0.2, 0.14]);
     const script = [step(play, 1), step(time(12), 1), ...rest];
-    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict, score });
+    expect(await grade(await sketch([script]), rubric)).toMatchObject({ verdict, score });
   });
 
   test('while its header is covered: needs-review', async () => {
@@ -171,7 +158,7 @@ describe('a number that counts up', () => {
       step(panel('YOU WIN', '12'), 1),
       step(panel('YOU WIN', '64') + tooltip(235, 42), 1),
     ];
-    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict: 'needs-review', score: 0 });
+    expect(await grade(await sketch([script]), rubric)).toMatchObject({ verdict: 'needs-review', score: 0 });
   });
 
   test.each([
@@ -180,6 +167,6 @@ describe('a number that counts up', () => {
   ])('from a 0 that is shown for %d s: %s', async (seconds, verdict, score) => {
     const rubric = await gameOf('WON', 'Time taken: 12', { number: { atMost: 20 } }, [0.4, 0.15, 0.2, 0.14]);
     const script = [step(play, 1), step(time(0), seconds), step(play, 0.5)];
-    expect(await grade(await tape([script], { fps: 10 }), rubric)).toMatchObject({ verdict, score });
+    expect(await grade(await sketch([script]), rubric)).toMatchObject({ verdict, score });
   });
 });

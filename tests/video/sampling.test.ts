@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EvidenceError } from '../../src/model/errors.js';
+import { openFootage } from '../../src/screens/scan/footage.js';
 import { scanRecording } from '../../src/screens/scan.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
@@ -189,7 +190,9 @@ test.each([
   const taped = await tape([script], { options });
   const recording = { files: checkingOf(taped, rubric).files, folder: 'cup/', table: taped.record.video, breaks: [] };
   const scan = async (plain: boolean) => {
-    const { results } = await scanRecording(recording, rubric.rules, rubric.screenshots, { plain });
+    const { results } = await scanRecording(recording, rubric.rules, rubric.screenshots, (files, timeline) =>
+      openFootage(files, timeline, { plain }),
+    );
     return results.map(({ seconds, screen }) => `${seconds} ${screen}`);
   };
   expect([await scan(false), await scan(true)]).toEqual([

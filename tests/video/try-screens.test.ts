@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { UsageError } from '../../src/model/errors.js';
 import { tryScreens } from '../../src/screens/try-rules.js';
-import { FOOTER, type Game, game, grade, HEADER, panel, play, screenshots, step, tape } from './clips.js';
+import { FOOTER, type Game, game, grade, HEADER, panel, play, screenshots, step } from './clips.js';
+import { sketch } from './sketch.js';
 
 const trial = ({ rules, screenshots }: Game) => tryScreens('cup', rules, screenshots);
 const DIFFICULTIES = ['Easy', 'Normal', 'Hard', 'Very Hard', 'Insane'];
@@ -24,7 +25,7 @@ test('screens with one header pass when their lines tell them apart, and a win o
     step(play, 1.1),
     step(panel('YOU WIN', line), 0.5),
   ]);
-  const { verdict, video } = await grade(await tape([script], { fps: 10 }), cup);
+  const { verdict, video } = await grade(await sketch([script]), cup);
   expect([verdict, video?.results.map(({ rung }) => rung)]).toEqual(['verified', [null, 'rung 1', 'rung 2']]);
 });
 

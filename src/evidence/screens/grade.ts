@@ -8,6 +8,7 @@ import { clockTime } from '../../model/wording.js';
 import { type Payment, payLadder } from '../../screens/ladder.js';
 import { readerOf } from '../../screens/read/table.js';
 import { CAUSES, type DiscardedCandidate, type NearestMiss, type ScanResult } from '../../screens/results.js';
+import type { OpenFootage } from '../../screens/scan/footage.js';
 import { type Scan, scanRecording } from '../../screens/scan.js';
 import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
 import { openTimeline } from '../../video/timeline.js';
@@ -34,11 +35,12 @@ export async function scanEpisode(
   episode: CapturedEpisode,
   rules: VideoRules,
   screenshots: Screenshots,
+  openFootage?: OpenFootage,
 ): Promise<Scan & { payment: Payment<ScanResult> }> {
   const { files, folder, live, signal } = episode;
   const table = tableOf(episode);
   const recording = { files, folder, table, breaks: findBreaks(episode, table), live, signal };
-  const scan = await scanRecording(recording, rules, screenshots);
+  const scan = await scanRecording(recording, rules, screenshots, openFootage);
   return { ...scan, payment: payLadder(rules.ladder, scan.results) };
 }
 
@@ -46,9 +48,15 @@ export async function gradeScreens(
   episode: CapturedEpisode,
   rules: VideoRules,
   screenshots: Screenshots,
+  openFootage?: OpenFootage,
 ): Promise<LadderFindings> {
   const table = tableOf(episode);
-  const { payment, discarded, nearestMiss, damagedFrom, blank } = await scanEpisode(episode, rules, screenshots);
+  const { payment, discarded, nearestMiss, damagedFrom, blank } = await scanEpisode(
+    episode,
+    rules,
+    screenshots,
+    openFootage,
+  );
   if (blank) {
     const hint = 'Check that the game was on the display that was captured.';
     throw new UnscoredError('video-blank', 'The recording is blank throughout.', { hint });

@@ -17,8 +17,19 @@ export interface Finder {
   find(cut: (crop: PlaneCrop) => Grey): Map<KnownScreen, Match>;
 }
 
+const lastMade = new WeakMap<readonly KnownScreen[], { key: string; finder: Finder }>();
+
+/** The same as the last time, for the same screens and layout. */
+export function finderFor(screens: readonly KnownScreen[], { width, height, picture }: FrameLayout): Finder {
+  const key = `${width} ${height} ${picture}`;
+  const last = lastMade.get(screens);
+  const finder = last?.key === key ? last.finder : makeFinder(screens, { width, height, picture });
+  lastMade.set(screens, { key, finder });
+  return finder;
+}
+
 /** Each screen is matched in its usual places, and looked for in the whole frame unless it is plainly in one of those. */
-export function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finder {
+function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finder {
   const groups = [...groupBy(screens, ({ channel }) => channel).values()].map((sharing) => {
     const { channel } = sharing[0];
     const whole = { ...searchedSize(sharing, layout), region: WHOLE, channel, quick: true, fleeting: true };

@@ -1,6 +1,5 @@
 import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region } from '../../model/region.js';
-import type { PathCache } from '../../video/path-cache.js';
 import type { Stretch } from '../../video/sampling.js';
 import { bestMatch, CANDIDATE, SURE } from '../find/match.js';
 import { judgeHeader } from '../read/header.js';
@@ -8,6 +7,7 @@ import { awaitsLine, commonReading, followedBy, type LineReading, markCounting, 
 import type { Judgement, ReadingContext } from '../read/reader.js';
 import type { ConfirmingFrame } from '../results.js';
 import { type Clip, decodeClip } from './clip.js';
+import type { Footage } from './footage.js';
 import {
   type Candidate,
   follow,
@@ -20,7 +20,7 @@ import {
 
 /** What confirming a screen needs. */
 export interface Confirming extends ReadingContext {
-  paths: PathCache;
+  footage: Footage;
   /** Whether a frame stands for as long as it is shown. In a live capture, one that stays means that others were lost. */
   holdsFrames: boolean;
 }
@@ -60,7 +60,7 @@ export async function confirmCandidates(
   candidates: Candidate[],
 ): Promise<Confirmation[]> {
   const regions = candidates.flatMap((candidate) => regionsNeeded(context, candidate));
-  const clip = await decodeClip(context.paths, stretch, sampleMs, regions);
+  const clip = await decodeClip(context.footage, stretch, sampleMs, regions);
   const confirmations: Confirmation[] = [];
   for (const candidate of candidates) confirmations.push(await confirmScreen(context, clip, candidate));
 

@@ -11,7 +11,7 @@ import { judgeHeader } from '../read/header.js';
 import { awaitsLine, type LineReading, readLines } from '../read/lines.js';
 import { isSameBetween } from '../read/number.js';
 import type { Cause, Finding } from '../results.js';
-import { decodeClip, decodeFrames } from './clip.js';
+import { decodeClip } from './clip.js';
 import { type ClipFrame, type Confirming, FRAMES_NEEDED, lasts, matchFrames, readFrames } from './confirm.js';
 import { type Candidate, locate, placeOfLines, regionsNeeded, whyMisplaced } from './locate.js';
 
@@ -69,9 +69,7 @@ async function readWaiting(counting: Counting, counter: Counter): Promise<void> 
   const waiting = counter.waiting.splice(0);
   if (waiting.length === 0) return;
   const regions = waiting.flatMap((each) => regionsNeeded(counting, each));
-  const frames = await decodeFrames(
-    counting.paths,
-    counting.stretch,
+  const frames = await counting.footage.frames(
     waiting.map(({ timeMs }) => timeMs),
     regions,
   );
@@ -135,7 +133,7 @@ async function advance(counting: Counting, goal: Goal, seen: Seen): Promise<bool
 
 /** The rung must be met in three frames in a row, though the number need not be the same in them. */
 async function confirmValue(counting: Counting, rung: VideoRung, seen: Seen): Promise<boolean> {
-  const clip = await decodeClip(counting.paths, counting.stretch, seen.timeMs, regionsNeeded(counting, seen));
+  const clip = await decodeClip(counting.footage, counting.stretch, seen.timeMs, regionsNeeded(counting, seen));
   const { run } = matchFrames(clip, seen);
   const middle = run.findIndex(({ timeMs }) => timeMs === seen.timeMs);
   const triples = [middle, middle - 2].map((from) => run.slice(Math.max(0, from), from + FRAMES_NEEDED));

@@ -1,8 +1,7 @@
 import { type Region, toPixels, WHOLE } from '../../model/region.js';
-import { quantiles } from '../../system/image.js';
-import { planeView } from '../../video/crops.js';
-import type { View } from '../../video/decode.js';
-import { makeFinder } from '../find/finder.js';
+import { type Grey, quantiles } from '../../system/image.js';
+import type { PlaneCrop } from '../../video/crops.js';
+import { finderFor } from '../find/finder.js';
 import type { FrameLayout, Match } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
 
@@ -18,28 +17,16 @@ const OVERVIEW = { width: 64, height: 36, region: WHOLE, rough: true, channel: '
 const POINTER_CELLS = 4;
 /** Two cells differ from this many levels out of 255. */
 const VISIBLE_LEVELS = 12;
-const RECENT = 3;
 
-export function sampleView(screens: readonly KnownScreen[], layout: FrameLayout): View<Sample> {
-  const { crops, find } = makeFinder(screens, layout);
-  const view = planeView(layout, [OVERVIEW, ...crops], (cut) => ({
-    overview: cut(OVERVIEW).values,
-    matches: find(cut),
-  }));
-  // A game that waits for its player gives the same picture again and again. The two lanes take turns here.
-  let recent: { stack: Buffer; sample: ReturnType<typeof view.take> }[] = [];
-  return {
-    ...view,
-    take(stack) {
-      const same = recent.find((each) => each.stack.equals(stack));
-      if (same) return same.sample;
-      const sample = view.take(stack);
-      const copy = recent[RECENT - 1]?.stack ?? Buffer.allocUnsafe(stack.length);
-      stack.copy(copy);
-      recent = [{ stack: copy, sample }, ...recent.slice(0, RECENT - 1)];
-      return sample;
-    },
-  };
+/** Makes a sample of each frame of one layout, from these parts of it. */
+export interface Sampler {
+  crops: PlaneCrop[];
+  take(cut: (crop: PlaneCrop) => Grey): Sample;
+}
+
+export function samplerFor(screens: readonly KnownScreen[], layout: FrameLayout): Sampler {
+  const { crops, find } = finderFor(screens, layout);
+  return { crops: [OVERVIEW, ...crops], take: (cut) => ({ overview: cut(OVERVIEW).values, matches: find(cut) }) };
 }
 
 /** One colour all over, but for a pointer. */
