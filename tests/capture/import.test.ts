@@ -20,20 +20,18 @@ import { copyOf, reseal, sheetOf } from '../support/runs.js';
 import { bench, ffmpeg } from './support.js';
 
 const folder = tempDir();
-const made = (name: string, ...args: string[]) => {
-  ffmpeg(...args, join(folder, name));
-  return join(folder, name);
-};
+const pathOf = (name: string) => join(folder, name);
+/** One ffmpeg makes all these files, each with its own options. */
+const make = (inputs: string[], files: Record<string, string[]>) =>
+  ffmpeg(...inputs, ...Object.entries(files).flatMap(([name, options]) => [...options, pathOf(name)]));
 const written = (name: string, bytes: Buffer | string) => {
   writeFileSync(join(folder, name), bytes);
   return join(folder, name);
 };
 
+const GREYS = "geq=lum='if(lt(X,32),30+mod(N*37,200),20)':cb=128:cr=128";
 /** Three seconds in which the left half has another grey in each frame, and the right half is dark. */
-const counting = (size = '64x48') => {
-  const grey = "geq=lum='if(lt(X,32),30+mod(N*37,200),20)':cb=128:cr=128";
-  return ['-f', 'lavfi', '-i', `nullsrc=s=${size}:r=20:d=3,format=yuv444p,${grey}`];
-};
+const counting = (size = '64x48') => ['-f', 'lavfi', '-i', `nullsrc=s=${size}:r=20:d=3,format=yuv444p,${GREYS}`];
 const H264 = [
   '-pix_fmt',
   'yuv420p',
@@ -51,9 +49,34 @@ const H264 = [
 const SOUND = ['-f', 'lavfi', '-i', 'sine=d=3'];
 const UNEVEN = ['-vf', "select='not(between(t,1.2,1.9))*gt(mod(n*n,7),0)'", '-fps_mode', 'vfr'];
 
-const mp4 = made('plain.mp4', ...counting(), ...SOUND, ...H264, '-metadata', 'title=Private', '-movflags', 'faststart');
-const mkv = made('plain.mkv', '-i', mp4, '-c', 'copy');
-const ts = made('plain.ts', '-i', mp4, '-c', 'copy');
+const [PICTURE, ODD, SMALL] = ['0', '2', '3'].map((input) => ['-map', input]);
+const marked = (first: string, second: string) => ['-disposition:v:0', first, '-disposition:v:1', second];
+
+make([...counting(), ...SOUND, ...counting('65x49'), ...counting('32x24')], {
+  'plain.mp4': [...PICTURE, '-map', '1', ...H264, '-metadata', 'title=Private', '-movflags', 'faststart'],
+  'a.webm': [...PICTURE, '-pix_fmt', 'yuv420p', '-c:v', 'libvpx', '-g', '10'],
+  'vfr.mkv': [...PICTURE, ...UNEVEN, ...H264, '-output_ts_offset', '70'],
+  'open.mp4': [...PICTURE, ...H264, '-x264-params', 'open-gop=1'],
+  'a.avi': [...PICTURE, '-q:v', '2', '-g', '10'],
+  'b.avi': [...PICTURE, ...H264, '-bf', '0'],
+  'c.avi': [...PICTURE, ...H264],
+  'a.wmv': [...PICTURE, '-q:v', '2'],
+  'a.ogv': [...PICTURE, '-pix_fmt', 'yuv420p', '-q:v', '9'],
+  'a.mpg': [...PICTURE, '-r', '25', '-c:v', 'mpeg2video', '-bf', '2'],
+  'odd.mov': [...ODD, ...UNEVEN, '-c:v', 'png'],
+  'second-marked.mkv': [...PICTURE, ...SMALL, ...H264, ...marked('0', 'default')],
+  'both-marked.mkv': [...PICTURE, ...SMALL, ...H264, ...marked('default', 'default')],
+  'sound.mp4': ['-map', '1'],
+});
+const [mp4, mkv, ts] = ['plain.mp4', 'plain.mkv', 'plain.ts'].map(pathOf);
+const COPY = ['-map', '0', '-c', 'copy'];
+make(['-i', mp4, '-ss', '0.7', '-i', mp4], {
+  'plain.mkv': COPY,
+  'plain.ts': COPY,
+  'late.mp4': COPY,
+  'a.flv': [...COPY, '-an'],
+  'trimmed.mp4': ['-map', '1', '-c', 'copy'],
+});
 const streamed = written('streamed.mkv', ffmpeg('-i', mp4, '-c', 'copy', '-live', '1', '-f', 'matroska', '-'));
 
 /** Changes 32-bit fields of the first MP4 box of a type, by their distance from its name. */
@@ -90,28 +113,20 @@ test.each<[string, 'copied' | 'encoded', () => string]>([
   ['an MP4 with B-frames and sound', 'copied', () => mp4],
   ['MPEG-TS, which starts at 1.4 seconds', 'copied', () => ts],
   ['Matroska as a live recorder writes it', 'copied', () => streamed],
-  ['WebM', 'copied', () => made('a.webm', ...counting(), '-pix_fmt', 'yuv420p', '-c:v', 'libvpx', '-g', '10')],
-  [
-    'an uneven frame rate and a late start',
-    'copied',
-    () => made('vfr.mkv', ...counting(), ...UNEVEN, ...H264, '-output_ts_offset', '70'),
-  ],
-  ['an edit list that hides the start', 'copied', () => made('trimmed.mp4', '-ss', '0.7', '-i', mp4, '-c', 'copy')],
+  ['WebM', 'copied', () => pathOf('a.webm')],
+  ['an uneven frame rate and a late start', 'copied', () => pathOf('vfr.mkv')],
+  ['an edit list that hides the start', 'copied', () => pathOf('trimmed.mp4')],
   ['an edit list that hides the end', 'copied', () => patched('ended.mp4', 'elst', { 12: 2200 })],
-  ['open groups of pictures', 'copied', () => made('open.mp4', ...counting(), ...H264, '-x264-params', 'open-gop=1')],
-  ['FLV', 'copied', () => made('a.flv', '-i', mp4, '-c:v', 'copy', '-an')],
-  ['AVI', 'copied', () => made('a.avi', ...counting(), '-q:v', '2', '-g', '10')],
-  ['AVI with H.264', 'encoded', () => made('b.avi', ...counting(), ...H264, '-bf', '0')],
-  ['WMV', 'encoded', () => made('a.wmv', ...counting(), '-q:v', '2')],
-  ['Ogg', 'encoded', () => made('a.ogv', ...counting(), '-pix_fmt', 'yuv420p', '-q:v', '9')],
+  ['open groups of pictures', 'copied', () => pathOf('open.mp4')],
+  ['FLV', 'copied', () => pathOf('a.flv')],
+  ['AVI', 'copied', () => pathOf('a.avi')],
+  ['AVI with H.264', 'encoded', () => pathOf('b.avi')],
+  ['WMV', 'encoded', () => pathOf('a.wmv')],
+  ['Ogg', 'encoded', () => pathOf('a.ogv')],
   ['a rotation', 'encoded', () => patched('turned.mp4', 'tkhd', { 44: 0, 48: 0x10000, 56: -0x10000, 60: 0 })],
-  [
-    'another codec, an odd size and an uneven rate',
-    'encoded',
-    () => made('odd.mov', ...counting('65x49'), ...UNEVEN, '-c:v', 'png'),
-  ],
-])('%s keeps each frame at its own time', async (_, how, make) => {
-  const file = make();
+  ['another codec, an odd size and an uneven rate', 'encoded', () => pathOf('odd.mov')],
+])('%s keeps each frame at its own time', async (_, how, fileOf) => {
+  const file = fileOf();
   const { run, record, at, notices, sheet } = await bench();
   await run({ file, chunkSeconds: 1 });
   const { video, origin } = record();
@@ -142,23 +157,21 @@ test("chunks hold the recording's own packets, and neither its sound nor its tag
 });
 
 test.each([
-  ['the default one, though it is the smaller', ['0', 'default'], 32],
-  ['the larger of two that are marked alike', ['default', 'default'], 64],
-])('of two video tracks, %s is taken', async (_, [first, second], width) => {
-  const marks = ['-disposition:v:0', first, '-disposition:v:1', second];
-  const file = made(`${width}.mkv`, ...counting(), ...counting('32x24'), '-map', '0', '-map', '1', ...H264, ...marks);
+  ['the default one, though it is the smaller', 'second-marked.mkv', 32],
+  ['the larger of two that are marked alike', 'both-marked.mkv', 64],
+])('of two video tracks, %s is taken', async (_, name, width) => {
   const { run, record, notices } = await bench();
-  await run({ file });
+  await run({ file: pathOf(name) });
   expect(record().video.width).toBe(width);
   expect(notices.join()).toContain('2 video tracks');
 });
 
 test.each([
-  ['AVI with B-frames', () => made('c.avi', ...counting(), ...H264)],
-  ['MPEG-PS', () => made('a.mpg', ...counting(), '-r', '25', '-c:v', 'mpeg2video', '-bf', '2')],
-])('%s, which lacks the times of frames, keeps its length', async (_, make) => {
+  ['AVI with B-frames', () => pathOf('c.avi')],
+  ['MPEG-PS', () => pathOf('a.mpg')],
+])('%s, which lacks the times of frames, keeps its length', async (_, fileOf) => {
   const { run, record } = await bench();
-  await run({ file: make() });
+  await run({ file: fileOf() });
   expect(record().video.chunks.at(-1)).toMatchObject({ start: 0, seconds: expect.closeTo(3, 0.5) });
 });
 
@@ -170,17 +183,13 @@ const cut = (path: string, name: string) => written(name, readFileSync(path).sub
 
 test.each<[string, string, () => string]>([
   ['a cut MP4', 'cut short', () => cut(mp4, 'cut.mp4')],
-  [
-    'an MP4 that lost its index',
-    'cut short.*has no index',
-    () => cut(made('late.mp4', '-i', mp4, '-c', 'copy'), 'late-cut.mp4'),
-  ],
+  ['an MP4 that lost its index', 'cut short.*has no index', () => cut(pathOf('late.mp4'), 'late-cut.mp4')],
   ['cut Matroska', 'cut short', () => cut(mkv, 'cut.mkv')],
   ['cut Matroska of no stated length', 'cut short', () => cut(streamed, 'cut-streamed.mkv')],
   ...['avi', 'flv', 'wmv', 'ogv'].map((ending): [string, string, () => string] => [
     `a cut .${ending}`,
     'cut short',
-    () => cut(made(`whole.${ending}`, ...counting()), `cut.${ending}`),
+    () => cut(pathOf(`a.${ending}`), `cut.${ending}`),
   ]),
   ['cut MPEG-TS', 'cut short', () => cut(ts, 'cut.ts')],
   [
@@ -191,13 +200,13 @@ test.each<[string, string, () => string]>([
   ['Matroska that ends in zeros', 'damaged', () => zeroed(mkv, 'zeros.mkv')],
   ['MPEG-TS that ends in zeros', 'damaged', () => zeroed(ts, 'zeros.ts')],
   ['an MP4 that ends in zeros', 'damaged', () => zeroed(mp4, 'zeros.mp4')],
-  ['sound alone', 'no video', () => made('sound.mp4', ...SOUND)],
+  ['sound alone', 'no video', () => pathOf('sound.mp4')],
   ['a playlist', 'not an MP4', () => written('list.mp4', `ffconcat version 1.0\nfile plain.mp4\n`)],
   ['an empty file', 'empty', () => written('empty.mkv', '')],
   ['a folder', 'not an ordinary file', () => folder],
   ['a missing file', 'no such file', () => join(folder, 'gone.mp4')],
-])('%s is refused by name, and nothing is written', async (_, cause, make) => {
-  const file = make();
+])('%s is refused by name, and nothing is written', async (_, cause, fileOf) => {
+  const file = fileOf();
   const { run, out } = await bench();
   await expect(run({ file })).rejects.toThrow(new RegExp(`^Cannot import ${file}: .*${cause}`));
   expect(existsSync(out) ? readdirSync(out) : []).toEqual([]);

@@ -1,6 +1,7 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { scanEpisode } from '../../src/evidence/screens/grade.js';
+import { openFootage } from '../../src/screens/scan/footage.js';
 import { movieDigest } from '../../src/video/chunks.js';
 import {
   BLACK,
@@ -9,6 +10,7 @@ import {
   FOREIGN,
   game,
   grade,
+  OWN,
   panel,
   play,
   screenshots,
@@ -96,6 +98,23 @@ describe('a result', () => {
   ])('is found in a recording that is %s', async (_, filters) => {
     expect((await grade(await tape([rounds(level(1))], { filters, fps: 10 }), levels)).seen).toEqual(['won: rung 1']);
   });
+});
+
+test.each([
+  ['own', OWN],
+  ['foreign', FOREIGN],
+])('the quick scan of an %s recording finds what the plain one does', async (_, options) => {
+  const script = [step(play, 1.3), step(WIN, 0.5), step(play, 1.4), step(LOSS, 0.5), step(play, 0.4)];
+  const taped = await tape([script], { options });
+  // For the foreign one it is a false claim, which must hide nothing.
+  expect(taped.record.video.keyframeSeconds).toBe(0.5);
+  for (const plain of [false, true]) {
+    const { video } = await grade(
+      { ...taped, open: (files, timeline) => openFootage(files, timeline, { plain }) },
+      twice,
+    );
+    expect(video.results.map(({ seconds, screen }) => `${seconds} ${screen}`)).toEqual(['1.3 won', '3.2 lost']);
+  }
 });
 
 describe('what is not an automatic win', () => {

@@ -7,9 +7,12 @@ import { type Chunk, chunkName, movieDigest } from '../../src/video/chunks.js';
 import { readPlainMatroska } from '../../src/video/matroska.js';
 import { importVideo } from '../../src/video/write/import.js';
 import { tempDir } from '../support/cli.js';
-import { BLACK, encode, FOREIGN, game, grade, panel, play, step, type Taped, tape, tapeWith } from './clips.js';
+import { BLACK, encode, game, grade, panel, play, step, type Taped, tape, tapeWith } from './clips.js';
+import { sketch } from './sketch.js';
 
 const once = await game([null]);
+// Nothing here rests on words, so the screens are matched as pictures, and no OCR is started.
+for (const screen of Object.values(once.rules.screens)) screen.text = undefined;
 const WIN = panel('YOU WIN');
 const sources = tempDir();
 for (const n of [0, 1, 2]) await encode(join(sources, `${n}.mkv`), [step((seconds) => play(seconds + n / 5), 1)]);
@@ -89,7 +92,7 @@ describe('a recording is rejected', () => {
   });
 
   test('when an interruption is listed in the middle of a chunk', async () => {
-    const taped = await tape([[step(play, 3)]], { fps: 10 });
+    const taped = await sketch([[step(play, 3)]]);
     taped.record.interruptions.push({ seconds: 1.5, resumedAt: '2030-01-01T00:00:00Z' });
     expect((await grade(taped, once)).codes).toEqual(['video-damaged']);
   });
@@ -136,14 +139,8 @@ describe('damaged frames', () => {
   });
 });
 
-test('a false claim of frequent keyframes hides nothing', async () => {
-  const taped = await tape([[step(play, 1.2), step(WIN, 0.5), step(play, 1)]], { options: FOREIGN });
-  expect(taped.record.video.keyframeSeconds).toBe(0.5);
-  expect((await grade(taped, once)).score).toBe(1);
-});
-
 test('a gap between chunks spends the budget, and what it pushed out goes to review', async () => {
-  const taped = await tape([[step(play, 1)], [step(play, 1), step(WIN, 1)]], { fps: 10 });
+  const taped = await sketch([[step(play, 1)], [step(play, 1), step(WIN, 1)]]);
   row(taped, 1).start = 599.5;
   rehash(taped);
   expect(await grade(taped, once)).toMatchObject({ verdict: 'needs-review', score: 0, gameSeconds: 600 });
@@ -159,7 +156,9 @@ describe('a recording is unscored', () => {
 
   test('when it is blank throughout, but for a pointer', async () => {
     const pointer = `${BLACK}<path d="M200 100v9l6-3z" fill="white"/>`;
-    const taped = await tape([[step(pointer, 1), step('<rect width="480" height="270" fill="#36a"/>', 1)]]);
+    const taped = await tape([[step(pointer, 1), step('<rect width="480" height="270" fill="#36a"/>', 1)]], {
+      fps: 10,
+    });
     expect(await grade(taped, once)).toMatchObject({ verdict: 'unscored', codes: ['video-blank'], score: null });
   });
 

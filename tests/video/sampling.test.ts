@@ -1,15 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EvidenceError } from '../../src/model/errors.js';
-import { openFootage } from '../../src/screens/scan/footage.js';
-import { scanRecording } from '../../src/screens/scan.js';
 import { filesOf } from '../../src/store/files.js';
 import { listFolder } from '../../src/store/list-folder.js';
 import { measureChunk, measureLength } from '../../src/video/chunks.js';
-import { decodeExactly, decodeQuickly, type View, wholeFrames } from '../../src/video/decode.js';
+import { decodeExactly, decodeFromFile, decodeQuickly, type View, wholeFrames } from '../../src/video/decode.js';
 import { element, elementAt, ID } from '../../src/video/ebml.js';
 import { selectPackets } from '../../src/video/feed.js';
 import { fileUrl, runFfmpeg, startFfmpeg } from '../../src/video/ffmpeg.js';
@@ -18,20 +17,28 @@ import { readPlainMatroska } from '../../src/video/matroska.js';
 import { openPathCache } from '../../src/video/path-cache.js';
 import { sampleStretch } from '../../src/video/sampling.js';
 import { frameAfter, openTimeline, type TimedChunk } from '../../src/video/timeline.js';
-import { checkingOf, type Encoding, FOREIGN, game, OWN, panel, play, step, tape, tapeWith } from './clips.js';
+import { tempDir } from '../support/cli.js';
+import { type Encoding, FOREIGN, OWN, play, step, tape, tapeWith } from './clips.js';
 
 const FPS = 30;
 const CHANGED_CHUNKS = Number(process.env.TICKPROOF_CHANGED_CHUNKS ?? 80);
 
-/** Nine bars, black or white, spell each frame's number in its chunk. */
-function numbered(seconds: number, { filters = 'null', options = OWN }: Encoding, number: string) {
-  const bars = `color=s=18x2:r=${FPS}:d=${seconds},geq=lum='16+219*mod(floor(${number}/pow(2,floor(X/2))),2)':cb=128:cr=128`;
+/** Nine bars, black or white, spell each frame's number in its chunk. One ffmpeg makes all the files. */
+async function numbered(files: [Encoding, seconds: number][], number = 'N'): Promise<string[]> {
+  const folder = tempDir();
+  const longest = Math.max(...files.map(([, seconds]) => seconds));
+  const bars = `color=s=18x2:r=${FPS}:d=${longest},geq=lum='16+219*mod(floor(${number}/pow(2,floor(X/2))),2)':cb=128:cr=128`;
   const inputs = [
     { source: `${bars},scale=144:32:flags=neighbor`, format: 'lavfi' },
-    { source: `sine=d=${seconds}:r=8000`, format: 'lavfi' },
+    { source: `sine=d=${longest}:r=8000`, format: 'lavfi' },
   ];
-  const output = ['-vf', filters, '-fps_mode', 'passthrough', ...options];
-  return (path: string) => runFfmpeg({ inputs, outputs: [{ target: fileUrl(path), options: output }] }, text);
+  const paths = files.map(([{ extension = 'mkv' }], n) => join(folder, `${n}.${extension}`));
+  const outputs = files.map(([{ filters = 'null', options }, seconds], n) => ({
+    target: fileUrl(paths[n]),
+    options: ['-vf', filters, '-fps_mode', 'passthrough', '-t', `${seconds}`, ...options],
+  }));
+  await runFfmpeg({ inputs, outputs }, text);
+  return paths;
 }
 
 const NUMBER: View<number> = {
@@ -40,10 +47,10 @@ const NUMBER: View<number> = {
   take: (bars) => bars.reduce((sum, level, bit) => sum + (level > 128 ? 2 ** bit : 0), 0),
 };
 
-async function open(encoding: Encoding, lengths = [6, 3], number = 'N') {
+async function open(...chunks: string[]) {
   const { root, record } = await tapeWith(
-    lengths.map((seconds) => numbered(seconds, encoding, number)),
-    encoding.extension,
+    chunks.map((chunk) => (path) => copyFile(chunk, path)),
+    extname(chunks[0]).slice(1),
   );
   const files = filesOf(listFolder(root));
   const movie = await openTimeline(files, 'cup/', record.video);
@@ -75,57 +82,73 @@ const ENCODINGS: [string, Encoding][] = [
   ],
 ];
 
-describe.each(ENCODINGS)('a recording in %s', (_, encoding) => {
-  test('gives the right frame for each time, and leaves no half second unseen', async () => {
-    const { root, movie, paths, numberAt } = await open(encoding);
-    const end = movie.at(-1)?.endMs ?? 0;
-    const times = [];
-    for await (const [time, number] of sampleStretch(
-      { timeline: movie, startMs: 0, endMs: end },
-      { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
-    )) {
-      expect(number).toBe(numberAt(time));
-      times.push(time);
-    }
-    expect([times[0], times.at(-1)]).toEqual([0, movie.at(-1)?.times.at(-1)]);
-    const unseen = times.slice(1).map((time, n) => time - frameAfter(movie, times[n] as number));
-    expect(Math.max(...unseen)).toBeLessThan(495);
+const LONG: Encoding[] = [
+  { extension: 'mp4', options: FOREIGN },
+  { options: silent(...FOREIGN, '-x264-params', 'open-gop=1') },
+];
+const [second, withSound, ...made] = await numbered([
+  [{ options: silent(...OWN) }, 1],
+  [{ options: FOREIGN }, 1],
+  ...ENCODINGS.flatMap(([, encoding]) => [6, 3].map((seconds): [Encoding, number] => [encoding, seconds])),
+]);
+const long = await numbered(LONG.map((encoding) => [encoding, 50]));
 
-    const chunk = movie[0] as TimedChunk;
-    const late = [...chunk.times.slice(-12, -8)];
-    expect([...(await decodeExactly(paths, chunk, late, NUMBER))]).toEqual(late.map((time) => [time, numberAt(time)]));
+describe.each(ENCODINGS.map((each, n) => [...each, made.slice(2 * n, 2 * n + 2)]))(
+  'a recording in %s',
+  (_, encoding, chunks) => {
+    test('gives the right frame for each time, and leaves no half second unseen', async () => {
+      const { root, movie, paths, numberAt } = await open(...chunks);
+      const end = movie.at(-1)?.endMs ?? 0;
+      const times = [];
+      for await (const [time, number] of sampleStretch(
+        { timeline: movie, startMs: 0, endMs: end },
+        { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
+      )) {
+        expect(number).toBe(numberAt(time));
+        times.push(time);
+      }
+      expect([times[0], times.at(-1)]).toEqual([0, movie.at(-1)?.times.at(-1)]);
+      const unseen = times.slice(1).map((time, n) => time - frameAfter(movie, times[n] as number));
+      expect(Math.max(...unseen)).toBeLessThan(495);
 
-    const isPlain = encoding.options.includes('-an');
-    expect(movie.map(({ packets }) => packets !== undefined)).toEqual([isPlain, isPlain]);
-    if (!isPlain) return;
-    const files = movie.map(({ file }) => ({ path: join(root, file), file, demuxer: 'matroska' }));
-    const facts = ({ times, keys, origin, width, height }) => ({ times, keys, origin, width, height });
-    expect((await indexFrames(files)).map(facts)).toEqual((await indexWithFfmpeg(files)).map(facts));
+      const chunk = movie[0] as TimedChunk;
+      const late = [...chunk.times.slice(-12, -8)];
+      expect([...(await decodeFromFile(paths, chunk, late, NUMBER))]).toEqual(
+        late.map((time) => [time, numberAt(time)]),
+      );
 
-    // The quick way must do all the work itself, or only the time would show that it had failed.
-    const wanted = movie.map((each) => ({ chunk: each, times: [...each.times].filter((_, n) => n % 23 === 20) }));
-    const frames = await decodeQuickly(paths, wanted, NUMBER, { rough: true });
-    expect([...frames]).toEqual(wanted.flatMap(({ times }) => times.map((time) => [time, numberAt(time)])));
-  });
-});
+      const isPlain = encoding.options.includes('-an');
+      expect(movie.map(({ packets }) => packets !== undefined)).toEqual([isPlain, isPlain]);
+      if (!isPlain) return;
+      const files = movie.map(({ file }) => ({ path: join(root, file), file, demuxer: 'matroska' }));
+      const facts = ({ times, keys, origin, width, height }) => ({ times, keys, origin, width, height });
+      expect((await indexFrames(files)).map(facts)).toEqual((await indexWithFfmpeg(files)).map(facts));
+
+      // The quick way must do all the work itself, or only the time would show that it had failed.
+      const wanted = movie.map((each) => ({ chunk: each, times: [...each.times].filter((_, n) => n % 23 === 20) }));
+      const frames = await decodeQuickly(paths, wanted, NUMBER, { rough: true });
+      expect([...frames]).toEqual(wanted.flatMap(({ times }) => times.map((time) => [time, numberAt(time)])));
+    });
+  },
+);
 
 test('a frame is decoded from its keyframe, without the frames that nothing needs, and with the same pixels', async () => {
-  const moving = [[step(play, 6)]];
-  const taped = await tape(moving, { options: [...FOREIGN, '-b_strategy', '0', '-b-pyramid', 'none'] });
+  const moving = [[step(play, 5.1)]];
+  const taped = await tape(moving, {
+    filters: 'scale=160:90',
+    options: [...FOREIGN, '-b_strategy', '0', '-b-pyramid', 'none'],
+  });
   const files = filesOf(listFolder(taped.root));
   const [chunk] = await openTimeline(files, 'cup/', taped.record.video);
   const times = [chunk.times[9], chunk.times[83], chunk.times[150]];
   const frames = selectPackets(chunk, times).places.map((place) => chunk.times.indexOf(chunk.packets.times[place]));
   expect(frames).toEqual([0, 4, 8, 12, 9, 75, 79, 83, 150]);
   const [paths, view] = [openPathCache(files), wholeFrames(96, 54)];
-  expect(await decodeQuickly(paths, [{ chunk, times }], view)).toEqual(await decodeExactly(paths, chunk, times, view));
+  expect(await decodeQuickly(paths, [{ chunk, times }], view)).toEqual(await decodeFromFile(paths, chunk, times, view));
 });
 
-test.each<Encoding>([
-  { extension: 'mp4', options: FOREIGN },
-  { options: silent(...FOREIGN, '-x264-params', 'open-gop=1') },
-])('a long chunk is read in pieces, each frame once (%#)', async (encoding) => {
-  const { movie, paths, numberAt } = await open(encoding, [50]);
+test.each(long)('a long chunk is read in pieces, each frame once (%#)', async (chunk) => {
+  const { movie, paths, numberAt } = await open(chunk);
   let last = -1;
   for await (const [time, number] of sampleStretch(
     { timeline: movie, startMs: 0, endMs: 50_000 },
@@ -137,18 +160,20 @@ test.each<Encoding>([
   expect(last).toBe(49_967);
 });
 
-test.each([7, 15, 59.94])('the quick listing of %d frames a second is the plain one', async (fps) => {
-  const { root } = await tape([[step(play, 2)]], { fps, filters: 'scale=64:36' });
-  const chunks = [{ path: join(root, 'cup/video/000000.mkv'), file: 'chunk', demuxer: 'matroska' }];
-  const [[quick], [plain]] = [await indexFrames(chunks), await indexWithFfmpeg(chunks)];
-  expect(quick).toEqual({ ...plain, coding: expect.any(String), packets: expect.any(Object) });
+test('the quick listing of 7, 15 or 59.94 frames a second is the plain one', async () => {
+  const paths = await numbered([7, 15, 59.94].map((fps) => [{ filters: `fps=${fps}`, options: silent(...OWN) }, 2]));
+  const chunks = paths.map((path) => ({ path, file: 'chunk', demuxer: 'matroska' }));
+  const own = { coding: expect.any(String), packets: expect.any(Object) };
+  expect(await indexFrames(chunks)).toEqual((await indexWithFfmpeg(chunks)).map((plain) => ({ ...plain, ...own })));
 });
 
 test('keyframes with the same bytes are decoded once, and each still gives its own picture', async () => {
   // The picture goes round 0, 1, 2, each for two seconds, and 256 interrupts it for exactly one keyframe.
   const numberAt = (time: number) => (time >= 7000 && time < 7500 ? 256 : Math.floor(time / 2000) % 3);
   const shown = 'if(between(T,6.99,7.49),256,mod(floor(T/2),3))';
-  const { movie, paths } = await open({ options: [...OWN, '-qp', '20', '-coder', 'cavlc', '-an'] }, [12], shown);
+  const { movie, paths } = await open(
+    ...(await numbered([[{ options: silent(...OWN, '-qp', '20', '-coder', 'cavlc') }, 12]], shown)),
+  );
   let decoded = 0;
   const take = (bars: Buffer) => {
     decoded++;
@@ -167,7 +192,7 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
 });
 
 test('whole frames keep their own pixels, though they are read through one buffer', async () => {
-  const { paths, movie } = await open({ options: FOREIGN });
+  const { paths, movie } = await open(withSound);
   const chunk = movie[0] as TimedChunk;
   const times = [...chunk.times.slice(5, 7)];
   const frames = await decodeExactly(paths, chunk, times, wholeFrames(chunk.width, chunk.height));
@@ -175,34 +200,8 @@ test('whole frames keep their own pixels, though they are read through one buffe
   expect([...frames.values()].map(({ rgb }) => bitsOf(rgb))).toEqual(['101', '011']);
 });
 
-test.each([
-  ['own', OWN],
-  ['foreign', FOREIGN],
-])('the quick scan of an %s recording finds what the plain one does', async (_, options) => {
-  const rubric = await game([null]);
-  const script = [
-    step(play, 1.3),
-    step(panel('YOU WIN'), 0.5),
-    step(play, 1.4),
-    step(panel('YOU LOSE'), 0.5),
-    step(play, 0.4),
-  ];
-  const taped = await tape([script], { options });
-  const recording = { files: checkingOf(taped, rubric).files, folder: 'cup/', table: taped.record.video, breaks: [] };
-  const scan = async (plain: boolean) => {
-    const { results } = await scanRecording(recording, rubric.rules, rubric.screenshots, (files, timeline) =>
-      openFootage(files, timeline, { plain }),
-    );
-    return results.map(({ seconds, screen }) => `${seconds} ${screen}`);
-  };
-  expect([await scan(false), await scan(true)]).toEqual([
-    ['1.3 won', '3.2 lost'],
-    ['1.3 won', '3.2 lost'],
-  ]);
-});
-
 test('a chunk with bytes changed is measured as ffmpeg measures it or refused, and never crashes the reader', async () => {
-  const { root } = await open({ options: silent(...OWN) }, [1]);
+  const { root } = await open(second);
   const whole = readFileSync(join(root, 'cup/video/000000.mkv'));
   const edit = fc.tuple(fc.nat(whole.length - 1), fc.nat(255));
   const edits = fc.sample(fc.array(edit, { minLength: 1, maxLength: 3 }), { seed: 4, numRuns: CHANGED_CHUNKS });
@@ -229,7 +228,7 @@ test('a chunk with bytes changed is measured as ffmpeg measures it or refused, a
 });
 
 test('a chunk with too many frames, or too many fields in an element, is left to ffmpeg', async () => {
-  const { root } = await open({ options: silent(...OWN) }, [1]);
+  const { root } = await open(second);
   const path = join(root, 'cup/video/000000.mkv');
   expect([FPS, FPS - 1].map((most) => readPlainMatroska(path, most) !== undefined)).toEqual([true, false]);
 
