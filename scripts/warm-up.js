@@ -1,6 +1,7 @@
 // Runs the everyday commands once, in an empty folder, and keeps the code that V8 compiled for them.
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 
 const { loadModule, loadScript, keepCompiledCode } = createRequire(import.meta.url)('../dist/load.cjs');
 
@@ -14,6 +15,10 @@ const COMMANDS = [
 ];
 
 for (const command of COMMANDS) await loadModule('cli/main').main(command.split(' '));
+await loadModule('cli/main').main([
+  'verify',
+  fileURLToPath(new URL('../fixtures/ggbench/submission.zip', import.meta.url)),
+]);
 for (const file of readdirSync(new URL('../dist/schemas', import.meta.url)))
   loadScript(`schemas/${file.replace(/\.cjs$/, '')}`).validate({});
 keepCompiledCode();

@@ -1,6 +1,7 @@
 import { constants, crc32, inflateSync } from 'node:zlib';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
+import type { Size } from '../model/region.js';
 import { decodeImage } from '../system/image.js';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
@@ -10,8 +11,8 @@ const [IHDR, IDAT, IEND] = [chunkType('IHDR'), chunkType('IDAT'), chunkType('IEN
 const RGB_8 = 0x08_02_00_00_00;
 const [NONE, SUB, UP, AVERAGE, PAETH] = [0, 1, 2, 3, 4];
 
-export interface Decoded extends Frame {
-  /** As they were in the file, each with its filter. */
+/** A PNG's rows as they are in the file, each with its filter's number in front. */
+export interface Filtered extends Size {
   rows: Buffer;
 }
 
@@ -19,26 +20,28 @@ export function isPng(bytes: Buffer): boolean {
   return SIGNATURE.equals(bytes.subarray(0, SIGNATURE.length));
 }
 
-/**
- * Decodes a PNG of 8-bit RGB that has no chunk but its pixels, which for small pictures is several times quicker than
- * sharp. Null for any other file, sound or not. `previous` is used up: only what differs from it is decoded.
- */
-export function decodePlainPng(png: Buffer, previous?: Decoded | null): Decoded | null {
+/** The rows of a PNG of 8-bit RGB that has no chunk but its pixels. Null for any other file, sound or not. */
+export function inflatePlainPng(png: Buffer): Filtered | null {
   const packed = packedPixels(png);
   if (!packed) return null;
   const width = png.readUInt32BE(16);
   const height = png.readUInt32BE(20);
-
   const size = (width * 3 + 1) * height;
-  let rows: Buffer;
   try {
-    rows = inflateSync(packed, { chunkSize: size + constants.Z_MIN_CHUNK, maxOutputLength: size });
+    const rows = inflateSync(packed, { chunkSize: size + constants.Z_MIN_CHUNK, maxOutputLength: size });
+    return rows.length === size ? { width, height, rows } : null;
   } catch {
     return null;
   }
-  const reused = previous?.width === width && previous.height === height ? previous : undefined;
-  const rgb = reused?.rgb ?? new Uint8Array(size - height);
-  return rows.length === size && unfilter(rows, reused?.rows, rgb, width * 3) ? { width, height, rgb, rows } : null;
+}
+
+/** Decodes such a PNG, which for small pictures is several times quicker than sharp. Null for any other file. */
+export function decodePlainPng(png: Buffer): Frame | null {
+  const filtered = inflatePlainPng(png);
+  if (!filtered) return null;
+  const { width, height, rows } = filtered;
+  const rgb = new Uint8Array(width * height * 3);
+  return unfilter(rows, rgb, 0, width * 3) ? { width, height, rgb } : null;
 }
 
 /** Whether its chunks are those of a PNG that `decodePlainPng` takes. Its pixels are not looked at. */
@@ -64,18 +67,15 @@ function packedPixels(png: Buffer): Buffer | null {
 }
 
 /**
- * In a game's flat colours most rows repeat the one above, and are copied. `before` is the filtered rows of the
- * picture that is already in `rgb`: a row that would come out the same is left as it is.
+ * Fills `rgb` from `first` on, below the rows that it has already. False for a filter that PNG does not have. In a
+ * game's flat colours most rows repeat the one above, and are copied.
  */
-function unfilter(rows: Buffer, before: Buffer | undefined, rgb: Uint8Array, stride: number): boolean {
+export function unfilter(rows: Buffer, rgb: Uint8Array, first: number, stride: number): boolean {
   const repeat = Buffer.alloc(stride + 1).fill(UP, 0, 1);
-  let aboveIsKept = true;
-  for (let from = 1, to = 0; to < rgb.length; from += stride + 1, to += stride) {
-    const [start, end] = [from - 1, from + stride];
+  for (let from = 1, to = first; to < rgb.length; from += stride + 1, to += stride) {
+    const start = from - 1;
+    const end = from + stride;
     const filter = rows[start];
-    const mayKeep: boolean = aboveIsKept || filter === NONE || filter === SUB;
-    aboveIsKept = mayKeep && before?.compare(rows, start, end, start, end) === 0;
-    if (aboveIsKept) continue;
     if (filter === UP && to > 0 && repeat.compare(rows, start, end) === 0) rgb.copyWithin(to, to - stride, to);
     else if (filter === NONE || (filter === UP && to === 0)) rgb.set(rows.subarray(from, end), to);
     else if (filter === SUB || (filter === PAETH && to === 0)) addLeft(rows, from, rgb, to, stride);

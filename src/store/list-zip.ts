@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import yauzl from 'yauzl';
 import { errnoOf, UsageError } from '../model/errors.js';
 import { describeBytes, LIMITS } from '../model/limits.js';
 import { namesNoGame } from '../model/withheld.js';
 import { causeOf } from '../system/user-file.js';
+import { type ReadAt, readingAhead } from './read-ahead.js';
 import { checkCount, type Entry, isLitter, type Listing, refusal, sortEntries } from './source.js';
 
 const STORED = 0;
@@ -17,25 +18,27 @@ const FOLDER = 0o040000;
 
 /** Reads without the thread pool, whose two round trips for each member would be most of the time. */
 class DirectReader extends yauzl.RandomAccessReader {
-  constructor(private readonly descriptor: number) {
+  constructor(private readonly readAt: ReadAt) {
     super();
   }
 
   override read(into: Buffer, at: number, length: number, position: number, done: (error: Error | null) => void) {
     let error: Error | null = null;
     try {
-      if (readSync(this.descriptor, into, at, length, position) < length) error = new Error('it is cut short');
+      const bytes = this.readAt(position, length);
+      into.set(bytes, at);
+      if (bytes.length < length) error = new Error('it is cut short');
     } catch (cause) {
       error = new Error(causeOf(cause));
     }
-    queueMicrotask(() => done(error));
+    void Promise.resolve(error).then(done);
   }
 }
 
 function eachMember(descriptor: number, size: number, visit: (member: yauzl.Entry) => void): Promise<string> {
   return new Promise((done, fail) => {
     const options = { autoClose: false, lazyEntries: false, decodeStrings: false };
-    yauzl.fromRandomAccessReader(new DirectReader(descriptor), size, options, (error, zip) => {
+    yauzl.fromRandomAccessReader(new DirectReader(readingAhead(descriptor)), size, options, (error, zip) => {
       if (error) return fail(error);
       zip.on('error', fail).on('end', () => done(zip.comment.toString()));
       zip.on('entry', (member: yauzl.Entry) => {

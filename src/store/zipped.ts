@@ -1,6 +1,7 @@
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { closeSync, createReadStream, openSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
+import { type ReadAt, readingAhead } from './read-ahead.js';
 import type { ZipSpan } from './source.js';
 
 const LOCAL_HEADER_BYTES = 30;
@@ -8,29 +9,32 @@ const LOCAL_HEADER_MARK = 0x04034b50;
 
 const damaged = () => new Error('its bytes in the zip are damaged');
 
-function readAt(descriptor: number, position: number, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  if (readSync(descriptor, bytes, 0, length, position) < length) throw damaged();
+const readers = new Map<string, ReadAt>();
+
+/** An episode reads its many small members in one go, so the zip stays open until this turn of the event loop ends. */
+function opened(zip: string): ReadAt {
+  const known = readers.get(zip);
+  if (known) return known;
+  const descriptor = openSync(zip, 'r');
+  const reader = readingAhead(descriptor);
+  readers.set(zip, reader);
+  process.nextTick(closeZip, zip, descriptor);
+  return reader;
+}
+
+function closeZip(zip: string, descriptor: number): void {
+  readers.delete(zip);
+  closeSync(descriptor);
+}
+
+function readAt(zip: string, position: number, length: number): Buffer {
+  const bytes = opened(zip)(position, length);
+  if (bytes.length < length) throw damaged();
   return bytes;
 }
 
-const descriptors = new Map<string, number>();
-
-/** An episode reads its many small members in one go, so the zip stays open until this turn of the event loop ends. */
-function opened(zip: string): number {
-  const known = descriptors.get(zip);
-  if (known !== undefined) return known;
-  const descriptor = openSync(zip, 'r');
-  descriptors.set(zip, descriptor);
-  process.nextTick(() => {
-    descriptors.delete(zip);
-    closeSync(descriptor);
-  });
-  return descriptor;
-}
-
 function dataStart(zip: string, span: ZipSpan): number {
-  const header = readAt(opened(zip), span.offset, LOCAL_HEADER_BYTES);
+  const header = readAt(zip, span.offset, LOCAL_HEADER_BYTES);
   if (header.readUInt32LE(0) !== LOCAL_HEADER_MARK) throw damaged();
   return span.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28);
 }
@@ -42,9 +46,10 @@ export const endOfSpan = (zip: string, span: ZipSpan) => dataStart(zip, span) + 
 export function readZipped(zip: string, span: ZipSpan, size: number): Buffer {
   // Deflate adds only a few bytes to a block that it cannot shrink.
   if (span.packedSize > 2 * size + 1024) throw damaged();
-  let bytes = readAt(opened(zip), dataStart(zip, span), span.packedSize);
+  let bytes = readAt(zip, dataStart(zip, span), span.packedSize);
   try {
-    if (span.deflated) bytes = inflateRawSync(bytes, { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1) });
+    const room = { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1) };
+    bytes = span.deflated ? inflateRawSync(bytes, room) : Buffer.from(bytes);
   } catch {
     throw damaged();
   }

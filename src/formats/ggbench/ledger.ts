@@ -1,38 +1,22 @@
-import { hash } from 'node:crypto';
 import { summariseLatency } from '../../grade/statistics.js';
 import type { ReplayRequest } from '../../model/engine.js';
 import { EvidenceError, UnscoredError } from '../../model/errors.js';
 import type { Files } from '../../model/files.js';
-import { validate as isLine, type LedgerLine } from '../../model/generated/ggbench-line.js';
+import { validate as isLine } from '../../model/generated/ggbench-line.js';
 import { validate as isManifest, type LedgerManifest } from '../../model/generated/ggbench-manifest.js';
 import { validate as isResult, type LedgerResult } from '../../model/generated/ggbench-result.js';
 import { validate as isStep, type LedgerStep } from '../../model/generated/ggbench-step.js';
 import { conform, parseJson } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { LEDGER } from './layout.js';
-import { canonical, integerOf, memberOf, type PythonJson, readCounted, spellParsed } from './python-json.js';
+import { type Exact, type Link, parseLink, parseUsualStep } from './link.js';
+import { readCounted } from './python-json.js';
 import { EVALUATOR_VERSIONS } from './suites.js';
 
 export const LEGACY_DEADLINE_MS = 100;
 const NO_HASH = '0'.repeat(64);
-/** The benchmark reads this much of a reply, and writes whatever JSON it was into the step that it fails. */
-const REPLY_BYTES = 4096;
 
-/** One line of a ledger. */
-export interface Link {
-  line: LedgerLine;
-  /** Its payload, with numbers as they were written. */
-  spelled: PythonJson | undefined;
-  /** What its `hash` should be. */
-  hash: string;
-}
-
-export interface Step extends LedgerStep {
-  startedNs: bigint;
-  acceptedNs: bigint;
-  /** The reply's action, if the reply is exactly this step's nonce and an integer. */
-  answer: number | undefined;
-}
+export interface Step extends LedgerStep, Exact {}
 
 /** The two ends of a ledger, which are all that a run needs of it. */
 export interface Summary {
@@ -54,19 +38,10 @@ export function readLines(files: Files, file: string): string[] {
   return lines;
 }
 
-/** A failed step is the last one, and its reply may be nothing but brackets, within the line and its payload. */
-function nestingOf(text: string, isLastStep: boolean): number {
-  return isLastStep && text.length < 8 * REPLY_BYTES ? REPLY_BYTES / 2 + 2 : LIMITS.nesting;
-}
-
 export function parseLinks(lines: string[], file: string): Link[] {
-  return lines.map((text, index) => {
-    const line = parseJson(text, isLine, file, index + 1, nestingOf(text, index === lines.length - 2));
-    const spelled = memberOf(spellParsed(line, text, file, `${file}, line ${index + 1},`), 'payload');
-    const previous = JSON.stringify(line.previous);
-    const hashed = `{"payload":${canonical(spelled ?? '')},"previous":${previous},"sequence":${line.sequence}}`;
-    return { line, spelled, hash: hash('sha256', hashed) };
-  });
+  return lines.map(
+    (text, index) => parseUsualStep(text) ?? parseLink(text, file, index + 1, index === lines.length - 2),
+  );
 }
 
 export function checkChain(links: Link[], file: string): void {
@@ -106,18 +81,14 @@ export function checkVersion(version: string, file: string): void {
   throw new UnscoredError('engine-version', message, { file, hint: 'Look for a newer tickproof.' });
 }
 
-function parseStep({ line, spelled }: Link, file: string, lineNumber: number): Step {
+function parseStep({ line, exact }: Link, file: string, lineNumber: number): Step {
   // Its line has been held to a depth already.
   const step = conform(line.payload, isStep, file, lineNumber, Infinity);
-  const startedNs = integerOf(memberOf(spelled, 'capture_started_ns'));
-  const acceptedNs = integerOf(memberOf(spelled, 'accepted_ns'));
+  const { startedNs, acceptedNs, answer } = exact;
   if (startedNs === undefined || acceptedNs === undefined) {
     throw new EvidenceError('malformed', `${file}, line ${lineNumber}: nanoseconds must be integers.`, { file });
   }
-  const reply = memberOf(spelled, 'reply');
-  const echoes = reply instanceof Map && reply.size === 2 && reply.get('nonce') === `"${step.nonce}"`;
-  const action = echoes ? integerOf(reply.get('action')) : undefined;
-  return Object.assign(step, { startedNs, acceptedNs, answer: action === undefined ? undefined : Number(action) });
+  return Object.assign(step, { startedNs, acceptedNs, answer });
 }
 
 /** Whatever can be made of a ledger's two ends. Saying what is wrong with them is left to the episode's checks. */

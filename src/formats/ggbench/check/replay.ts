@@ -3,7 +3,8 @@ import { EvidenceError, UnscoredError } from '../../../model/errors.js';
 import { type GameDetails, validate as isDetails } from '../../../model/generated/ggbench-details.js';
 import { beginningsOf, confirmedReplay } from '../../../replay/confirm.js';
 import { digestFrame } from '../../../replay/frame-digest.js';
-import { type Decoded, decodePlainPng, isPlainPng } from '../../../replay/plain-png.js';
+import { isPlainPng } from '../../../replay/plain-png.js';
+import { pngShows } from '../../../replay/png-shows.js';
 import { differingField } from '../difference.js';
 import { ggbenchGames } from '../games/index.js';
 import { type Ledger, requestFor } from '../ledger.js';
@@ -19,10 +20,8 @@ export async function checkReplay(engine: Engine, ledger: Ledger, pictures: Pict
 /** Compares the pixels themselves, which saves hashing both sides. It can accept an episode, and never rejects one. */
 async function quickReplay(engine: Engine, ledger: Ledger, pictures: Pictures): Promise<ReplayResult | undefined> {
   let matched = 0;
-  let recorded: Decoded | null = null;
-  function each(tick: number, { width, rgb }: Frame): void {
-    recorded = decodePlainPng(pictures(tick).png, recorded);
-    if (recorded?.width === width && Buffer.compare(recorded.rgb, rgb) === 0) matched++;
+  function each(tick: number, frame: Frame): void {
+    if (pngShows(pictures(tick).png, frame)) matched++;
     else throw new EvidenceError('frame-differs', 'The full replay must judge this frame.');
   }
   try {
