@@ -89,7 +89,9 @@ export function spreadingRunner(totalBytes: number, { here, startThreads, spent 
     async close() {
       clearInterval(timer);
       inTurn.clearQueue();
-      await Promise.all([here.close(), threads?.then((each) => each.close())]);
+      // The jobs have been told already if the threads did not start.
+      const started = await threads?.catch(() => undefined);
+      await Promise.all([here.close(), started?.close()]);
     },
   };
 }

@@ -4,7 +4,7 @@ import { spreadingRunner } from '../../src/verify/spreading.js';
 const job = (size, rules = null) => ({ source: { entries: [{ size }] }, rules });
 
 /** Runners that answer with their own name. `work` is a job in this thread, which moves the clock. */
-function open(totalBytes, work) {
+function open(totalBytes, work, fault = undefined) {
   const state = { seconds: 0, started: 0, closed: [] };
   const runner = (name, run) => ({ run, close: async () => void state.closed.push(name) });
   const spreading = spreadingRunner(totalBytes, {
@@ -13,6 +13,7 @@ function open(totalBytes, work) {
       return 'here';
     }),
     async startThreads(most) {
+      if (fault) throw fault;
       state.started += most;
       return runner('threads', async () => 'threads');
     },
@@ -67,4 +68,11 @@ test('jobs do not wait behind an engine that is slow to answer', async () => {
   answers[0]();
   expect(await first).toBe('here');
   await spreading.close();
+});
+
+test('threads that cannot start fail their jobs, and not the closing', async () => {
+  const { state, spreading } = open(2 ** 26, taking(0), new Error('no thread'));
+  await expect(spreading.run(job(1))).rejects.toThrow('no thread');
+  await spreading.close();
+  expect(state.closed).toEqual(['here']);
 });
