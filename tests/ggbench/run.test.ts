@@ -20,7 +20,12 @@ test.each(SUITES)('the rubric $id has the cells of its suite', ({ id, games }) =
 });
 
 test('a run that fills starter-v1 has a score, and the same sheet as a folder and as a zip', async () => {
-  const episodes = playRun({ mode: 'exhibition', latency: () => 1000 });
+  const slow = { mode: 'exhibition', latency: () => 1000 } as const;
+  // Agents that fail early keep the files few.
+  const whole = (game: string) => playEpisode({ ...slow, game, horizon: 80 });
+  const episodes = playRun({ ...slow, failAt: 1 })
+    .with(0, whole('coin-run'))
+    .with(5, whole('dodge-lanes'));
   const run = writeRun(join(tempDir(), 'mes résultats'), episodes);
   const sheet = await sheetOf(run);
   expect(sheet).toMatchObject({
@@ -29,8 +34,9 @@ test('a run that fills starter-v1 has a score, and the same sheet as a folder an
     mode: 'exhibition',
     trust: 'unsigned',
     rubric: { name: 'starter-v1' },
-    latency: { p95: 1000, passes: false, decisions: 800 },
+    latency: { p95: 1000, passes: false, decisions: 176 },
   });
+  expect(sheet.score).toBeGreaterThan(10);
   expect(sheet.score).toBeCloseTo(episodes.reduce((sum, { result }) => sum + result.score * 10, 0));
   expect(sheet.weightedScore).toBeCloseTo(100 * ((sheet.score ?? 0) / 100) ** 0.7 * 0.5 ** 0.3);
   expect(await sheetOf(await zipFolder(run, join(tempDir(), 'run.zip')), { jobs: 2 })).toEqual(sheet);

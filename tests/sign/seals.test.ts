@@ -2,10 +2,10 @@ import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { digestOf } from '../../src/model/digest.js';
 import { EvidenceError } from '../../src/model/errors.js';
-import { loadKey } from '../../src/sign/keys.js';
+import { generateKey, loadKey } from '../../src/sign/keys.js';
 import { makeSeal, openSeal } from '../../src/sign/seal.js';
 import { readTrust } from '../../src/sign/trust.js';
 import { tempDir, tickproof } from '../support/cli.js';
@@ -18,6 +18,11 @@ const changed = (change) => {
   change(envelope, envelope.signatures[0]);
   return () => openSeal(JSON.stringify(envelope), ['run'], 'x.seal.json');
 };
+
+let run: string;
+beforeAll(async () => {
+  run = await recordRun({ games: ['lamps'] });
+});
 
 describe('a seal', () => {
   test('is read in either base64 alphabet, with unknown fields and no key id', () => {
@@ -94,7 +99,7 @@ describe('keys', () => {
   });
 
   test("without --key, the user's own is made on first use and kept", async () => {
-    const [config, run] = [tempDir(), await recordRun({ games: ['lamps'] })];
+    const config = tempDir();
     const sign = (out) => tickproof(['sign', run, '--out', join(config, out)], { env: { XDG_CONFIG_HOME: config } });
     expect((await sign('a.zip')).stderr).toContain('Made a signing key');
     expect((await sign('b.zip')).stderr).toBe('');
@@ -123,7 +128,7 @@ describe('keys', () => {
 
   test('trust add lists a key, adds roles to it, and refuses a private key', async () => {
     const cwd = tempDir();
-    await tickproof(['keygen', '--out', 'k'], { cwd });
+    generateKey(join(cwd, 'k'));
     const add = (key, role) =>
       tickproof(['trust', 'add', key, '--name', 'lab', '--role', role, '--to', 'trust.json'], { cwd });
     expect((await add('k', 'recorder')).stderr).toContain('k is a private key');
@@ -138,10 +143,10 @@ describe('keys', () => {
 
 describe('sign', () => {
   test('the same run and key give the same bundle, which leaves out a key that lies in the run', async () => {
-    const [cwd, run] = [tempDir(), await recordRun({ games: ['lamps', 'pairs'] })];
+    const cwd = tempDir();
     const copy = copyOf(run);
     utimesSync(join(copy, 'run.json'), 1, 1);
-    await tickproof(['keygen', '--out', join(copy, 'lamps-0/key.pem')]);
+    generateKey(join(copy, 'lamps-0/key.pem'));
     const key = ['--key', join(copy, 'lamps-0/key.pem')];
     await tickproof(['sign', run, '--out', 'a.zip', ...key], { cwd, env: { TZ: 'America/Lima' } });
     const { stderr } = await tickproof(['sign', copy, '--out', 'b.zip', ...key], { cwd, env: { TZ: 'Asia/Tokyo' } });
@@ -154,15 +159,15 @@ describe('sign', () => {
   });
 
   test('a run whose seals do not hold is not signed', async () => {
-    const [cwd, run] = [tempDir(), await recordRun({ games: ['lamps'] })];
-    editText(join(run, 'lamps-0/inputs.txt'), (text) => text.slice(1));
-    const { code, stderr } = await tickproof(['sign', run, '--out', 'a.zip'], { cwd });
+    const [cwd, spoilt] = [tempDir(), copyOf(run)];
+    editText(join(spoilt, 'lamps-0/inputs.txt'), (text) => text.slice(1));
+    const { code, stderr } = await tickproof(['sign', spoilt, '--out', 'a.zip'], { cwd });
     expect([code, stderr, filesIn(cwd)]).toEqual([2, expect.stringContaining('lamps-0/inputs.txt has changed'), []]);
   });
 
   test('verify --key seals every form of the sheet, and the same sheet without a key leaves the seals', async () => {
-    const [cwd, run] = [tempDir(), await recordRun({ games: ['lamps'] })];
-    await tickproof(['keygen', '--out', 'k'], { cwd });
+    const cwd = tempDir();
+    generateKey(join(cwd, 'k'));
     await tickproof(['verify', run, '--key', 'k', '--out', 'out'], { cwd });
     const { subjects, predicate } = openSeal(readFileSync(join(cwd, 'out/sheet.seal.json')), ['sheet'], 'x');
     expect([...subjects]).toEqual(

@@ -1,16 +1,22 @@
-import { readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { madeUpSheet, PACES } from '../../scripts/made-up-sheets.js';
 import { buildReport, formatReport, joinSheets, publishSite, type Sheet, siteFiles } from '../../src/index.js';
 import { DESKTOP, openPage, PHONE, seriousFaults } from '../support/browser.js';
 import { tempDir } from '../support/cli.js';
-import { DISPUTED, FIXTURE, sheetOf } from '../support/runs.js';
-import { crowdedSite, deadLinks, inViewAtLastRow, pagesIn } from './support.js';
+import { DISPUTED, sheetOf } from '../support/runs.js';
+import { crowd, deadLinks, inViewAtLastRow, pagesIn } from './support.js';
 
+let disputed: Sheet;
 let base: Sheet;
 beforeAll(async () => {
-  base = await sheetOf(FIXTURE);
+  disputed = await sheetOf(DISPUTED);
+  base = {
+    ...disputed,
+    problems: [],
+    episodes: disputed.episodes.filter(({ verdict }) => verdict === 'verified'),
+  };
 });
 
 const sealed = (sheet) => ({ sheet, verifier: 'the league', verifiedAt: '2027-01-01T12:00:00.000Z' });
@@ -42,7 +48,7 @@ describe('a small league', () => {
       sealed(made('person', 1, { sheet: { origins: ['human'] } })),
       unsealed(made('boaster', 1)),
       unsealed(made('solver', 1, { sheet: { origins: ['simulated'] } })),
-      unsealed(await sheetOf(DISPUTED)),
+      unsealed(disputed),
     ]);
   });
   const namesIn = (page, table) => page.locator(`[aria-label="${table}"] tbody tr:visible th > a`).allInnerTexts();
@@ -52,7 +58,7 @@ describe('a small league', () => {
     expect(readFileSync(join(site, 'index.html'), 'utf8')).toMatch(/Official ranking.*>ace<.*>bee<.*>cheap</s);
   });
 
-  test('the front page has official runs first, baselines with no rank, and its charts and terms', async () => {
+  test('the front page has official runs first, baselines with no rank, charts and terms, and can be sorted', async () => {
     const { page, errors, requests } = await openPage(join(site, 'index.html'));
     expect(await page.locator('h2').allInnerTexts()).toEqual([
       ...['Official ranking', 'Baselines', 'Provisional ranking'],
@@ -64,10 +70,7 @@ describe('a small league', () => {
     for (const part of ['5 requests, no price', 'Left out: 1 run', 'waits for the agent', 'answered 95% of its'])
       expect(text).toContain(part);
     expect([errors, requests.filter((url) => !url.startsWith(`file://${site}/assets/`))]).toEqual([[], []]);
-  });
 
-  test('a visitor sorts, searches and changes the pace', async () => {
-    const { page } = await openPage(join(site, 'index.html'));
     const official = () => namesIn(page, 'Official ranking');
     const cost = page.getByRole('table', { name: 'Official ranking' }).getByRole('button', { name: 'Cost' });
     await cost.click();
@@ -110,26 +113,34 @@ describe('a small league', () => {
     expect([await leads(), errors]).toEqual([expect.stringMatching(/bee.*cheap.*A leads in\s+7 games/s), []]);
   });
 
-  test.each([
-    ['light', DESKTOP],
-    ['dark', PHONE],
-  ])('each kind of page fits, and axe-core finds no serious fault in %s', async (colorScheme, viewport) => {
-    const { page, overflows } = await openPage(join(site, 'index.html'), { viewport });
-    await page.emulateMedia({ colorScheme });
+  test('each kind of page fits, and axe-core finds no serious fault, in light on a desktop and dark on a phone', async () => {
+    const { page, overflows } = await openPage(join(site, 'index.html'));
+    const looks = [
+      ['light', DESKTOP],
+      ['dark', PHONE],
+    ] as const;
     expect(samplePages(site)).toHaveLength(13);
-    for (const file of samplePages(site)) {
+    for (const [at, file] of samplePages(site).entries()) {
       await page.goto(`file://${site}/${file}`);
-      expect([file, await overflows(), await seriousFaults(page)]).toEqual([file, false, []]);
+      // Each page loads in the look that the last one was left in.
+      for (const [colorScheme, viewport] of at % 2 === 0 ? looks : looks.toReversed()) {
+        await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
+        const found = [await overflows(), await seriousFaults(page)];
+        expect([file, colorScheme, ...found]).toEqual([file, colorScheme, false, []]);
+      }
     }
   });
 });
 
 test('with 200 long names on 70 games, the front page is small, and a row is seen whole under its headers', async () => {
-  const front = join(await crowdedSite(200, PACES.slice(0, 2)), 'index.html');
-  const assets = ['css', 'js'].map((ending) => join(front, `../assets/site.page.${ending}`));
-  expect([front, ...assets].reduce((sum, file) => sum + statSync(file).size, 0)).toBeLessThan(300_000);
+  const files = siteFiles({ report: buildReport(crowd(base, 200, PACES.slice(0, 2))), detailsOf: expect.unreachable });
+  const [site, needed] = [tempDir(), ['index.html', 'assets/site.page.css', 'assets/site.page.js']];
+  mkdirSync(join(site, 'assets'));
+  for (const file of needed) writeFileSync(join(site, file), await files.get(file)());
+  expect(needed.reduce((sum, file) => sum + statSync(join(site, file)).size, 0)).toBeLessThan(300_000);
+  const { page } = await openPage(join(site, 'index.html'), { viewport: PHONE });
   for (const viewport of [PHONE, DESKTOP]) {
-    const { page } = await openPage(front, { viewport });
+    await page.setViewportSize(viewport);
     expect(await page.locator('[aria-label="Official ranking"] tbody tr').count()).toBe(200);
     expect(await page.evaluate(inViewAtLastRow)).toEqual({ name: true, score: true, header: true, fits: true });
     expect(await page.innerText('main')).toContain('The chart has the first 8 of 200.');

@@ -16,6 +16,8 @@ import { deadLinks } from './support.js';
 
 let rubric: string;
 let runs: string[];
+/** The sheets of both runs, which no test changes. */
+let both: string;
 
 async function sheetsOf(paths, options = { rubric }) {
   const folder = tempDir();
@@ -45,6 +47,7 @@ beforeAll(async () => {
     await liveRun({ rubric, agent: { name: 'ace' } }),
     await liveRun({ rubric, agent: { name: 'idle' }, loses: ['lamps', 'pairs'] }),
   ];
+  both = await sheetsOf(runs);
 });
 
 describe('evidence', () => {
@@ -83,7 +86,7 @@ describe('evidence', () => {
     const junk = join(tempDir(), 'junk.zip');
     writeFileSync(junk, 'not a zip');
     const site = tempDir();
-    const sheets = await sheetsOf(runs);
+    const sheets = copyOf(both);
     editJson(join(sheets, '1/sheet.json'), ({ episodes }) => Object.assign(episodes[0], { score: 1 }));
     expect(await publish(sheets, site, { evidence: [junk, changed, runs[1]] })).toMatchObject({
       replays: 1,
@@ -99,13 +102,12 @@ describe('evidence', () => {
   });
 
   test('a run that a browser can play is not replayed, and its page is the one that a replay would give', async () => {
-    const sheets = await sheetsOf(runs);
     const started = vi.spyOn(arcade, 'start');
     const [quick, slow] = [tempDir(), tempDir()];
-    expect(await publish(sheets, quick, { evidence: runs })).toMatchObject({ replays: 4, bundles: 2, notices: [] });
+    expect(await publish(both, quick, { evidence: runs })).toMatchObject({ replays: 4, bundles: 2, notices: [] });
     expect(started).not.toHaveBeenCalled();
     const unsealed = vi.spyOn(native.seals, 'claimOf').mockResolvedValue(null);
-    await publish(sheets, slow, { evidence: runs });
+    await publish(both, slow, { evidence: runs });
     expect(started).toHaveBeenCalled();
     for (const spy of [started, unsealed]) spy.mockRestore();
     expect(everything(quick)).toEqual(everything(slow));
@@ -132,11 +134,14 @@ describe('evidence', () => {
     expect(published).toMatchObject({ replays: 1, bundles: 1, notices: [] });
     const { page, errors, shown, goTo, pane } = await viewing(replayIn(site, 'cup'));
     const played = await page.evaluate(async () => {
+      const [player, speed] = ['#player', '#speed'].map((id) => document.querySelector(id));
+      // Each picture is drawn in software, so this shows fewer. None is more than 0.4 s after the last.
+      Object.assign(speed, { value: '4' }).dispatchEvent(new Event('change', { bubbles: true }));
       const seen = [];
       do {
         await new Promise(requestAnimationFrame);
-        seen.push(Number(document.getElementById('player').dataset.shown));
-      } while (document.getElementById('play').ariaPressed === 'true');
+        seen.push(Number(player.dataset.shown));
+      } while (document.getElementById('play').ariaPressed === 'true' || !(seen.at(-1) >= 16_200));
       return seen;
     });
     const wasAt = (from, to) => played.some((at) => at >= from && at < to);
@@ -149,7 +154,7 @@ describe('evidence', () => {
     await goTo('0:11.08', 11_080);
     expect(await pane('recorded').innerText()).toMatch(/not this frame\.$|reduced in quality$/);
     await page.locator('.sighting', { hasText: 'which paid rung 1' }).getByRole('button').click();
-    await page.waitForSelector('#play[aria-pressed="true"]');
+    await shown(5900);
     await page.waitForSelector('#play[aria-pressed="false"]');
     await shown(5900);
     expect(errors).toEqual([]);
@@ -205,7 +210,7 @@ describe('evidence', () => {
   });
 
   test('without their rubric, runs get no replay', async () => {
-    expect(await publish(await sheetsOf(runs), tempDir(), { evidence: runs, rubrics: [] })).toMatchObject({
+    expect(await publish(both, tempDir(), { evidence: runs, rubrics: [] })).toMatchObject({
       replays: 0,
       bundles: 0,
       notices: [expect.stringContaining('rubrics that were not given: small')],
@@ -238,7 +243,7 @@ describe('publishing again', () => {
   test("writes only what changed, removes what is gone, and leaves others' files", async () => {
     const site = tempDir();
     writeFileSync(join(site, 'CNAME'), 'example.org');
-    const [one, both] = [await sheetsOf(runs.slice(0, 1)), await sheetsOf(runs)];
+    const one = join(both, '0');
     await publish(one, site, { evidence: runs });
     const [first, firstTexts] = [identities(site), everything(site)];
     expect(await publish(one, site, { evidence: runs })).toMatchObject({ written: 0, removed: 0, replays: 2 });
@@ -256,19 +261,16 @@ describe('publishing again', () => {
 
   test('a failure at the last file leaves the site as it was', async () => {
     const site = tempDir();
-    await publish(await sheetsOf(runs.slice(0, 1)), site);
+    await publish(join(both, '0'), site);
     editJson(join(site, '.tickproof-site.json'), ({ files }) => delete files['index.html']);
     const before = everything(site);
-    await expect(publish(await sheetsOf(runs), site, { evidence: runs })).rejects.toThrow(
-      /index.html is there already/,
-    );
+    await expect(publish(both, site, { evidence: runs })).rejects.toThrow(/index.html is there already/);
     expect(everything(site)).toEqual(before);
   });
 
   test('a mistyped path of evidence, or a site inside a run, is refused', async () => {
-    const sheets = await sheetsOf(runs);
-    await expect(publish(sheets, tempDir(), { evidence: [join(tempDir(), 'nowhere')] })).rejects.toThrow(/nowhere/);
-    await expect(publish(sheets, join(runs[0], 'site'), { evidence: runs })).rejects.toThrow(/into the evidence/);
+    await expect(publish(both, tempDir(), { evidence: [join(tempDir(), 'nowhere')] })).rejects.toThrow(/nowhere/);
+    await expect(publish(both, join(runs[0], 'site'), { evidence: runs })).rejects.toThrow(/into the evidence/);
     expect(existsSync(join(runs[0], 'site'))).toBe(false);
   });
 
@@ -279,17 +281,16 @@ describe('publishing again', () => {
     expect(() => openSiteFolder(site)).toThrow(/is publishing/);
     rmSync(workOf(process.ppid), { recursive: true });
     mkdirSync(workOf(2 ** 30));
-    await publish(await sheetsOf(runs), site);
+    await publish(both, site);
     expect(existsSync(join(site, '.tickproof-work'))).toBe(false);
   });
 
   test('a list of files that leads out of the folder is refused', async () => {
     const site = join(tempDir(), 'site');
-    const sheets = await sheetsOf(runs);
-    await publish(sheets, site);
+    await publish(both, site);
     writeFileSync(join(site, '../mine'), '');
     editJson(join(site, '.tickproof-site.json'), ({ files }) => Object.assign(files, { '../mine': null }));
-    await expect(publish(sheets, site)).rejects.toThrow(/Cannot tell which files/);
+    await expect(publish(both, site)).rejects.toThrow(/Cannot tell which files/);
     expect(existsSync(join(site, '../mine'))).toBe(true);
   });
 });

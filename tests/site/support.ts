@@ -29,16 +29,18 @@ export function deadLinks(site) {
   });
 }
 
-/** A site of official runs by that many agents with 70-character names, on 70 games, at each of the paces. */
-export async function crowdedSite(agents, paces = PACES) {
-  const base = await sheetOf(FIXTURE);
+/** Sheets of official runs by that many agents with 70-character names, on 70 games, at each of the paces. */
+export function crowd(base, agents, paces = PACES) {
   const names = Array.from({ length: agents }, (_, n) => `agent-${n}-`.padEnd(70, 'WithAVeryLongName'));
   const sheets = names.flatMap((agent) =>
     paces.map((pace) => ({ ...madeUpSheet(base, { agent, pace, games: 70 }), played: { model: 'model-2027-01-01' } })),
   );
+  return sheets.map((sheet) => ({ sheet, verifier: 'the league', verifiedAt: '2027-01-01T12:00:00.000Z' }));
+}
+
+export async function crowdedSite(agents) {
   const site = tempDir();
-  const sealed = sheets.map((sheet) => ({ sheet, verifier: 'the league', verifiedAt: '2027-01-01T12:00:00.000Z' }));
-  await publishSite(joinSheets(sealed), site);
+  await publishSite(joinSheets(crowd(await sheetOf(FIXTURE), agents)), site);
   return site;
 }
 

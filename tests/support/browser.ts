@@ -42,7 +42,7 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 
 /** The serious and critical faults that axe-core finds in an open page, of Playwright's or of Puppeteer's. */
 export async function seriousFaults(page) {
-  await page.evaluate(AXE);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
   const { violations, passes } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
   if (passes.length === 0) throw new Error('axe-core checked nothing.');
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');

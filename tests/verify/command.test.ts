@@ -1,9 +1,21 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { signRun } from '../../src/bundle/sign-run.js';
 import { validate } from '../../src/model/generated/sheet.js';
 import { BIN, ROOT, start, tempDir, tickproof, verifyJson } from '../support/cli.js';
-import { copyOf, DISPUTED, FIXTURE, filesIn, readJson, recordRun, sheetOf, smallRubric } from '../support/runs.js';
+import { copyOf, DISPUTED, FIXTURE, filesIn, KEY, readJson, recordRun, sheetOf, smallRubric } from '../support/runs.js';
+
+let rubric: string;
+/** A run of both the games of `rubric`, and one of a single game of the arcade. No test changes them. */
+let whole: string;
+let single: string;
+
+beforeAll(async () => {
+  rubric = await smallRubric();
+  whole = await recordRun({ rubric, name: 'first' });
+  single = await recordRun({ games: ['lamps'], name: 'honest' });
+});
 
 describe('verify', () => {
   test('bin/verify scores the fixture, prints a table, and writes three forms of the sheet', async () => {
@@ -29,13 +41,16 @@ describe('verify', () => {
   test('sheet.json is the same from any path and any --jobs, and a bundle gives the same episodes', async () => {
     const out = tempDir();
     const bundle = join(out, 'bundle.zip');
-    await tickproof(['verify', FIXTURE, '--jobs', '1', '--out', join(out, 'a')]);
-    await tickproof(['verify', copyOf(FIXTURE, 'dépôt de parties'), '--jobs', '3', '--out', join(out, 'b')], {
-      env: { TZ: 'Asia/Tokyo', LANG: 'tr_TR.UTF-8' },
-    });
+    await tickproof(['verify', whole, '--rubric', rubric, '--jobs', '1', '--out', join(out, 'a')]);
+    await tickproof(
+      ['verify', copyOf(whole, 'dépôt de parties'), '--rubric', rubric, '--jobs', '2', '--out', join(out, 'b')],
+      {
+        env: { TZ: 'Asia/Tokyo', LANG: 'tr_TR.UTF-8' },
+      },
+    );
     expect(readFileSync(join(out, 'b/sheet.json'))).toEqual(readFileSync(join(out, 'a/sheet.json')));
-    await tickproof(['sign', FIXTURE, '--out', bundle]);
-    const { sheet } = await verifyJson([bundle]);
+    await signRun(whole, bundle, { key: KEY });
+    const sheet = await sheetOf(bundle, { rubric });
     expect(sheet.episodes).toEqual(readJson(join(out, 'a/sheet.json')).episodes);
     expect(sheet.signers.map(({ sealed }) => sealed)).toEqual(['run', 'submission']);
   });
@@ -51,9 +66,7 @@ describe('verify', () => {
   });
 
   test('several runs get a folder each, and the exit code is the gravest', async () => {
-    const [cwd, rubric] = [tempDir(), await smallRubric()];
-    const partial = await recordRun({ games: ['lamps'] });
-    const whole = await recordRun({ rubric });
+    const [cwd, partial] = [tempDir(), copyOf(single)];
     const codeOf = async (...paths) =>
       (await tickproof(['verify', ...paths, '--rubric', rubric, '--jobs', '1', '--out', 'out'], { cwd })).code;
     expect(await codeOf(whole, partial)).toBe(3);
@@ -64,10 +77,9 @@ describe('verify', () => {
   });
 
   test('a folder of runs and bundles gives one line of JSON for each, and writes nothing', async () => {
-    const [cwd, rubric] = [tempDir(), await smallRubric()];
-    mkdirSync(join(cwd, 'runs/deep'), { recursive: true });
-    renameSync(await recordRun({ rubric, name: 'first' }), join(cwd, 'runs/deep/a'));
-    await tickproof(['sign', await recordRun({ rubric, name: 'second' }), '--out', 'runs/b.zip'], { cwd });
+    const cwd = tempDir();
+    cpSync(whole, join(cwd, 'runs/deep/a'), { recursive: true });
+    await signRun(whole, join(cwd, 'runs/b.zip'), { key: KEY, name: 'second' });
     const { code, stdout } = await tickproof(['verify', 'runs', '--json', '--rubric', rubric], { cwd });
     expect(code).toBe(0);
     expect(
@@ -81,7 +93,7 @@ describe('verify', () => {
 
   test("one stranger's folder does not keep the other submissions from being checked", async () => {
     const folder = tempDir();
-    renameSync(await recordRun({ games: ['lamps'], name: 'honest' }), join(folder, 'honest'));
+    cpSync(single, join(folder, 'honest'), { recursive: true });
     mkdirSync(join(folder, 'odd', 'a/'.repeat(40)), { recursive: true });
     writeFileSync(join(folder, 'odd/episode.json'), '{}');
     const { code, stdout } = await tickproof(['verify', folder, '--json', '--jobs', '1']);
@@ -102,7 +114,7 @@ describe('verify', () => {
   });
 
   test('it never writes into the evidence', async () => {
-    const run = await recordRun({ games: ['lamps'] });
+    const run = copyOf(single);
     const before = filesIn(run);
     for (const [args, cwd] of [
       [['.'], run],
@@ -115,9 +127,9 @@ describe('verify', () => {
   });
 
   test('a terminal gets a progress bar, and a pipe does not', async () => {
-    const command = `"${process.execPath}" "${BIN}" verify "${FIXTURE}" --json`;
+    const command = `"${process.execPath}" "${BIN}" verify "${whole}" --rubric "${rubric}" --json`;
     const { stdout } = await start('script', ['-qec', command, '/dev/null']).done;
-    expect(stdout).toMatch(/\d+\/12 episodes/);
+    expect(stdout).toMatch(/\d+\/2 episodes/);
     expect((await verifyJson([join(FIXTURE, 'lamps-0')])).stderr).toBe('');
   });
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { signRun } from '../../src/index.js';
+import { loadRubric, signRun } from '../../src/index.js';
 import { tempDir, tickproof } from '../support/cli.js';
 import {
   copyOf,
@@ -20,12 +20,14 @@ import { unzipped } from '../support/zips.js';
 
 let rubric: string;
 let run: string;
+let unwitnessed: string;
 let trust: string;
 const digest = () => readJson(rubric).digest;
 
 beforeAll(async () => {
   rubric = await smallRubric(undefined, { seeds: { draw: 1 } });
   run = await liveRun({ rubric });
+  unwitnessed = await liveRun({ rubric, witnessed: false });
   trust = trustFile([[KEY, 'recorder']], [digest()]);
 });
 
@@ -49,8 +51,12 @@ describe('a sheet is official', () => {
   });
 
   test('but not under the practice rubric, though it is built in and needs no listing', async () => {
-    const sheet = await sheetOf(await liveRun(), { trust: trustFile([[KEY, 'recorder']]) });
-    expect(sheet).toMatchObject({ ...provisional('seeds were not drawn'), score: 12, trust: 'attested' });
+    const skips = Object.keys(loadRubric('arcade').rubric.games).filter((game) => game !== 'lamps');
+    expect(await sheetOf(await liveRun({ skips }), { trust: trustFile([[KEY, 'recorder']]) })).toMatchObject({
+      standing: 'provisional',
+      provisionalBecause: ['no suite score', 'seeds were not drawn'].map((reason) => expect.stringContaining(reason)),
+      trust: 'attested',
+    });
   });
 
   test('but not without a score', async () => {
@@ -60,7 +66,7 @@ describe('a sheet is official', () => {
   });
 
   test('but not unless the recorder said --witnessed', async () => {
-    expect(await sheetOf(await liveRun({ rubric, witnessed: false }), { rubric, trust })).toMatchObject({
+    expect(await sheetOf(unwitnessed, { rubric, trust })).toMatchObject({
       ...provisional('witnessed'),
       trust: 'self-signed',
     });
@@ -91,22 +97,21 @@ describe('a sheet is official', () => {
 
 describe('signers', () => {
   test('a listed recorder may witness a run by signing its bundle', async () => {
-    const unwitnessed = await liveRun({ rubric, key: OTHER_KEY, witnessed: false });
-    expect((await sheetOf(await bundled(unwitnessed, { key: KEY, witnessed: true }), { rubric, trust })).trust).toBe(
+    const strangers = await liveRun({ rubric, key: OTHER_KEY, witnessed: false });
+    expect((await sheetOf(await bundled(strangers, { key: KEY, witnessed: true }), { rubric, trust })).trust).toBe(
       'attested',
     );
-    expect((await sheetOf(await bundled(unwitnessed, { key: KEY }), { rubric, trust })).trust).toBe('self-signed');
+    expect((await sheetOf(await bundled(strangers, { key: KEY }), { rubric, trust })).trust).toBe('self-signed');
   });
 
   test("a stranger's --witnessed does not join up with a listed key that never said it", async () => {
-    const unwitnessed = await liveRun({ rubric, witnessed: false });
     expect(
       (await sheetOf(await bundled(unwitnessed, { key: OTHER_KEY, witnessed: true }), { rubric, trust })).trust,
     ).toBe('self-signed');
   });
 
   test('a submitter may name the agent, but not of a run that someone else witnessed', async () => {
-    const named = await bundled(await liveRun({ rubric, witnessed: false }), {
+    const named = await bundled(unwitnessed, {
       key: OTHER_KEY,
       name: 'mine',
       model: 'm1',
@@ -116,9 +121,7 @@ describe('signers', () => {
   });
 
   test("a witness's seal, copied into another run, does not make that one attested", async () => {
-    const members = await unzipped(
-      await bundled(await liveRun({ rubric, witnessed: false }), { key: KEY, witnessed: true }),
-    );
+    const members = await unzipped(await bundled(unwitnessed, { key: KEY, witnessed: true }));
     const other = await liveRun({ rubric, key: OTHER_KEY });
     writeFileSync(join(other, 'submission.seal.json'), members.at(-1).data);
     expect(await sheetOf(other, { rubric, trust })).toMatchObject({ score: null, trust: 'self-signed' });
