@@ -32,9 +32,26 @@ const SHIM_EDITS = [
   ["__dirname.substring(0, __dirname.lastIndexOf('node_modules'))", "resolve(__dirname, '../..')"],
 ];
 
-function edited(shim, [from, to]) {
-  if (shim.split(from).length !== 2) throw new Error(`yargs has changed: its shim no longer has one "${from}".`);
-  return shim.replace(from, to);
+/**
+ * tweetnacl's sum of two points allocates nine arrays, 512 times a signature, which is over half of its time. It writes
+ * each before it reads it, so they are made once. None of its arithmetic changes.
+ */
+const NACL_EDIT = [
+  `function add(p, q) {
+  var a = gf(), b = gf(), c = gf(),
+      d = gf(), e = gf(), f = gf(),
+      g = gf(), h = gf(), t = gf();`,
+  `var room = Array.from({ length: 9 }, () => gf());
+function add(p, q) {
+  var { 0: a, 1: b, 2: c, 3: d, 4: e, 5: f, 6: g, 7: h, 8: t } = room;`,
+];
+
+function edited(path, edits) {
+  const edit = (text, [from, to]) => {
+    if (text.split(from).length !== 2) throw new Error(`${path} has changed: it no longer has one "${from}".`);
+    return text.replace(from, to);
+  };
+  return { contents: edits.reduce(edit, readFileSync(path, 'utf8')) };
 }
 
 export const bundlePackages = {
@@ -47,8 +64,9 @@ export const bundlePackages = {
     });
     build.onLoad({ filter: /yargs.lib.platform-shims.esm\.mjs$/ }, ({ path }) => {
       cpSync('node_modules/yargs/locales/en.json', 'dist/yargs/en.json');
-      return { contents: SHIM_EDITS.reduce(edited, readFileSync(path, 'utf8')) };
+      return edited(path, SHIM_EDITS);
     });
+    build.onLoad({ filter: /tweetnacl.nacl-fast\.js$/ }, ({ path }) => edited(path, [NACL_EDIT]));
   },
 };
 

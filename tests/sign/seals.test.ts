@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, sign } from 'node:crypto';
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -88,6 +88,17 @@ describe('a seal', () => {
 });
 
 describe('keys', () => {
+  // Ed25519 has no randomness, so this holds the built tweetnacl, which the build has edited, to OpenSSL.
+  test('a signature is the one that node:crypto makes, whatever was signed before', () => {
+    const file = join(tempDir(), 'key');
+    for (let length = 0; length < 300; length += 10) {
+      const { privateKey } = generateKeyPairSync('ed25519');
+      writeFileSync(file, privateKey.export({ type: 'pkcs8', format: 'pem' }));
+      const message = Buffer.alloc(length, length);
+      expect(Buffer.from(loadKey(file).sign(message))).toEqual(sign(null, message, privateKey));
+    }
+  });
+
   test('keygen writes a pair, the private half for its owner alone, and never replaces one', async () => {
     const file = join(tempDir(), 'clé privée');
     expect((await tickproof(['keygen', '--out', file])).stdout).toMatch(/Fingerprint +SHA256:/);
