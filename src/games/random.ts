@@ -5,7 +5,9 @@ export type Random = [number, number, number, number];
 
 /** A whole number from `low` to `high`, both included. */
 export function between(random: Random, low: number, high: number): number {
-  return low + (nextWord(random) % (high - low + 1));
+  const drawn = low + (nextWord(random) % (high - low + 1));
+  // The same number. V8 holds this remainder as a float, and would then do so for every game's `x` and `y`.
+  return (drawn | 0) === drawn ? drawn | 0 : drawn;
 }
 
 export function pick<T>(random: Random, items: readonly T[]): T {
