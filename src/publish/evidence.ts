@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { publicReplay, REPLAY_ASSETS } from '../audit/public-replay.js';
-import { writeZip } from '../bundle/write-bundle.js';
+import { writeZipQuickly } from '../bundle/write-quickly.js';
 import { groupBy, remembered } from '../model/collections.js';
 import { digestOf } from '../model/digest.js';
 import { TickproofError, UsageError, unlessProblem } from '../model/errors.js';
@@ -80,7 +80,7 @@ async function packRun(file: string, { planned }: OpenedRun): Promise<void> {
   const contents = submitted
     ? { names: [SUBMISSION_SEAL, ...submitted.keys()] }
     : await located.format.bundle(files, run);
-  await writeZip(file, filesOf(located.source), contents, { quickly: true });
+  await writeZipQuickly(file, filesOf(located.source), contents);
 }
 
 /** Gives a function that adds a run's replays and bundle to the site, for each of the rows that it is the evidence of. */
