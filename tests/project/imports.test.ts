@@ -120,7 +120,8 @@ describe('the source', () => {
       .map(({ name }) => /^(@[^/]+\/)?[^/]+/.exec(name)[0]);
     expect([...new Set(packages)].filter((name) => !dependencies.includes(name))).toEqual([]);
     // The compiled validators need ajv's runtime, and the declarations need the types of Node and ws.
+    // light-my-request holds Fastify's copy at a release that runs on Node.js 20.
     const unused = dependencies.filter((name) => !sources.some(({ text }) => text.includes(`'${name}`)));
-    expect(unused).toEqual(['@types/node', '@types/ws', 'ajv']);
+    expect(unused).toEqual(['@types/node', '@types/ws', 'ajv', 'light-my-request']);
   });
 });
