@@ -25,4 +25,5 @@ await bundleModules(modules, {
   minifyWhitespace: false,
   sourcemap: true,
   banner: { js: "'use strict'; const __fileUrl = require('node:url').pathToFileURL(__filename).href;" },
+  footer: {},
 });

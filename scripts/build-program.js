@@ -14,6 +14,9 @@ const AS_SCRIPT = {
   minifySyntax: true,
   minifyWhitespace: true,
   lineLimit: 200,
+  // To wrap it as it is loaded would copy it.
+  banner: { js: "(function (module, require, __fileUrl) { 'use strict';" },
+  footer: { js: '})' },
   // Code that V8 has kept cannot call `import`, so those calls become `require`.
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '__fileUrl' },

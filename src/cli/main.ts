@@ -1,7 +1,7 @@
 import yargs from 'yargs';
 import { UsageError } from '../model/errors.js';
 import { VERSION } from '../system/home.js';
-import { ownProcess } from '../system/v8.js';
+import { delayOptimising, ownProcess } from '../system/v8.js';
 import { auditCommand } from './audit.js';
 import { captureCommand } from './capture.js';
 import { disputeCommand, disputesCommand } from './dispute.js';
@@ -47,6 +47,7 @@ const COMMANDS = [
 export async function main(args: string[]): Promise<void> {
   outliveClosedPipes();
   ownProcess();
+  delayOptimising();
   // Node's own exit code for these is 1, which here means a rejection.
   process.on('uncaughtException', (error) => {
     fail(error);

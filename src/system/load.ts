@@ -1,5 +1,6 @@
 // Runs the scripts that the build made, from the code that V8 compiled for them then. It is built by itself, as
 // `dist/load.cjs`. Only the build writes that code, beside the scripts, so it is as safe from others as they are.
+import { isAscii } from 'node:buffer';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -25,19 +26,51 @@ function compiledCode(file: string, source: Buffer): Buffer | undefined {
   }
 }
 
-/** What `dist/NAME.cjs` exports. Without its compiled code, it runs from its source. */
+/** V8's flags while they are changed for a time, and the same at their usual values. */
+let changed: { flags: string; usual: string } | undefined;
+
+const setFlags = (flags: string) => (require('node:v8') as typeof import('node:v8')).setFlagsFromString(flags);
+
+/** Changes V8's flags, except while code is being loaded. With no argument, it puts them back. */
+export function changeFlags(change?: typeof changed): void {
+  const flags = change?.flags ?? changed?.usual;
+  if (flags) setFlags(flags);
+  changed = change;
+}
+
+/** Under other flags V8 refuses all the compiled code that was kept, Node's own too. */
+function underUsualFlags<Loaded>(load: () => Loaded): Loaded {
+  const before = changed;
+  changeFlags();
+  try {
+    return load();
+  } finally {
+    changeFlags(before);
+  }
+}
+
+const required = new Map<string, unknown>();
+
+function requireOnce(name: string): unknown {
+  if (!required.has(name))
+    required.set(
+      name,
+      underUsualFlags(() => require(name)),
+    );
+  return required.get(name);
+}
+
+/** What `dist/NAME.cjs` exports. Without its compiled code, it runs from its source, which is one function. */
 export function loadScript(name: string): unknown {
   const known = loaded.get(name);
   if (known) return known.exports;
   const file = join(__dirname, `${name}.cjs`);
   const source = readFileSync(file);
-  const script = new Script(`(function (module, require, __fileUrl) { 'use strict'; ${source}\n})`, {
-    // The compiled code keeps this name for stack traces, so it holds no path of the machine that built it.
-    filename: `tickproof/dist/${name}.cjs`,
-    cachedData: compiledCode(file, source),
-  });
+  // The compiled code keeps this name for stack traces, so it holds no path of the machine that built it.
+  const options = { filename: `tickproof/dist/${name}.cjs`, cachedData: compiledCode(file, source) };
+  const script = underUsualFlags(() => new Script(source.toString(isAscii(source) ? 'latin1' : 'utf8'), options));
   const made = { exports: {} };
-  script.runInThisContext()(made, require, pathToFileURL(file).href);
+  script.runInThisContext()(made, requireOnce, pathToFileURL(file).href);
   loaded.set(name, { file, source, script, exports: made.exports });
   return made.exports;
 }
@@ -53,7 +86,7 @@ export function loadModule(name: string): unknown {
 export function keepCompiledCode(start = ''): void {
   for (const [name, { file, source, script }] of loaded) {
     if (!name.startsWith(start)) continue;
-    const code = script.createCachedData();
+    const code = underUsualFlags(() => script.createCachedData());
     const stamp = Buffer.alloc(STAMP_BYTES);
     stamp.writeUInt32BE(stampOf(source, code));
     writeFileSync(`${file}.code`, Buffer.concat([code, stamp]));

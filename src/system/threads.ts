@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import { UsageError } from '../model/errors.js';
 import { packagePath } from './home.js';
+import { optimiseAsUsual } from './v8.js';
 
 /** How many jobs to run at once: one for each core by default. @throws UsageError unless it is a whole number above 0. */
 export function jobCount(jobs: number = availableParallelism()): number {
@@ -17,6 +18,7 @@ type PoolOptions = Partial<Pick<Piscina['options'], 'resourceLimits' | 'workerDa
 
 /** That many threads, each running `dist/<name>.worker.js`. */
 export async function startThreads(name: string, threads: number, options: PoolOptions = {}): Promise<Piscina> {
+  optimiseAsUsual();
   const { Piscina } = await import('piscina');
   return new Piscina({
     filename: packagePath('dist', `${name}.worker.js`),

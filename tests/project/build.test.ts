@@ -38,6 +38,12 @@ test('a command starts from the compiled code, wherever the package has been mov
   expect(help(copyOfBuild())).toMatch(/^compiled\ntickproof checks the evidence/);
 });
 
+test('so does a script that is loaded while V8 is told to optimise later', () => {
+  const watch = WATCH.replace("'--help'", "'trust', 'list', '--trust', 'fixtures/format-1/trust.json'");
+  const output = String(execFileSync(process.execPath, ['-e', watch], { cwd: ROOT, env: {} }));
+  expect(output.match(/^(compiled|source)$/gm)).toEqual(['compiled', 'compiled']);
+});
+
 test('the compiled code does not name the folder that it was built in', () => {
   expect(readFileSync(join(ROOT, 'dist/program.cjs.code')).includes(join(ROOT, 'dist'))).toBe(false);
 });

@@ -33,7 +33,7 @@ export function shellWord(word: string): string {
 export function powerShellWord(word: string): string {
   if (/^[\w./][\w./:=%+-]*$|^--[a-z-]+$/.test(word)) return word;
   const characters = (text: string) => [...text].map((each) => `$([char]${each.charCodeAt(0)})`).join('');
-  return `"${word.replace(/[`$"“”„]/g, '`$&').replace(UNPRINTABLE, characters)}"`;
+  return `"${word.replace(/[`$"\u201c-\u201e]/g, '`$&').replace(UNPRINTABLE, characters)}"`;
 }
 
 const flag = (name: string) => `--${name}`;
