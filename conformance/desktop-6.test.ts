@@ -76,6 +76,8 @@ const IN_TOP_SAVE = {
   async crawl(save) {
     const [path, dump] = Object.entries(save).find(([each]) => each.startsWith('morgue/morgue-'));
     expect(dump).toContain('Cerebov');
+    // There, what a player types can begin a line.
+    expect(dump).not.toContain('Message History');
     expect(await metBy('crawl', path, dump)).toEqual(rungsOf('crawl'));
     const {
       signs: [{ detail }],
@@ -83,6 +85,7 @@ const IN_TOP_SAVE = {
     expect(detail).toMatch(/"console".*"explore".*"wizard"/);
   },
   freedoom: (save) => expect(save['levelstat.txt']).toMatch(/^E1M3s/m),
+  mines: (save) => expect(save['30-16-99']).toMatch(/Placeholder\n\d+ \d+ Unknown\n$/),
   'gnome-2048'(save) {
     expect(save['.local/share/gnome-2048/scores/grid4']).toMatch(/Placeholder\n\d+ \d+ Unknown\n$/);
     expect(save['.local/share/gnome-2048/saved']).toMatch(/^4 4\n(?!1024)/);

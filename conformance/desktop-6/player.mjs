@@ -189,10 +189,12 @@ const GAMES = {
       await pass(0.5);
       // The thousands of the score. A game that is lost is followed by another, so four different ones make 3000.
       const thousands = new Set();
-      while (thousands.size < 4) {
+      for (;;) {
         const picture = await look();
         const litAt = (line, column, columns) => picture.count(cells(line, column, columns), isLit);
         if (litAt(23, 36, 1) > 0) thousands.add(inkOf(picture, cells(23, 36, 1)));
+        // One more Space could start a new game, which would erase this one.
+        if (thousands.size === 4) return;
         // It keeps under the middle of the aliens, which are above the shelters.
         const ship = Array.from({ length: 80 }).findIndex((_, column) => litAt(22, column, 1) > 0) + 2;
         const aliens = (from, to) => picture.count([from * 8, 34, (to - from) * 8, 230], isLit);
@@ -216,8 +218,8 @@ const GAMES = {
         for (const verb of ['down', 'up']) await act(`${verb} ${key}`).then(() => pass(0.3));
       };
       await until(showsStory, hold('Return'));
-      await until((picture) => !showsStory(picture), hold('Escape'));
-      await until(shows([0, 50, 100, 100], isSea, 9000));
+      // An Escape may be missed, or open a menu, and the story is two minutes long.
+      await until(shows([0, 50, 100, 100], isSea, 9000), () => hold('Escape')().then(() => pass(1)));
     },
   },
   mines: {
@@ -225,6 +227,9 @@ const GAMES = {
     first: () => clearBoard(seat, BOARDS.small),
     async top() {
       for (const board of Object.values(BOARDS)) await clearBoard(seat, board);
+      // A list of times would take this as the player's name, if the time were among the best.
+      await pass(1);
+      await type('name');
     },
   },
   'gnome-2048': {
