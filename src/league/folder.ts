@@ -31,7 +31,7 @@ export async function openLeague(folder: string, places: Places = {}): Promise<L
   const settings = { ...saved, db: places.db ?? saved.db, store: places.store ?? saved.store };
   checkPlaces(settings);
   const key = keyIn(folder);
-  const store = await openStore(folder, settings);
+  const store = openStore(folder, settings);
   const db = await openDatabase(settings.db ?? join(folder, SQLITE));
   const [hasNewDb, hasNewStore] = [settings.db && !saved.db, settings.store && !saved.store];
   if (hasNewDb || hasNewStore) {
@@ -77,7 +77,7 @@ export async function initLeague(folder: string, rubrics: readonly RubricSource[
   checkPlaces(places);
   const loaded = rubrics.map(loadRubric);
   if (places.db !== undefined) await (await openDatabase(places.db)).destroy();
-  if (places.store !== undefined) await checkStore(await openStore(folder, places));
+  if (places.store !== undefined) await checkStore(openStore(folder, places));
   makeEmptyFolder(folder);
   const key = generateKey(join(folder, KEY));
   addTrustedKey(join(folder, TRUST), key, 'league', ['recorder', 'verifier']);

@@ -1,5 +1,6 @@
 // Where a league keeps things. Threads that need only its key and its store load no database by this.
 import { join } from 'node:path';
+import { remembered } from '../model/collections.js';
 import { readKey } from '../sign/keys.js';
 import { folderStore, type ObjectStore } from '../store/objects.js';
 import type { Settings } from './settings.js';
@@ -12,8 +13,23 @@ export const SQLITE = 'league.db';
 /** Where a league's data lie, in place of what its settings say. */
 export type Places = Pick<Settings, 'db' | 'store'>;
 
-export async function openStore(folder: string, { store }: Places): Promise<ObjectStore> {
-  return store === undefined ? folderStore(join(folder, 'store')) : (await import('../store/s3.js')).s3Store(store);
+/** The S3 client takes longer to load than most of an operator's commands do, and they never touch the store. */
+function lateBucket(url: string): ObjectStore {
+  const bucket = remembered(async () => (await import('../store/s3.js')).s3Store(url));
+  return {
+    put: async (...args) => (await bucket()).put(...args),
+    get: async (key) => (await bucket()).get(key),
+    remove: async (key) => (await bucket()).remove(key),
+    discard: async (key) => (await bucket()).discard(key),
+    linkTo: async (key) => (await bucket()).linkTo(key),
+    async *list(prefix) {
+      yield* (await bucket()).list(prefix);
+    },
+  };
+}
+
+export function openStore(folder: string, { store }: Places): ObjectStore {
+  return store === undefined ? folderStore(join(folder, 'store')) : lateBucket(store);
 }
 
 /** @throws UsageError unless the store can be written to. */

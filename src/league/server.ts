@@ -94,7 +94,7 @@ export async function serveLeague(league: League, options: ServeOptions = {}): P
   addBasics(app, league);
   addSubmissions(app, league);
   addDisputes(app, league);
-  await addSite(app, league, scratch, { python, engines, engineTimeout });
+  addSite(app, league, scratch, { python, engines, engineTimeout });
   try {
     return { url: await app.listen({ port, host }), close: () => app.close() };
   } catch (error) {

@@ -36,7 +36,7 @@ function readCredentials() {
 }
 
 /** The objects under a prefix of a bucket. @throws UsageError for a wrong address. Nothing is sent yet. */
-export function s3Store(address: string): ObjectStore {
+export function s3Store(address: string): Required<ObjectStore> {
   const { Bucket, root, endpoint, region } = parseAddress(address);
   // The SDK would print this amid the log's lines of JSON.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';

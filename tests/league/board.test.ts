@@ -88,6 +88,7 @@ test('a bundle is verified once, and the board follows its disputes and reviews'
   expect((await as(judge, 'disputes')).stdout).toContain('<b>Too low');
   expect(await as(judge, 'audit', first.id, id)).toMatchObject(done);
   expect(await as(judge, 'review', first.id, id, '--dismiss', '--reason', 'It is right')).toMatchObject(done);
+  await expect(dispute(ada.link, zip, 'lamps', 'Which?')).rejects.toMatchObject({ hint: `It has ${id}.` });
   await dispute(ada.link, first.id, id, 'Look again');
   expect(await as(judge, 'review', first.id, id, '--reject', '--reason', 'Copied', '--attach', zip)).toMatchObject(
     done,
@@ -100,6 +101,12 @@ test('a bundle is verified once, and the board follows its disputes and reviews'
 test('what is too large or is no run gets its reason, with no path of the server', async () => {
   await expect(submitBundle(ada.link, fileOf(Buffer.alloc(2 << 20)))).rejects.toThrow('up to 1 MiB');
   expect((await ranked(ada.link, fileOf('not a zip'))).refusal).toMatch(/^[^/]*bundle\.zip[^/]*$/);
+});
+
+test("a client's mistake is told in its own words", async () => {
+  await expect(findLeague(server.url.replace('http', 'https'), ada.key)).rejects.toThrow('does not answer in TLS');
+  const refusal = await startAttempt(ada.link, { pace: undefined }).catch((error) => error);
+  expect(refusal.describe((option) => `--${option}`)).toBe('Give a pace: --pace.');
 });
 
 test('a held-out game is in no page, answer, download or log', async () => {

@@ -57,7 +57,7 @@ export async function restore(backup: string, folder: string, places: Places = {
   checkPlaces(places);
   const manifest = readManifest(backup);
   await checkBackup(backup, manifest);
-  const store = await openStore(folder, places);
+  const store = openStore(folder, places);
   if (places.store !== undefined) await checkStore(store);
   makeEmptyFolder(folder);
   const db = (await openDatabase(places.db ?? join(folder, SQLITE), manifest.schema)) as unknown as AnyDatabase;

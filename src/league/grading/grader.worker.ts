@@ -25,7 +25,7 @@ export interface GraderData {
 
 const { folder, places, scratch: parent, engines, queue }: GraderData = workerData;
 const key = keyIn(folder);
-const store = await openStore(folder, places);
+const store = openStore(folder, places);
 let connection: Promise<JobRunner> | undefined;
 
 function connected(options: QueueOptions): Promise<JobRunner> {

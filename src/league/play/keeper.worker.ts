@@ -58,7 +58,7 @@ export interface Kept {
 
 const { folder, places } = workerData as KeeperData;
 const key = keyIn(folder);
-const store = await openStore(folder, places);
+const store = openStore(folder, places);
 
 const objectOf = ({ run }: AttemptPlan, digest: string) => `attempts/${run.id}/${hexOf(digest)}`;
 

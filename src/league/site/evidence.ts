@@ -25,10 +25,10 @@ const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 3600_000;
 
 /** Gives a row's replay or bundle. They are made when the first is asked for, one run at a time, and then stored. */
-export async function evidenceServer(app: FastifyInstance, league: League, scratch: string, engines: EngineOptions) {
+export function evidenceServer(app: FastifyInstance, league: League, scratch: string, engines: EngineOptions) {
   const { folder, settings } = league;
   // It has its own connections, so that slow downloads hold none that play needs.
-  const store = await openStore(folder, settings);
+  const store = openStore(folder, settings);
   const options = { ...engines, title: settings.title };
   const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch, options };
   const making = new Map<string, Promise<void>>();

@@ -27,7 +27,7 @@ export interface ReplaysJob {
 }
 
 const { folder, places, scratch: parent, options }: ReplaysData = workerData;
-const store = await openStore(folder, places);
+const store = openStore(folder, places);
 
 /** Gives how many of them could not be made. */
 export default async function makeReplays({ grading, rubric, prefix }: ReplaysJob): Promise<number> {

@@ -34,14 +34,9 @@ function sendPage({ headers }: FastifyRequest, reply: FastifyReply, page: Page) 
 }
 
 /** Serves the pages of a static site, as they would be if it were published now. */
-export async function addSite(
-  app: FastifyInstance,
-  league: League,
-  scratch: string,
-  engines: EngineOptions,
-): Promise<void> {
+export function addSite(app: FastifyInstance, league: League, scratch: string, engines: EngineOptions): void {
   const { pageAt, describeRun } = pageServer(app, league);
-  const evidenceAt = await evidenceServer(app, league, scratch, engines);
+  const evidenceAt = evidenceServer(app, league, scratch, engines);
   app.get('/api/runs', ({ query }) => listRuns(league.db, query));
   app.get<{ Params: { id: string } }>('/api/runs/:id', async (request, reply) => {
     const view = await describeRun((await findGrading(league.db, request.params.id)).run);

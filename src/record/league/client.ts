@@ -4,7 +4,7 @@ import { pipeline, Readable } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digestOf, digestOfStream } from '../../model/digest.js';
-import { type ErrorCode, messageOf, UsageError } from '../../model/errors.js';
+import { type ErrorCode, errnoOf, messageOf, type OptionNamer, UsageError } from '../../model/errors.js';
 import { signRequest } from '../../sign/request.js';
 import type { SigningKey } from '../../sign/seal.js';
 
@@ -40,12 +40,17 @@ const [CONNECT_MS, SILENCE_MS] = [10_000, 300_000];
 
 const CODES: Record<number, ErrorCode> = { 404: 'not-found', 409: 'conflict', 413: 'too-large', 429: 'unavailable' };
 
+/** A league names an option as the library does, and this interface may spell it otherwise. */
+const naming = (words: string) => (option: OptionNamer) =>
+  words.replace(/the option "(pace|rubric)"/g, (_, name: string) => option(name));
+
 /** A league's answer of no, or a proxy's in its place. */
 export function refusalOf(status: number, answer: string): UsageError {
   const code = status >= 500 ? 'unavailable' : (CODES[status] ?? 'invalid');
   try {
     const { message, hint } = JSON.parse(answer);
-    if (typeof message === 'string') return new UsageError(message, { code, hint: hint && String(hint) });
+    if (typeof message === 'string')
+      return new UsageError(naming(message), { code, hint: hint && naming(String(hint)) });
   } catch {
     // It is not the league that answered.
   }
@@ -54,7 +59,8 @@ export function refusalOf(status: number, answer: string): UsageError {
 
 export function unreachable(url: string, error: unknown): UsageError {
   // A name with several addresses fails for each.
-  const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+  const first = error instanceof AggregateError ? error.errors[0] : error;
+  const cause = errnoOf(first) === 'EPROTO' ? 'it does not answer in TLS' : messageOf(first);
   return new UsageError(`Cannot reach the league at ${url}: ${cause}.`, { code: 'unavailable', cause: error });
 }
 
