@@ -39,7 +39,7 @@ test("a container's crop leaves the same picture under the oldest ffmpeg and the
     const [index] = await indexFrames([{ path: faultFile(file), file, demuxer: 'matroska' }]);
     const chunk = { ...index, file, demuxer: 'matroska', startMs: 0, endMs: 7000 };
     const paths = openPathCache(filesOf(listFolder(dirname(faultFile(file)))));
-    const frames = await decodeExactly(paths, chunk, [0], wholeFrames(index.width, index.height));
+    const frames = await decodeExactly(paths, [{ chunk, times: [0] }], wholeFrames(index.width, index.height));
     await paths.close();
     return frames.get(0).rgb;
   }

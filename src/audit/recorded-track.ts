@@ -58,7 +58,11 @@ function recordedTrack(
     const paths = openPathCache(files);
     try {
       const decoded = inLanes(batches, async ({ chunk, wanted }) => {
-        const frames = await decodeExactly(paths, chunk, [...wanted.keys()], wholeFrames(chunk.width, chunk.height));
+        const frames = await decodeExactly(
+          paths,
+          [{ chunk, times: [...wanted.keys()] }],
+          wholeFrames(chunk.width, chunk.height),
+        );
         return [...wanted].flatMap(([time, place]) => {
           const frame = frames.get(time);
           return frame ? [{ ...frame, ...place }] : [];

@@ -11,9 +11,11 @@ import type { KnownScreen } from './known.js';
 import { prepareScreens } from './prepare.js';
 import { openOcr } from './read/ocr.js';
 import { type DiscardedCandidate, type Finding, isResult, type NearestMiss, type ScanResult } from './results.js';
-import { type Confirming, confirmCandidates } from './scan/confirm.js';
+import { clipReader } from './scan/clip.js';
+import type { Confirming } from './scan/confirm.js';
 import { countSample, endCounting, openCounter } from './scan/counters.js';
 import { type OpenFootage, openFootage } from './scan/footage.js';
+import { confirmWithForesight, type Foreseen, foresee } from './scan/foresee.js';
 import { isBlank } from './scan/sample.js';
 import { endStretch, type Follower, followSample } from './scan/track.js';
 
@@ -105,24 +107,26 @@ async function scanStretches(
   };
   for (const stretch of stretches) {
     const layoutAt = (timeMs: number) => footage.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
-    const confirm: Follower['confirm'] = async (sampleMs, candidates) => {
-      const layout = await layoutAt(sampleMs);
-      const placed = candidates.map((each) => ({ ...each, usual: usualPlacements(each.screen, layout) }));
-      return confirmCandidates(context, stretch, sampleMs, placed);
-    };
+    const clipAt = clipReader(footage, stretch);
+    let foreseen: Foreseen = [];
+    const confirm: Follower['confirm'] = async (sampleMs, found) =>
+      confirmWithForesight({ ...context, clipAt, layout: await layoutAt(sampleMs), foreseen }, sampleMs, found);
     const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
-    const counting = { ...context, stretch, findings };
+    const counting = { ...context, stretch, clipAt, findings };
     let previousMs = stretch.startMs;
-    for await (const [timeMs, sample] of footage.samples(stretch, screens, onDamage)) {
-      signal?.throwIfAborted();
-      hasPicture ||= !isBlank(sample.overview);
-      await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
-      for (const counter of counters) {
-        const usual = usualPlacements(counter.screen, await layoutAt(timeMs));
-        await countSample(counting, counter, timeMs, sample.matches.get(counter.screen) as Match, usual);
+    for await (const batch of footage.samples(stretch, screens, onDamage)) {
+      foreseen = foresee(batch, screens);
+      for (const [timeMs, sample] of batch) {
+        signal?.throwIfAborted();
+        hasPicture ||= !isBlank(sample.overview);
+        await followSample(follower, timeMs, Math.min(SAMPLE_MS, timeMs - previousMs), sample);
+        for (const counter of counters) {
+          const usual = usualPlacements(counter.screen, await layoutAt(timeMs));
+          await countSample(counting, counter, timeMs, sample.matches.get(counter.screen) as Match, usual);
+        }
+        for (const [screen, match] of sample.matches) nearestMiss = nearer(nearestMiss, screen, match, timeMs);
+        previousMs = timeMs;
       }
-      for (const [screen, match] of sample.matches) nearestMiss = nearer(nearestMiss, screen, match, timeMs);
-      previousMs = timeMs;
     }
     await endStretch(follower);
     for (const counter of counters) await endCounting(counting, counter);

@@ -56,20 +56,23 @@ const SAFE_SEEKS: Record<string, string[]> = { matroska: ['-fflags', '+ignidx'],
 const TIMES_AT_ONCE = 1000;
 
 /**
- * Decodes exactly these frames of one chunk, in full, by their rising times. One that will not decode is left out.
+ * Decodes exactly these frames, in full. One that will not decode is left out.
  * @throws UnscoredError when ffmpeg is absent, or lacks the decoder.
  */
 export async function decodeExactly<T>(
   paths: PathCache,
-  chunk: TimedChunk,
-  times: readonly number[],
+  wanted: readonly Wanted[],
   view: View<T>,
 ): Promise<Map<number, T>> {
-  const frames = await decodeQuickly(paths, [{ chunk, times }], view);
-  return frames.size === times.length ? frames : decodeFromFile(paths, chunk, times, view);
+  const frames = await decodeQuickly(paths, wanted, view);
+  for (const { chunk, times } of wanted) {
+    if (times.every((time) => frames.has(time))) continue;
+    for (const [time, frame] of await decodeFromFile(paths, chunk, times, view)) frames.set(time, frame);
+  }
+  return frames;
 }
 
-/** The same, with ffmpeg left to read the file and to decode every frame on the way. */
+/** The same for one chunk, with ffmpeg left to read the file and to decode every frame on the way. */
 export async function decodeFromFile<T>(
   paths: PathCache,
   chunk: TimedChunk,

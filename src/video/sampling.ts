@@ -44,17 +44,17 @@ const LEAST_SHARED = 0.08;
 const BATCHES_AHEAD = 2;
 
 /**
- * Yields source frames at 2 Hz or more, with the stretch's first and last. The quick way skips frames, so what it
+ * Yields batches of source frames at 2 Hz or more, with the stretch's first and last. The quick way skips frames, so what it
  * gives is held against the index and every hole is filled: nothing that the table or a file claims can hide a screen.
  */
-export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>): AsyncGenerator<[number, T]> {
+export async function* sampleStretch<T>(stretch: Stretch, sampling: Sampling<T>): AsyncGenerator<[number, T][]> {
   const all = stretch.timeline.flatMap((chunk) => splitChunk(chunk, stretch.endMs));
   const isShared = all.reduce((sum, segment) => sum + shareOfBatch(segment), 0) >= LEAST_SHARED;
   const batches = (isShared ? shareOut(all, shareOfBatch, 1) : [all])
     .flatMap((segments) => splitIntoRuns(segments, (a, b) => a.chunk.coding === b.chunk.coding))
     .map((segments) => splitIntoRuns(segments, (a, b) => a.chunk === b.chunk).map(joinSegments));
   const sample = (segments: Segment[]) => sampleBatch(stretch, segments, sampling);
-  for await (const samples of inLanes(batches, sample, BATCHES_AHEAD)) yield* samples;
+  yield* inLanes(batches, sample, BATCHES_AHEAD);
 }
 
 function splitChunk(chunk: TimedChunk, endMs: number): Segment[] {

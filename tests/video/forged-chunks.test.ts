@@ -54,7 +54,7 @@ test.each([
   const [chunk] = await openTimeline(files, 'cup/', record.video);
   expect(chunk.packets ? 'tickproof' : 'ffmpeg').toBe(lister);
   const level: View<number> = { filters: 'scale=1:1,format=gray', bytes: 1, take: ([grey]) => grey };
-  expect([...(await decodeExactly(openPathCache(files), chunk, [700], level))]).toEqual([[700, 0]]);
+  expect([...(await decodeExactly(openPathCache(files), [{ chunk, times: [700] }], level))]).toEqual([[700, 0]]);
 });
 
 test('a chunk that is stuffed with filler is given up after a little of it, however many frames it may have', () => {

@@ -117,6 +117,22 @@ test.each([
   }
 });
 
+test('later results in the same place are decoded with the first, and each is read in its own frames', async () => {
+  const taped = await tape([rounds(level(1)), rounds(level(2), level(4))], { fps: 10 });
+  let decodings = 0;
+  taped.open = (files, timeline) => {
+    const footage = openFootage(files, timeline);
+    return { ...footage, frames: (...wanted) => ++decodings && footage.frames(...wanted) };
+  };
+  const { video } = await grade(taped, levels);
+  expect(video.results.map(({ seconds, lines }) => `${seconds} ${lines}`)).toEqual([
+    '1.1 Level 1',
+    '2.7 Level 2',
+    '4.3 Level 4',
+  ]);
+  expect(decodings).toBe(1);
+});
+
 describe('what is not an automatic win', () => {
   test('a flash of two frames, even on a sample', async () => {
     const taped = await sketch([around(WIN, 2 / 30)], { fps: 30 });

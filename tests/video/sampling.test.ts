@@ -59,6 +59,16 @@ async function open(...chunks: string[]) {
   return { root, files, table: record.video, movie, paths: openPathCache(files), numberAt };
 }
 
+/** Every sample of a recording that is not damaged. */
+async function samplesOf({ movie, paths }: Awaited<ReturnType<typeof open>>, view = NUMBER) {
+  const stretch = { timeline: movie, startMs: 0, endMs: movie.at(-1).endMs };
+  const onDamage = () => expect.unreachable('It is not damaged.');
+  const samples: [time: number, number][] = [];
+  for await (const batch of sampleStretch(stretch, { paths, viewOf: async () => view, onDamage }))
+    samples.push(...batch);
+  return samples;
+}
+
 const VP9 = ['-c:v', 'libvpx-vp9', '-deadline', 'realtime', '-g', '40'];
 const HEVC = ['-c:v', 'libx265', '-preset', 'ultrafast', '-x265-params', 'log-level=0:keyint=40:pools=none'];
 /** Without sound, Matroska is plain, and is read in the quick way. */
@@ -97,16 +107,11 @@ describe.each(ENCODINGS.map((each, n) => [...each, made.slice(2 * n, 2 * n + 2)]
   'a recording in %s',
   (_, encoding, chunks) => {
     test('gives the right frame for each time, and leaves no half second unseen', async () => {
-      const { root, movie, paths, numberAt } = await open(...chunks);
-      const end = movie.at(-1)?.endMs ?? 0;
-      const times = [];
-      for await (const [time, number] of sampleStretch(
-        { timeline: movie, startMs: 0, endMs: end },
-        { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
-      )) {
-        expect(number).toBe(numberAt(time));
-        times.push(time);
-      }
+      const opened = await open(...chunks);
+      const { root, movie, paths, numberAt } = opened;
+      const samples = await samplesOf(opened);
+      const times = samples.map(([time]) => time);
+      expect(samples).toEqual(times.map((time) => [time, numberAt(time)]));
       expect([times[0], times.at(-1)]).toEqual([0, movie.at(-1)?.times.at(-1)]);
       const unseen = times.slice(1).map((time, n) => time - frameAfter(movie, times[n] as number));
       expect(Math.max(...unseen)).toBeLessThan(495);
@@ -148,13 +153,10 @@ test('a frame is decoded from its keyframe, without the frames that nothing need
 });
 
 test.each(long)('a long chunk is read in pieces, each frame once (%#)', async (chunk) => {
-  const { movie, paths, numberAt } = await open(chunk);
+  const opened = await open(chunk);
   let last = -1;
-  for await (const [time, number] of sampleStretch(
-    { timeline: movie, startMs: 0, endMs: 50_000 },
-    { paths, viewOf: async () => NUMBER, onDamage: () => expect.unreachable('It is not damaged.') },
-  )) {
-    expect([number, time > last, time - last < 530]).toEqual([numberAt(time), true, true]);
+  for (const [time, number] of await samplesOf(opened)) {
+    expect([number, time > last, time - last < 530]).toEqual([opened.numberAt(time), true, true]);
     last = time;
   }
   expect(last).toBe(49_967);
@@ -171,7 +173,7 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
   // The picture goes round 0, 1, 2, each for two seconds, and 256 interrupts it for exactly one keyframe.
   const numberAt = (time: number) => (time >= 7000 && time < 7500 ? 256 : Math.floor(time / 2000) % 3);
   const shown = 'if(between(T,6.99,7.49),256,mod(floor(T/2),3))';
-  const { movie, paths } = await open(
+  const opened = await open(
     ...(await numbered([[{ options: silent(...OWN, '-qp', '20', '-coder', 'cavlc') }, 12]], shown)),
   );
   let decoded = 0;
@@ -179,15 +181,8 @@ test('keyframes with the same bytes are decoded once, and each still gives its o
     decoded++;
     return NUMBER.take(bars);
   };
-  const counting = { ...NUMBER, take };
-  const samples = [];
-  for await (const sample of sampleStretch(
-    { timeline: movie, startMs: 0, endMs: 12_000 },
-    { paths, viewOf: async () => counting },
-  )) {
-    samples.push(sample);
-  }
-  expect(samples).toEqual([...(movie[0]?.keys ?? []), 11_967].map((time) => [time, numberAt(time)]));
+  const samples = await samplesOf(opened, { ...NUMBER, take });
+  expect(samples).toEqual([...opened.movie[0].keys, 11_967].map((time) => [time, numberAt(time)]));
   expect(decoded).toBeLessThan(samples.length * 0.7);
 });
 
@@ -195,7 +190,7 @@ test('whole frames keep their own pixels, though they are read through one buffe
   const { paths, movie } = await open(withSound);
   const chunk = movie[0] as TimedChunk;
   const times = [...chunk.times.slice(5, 7)];
-  const frames = await decodeExactly(paths, chunk, times, wholeFrames(chunk.width, chunk.height));
+  const frames = await decodeExactly(paths, [{ chunk, times }], wholeFrames(chunk.width, chunk.height));
   const bitsOf = (rgb: Uint8Array) => [0, 1, 2].map((bit) => Number((rgb[3 * (16 * bit + 8)] ?? 0) > 128)).join('');
   expect([...frames.values()].map(({ rgb }) => bitsOf(rgb))).toEqual(['101', '011']);
 });

@@ -44,7 +44,8 @@ export async function sketch(scripts: Script[], { fps = 10 } = {}): Promise<Tape
         const { take } = samplerFor(screens, SIZE);
         const sampleOf = remembered((frame) => take((part) => cutPlane(frame, part)));
         const keys = timeline.flatMap((chunk) => [...chunk.keys]).filter((ms) => ms < endMs);
-        for (const ms of new Set([...keys, frameOn(timeline, endMs - 1)])) yield [ms, sampleOf(await frameAt(ms))];
+        const times = [...new Set([...keys, frameOn(timeline, endMs - 1)])];
+        yield Promise.all(times.map(async (ms) => [ms, sampleOf(await frameAt(ms))]));
       },
       async frames(timesMs, kept) {
         const window = onPixels(enclose(kept), SIZE);

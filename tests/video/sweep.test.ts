@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { resample, sumPlane } from '../../src/screens/find/plane.js';
+import { openPyramid } from '../../src/screens/find/pyramid.js';
 import { halve, mapEdges, sweep } from '../../src/screens/find/sweep.js';
 
 const [WIDTH, HEIGHT] = [9, 5];
@@ -41,6 +42,44 @@ test('the sweep, which tries many pixels at once, finds the places that one pixe
   });
   fc.assert(property, { seed: 2, numRuns: 60 });
   expect(found).toBeGreaterThan(500);
+});
+
+test('a picture that has changed in part has the spots that it would have by itself', () => {
+  const [width, height] = [90, 61];
+  const change = fc.record({
+    box: fc.tuple(fc.nat(width), fc.nat(height), fc.nat(12), fc.nat(12)),
+    noise: fc.uint8Array({ minLength: 144, maxLength: 144 }),
+    isSwept: fc.constantFrom(true, true, true, false),
+  });
+  const levels = fc.uint8Array({ minLength: width * height, maxLength: width * height });
+  const edges = fc.array(edge, { minLength: 6, maxLength: 7 });
+  let found = 0;
+  const property = fc.property(
+    levels,
+    edges,
+    fc.nat(1),
+    fc.array(change, { minLength: 4 }),
+    (values, edges, halvings, changes) => {
+      const template = { width: WIDTH, height: HEIGHT, edges, detail: new Float32Array(WIDTH * HEIGHT).fill(1) };
+      const spent = { reach: template, maps: new Map() };
+      const picture = { width, height, values };
+      for (const {
+        box: [left, top, across, down],
+        noise,
+        isSwept,
+      } of changes) {
+        for (let y = 0; y < down; y++)
+          for (let x = 0; x < across; x++) values[(top + y) * width + left + x] = noise[12 * y + x];
+        const pyramid = openPyramid(picture, spent);
+        if (!isSwept) continue;
+        const spots = pyramid.spots(halvings, 4, template);
+        expect(JSON.stringify(spots)).toBe(JSON.stringify(openPyramid(picture).spots(halvings, 4, template)));
+        found += spots.length;
+      }
+    },
+  );
+  fc.assert(property, { seed: 2, numRuns: 60 });
+  expect(found).toBeGreaterThan(5000);
 });
 
 test('a picture that is halved, or resampled to half its size, has the mean of each four pixels', () => {

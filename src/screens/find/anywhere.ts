@@ -2,11 +2,9 @@
 // size (sweep.ts). The best few places are then matched as a usual place is, in a picture twice as fine.
 import { distinct } from '../../model/collections.js';
 import { overlap, place, type Region, type Size } from '../../model/region.js';
-import type { Grey } from '../../system/image.js';
 import type { KnownScreen } from '../known.js';
 import { bestMatch, type FrameLayout, type Match, matchAt, matchNear } from './match.js';
-import { type Sums, sumPlane } from './plane.js';
-import { type EdgeMaps, halve, mapEdges, sweep } from './sweep.js';
+import type { Pyramid, Spent } from './pyramid.js';
 import { makeTemplate, type Template } from './template.js';
 import { expectedPlacements } from './usual-places.js';
 
@@ -17,12 +15,6 @@ export interface Search {
   threshold: number;
   /** For each size of the screenshot, as fractions of the frame: how often the picture is halved, and what to look for. */
   sizes: (Size & { halvings: number; template: Template })[];
-}
-
-/** A frame in one channel. What is worked out from it is kept, since the screens share it. */
-export interface Pyramid {
-  edges(halvings: number, threshold: number): EdgeMaps;
-  sums(): Sums;
 }
 
 const SMALLEST = 0.8;
@@ -83,34 +75,11 @@ export function planSearch(screen: KnownScreen, layout: FrameLayout, picture: Si
   return { screen, sizes, threshold: 2 ** Math.floor(Math.log2(Math.max(2, weak * 0.6))) };
 }
 
-/** What the last pyramid of a size worked out. The next writes over it, as fresh memory costs more than the work. */
-export interface Spent {
-  sums?: Sums;
-  maps: Map<string, EdgeMaps>;
-}
-
-export function openPyramid(picture: Grey, spent: Spent = { maps: new Map() }): Pyramid {
-  const levels = [picture];
-  const maps = new Map<string, EdgeMaps>();
-  let sums: Sums | undefined;
-  const level = (halvings: number): Grey => {
-    levels[halvings] ??= halve(level(halvings - 1));
-    return levels[halvings];
-  };
-  return {
-    edges(halvings, threshold) {
-      const key = `${halvings} ${threshold}`;
-      const found = maps.get(key) ?? mapEdges(level(halvings), threshold, spent.maps.get(key));
-      spent.maps.set(key, found);
-      maps.set(key, found);
-      return found;
-    },
-    sums() {
-      sums ??= sumPlane(picture, spent.sums);
-      spent.sums = sums;
-      return sums;
-    },
-  };
+/** What the first pyramid of these searches begins with. */
+export function unspent(searches: Search[]): Spent {
+  const templates = searches.flatMap(({ sizes }) => sizes.map(({ template }) => template));
+  const most = (side: keyof Size) => Math.max(...templates.map((template) => template[side]));
+  return { reach: { width: most('width'), height: most('height') }, maps: new Map() };
 }
 
 /** The best match anywhere in the picture, unless no place has the header's edges. */
@@ -126,7 +95,7 @@ export function searchPicture(search: Search, picture: Size, pyramid: Pyramid): 
 export function sweepPicture({ screen, sizes, threshold }: Search, picture: Size, pyramid: Pyramid): Region[] {
   const { strokes } = screen;
   const spots = sizes.flatMap(({ width, height, halvings, template }) =>
-    sweep(pyramid.edges(halvings, threshold), template).map(({ x, y, score }) => {
+    pyramid.spots(halvings, threshold, template).map(({ x, y, score }) => {
       const left = ((x + 1) * 2 ** halvings) / picture.width - strokes[0] * width;
       const top = ((y + 1) * 2 ** halvings) / picture.height - strokes[1] * height;
       return { score, placement: [left, top, width, height] as Region };

@@ -1,4 +1,4 @@
-import { decodeFromFile, decodeQuickly } from '../../video/decode.js';
+import { decodeExactly } from '../../video/decode.js';
 import type { PathCache } from '../../video/path-cache.js';
 import { chunkAt, latest, type TimedChunk, type Timeline } from '../../video/timeline.js';
 import type { FrameLayout } from './match.js';
@@ -36,8 +36,7 @@ export async function measureLayout(paths: PathCache, timeline: Timeline, like: 
   };
   const view = { filters: `scale=${width}:${height}:flags=neighbor,format=gray`, bytes: width * height, take };
   const wanted = [...keyframes].map(([keyMs, chunk]) => ({ chunk, times: [keyMs] }));
-  const seen = await decodeQuickly(paths, wanted, view);
-  for (const [keyMs, chunk] of keyframes) if (!seen.has(keyMs)) await decodeFromFile(paths, chunk, [keyMs], view);
+  await decodeExactly(paths, wanted, view);
   if (right - left < width / 4 || bottom - top < height / 4) return { width, height };
   return { width, height, picture: [left / width, top / height, (right - left) / width, (bottom - top) / height] };
 }

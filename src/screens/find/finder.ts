@@ -3,10 +3,11 @@ import { overlap, place, WHOLE } from '../../model/region.js';
 import type { Grey } from '../../system/image.js';
 import type { PlaneCrop } from '../../video/crops.js';
 import type { KnownScreen } from '../known.js';
-import { openPyramid, planSearch, searchedSize, searchPicture } from './anywhere.js';
+import { planSearch, searchedSize, searchPicture, unspent } from './anywhere.js';
 import { correlate } from './likeness.js';
 import { bestMatch, CANDIDATE, CHANCE, type FrameLayout, LIKELY, type Match, SURE } from './match.js';
 import { pieceAnywhere, pieceInPlace, planPieces } from './partial.js';
+import { openPyramid } from './pyramid.js';
 import { usualPlacements } from './usual-places.js';
 
 /** Finds screens in frames of one layout. */
@@ -41,7 +42,8 @@ function makeFinder(screens: readonly KnownScreen[], layout: FrameLayout): Finde
       const search = planSearch(screen, layout, whole);
       return { screen, usual, search, pieces: planPieces(search, whole) };
     });
-    return { whole, plans, spent: { maps: new Map() } };
+    const searches = plans.flatMap(({ search, pieces }) => [search, ...pieces.map((piece) => piece.search)]);
+    return { whole, plans, spent: unspent(searches) };
   });
   return {
     crops: groups.flatMap(({ whole, plans }) => [whole, ...plans.flatMap(({ usual }) => usual)]),

@@ -2,10 +2,11 @@
 import { overlap, place, type Region, relativeTo, type Size, WHOLE } from '../../model/region.js';
 import type { Grey } from '../../system/image.js';
 import type { KnownScreen, Piece } from '../known.js';
-import { openPyramid, type Pyramid, type Search, sweepPicture } from './anywhere.js';
+import { type Search, sweepPicture } from './anywhere.js';
 import { bestMatch, CANDIDATE, CHANCE, type Match, matchAt, matchNear, PIECE_WORTH } from './match.js';
 import { PIECE_SHOWN } from './pieces.js';
 import { resample, type Sums, sumPlane } from './plane.js';
+import { openPyramid, type Pyramid } from './pyramid.js';
 import { makeTemplate } from './template.js';
 
 /** How a piece is looked for: in the whole picture, or only in so many rows at its top or its bottom. */

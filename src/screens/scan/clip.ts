@@ -1,6 +1,6 @@
-import type { Region } from '../../model/region.js';
+import { enclose, type Region, toPixels } from '../../model/region.js';
 import type { Stretch } from '../../video/sampling.js';
-import { frameAfter, frameOn } from '../../video/timeline.js';
+import { chunkAt, frameAfter, frameOn, type TimedChunk } from '../../video/timeline.js';
 import type { Footage } from './footage.js';
 import type { DecodedFrame } from './locate.js';
 
@@ -17,13 +17,40 @@ export interface Clip {
 
 const TENTH_MS = 100;
 const REACH_MS = 500;
+/** How much is decoded before it is asked for. The pixels are those of the regions that are kept. */
+const MOST_AHEAD = { frames: 50, pixels: 10_000_000 };
 
-/** Decodes the frames within half a second of a sample, keeping as much of each as holds these regions. */
-export async function decodeClip(footage: Footage, stretch: Stretch, sampleMs: number, kept: Region[]): Promise<Clip> {
-  const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
-  const decoded = await footage.frames(timesMs, kept);
-  const frames = new Map(timesMs.map((ms) => [ms, decoded.get(ms)]));
-  return { sampleMs, frames, tenthsMs, finalMs: frameOn(stretch.timeline, stretch.endMs - 1) };
+/**
+ * Decodes the frames within half a second of a sample, keeping as much of each as holds these regions. `laterMs` are
+ * samples that will be asked for with the same regions. They are decoded too, as that costs less than to start ffmpeg.
+ */
+export type ClipReader = (sampleMs: number, kept: Region[], laterMs?: number[]) => Promise<Clip>;
+
+export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
+  const finalMs = frameOn(stretch.timeline, stretch.endMs - 1);
+  let held = { window: '', frames: new Map<number, DecodedFrame>() };
+  return async (sampleMs, kept, laterMs = []) => {
+    const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
+    const window = `${enclose(kept)}`;
+    if (window !== held.window || !timesMs.every((ms) => held.frames.has(ms))) {
+      const { width, height } = toPixels(enclose(kept), chunkAt(stretch.timeline, sampleMs) as TimedChunk);
+      const most = timesMs.length + Math.min(MOST_AHEAD.frames, MOST_AHEAD.pixels / (width * height));
+      const wanted = new Set(timesMs);
+      for (const later of laterMs) {
+        const more = chooseFrames(stretch, later).timesMs.filter((ms) => !wanted.has(ms));
+        if (wanted.size + more.length > most) break;
+        for (const ms of more) wanted.add(ms);
+      }
+      held = {
+        window,
+        frames: await footage.frames(
+          [...wanted].sort((a, b) => a - b),
+          kept,
+        ),
+      };
+    }
+    return { sampleMs, frames: new Map(timesMs.map((ms) => [ms, held.frames.get(ms)])), tenthsMs, finalMs };
+  };
 }
 
 function chooseFrames({ timeline, startMs, endMs }: Stretch, sampleMs: number) {

@@ -1,22 +1,13 @@
 import type { Frame } from '../../model/engine.js';
 import { overlap, place, type Region } from '../../model/region.js';
-import type { Stretch } from '../../video/sampling.js';
 import { bestMatch, CANDIDATE, SURE } from '../find/match.js';
 import { judgeHeader } from '../read/header.js';
 import { awaitsLine, commonReading, followedBy, type LineReading, markCounting, readLines } from '../read/lines.js';
 import type { Judgement, ReadingContext } from '../read/reader.js';
 import type { ConfirmingFrame } from '../results.js';
-import { type Clip, decodeClip } from './clip.js';
+import type { Clip } from './clip.js';
 import type { Footage } from './footage.js';
-import {
-  type Candidate,
-  follow,
-  type LocatedFrame,
-  locate,
-  placeOfLines,
-  regionsNeeded,
-  whyMisplaced,
-} from './locate.js';
+import { type Candidate, follow, type LocatedFrame, locate, placeOfLines, whyMisplaced } from './locate.js';
 
 /** What confirming a screen needs. */
 export interface Confirming extends ReadingContext {
@@ -53,14 +44,12 @@ const LIKENESS_STEP = 0.2;
 /** With this much of a header in view, it is no chance likeness even where the cover hides its surroundings. */
 const MOST_IN_VIEW = 0.7;
 
+/** `clip` holds the regions that the candidates need. */
 export async function confirmCandidates(
   context: Confirming,
-  stretch: Stretch,
-  sampleMs: number,
+  clip: Clip,
   candidates: Candidate[],
 ): Promise<Confirmation[]> {
-  const regions = candidates.flatMap((candidate) => regionsNeeded(context, candidate));
-  const clip = await decodeClip(context.footage, stretch, sampleMs, regions);
   const confirmations: Confirmation[] = [];
   for (const candidate of candidates) confirmations.push(await confirmScreen(context, clip, candidate));
 

@@ -11,7 +11,7 @@ import { judgeHeader } from '../read/header.js';
 import { awaitsLine, type LineReading, readLines } from '../read/lines.js';
 import { isSameBetween } from '../read/number.js';
 import type { Cause, Finding } from '../results.js';
-import { decodeClip } from './clip.js';
+import type { ClipReader } from './clip.js';
 import { type ClipFrame, type Confirming, FRAMES_NEEDED, lasts, matchFrames, readFrames } from './confirm.js';
 import { type Candidate, locate, placeOfLines, regionsNeeded, whyMisplaced } from './locate.js';
 
@@ -41,6 +41,7 @@ export interface Counter {
 
 export interface Counting extends Confirming {
   stretch: Stretch;
+  clipAt: ClipReader;
   findings: Set<Finding>;
 }
 
@@ -133,7 +134,7 @@ async function advance(counting: Counting, goal: Goal, seen: Seen): Promise<bool
 
 /** The rung must be met in three frames in a row, though the number need not be the same in them. */
 async function confirmValue(counting: Counting, rung: VideoRung, seen: Seen): Promise<boolean> {
-  const clip = await decodeClip(counting.footage, counting.stretch, seen.timeMs, regionsNeeded(counting, seen));
+  const clip = await counting.clipAt(seen.timeMs, regionsNeeded(counting, seen));
   const { run } = matchFrames(clip, seen);
   const middle = run.findIndex(({ timeMs }) => timeMs === seen.timeMs);
   const triples = [middle, middle - 2].map((from) => run.slice(Math.max(0, from), from + FRAMES_NEEDED));

@@ -1,4 +1,4 @@
-import { remembered } from '../../model/collections.js';
+import { groupBy, remembered } from '../../model/collections.js';
 import type { Files } from '../../model/files.js';
 import { enclose, type Region, type Size, toPixels, WHOLE } from '../../model/region.js';
 import { cropView, planeView, withoutRepeats } from '../../video/crops.js';
@@ -11,17 +11,17 @@ import { onPixels } from '../find/cutout.js';
 import type { FrameLayout } from '../find/match.js';
 import type { KnownScreen } from '../known.js';
 import type { DecodedFrame } from './locate.js';
-import { type Sample, samplerFor } from './sample.js';
+import { samplerFor, type TimedSample } from './sample.js';
 
 /** All that a scan asks of a recording's pictures. */
 export interface Footage {
   layoutOf(chunk: TimedChunk): Promise<FrameLayout>;
-  /** `onDamage` is told the time from which some frames are damaged. */
+  /** In batches. `onDamage` is told the time from which some frames are damaged. */
   samples(
     stretch: Stretch,
     screens: readonly KnownScreen[],
     onDamage: (fromMs: number) => void,
-  ): AsyncIterable<[timeMs: number, Sample]>;
+  ): AsyncIterable<TimedSample[]>;
   /** The frames at rising times, with as much of each as holds these regions. One that does not decode is left out. */
   frames(timesMs: readonly number[], kept: Region[]): Promise<Map<number, DecodedFrame>>;
   close(): Promise<void>;
@@ -66,13 +66,13 @@ async function decodeFrames(paths: PathCache, timeline: Timeline, timesMs: reado
   const part = { ...shrink(box, MOST_PIXELS), region: window };
   const thumbnail = { ...shrink(size, THUMBNAIL_PIXELS), region: WHOLE };
 
-  const frames = new Map<number, DecodedFrame>();
-  for (const chunk of new Set(timesMs.flatMap((ms) => chunkAt(timeline, ms) ?? []))) {
-    const view = cropView(chunk, [part, thumbnail], (cut) => ({ part: cut(part), window, thumbnail: cut(thumbnail) }));
-    const ownMs = timesMs.filter((ms) => ms >= chunk.startMs && ms < chunk.endMs);
-    for (const [ms, frame] of await decodeExactly(paths, chunk, ownMs, view)) frames.set(ms, frame);
-  }
-  return frames;
+  const view = cropView(size, [part, thumbnail], (cut) => ({ part: cut(part), window, thumbnail: cut(thumbnail) }));
+  const byChunk = groupBy(timesMs, (ms) => chunkAt(timeline, ms) as TimedChunk);
+  return decodeExactly(
+    paths,
+    [...byChunk].map(([chunk, times]) => ({ chunk, times })),
+    view,
+  );
 }
 
 function shrink({ width, height }: Size, pixels: number): Size {

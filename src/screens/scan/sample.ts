@@ -12,6 +12,8 @@ export interface Sample {
   matches: Map<KnownScreen, Match>;
 }
 
+export type TimedSample = [timeMs: number, Sample];
+
 const OVERVIEW = { width: 64, height: 36, region: WHOLE, rough: true, channel: 'brightness' } as const;
 /** A mouse pointer covers up to this many cells. */
 const POINTER_CELLS = 4;

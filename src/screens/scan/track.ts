@@ -226,6 +226,9 @@ function continues({ region }: KnownScreen, { baseline, latest }: Appearance, ma
   return isThere && match.likeness >= CANDIDATE && match.likeness > baseline - FALL;
 }
 
+/** Whether an open appearance is tried again at its nth sample. */
+export const isRetried = (samples: number) => Number.isInteger(Math.log2(samples - 1));
+
 /** Adds a sample in which the screen is a candidate, and says whether a confirmation should be tried there. */
 function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'skip' {
   track.appearance ??= { status: 'new', samples: 0, latest, baseline: 0 };
@@ -234,7 +237,7 @@ function addSample(track: Track, latest: Appearance['latest']): 'confirm' | 'ski
   appearance.samples++;
   const hasRisen = latest.match.likeness >= appearance.baseline + RISE;
   if (appearance.status === 'near-miss' && !isSamePatch(appearance.triedPatch, latest.match.patch)) return 'confirm';
-  if (isOpen(appearance)) return hasRisen || Number.isInteger(Math.log2(appearance.samples - 1)) ? 'confirm' : 'skip';
+  if (isOpen(appearance)) return hasRisen || isRetried(appearance.samples) ? 'confirm' : 'skip';
   if (!hasRisen) return 'skip';
   if (!isLookalike(track, latest.match)) return 'confirm';
   if (appearance.status === 'new') appearance.status = 'dismissed';
