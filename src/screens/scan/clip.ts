@@ -1,4 +1,4 @@
-import { enclose, type Region, toPixels } from '../../model/region.js';
+import { enclose, type Region, type Size, toPixels } from '../../model/region.js';
 import type { Stretch } from '../../video/sampling.js';
 import { chunkAt, frameAfter, frameOn, type TimedChunk } from '../../video/timeline.js';
 import type { Footage } from './footage.js';
@@ -28,28 +28,33 @@ export type ClipReader = (sampleMs: number, kept: Region[], laterMs?: number[]) 
 
 export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
   const finalMs = frameOn(stretch.timeline, stretch.endMs - 1);
-  let held = { window: '', frames: new Map<number, DecodedFrame>() };
+  /** The frames that may yet be asked for. `window` names the regions that they were decoded for. */
+  let held: { window: string; timeMs: number; frame: DecodedFrame }[] = [];
+
+  /** The frames of as many of these clips as there is room for. */
+  function framesAhead(samplesMs: number[], { width, height }: Size): number[] {
+    const pixelsHeld = held.reduce((sum, { frame: { part } }) => sum + part.width * part.height, 0);
+    const room = Math.min(MOST_AHEAD.frames - held.length, (MOST_AHEAD.pixels - pixelsHeld) / (width * height));
+    let ahead: number[] = [];
+    for (const sampleMs of samplesMs) {
+      const more = [...new Set([...ahead, ...chooseFrames(stretch, sampleMs).timesMs])];
+      if (more.length > room) break;
+      ahead = more;
+    }
+    return ahead;
+  }
+
   return async (sampleMs, kept, laterMs = []) => {
     const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
     const window = `${enclose(kept)}`;
-    if (window !== held.window || !timesMs.every((ms) => held.frames.has(ms))) {
-      const { width, height } = toPixels(enclose(kept), chunkAt(stretch.timeline, sampleMs) as TimedChunk);
-      const most = timesMs.length + Math.min(MOST_AHEAD.frames, MOST_AHEAD.pixels / (width * height));
-      const wanted = new Set(timesMs);
-      for (const later of laterMs) {
-        const more = chooseFrames(stretch, later).timesMs.filter((ms) => !wanted.has(ms));
-        if (wanted.size + more.length > most) break;
-        for (const ms of more) wanted.add(ms);
-      }
-      held = {
-        window,
-        frames: await footage.frames(
-          [...wanted].sort((a, b) => a - b),
-          kept,
-        ),
-      };
+    const frameAt = (ms: number) => held.find((each) => each.window === window && each.timeMs === ms)?.frame;
+    if (!timesMs.every(frameAt)) {
+      held = held.filter((each) => each.window !== window && each.timeMs > sampleMs + REACH_MS);
+      const size = toPixels(enclose(kept), chunkAt(stretch.timeline, sampleMs) as TimedChunk);
+      const wanted = [...new Set([...timesMs, ...framesAhead(laterMs, size)])].sort((a, b) => a - b);
+      for (const [timeMs, frame] of await footage.frames(wanted, kept)) held.push({ window, timeMs, frame });
     }
-    return { sampleMs, frames: new Map(timesMs.map((ms) => [ms, held.frames.get(ms)])), tenthsMs, finalMs };
+    return { sampleMs, frames: new Map(timesMs.map((ms) => [ms, frameAt(ms)])), tenthsMs, finalMs };
   };
 }
 
