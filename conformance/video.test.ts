@@ -115,7 +115,8 @@ describe("with conda-forge's newest ffmpeg", async () => {
 
   test.each(SETTINGS.slice(-1))('all nine real screens are read: $name', readAllNine);
 
-  await import('../tests/video/grading.test.js');
+  await import('../tests/video/screens/grading.js');
+  await import('../tests/video/forged-chunks.test.js');
   await import('../tests/video/recording.test.js');
   await import('../tests/video/sampling.test.js');
 

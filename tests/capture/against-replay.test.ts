@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Engine, Frame } from '../../src/model/engine.js';
 import { filesOf } from '../../src/store/files.js';
@@ -42,14 +42,17 @@ function painted(frame: Frame, [x, y, side]: number[], change: (level: number) =
   return { ...frame, rgb };
 }
 
+const own = await recorded();
+const six = await foreignVideo(frames.slice(0, 6));
+
 test("a replay's own video has one frame for each tick, and passes", async () => {
-  const { table, check } = await recorded();
+  const { table, check } = own;
   expect(table).toMatchObject({ width: 640, height: 480, keyframeSeconds: 0.5, chunks: [{ start: 0, frames: 41 }] });
   expect(await check()).toBeLessThan(0.6);
 });
 
 test('a video of another game, another seed or other inputs is rejected where it first differs', async () => {
-  const { check } = await recorded();
+  const { check } = own;
   await expect(check(played('maze', '1', 40))).rejects.toMatchObject(differsAt(0));
   await expect(check(played('bricks', '2', 40))).rejects.toMatchObject(differsAt(0));
   const idled = played('bricks', '1', 40, idle);
@@ -113,17 +116,17 @@ test.each<[string, number, (frame: Frame, n: number) => Frame]>([
 });
 
 test('a video that is too short, too long, too slow or of another size is rejected', async () => {
-  const short = { ...request, ticks: 5 };
-  const six = frames.slice(0, 6);
-  await expect(checkFile(short, await foreignVideo(six.slice(0, 5)))).rejects.toMatchObject(differsAt(5));
-  await expect(checkFile(short, await foreignVideo(frames.slice(0, 7)))).rejects.toMatchObject(differsAt(6));
-  await expect(checkFile(short, await foreignVideo(six, [], 30))).rejects.toMatchObject(differsAt(1));
-  await expect(checkFile(short, await foreignVideo(six, ['-s', '320x240']))).rejects.toMatchObject(differsAt(0));
+  const ofTicks = (ticks: number) => ({ ...request, ticks });
+  const first = frames.slice(0, 6);
+  await expect(checkFile(ofTicks(6), six)).rejects.toMatchObject(differsAt(6));
+  await expect(checkFile(ofTicks(4), six)).rejects.toMatchObject(differsAt(5));
+  await expect(checkFile(ofTicks(5), await foreignVideo(first, [], 30))).rejects.toMatchObject(differsAt(1));
+  await expect(checkFile(ofTicks(5), await foreignVideo(first, ['-s', '320x240']))).rejects.toMatchObject(differsAt(0));
 });
 
 test('a video whose frames do not decode is damaged', async () => {
-  const path = await foreignVideo(frames.slice(0, 6));
-  const bytes = readFileSync(path);
+  const path = join(tempDir(), 'zeroed.mp4');
+  const bytes = readFileSync(six);
   writeFileSync(path, bytes.fill(0, bytes.indexOf('mdat') + 4, bytes.lastIndexOf('moov') - 4));
   await expect(checkFile({ ...request, ticks: 5 }, path)).rejects.toMatchObject({ problem: { code: 'video-damaged' } });
 });
@@ -131,7 +134,6 @@ test('a video whose frames do not decode is damaged', async () => {
 test('an engine that draws nothing cannot make a video pass or fail', async () => {
   const blind: Engine = { ...engine, replay: (asked) => engine.replay(asked, {}) };
   const unscored = { problem: { code: 'engine-failed' } };
-  const path = await foreignVideo(frames.slice(0, 6));
-  await expect(checkFile({ ...request, ticks: 5 }, path, blind)).rejects.toMatchObject(unscored);
+  await expect(checkFile({ ...request, ticks: 5 }, six, blind)).rejects.toMatchObject(unscored);
   await expect(writeReplayVideo(blind, request, tempDir())).rejects.toMatchObject(unscored);
 });

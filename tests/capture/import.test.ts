@@ -13,6 +13,7 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { remembered } from '../../src/model/collections.js';
 import { detectContainer } from '../../src/video/write/container.js';
 import { splitIntoSpans } from '../../src/video/write/spans.js';
 import { BIN, start, tempDir } from '../support/cli.js';
@@ -142,9 +143,15 @@ test.each<[string, 'copied' | 'encoded', () => string]>([
   });
 });
 
+/** For the tests that only look at it. */
+const importedMp4 = remembered(async () => {
+  const place = await bench();
+  await place.run({ file: mp4, chunkSeconds: 1 });
+  return place;
+});
+
 test("chunks hold the recording's own packets, and neither its sound nor its tags", async () => {
-  const { run, record, at, out } = await bench();
-  await run({ file: mp4, chunkSeconds: 1 });
+  const { record, at, out } = await importedMp4();
   const chunks = record().video.chunks.map(({ file }) => at(file));
   const sums = (path, ...only) =>
     ffmpeg('-i', `file:${path}`, ...only, '-c', 'copy', '-f', 'framemd5', '-')
@@ -213,15 +220,13 @@ test.each<[string, string, () => string]>([
 });
 
 test('a recording that cannot be read does not supersede a good one', async () => {
-  const { run, record } = await bench();
-  await run({ file: mp4 });
+  const { run, record } = await importedMp4();
   await expect(run({ file: cut(mkv, 'again.mkv'), supersede: 'a better copy' })).rejects.toThrow('cut short');
   expect(record().attempts).toEqual([]);
 });
 
 test('a chunk that is changed, cut, missing or moved after the capture is rejected, even with new seals', async () => {
-  const { run, out, rubric } = await bench();
-  await run({ file: mp4, chunkSeconds: 1 });
+  const { out, rubric } = await importedMp4();
   const damages: ((first: string, second: string) => void)[] = [
     (first) => appendFileSync(first, 'x'),
     (first) => truncateSync(first, statSync(first).size - 100),

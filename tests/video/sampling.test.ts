@@ -108,7 +108,7 @@ describe.each(ENCODINGS.map((each, n) => [...each, made.slice(2 * n, 2 * n + 2)]
   (_, encoding, chunks) => {
     test('gives the right frame for each time, and leaves no half second unseen', async () => {
       const opened = await open(...chunks);
-      const { root, movie, paths, numberAt } = opened;
+      const { movie, paths, numberAt } = opened;
       const samples = await samplesOf(opened);
       const times = samples.map(([time]) => time);
       expect(samples).toEqual(times.map((time) => [time, numberAt(time)]));
@@ -125,10 +125,6 @@ describe.each(ENCODINGS.map((each, n) => [...each, made.slice(2 * n, 2 * n + 2)]
       const isPlain = encoding.options.includes('-an');
       expect(movie.map(({ packets }) => packets !== undefined)).toEqual([isPlain, isPlain]);
       if (!isPlain) return;
-      const files = movie.map(({ file }) => ({ path: join(root, file), file, demuxer: 'matroska' }));
-      const facts = ({ times, keys, origin, width, height }) => ({ times, keys, origin, width, height });
-      expect((await indexFrames(files)).map(facts)).toEqual((await indexWithFfmpeg(files)).map(facts));
-
       // The quick way must do all the work itself, or only the time would show that it had failed.
       const wanted = movie.map((each) => ({ chunk: each, times: [...each.times].filter((_, n) => n % 23 === 20) }));
       const frames = await decodeQuickly(paths, wanted, NUMBER, { rough: true });
@@ -162,8 +158,9 @@ test.each(long)('a long chunk is read in pieces, each frame once (%#)', async (c
   expect(last).toBe(49_967);
 });
 
-test('the quick listing of 7, 15 or 59.94 frames a second is the plain one', async () => {
-  const paths = await numbered([7, 15, 59.94].map((fps) => [{ filters: `fps=${fps}`, options: silent(...OWN) }, 2]));
+test('the quick listing of each plain encoding, and of 7, 15 or 59.94 frames a second, is the plain one', async () => {
+  const rates = await numbered([7, 15, 59.94].map((fps) => [{ filters: `fps=${fps}`, options: silent(...OWN) }, 2]));
+  const paths = [...made.filter((_, n) => ENCODINGS[n >> 1][1].options.includes('-an')), ...rates];
   const chunks = paths.map((path) => ({ path, file: 'chunk', demuxer: 'matroska' }));
   const own = { coding: expect.any(String), packets: expect.any(Object) };
   expect(await indexFrames(chunks)).toEqual((await indexWithFfmpeg(chunks)).map((plain) => ({ ...plain, ...own })));

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openInspector } from '../../src/screens/inspect.js';
-import { numberIn } from '../../src/screens/read/number.js';
-import { tryScreens } from '../../src/screens/try-rules.js';
+import { openInspector } from '../../../src/screens/inspect.js';
+import { numberIn } from '../../../src/screens/read/number.js';
+import { tryScreens } from '../../../src/screens/try-rules.js';
 import {
   draw,
   type Game,
@@ -17,8 +17,8 @@ import {
   tape,
   WIDTH,
   words,
-} from './clips.js';
-import { sketch } from './sketch.js';
+} from '../clips.js';
+import { sketch } from '../sketch.js';
 
 /** What the first winning screen comes to in a drawing. */
 async function inspector({ rules, screenshots }: Game) {

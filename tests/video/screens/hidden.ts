@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { openInspector } from '../../src/screens/inspect.js';
-import { draw, type Game, game, grade, HEADER, HEIGHT, LINE, panel, play, screenshots, step, WIDTH } from './clips.js';
-import { sketch } from './sketch.js';
+import { openInspector } from '../../../src/screens/inspect.js';
+import { draw, type Game, game, grade, HEADER, HEIGHT, LINE, panel, play, screenshots, step, WIDTH } from '../clips.js';
+import { sketch } from '../sketch.js';
 
 async function gameOf(header: string, line = '', reads?: object, region = HEADER): Promise<Game> {
   const screens = { won: { like: 'won.png', region, text: header, result: 'win' } };

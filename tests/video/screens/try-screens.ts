@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/model/errors.js';
-import { tryScreens } from '../../src/screens/try-rules.js';
-import { FOOTER, type Game, game, grade, HEADER, panel, play, screenshots, step } from './clips.js';
-import { sketch } from './sketch.js';
+import { UsageError } from '../../../src/model/errors.js';
+import { tryScreens } from '../../../src/screens/try-rules.js';
+import { FOOTER, type Game, game, grade, HEADER, panel, play, screenshots, step } from '../clips.js';
+import { sketch } from '../sketch.js';
 
 const trial = ({ rules, screenshots }: Game) => tryScreens('cup', rules, screenshots);
 const DIFFICULTIES = ['Easy', 'Normal', 'Hard', 'Very Hard', 'Insane'];

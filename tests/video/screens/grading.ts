@@ -1,8 +1,8 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { scanEpisode } from '../../src/evidence/screens/grade.js';
-import { openFootage } from '../../src/screens/scan/footage.js';
-import { movieDigest } from '../../src/video/chunks.js';
+import { scanEpisode } from '../../../src/evidence/screens/grade.js';
+import { openFootage } from '../../../src/screens/scan/footage.js';
+import { movieDigest } from '../../../src/video/chunks.js';
 import {
   BLACK,
   capturedOf,
@@ -17,8 +17,8 @@ import {
   step,
   tape,
   words,
-} from './clips.js';
-import { sketch } from './sketch.js';
+} from '../clips.js';
+import { sketch } from '../sketch.js';
 
 const WIN = panel('YOU WIN');
 const LOSS = panel('YOU LOSE');

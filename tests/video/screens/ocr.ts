@@ -1,11 +1,11 @@
 import sharp from 'sharp';
 import { afterAll, expect, test } from 'vitest';
-import { WHOLE } from '../../src/model/region.js';
-import { NUMBER_BALLOT } from '../../src/screens/read/number.js';
-import { openOcr } from '../../src/screens/read/ocr.js';
-import { recognize } from '../../src/screens/read/ocr-worker.js';
-import { decodeImage } from '../../src/system/image.js';
-import { draw, words } from './clips.js';
+import { WHOLE } from '../../../src/model/region.js';
+import { NUMBER_BALLOT } from '../../../src/screens/read/number.js';
+import { openOcr } from '../../../src/screens/read/ocr.js';
+import { recognize } from '../../../src/screens/read/ocr-worker.js';
+import { decodeImage } from '../../../src/system/image.js';
+import { draw, words } from '../clips.js';
 
 const ocr = openOcr();
 afterAll(() => ocr.close());
