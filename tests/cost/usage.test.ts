@@ -44,6 +44,16 @@ describe('100 fresh, 900 cached and 30 output tokens cost the same from', () => 
         ...{ ...chat, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 900 } },
         completion_tokens_details: { reasoning_tokens: 20 },
       },
+      'OpenAI, with all its details': {
+        ...chat,
+        prompt_tokens_details: { cached_tokens: 900, audio_tokens: 0, text_tokens: 700, image_tokens: 300 },
+        completion_tokens_details: {
+          reasoning_tokens: 20,
+          accepted_prediction_tokens: 2,
+          rejected_prediction_tokens: 1,
+        },
+        cost_details: { input_tokens_cost: 0.5 },
+      },
       LangChain: { ...responses, input_token_details: { cache_read: 900 }, output_token_details: { reasoning: 20 } },
       Codex: {
         ...{ input_tokens: 1000, cached_input_tokens: 900, cache_write_input_tokens: 0 },
@@ -110,6 +120,13 @@ test.each(
       outputTokens: 0,
       cacheCreationInputTokens: 5,
       cacheCreationEphemeral1hInputTokens: 3,
+    },
+    LiteLLM: {
+      ...{ prompt_tokens: 6, completion_tokens: 0, cache_creation_input_tokens: 5 },
+      prompt_tokens_details: {
+        cache_creation_tokens: 5,
+        cache_creation_token_details: { ephemeral_5m_input_tokens: 2, ephemeral_1h_input_tokens: 3 },
+      },
     },
     LangChain: {
       ...{ input_tokens: 6, output_tokens: 0 },
@@ -178,6 +195,17 @@ describe('what is billed and not priced makes a floor, until the table prices it
     ['audio_input', { usage: { ...plain, input_tokens_details: { audio_tokens: 2 } } }],
     ['image_output', { usage: { ...gemini, candidatesTokensDetails: [{ modality: 'IMAGE', tokenCount: 2 }] } }],
     ['google_search', { usage: { ...plain, grounding_tool_count: [{ type: 'google_search', count: 2 }] } }],
+    ['x_search', { usage: { ...plain, server_side_tool_usage_details: { x_search_calls: 2, mcp_calls: 0 } } }],
+    ['posts_fetched', { usage: { ...plain, server_side_tool_usage_details: { posts_fetched: 2 } } }],
+    ['web_search', { usage: { ...plain, input_tokens_details: { web_search_requests: 2 } } }],
+    ['citation_tokens', { usage: { ...plain, output_tokens_details: { citation_tokens: 2 } } }],
+    ['file_search', { modelUsage: { m: plain, small: { inputTokens: 0, outputTokens: 0 } }, fees: { file_search: 2 } }],
+    [
+      'google_search',
+      {
+        stats: { models: { m: { tokens: plain } }, tools: { byName: { google_web_search: { count: 3, success: 2 } } } },
+      },
+    ],
     ['citation_tokens', { usage: { ...plain, citation_tokens: 2, queue_time: 1, tokens_per_second: 9.5 } }],
   ])('the fee %s', (fee, line) => {
     const notes = expect.stringContaining(`the fee "${fee}" of "m"`);
@@ -185,6 +213,21 @@ describe('what is billed and not priced makes a floor, until the table prices it
     const prices = table({ fees: { [fee]: 0.25 } });
     expect(priced({ model: 'm', ...line }, prices)).toMatchObject({ amount: 200.5, floor: false });
   });
+});
+
+test('reasoning that neither the output nor the total can hold makes a floor', () => {
+  const usage = { prompt_tokens: 10, completion_tokens: 1, total_tokens: 11, reasoning_tokens: 500 };
+  expect(ofUsage(usage)).toMatchObject({ amount: 200, floor: true });
+  expect(ofUsage({ ...usage, total_tokens: 511 })).toMatchObject({ amount: 50200, floor: false });
+});
+
+test("a harness's totals are a floor where they are partial, or hide writes to the one-hour cache", () => {
+  const m = { inputTokens: 1, outputTokens: 0, cacheCreationInputTokens: 5 };
+  const usage = { input_tokens: 1, output_tokens: 0, cache_creation: { ephemeral_1h_input_tokens: 5 } };
+  expect(priced({ modelUsage: { m }, partial: true })).toMatchObject({ amount: 70, floor: true });
+  expect(priced({ modelUsage: { m }, usage })).toMatchObject({ amount: 70, floor: true });
+  const split = { m: { ...m, cacheCreationEphemeral1hInputTokens: 5 } };
+  expect(priced({ modelUsage: split, usage })).toMatchObject({ amount: 110, floor: false });
 });
 
 test('cached tokens under an unknown name are never charged in full', () => {

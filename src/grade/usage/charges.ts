@@ -62,12 +62,19 @@ function billOf(model: unknown, usage: unknown, tier: string, line?: Fields, req
 
 /** Claude Code and Gemini CLI end with a total for each model. Claude Code's `usage` leaves out its subagents. */
 function billsOfHarness(line: Fields, totals: Fields): Bill[] {
-  const tier = tierOf(line, fieldsOf(line.usage));
-  const bills = Object.entries(totals).map(([model, total]) => {
+  const mainLoop = fieldsOf(line.usage);
+  const tier = tierOf(line, mainLoop);
+  const bills = Object.entries(totals).map(([model, total], index) => {
     const { tokens = total, api } = fieldsOf(total);
-    return billOf(model, tokens, tier, undefined, countOf(fieldsOf(api).totalRequests) || 1);
+    // The line's own fees are charged once, at its first model's prices.
+    return billOf(model, tokens, tier, index === 0 ? line : undefined, countOf(fieldsOf(api).totalRequests) || 1);
   });
-  return bills.length > 0 ? bills : [{ requests: 1, charges: [], whole: false }];
+  const [first] = bills;
+  if (!first) return [{ requests: 1, charges: [], whole: false }];
+  // Some versions' totals do not say which cache writes were for an hour, and those cost more.
+  const forAnHour = bills.flatMap(({ charges }) => charges).reduce((sum, { tokens }) => sum + tokens.cacheWriteHour, 0);
+  if (line.partial === true || forAnHour < countTokens(mainLoop).tokens.cacheWriteHour) first.whole = false;
+  return bills;
 }
 
 /** What one line of a ledger was billed for. */

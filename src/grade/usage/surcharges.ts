@@ -1,6 +1,6 @@
 // What a request is billed for besides its tokens at the standard rate.
 import { countOf, type Fields, fieldsOf, isFields, listOf } from './fields.js';
-import { TOKEN_FIELDS } from './tokens.js';
+import { TOKEN_DETAILS, TOKEN_FIELDS } from './tokens.js';
 
 /** How many of each, by name. */
 export type Fees = Map<string, number>;
@@ -36,8 +36,27 @@ export function tierOf(line: Fields, usage: Fields): string {
 /** A count under a name that no reader knows is taken to be billed, if it sounds like something that is. */
 const SOUNDS_BILLED = /token|search|quer(y|ies)|source|_requests$|_calls$|image|audio|video/i;
 const SOUNDS_MEASURED = /per_?sec|time|cost|^max|tool_calls/i;
-const isUnknownFee = (name: string) =>
-  !TOKEN_FIELDS.has(name) && SOUNDS_BILLED.test(name) && !SOUNDS_MEASURED.test(name);
+/** All that is in such a group counts the uses of tools that the API ran, as in Anthropic's `server_tool_use`. */
+const TOOL_USES = /^server_\w*tool_us/;
+const DETAIL_DEPTH = 2;
+
+type AddFee = (name: string, count: unknown) => void;
+
+/** The counts that are not read as tokens, in a usage and in its details. */
+function eachOtherCount(fields: Fields, add: AddFee, depth = 0, areTools = false): void {
+  for (const name in fields) {
+    const value = fields[name];
+    if (!value || TOKEN_FIELDS.has(name) || (depth > 0 && TOKEN_DETAILS.has(name))) continue;
+    if (isFields(value) && !areTools) {
+      if (depth < DETAIL_DEPTH && !Array.isArray(value)) eachOtherCount(value, add, depth + 1, TOOL_USES.test(name));
+    } else if (name === 'webSearchRequests') add('web_search', value);
+    else if (areTools || (typeof value === 'number' && SOUNDS_BILLED.test(name))) {
+      // Anthropic bills a fetch only by its tokens.
+      if (name !== 'web_fetch_requests' && !SOUNDS_MEASURED.test(name))
+        add(name.replace(/_(requests|calls)$/, ''), value);
+    }
+  }
+}
 
 /** Gemini's count of the tokens of one modality. */
 function ofModality(list: unknown, wanted: string): unknown {
@@ -46,7 +65,7 @@ function ofModality(list: unknown, wanted: string): unknown {
 }
 
 /** Audio, and images that a model makes, are counted among the tokens, and cost more than text does. */
-function eachDearerToken(usage: Fields, add: (name: string, count: unknown) => void): void {
+function eachDearerToken(usage: Fields, add: AddFee): void {
   const input =
     usage.prompt_tokens_details ??
     usage.input_tokens_details ??
@@ -100,13 +119,7 @@ export function feesOf(usage: Fields, line?: Fields): Fees | undefined {
     fees ??= new Map();
     fees.set(name, Math.max(count, fees.get(name) ?? 0));
   }
-  for (const name in usage) {
-    if (name === 'webSearchRequests') add('web_search', usage[name]);
-    else if (typeof usage[name] === 'number' && isUnknownFee(name)) add(name, usage[name]);
-  }
-  const tools = fieldsOf(usage.server_tool_use);
-  // Anthropic bills a fetch only by its tokens.
-  for (const name in tools) if (name !== 'web_fetch_requests') add(name.replace(/_requests$/, ''), tools[name]);
+  eachOtherCount(usage, add);
   for (const { type, count } of listOf(usage.grounding_tool_count)) {
     add(typeof type === 'string' ? type : 'grounding', count);
   }
@@ -114,6 +127,8 @@ export function feesOf(usage: Fields, line?: Fields): Fees | undefined {
   if (!line) return fees;
   const [shown, stated] = [toolFeesIn(line), line.fees];
   for (const name in shown) add(name, shown[name]);
+  // Gemini CLI gives its searches among its other tools.
+  add('google_search', fieldsOf(fieldsOf(fieldsOf(fieldsOf(line.stats).tools).byName).google_web_search).success);
   if (isFields(stated)) for (const name in stated) add(name, stated[name]);
   return fees;
 }

@@ -38,14 +38,14 @@ interface Counts {
   reasoning?: number;
 }
 
-/** OpenAI and Anthropic, and those who borrow their names: DeepSeek, LangChain, Codex and Gemini CLI's stream. */
+/** OpenAI and Anthropic, and those who borrow their names: DeepSeek, LangChain, LiteLLM, Codex and Gemini CLI. */
 function openAiOrAnthropic(usage: Fields): Counts {
   const given = usage.prompt_tokens_details ?? usage.input_tokens_details ?? usage.input_token_details;
   const details = fieldsOf(given);
   const outputDetails = fieldsOf(
     usage.completion_tokens_details ?? usage.output_tokens_details ?? usage.output_token_details,
   );
-  const lifetimes = fieldsOf(usage.cache_creation ?? given);
+  const lifetimes = fieldsOf(usage.cache_creation ?? details.cache_creation_token_details ?? given);
   const writtenHour = countOf(lifetimes.ephemeral_1h_input_tokens);
   const readOfInput = usage.prompt_cache_hit_tokens ?? usage.cached_input_tokens ?? usage.cached;
   return {
@@ -62,12 +62,18 @@ function openAiOrAnthropic(usage: Fields): Counts {
     ),
     written: Math.max(
       countOf(details.cache_write_tokens ?? details.cache_creation),
+      countOf(details.cache_creation_tokens ?? details.cache_creation_input_tokens),
       countOf(details.priority_cache_creation ?? details.flex_cache_creation),
       countOf(usage.cache_creation_input_tokens ?? usage.cache_write_input_tokens),
       countOf(lifetimes.ephemeral_5m_input_tokens) + writtenHour,
     ),
     writtenHour,
-    reasoning: countOf(outputDetails.reasoning_tokens ?? outputDetails.reasoning ?? usage.reasoning_output_tokens),
+    reasoning: countOf(
+      outputDetails.reasoning_tokens ??
+        outputDetails.reasoning ??
+        usage.reasoning_output_tokens ??
+        usage.reasoning_tokens,
+    ),
   };
 }
 
@@ -143,6 +149,14 @@ export const TOKEN_FIELDS: ReadonlySet<string> = new Set([
   ...GEMINI_NAMES.flatMap((names) => Object.values(names)),
 ]);
 
+/** The details that only divide a count that is read, by its cache or by what its tokens hold. */
+export const TOKEN_DETAILS: ReadonlySet<string> = new Set([
+  ...['cached_tokens', 'cache_write_tokens', 'cache_creation_tokens', 'initial_prompt_tokens', 'noCacheTokens'],
+  ...['ephemeral_5m_input_tokens', 'ephemeral_1h_input_tokens', 'thinking_tokens', 'reasoningTokens'],
+  ...['text_tokens', 'textTokens', 'image_tokens', 'image', 'audio_tokens', 'audio', 'video_tokens', 'video'],
+  ...['accepted_prediction_tokens', 'rejected_prediction_tokens'],
+]);
+
 /** Whether some field says that a cache was used. It looks one level down, where APIs put their details. */
 function mentionsCache(fields: Fields, nested = false): boolean {
   for (const name in fields) {
@@ -173,5 +187,5 @@ export function countTokens(usage: Fields): { tokens: Tokens; whole: boolean } {
   if (read + written === 0 && mentionsCache(usage)) return { tokens: { ...tokens, input: 0 }, whole: false };
   // Gemini leaves out a count of zero, and an embedding has no output. The total then vouches for it.
   const isGiven = typeof counts.input === 'number' && typeof (counts.output ?? counts.total) === 'number';
-  return { tokens, whole: isGiven && fresh >= 0 && missing <= 0 };
+  return { tokens, whole: isGiven && fresh >= 0 && missing <= 0 && reasoning <= tokens.output };
 }
