@@ -3,10 +3,14 @@ import type { ProgramStatus } from '../system/optional-programs.js';
 import { command } from './flags.js';
 import { say } from './output.js';
 
-function describeStatus({ path, runs, install }: ProgramStatus): string {
-  if (install === null) return 'not used on this system';
-  if (runs) return `found at ${path}`;
-  return `${path === null ? 'missing' : `${path} does not run`}. Install it with: ${install}`;
+function describeStatus(status: ProgramStatus): string {
+  if (status.state === 'unused') return 'not used on this system';
+  if (status.state === 'found') return `found at ${status.path}`;
+  const fault =
+    status.state === 'missing'
+      ? 'missing'
+      : `${status.path} ${status.state === 'fails' ? 'does not run' : 'falls short'}`;
+  return `${fault}${status.cause ? ` (${status.cause})` : ''}. ${status.advice}`;
 }
 
 export const doctorCommand = command({

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { errnoOf, TickproofError, UnscoredError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { startChild } from '../system/child.js';
+import { isFfmpegFrom } from '../system/ffmpeg-release.js';
 
 type Tool = 'ffmpeg' | 'ffprobe';
 
@@ -135,8 +136,7 @@ export async function ffmpegVersion(): Promise<string> {
  * marks as cropped, and the option that stops it is an error before that.
  */
 export async function uncropped(): Promise<string[]> {
-  const [, major = 0, minor = 0] = /libavformat +(\d+)\. *(\d+)/.exec(await describeBuild())?.map(Number) ?? [];
-  return major > 61 || (major === 61 && minor >= 7) ? ['-apply_cropping', 'codec'] : [];
+  return isFfmpegFrom('7.1', await describeBuild()) ? ['-apply_cropping', 'codec'] : [];
 }
 
 function inputArguments({ format, options = [] }: FfmpegInput): string[] {

@@ -1,18 +1,17 @@
 import { type DesktopRules, readStep } from '../../../model/desktop.js';
 import { UsageError } from '../../../model/errors.js';
-import { findProgram, tryProgram } from '../../../system/programs.js';
+import { BUBBLEWRAP_TRIAL, findProgram, tryProgram } from '../../../system/programs.js';
 import { keysOfChord, keysOfText } from '../../../system/x11-keys.js';
 import { requireXvfb } from '../../../system/x11-server.js';
 import { ffmpegVersion } from '../../../video/ffmpeg.js';
 
 let bubblewrap: string | undefined;
 
-/** It may be installed and still be refused its namespaces, as in many containers. @throws UsageError */
+/** @throws UsageError */
 export function requireBubblewrap(): string {
   if (bubblewrap) return bubblewrap;
   const program = findProgram('bwrap');
-  const trial = ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true'];
-  const tried = program === undefined ? undefined : tryProgram(program, trial);
+  const tried = program === undefined ? undefined : tryProgram(program, BUBBLEWRAP_TRIAL);
   if (!program || !tried?.ok) {
     const cause = tried ? tried.said.replace(/\.$/, '') : 'bwrap is not on the PATH';
     throw new UsageError(`A desktop game cannot be kept from the network and from your files: ${cause}.`, {
