@@ -14,15 +14,14 @@ const pages = [
     .filter((file) => file.endsWith('.md'))
     .map((file) => `docs/${file}`),
 ];
-const rowsOf = (page) =>
-  read(page)
-    .split('\n')
-    .map((line) =>
-      line
-        .split('|')
-        .slice(1, -1)
-        .map((cell) => cell.trim()),
-    );
+const rowsIn = (text) =>
+  text.split('\n').map((line) =>
+    line
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim()),
+  );
+const rowsOf = (page) => rowsIn(read(page));
 
 // The README's two set-up commands need a clone of their own: the conformance suite runs one, and the other is running now.
 const SET_UP = /^scripts\/(demo|test)\n$/;
@@ -89,9 +88,8 @@ describe('the manual', () => {
   });
 
   test('the library has every function that its page lists', () => {
-    const names = rowsOf('docs/reference/library.md').flatMap(([cell = '']) =>
-      [...cell.matchAll(/`(\w+)/g)].map(([, name]) => name),
-    );
+    const [functions] = /^## Functions$.*?^## /ms.exec(read('docs/reference/library.md'));
+    const names = rowsIn(functions).flatMap(([cell = '']) => [...cell.matchAll(/`(\w+)/g)].map(([, name]) => name));
     expect(names).toContain('verify');
     expect(names.filter((name) => !(name in library))).toEqual([]);
   });
