@@ -62,7 +62,8 @@ function checkRung(episode: SheetEpisode, { rung, correct }: RungDecision, repla
   if (correct && verdict === 'verified' && !canCorrect)
     throw new UsageError(`${id} is a replay, whose score is never overruled.`, { code: 'conflict', hint: onlyReject });
   // Replacing is also how a reviewer takes back a rejection, after which the automatic verdict stands.
-  const takesBack = replacing && !correct && (rung === null || verdict === 'verified');
+  const automatic = ladder.findLast(({ status }) => status === 'earned')?.name;
+  const takesBack = replacing && !correct && (rung === null || (verdict === 'verified' && rung === automatic));
   if (verdict !== 'needs-review' && !takesBack && !(correct && canCorrect)) {
     const hint: Wording = canCorrect ? (option) => `Add ${option('correct')} to overrule its rung.` : onlyReject;
     throw new UsageError(`${id} ${CANNOT_SETTLE[verdict]}.`, { code: 'conflict', hint });
@@ -110,6 +111,8 @@ async function decide(path: string, episodeName: string, options: SignReviewOpti
       code: 'not-found',
     });
   if (decision !== 'reject') checkRung(episode, decision, replaces.length > 0);
+  if (decision !== 'reject' && !decision.correct && episode.verdict !== 'needs-review')
+    onNotice?.(`This only takes back what it replaces, so the automatic verdict stands: ${episode.verdict}.`);
 
   const review: Review = {
     format: 'tickproof-review/1',

@@ -198,7 +198,10 @@ describe('reviews', () => {
       score: null,
       automatic: { verdict: 'verified', score: 0.4 },
     });
-    await review(out, 'mine', { rung: 'gold' }, { replaces: [first] });
+    expect(await refusalOf(review(out, 'mine', { rung: 'gold' }, { replaces: [first] }))).toContain('Add --correct');
+    const notices = [];
+    await review(out, 'mine', { rung: null }, { replaces: [first], onNotice: (notice) => notices.push(notice) });
+    expect(notices).toEqual([expect.stringContaining('the automatic verdict stands')]);
     expect(await after(out, 'mine')).toMatchObject({ verdict: 'verified', score: 0.4 });
   });
 
