@@ -117,7 +117,7 @@ export function losslessJson(): typeof import('lossless-json') {
 
 /** V8's messages change between versions, which a sheet may not, and some have no position. */
 function syntaxCause(text: string, isOneLine: boolean): string {
-  const hint = 'look for a trailing comma, a comment, a missing bracket or quotes that are not "straight"';
+  const hint = 'look for a trailing comma, a comment, NaN, a missing bracket or quotes that are not "straight"';
   try {
     losslessJson().parse(text, null, { onDuplicateKey: () => undefined });
   } catch (error) {
@@ -135,6 +135,7 @@ function schemaCause(error: SchemaError | undefined): string {
   const field = error.instancePath.slice(1).replaceAll('/', '.') || 'the top level';
   if (error.propertyName !== undefined) return `${field} may not have an entry named "${error.propertyName}"`;
   if (keyword === 'additionalProperties') return `${field} has an unknown field, "${params.additionalProperty}"`;
+  if (keyword === 'type') return `${field} must be ${[params.type].flat().join(' or ')}`;
   if (keyword === 'const') return `${field} must be ${JSON.stringify(params.allowedValue)}`;
   if (keyword === 'enum') return `${field} must be one of ${JSON.stringify(params.allowedValues)}`;
   if (keyword === 'discriminator') return `${field} has an unknown "${params.tag}"`;

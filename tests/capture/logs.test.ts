@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { planCapture, startCapture } from '../../src/record/capture/job.js';
 import { followLog } from '../../src/record/capture/logs.js';
 import { until } from '../support/cli.js';
+import { refusalOf } from '../support/refusal.js';
 import { KEY } from '../support/runs.js';
 import { bench, startXvfb } from './support.js';
 
@@ -30,12 +31,15 @@ test('an import seals both logs byte for byte, with a BOM, CRLF and no last line
 test.each([
   [`${lines(1)}{"usage":{}}\n`, "line 2: the top level must have required property 'model'"],
   [`${lines(1, 2)}{"model":`, 'line 3 is not valid JSON'],
+  ['{\n  "model": "m1"\n}\n', 'Write one whole JSON object on each line'],
+  ['{"model":"m1","usage":{"input_tokens":NaN}}\n', 'NaN'],
+  ['{"model":"m1","usage":{"input_tokens":"5"}}\n', 'usage.input_tokens must be integer or null'],
   [Buffer.from(`\ufeff${lines(1)}`, 'utf16le'), 'is not UTF-8'],
   [null, 'no such file'],
 ])('an import with a bad log says what is wrong and leaves the cell empty (%#)', async (content, message) => {
   const { run, requests, out } = await ledgered();
   if (content) writeFileSync(requests, content);
-  await expect(run({ requests })).rejects.toThrow(message);
+  expect(await refusalOf(run({ requests }))).toContain(message);
   expect(existsSync(out)).toBe(false);
 });
 

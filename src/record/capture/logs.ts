@@ -67,7 +67,7 @@ function findFault({ name, path }: UserLog, line: Buffer, number: number): LogFa
   } catch (error) {
     if (!(error instanceof EvidenceError)) throw error;
     decodeText(line, path);
-    return new LogFault(error.message);
+    return new LogFault(error.message, { hint: 'Write one whole JSON object on each line.' });
   }
 }
 
