@@ -98,10 +98,11 @@ export async function decodeFromFile<T>(
         decode({ ...pass, input: { ...input, options: [...options, ...more] } }, view);
       const keyMs = latest(chunk.keys, fromMs) ?? chunk.startMs;
       const seeking = ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${keyMs + shiftMs}ms`];
-      let found = safely && keyMs > chunk.startMs ? await attempt([...safely, ...seeking]) : undefined;
-      // What a file marks as a keyframe may not be one.
-      if (!found?.size) found = await attempt([]);
-      for (const [time, frame] of found) frames.set(time, frame);
+      const sought = safely && keyMs > chunk.startMs ? await attempt([...safely, ...seeking]) : [];
+      for (const [time, frame] of sought) frames.set(time, frame);
+      if (some.every((time) => frames.has(time))) continue;
+      // What a file marks as a keyframe may not be one, or may only begin a refresh that takes many frames.
+      for (const [time, frame] of await attempt([])) frames.set(time, frame);
     }
   });
   return frames;

@@ -148,6 +148,18 @@ test('a frame is decoded from its keyframe, without the frames that nothing need
   expect(await decodeQuickly(paths, [{ chunk, times }], view)).toEqual(await decodeFromFile(paths, chunk, times, view));
 });
 
+test('frames are all decoded where a keyframe only begins to refresh the picture', async () => {
+  const options = [...FOREIGN, '-bf', '0', '-g', '30', '-x264-params', 'intra-refresh=1'];
+  const { root, record } = await tape([[step(play, 3)]], { options });
+  const files = filesOf(listFolder(root));
+  const [chunk] = await openTimeline(files, 'cup/', record.video);
+  // From the second keyframe a decoder gives the later of these, and holds back the earlier.
+  const times = [chunk.keys[1], chunk.times.at(-1)];
+  expect(times[0]).toBeLessThan(1100);
+  const frames = await decodeExactly(openPathCache(files), [{ chunk, times }], wholeFrames(96, 54));
+  expect(new Set(frames.keys())).toEqual(new Set(times));
+});
+
 test.each(long)('a long chunk is read in pieces, each frame once (%#)', async (chunk) => {
   const opened = await open(chunk);
   let last = -1;
