@@ -28,8 +28,13 @@ export type ClipReader = (sampleMs: number, kept: Region[], laterMs?: number[]) 
 
 export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
   const finalMs = frameOn(stretch.timeline, stretch.endMs - 1);
-  /** The frames that may yet be asked for. `window` names the regions that they were decoded for. */
+  /** The frames that may yet be asked for. `window` names the regions and the size that they were decoded for. */
   let held: { window: string; timeMs: number; frame: DecodedFrame }[] = [];
+
+  /** A clip is decoded at the size of its first frame's chunk. */
+  function sizeOfClip(sampleMs: number): Size {
+    return chunkAt(stretch.timeline, chooseFrames(stretch, sampleMs).timesMs[0] ?? sampleMs) as TimedChunk;
+  }
 
   /** The frames of as many of these clips as there is room for. */
   function framesAhead(samplesMs: number[], { width, height }: Size): number[] {
@@ -46,12 +51,14 @@ export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
 
   return async (sampleMs, kept, laterMs = []) => {
     const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
-    const window = `${enclose(kept)}`;
+    const windowIn = ({ width, height }: Size) => `${enclose(kept)} ${width}x${height}`;
+    const window = windowIn(sizeOfClip(sampleMs));
     const frameAt = (ms: number) => held.find((each) => each.window === window && each.timeMs === ms)?.frame;
     if (!timesMs.every(frameAt)) {
       held = held.filter((each) => each.window !== window && each.timeMs > sampleMs + REACH_MS);
-      const size = toPixels(enclose(kept), chunkAt(stretch.timeline, sampleMs) as TimedChunk);
-      const wanted = [...new Set([...timesMs, ...framesAhead(laterMs, size)])].sort((a, b) => a - b);
+      const alikeMs = laterMs.filter((ms) => windowIn(sizeOfClip(ms)) === window);
+      const aheadMs = framesAhead(alikeMs, toPixels(enclose(kept), sizeOfClip(sampleMs)));
+      const wanted = [...new Set([...timesMs, ...aheadMs])].sort((a, b) => a - b);
       for (const [timeMs, frame] of await footage.frames(wanted, kept)) held.push({ window, timeMs, frame });
     }
     return { sampleMs, frames: new Map(timesMs.map((ms) => [ms, frameAt(ms)])), tenthsMs, finalMs };

@@ -1,11 +1,17 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { scanEpisode } from '../../../src/evidence/screens/grade.js';
+import { WHOLE } from '../../../src/model/region.js';
+import { clipReader } from '../../../src/screens/scan/clip.js';
 import { openFootage } from '../../../src/screens/scan/footage.js';
+import { filesOf } from '../../../src/store/files.js';
+import { listFolder } from '../../../src/store/list-folder.js';
 import { movieDigest } from '../../../src/video/chunks.js';
+import { openTimeline } from '../../../src/video/timeline.js';
 import {
   BLACK,
   capturedOf,
+  encode,
   FOOTER,
   FOREIGN,
   game,
@@ -16,6 +22,8 @@ import {
   screenshots,
   step,
   tape,
+  tapeWith,
+  WIDTH,
   words,
 } from '../clips.js';
 import { sketch } from '../sketch.js';
@@ -131,6 +139,18 @@ test('later results in the same place are decoded with the first, and each is re
     '4.3 Level 4',
   ]);
   expect(decodings).toBe(1);
+});
+
+test('a clip keeps its size, though the one that is decoded before it begins in a smaller chunk', async () => {
+  const { root, record } = await tapeWith([
+    (path) => encode(path, [step(play, 1)], { fps: 10, filters: 'scale=96:54' }),
+    (path) => encode(path, [step(play, 2)], { fps: 10 }),
+  ]);
+  const files = filesOf(listFolder(root));
+  const timeline = await openTimeline(files, 'cup/', record.video);
+  const clipAt = clipReader(openFootage(files, timeline), { timeline, startMs: 0, endMs: 3000 });
+  await clipAt(1000, [WHOLE], [2000]);
+  expect((await clipAt(2000, [WHOLE])).frames.get(2000).part.width).toBe(WIDTH);
 });
 
 describe('what is not an automatic win', () => {
