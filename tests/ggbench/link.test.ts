@@ -23,3 +23,9 @@ test.each([
   expect(usual.map(withValue).map(parseUsualStep)).toEqual(usual.map(withValue).map(plainly));
   expect(others.map(withValue).filter(parseUsualStep)).toEqual([]);
 });
+
+test('an integer with more digits than Python reads is not worked out', () => {
+  const acceptedWith = (digits: number) =>
+    plainly(STEP.replace(/(?<="accepted_ns":)\d+/, '1'.padEnd(digits, '0'))).exact.acceptedNs;
+  expect([4300, 4301].map(acceptedWith)).toEqual([10n ** 4299n, undefined]);
+});

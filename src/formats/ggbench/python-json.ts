@@ -111,9 +111,9 @@ export function memberOf(value: PythonJson | undefined, key: string): PythonJson
   return value instanceof Map ? value.get(key) : undefined;
 }
 
-/** Undefined unless it was written as an integer. */
+/** Undefined unless it was written as an integer, of no more digits than Python reads. Millions would take minutes. */
 export function integerOf(value: PythonJson | undefined): bigint | undefined {
-  return typeof value === 'string' && /^-?\d+$/.test(value) ? BigInt(value) : undefined;
+  return typeof value === 'string' && /^-?\d{1,4300}$/.test(value) ? BigInt(value) : undefined;
 }
 
 export function spellFloat(value: number): string {
