@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import type { Frame } from '../../src/model/engine.js';
 import { decodePlainPng } from '../../src/replay/plain-png.js';
 import { pngShows } from '../../src/replay/png-shows.js';
+import { freeBuffer } from '../../src/system/free-buffer.js';
 import { playEpisode } from './evidence.js';
 import { chunk, pngOfRows } from './png.js';
 
@@ -56,6 +57,13 @@ test("a game's frames give the pixels that sharp gives, and show no other frame"
     expect(hexOf(frames[tick])).toBe(await bySharp(png));
     expect(frames.filter((frame) => pngShows(png, frame)).map((frame) => frames.indexOf(frame))).toEqual([tick]);
   }
+});
+
+test("a large picture's rows are freed, and a small one's are left in their pool, however large that is", () => {
+  const pool = new Uint8Array(Buffer.poolSize + 64);
+  const large = new Uint8Array(pool.length);
+  for (const rows of [pool.subarray(0, 100), large]) freeBuffer(rows);
+  expect([pool.length, large.length]).toEqual([Buffer.poolSize + 64, 0]);
 });
 
 const PNG = pngOfRows(2, 1, Buffer.of(0, 1, 2, 3, 4, 5, 6));
