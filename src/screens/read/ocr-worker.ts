@@ -67,9 +67,15 @@ async function startWorker(): Promise<void> {
   const local = { langPath: join(data, '4.0.0_best_int'), cacheMethod: 'none' };
   // Left to itself, V8 spends longer on optimising Tesseract's WebAssembly than an episode spends on running it.
   await tuneV8('--wasm-tiering-budget=200000000');
-  // A failure to load the data reaches only the error handler, and leaves the promise open.
+  // A failure to load the data reaches only the error handler, and leaves the promise open and the thread running.
+  // Node announces each new thread in a tick of its own, and Tesseract's comes straight after this one.
+  let thread: Thread | undefined;
+  process.nextTick(() => process.once('worker', (made) => (thread = made)));
   const started = await new Promise<Worker>((resolve, reject) => {
     createWorker('eng', OEM.LSTM_ONLY, { ...local, errorHandler: reject }).then(resolve, reject);
+  }).catch(async (error: unknown) => {
+    await thread?.terminate();
+    throw error;
   });
   worker = started as typeof worker;
   const settings = { user_defined_dpi: '300', tessedit_do_invert: '0', debug_file: '/dev/null' };

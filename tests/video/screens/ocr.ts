@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import sharp from 'sharp';
-import { afterAll, expect, test } from 'vitest';
+import tesseract from 'tesseract.js';
+import { afterAll, expect, test, vi } from 'vitest';
 import { WHOLE } from '../../../src/model/region.js';
 import { NUMBER_BALLOT } from '../../../src/screens/read/number.js';
 import { openOcr } from '../../../src/screens/read/ocr.js';
 import { recognize } from '../../../src/screens/read/ocr-worker.js';
 import { decodeImage } from '../../../src/system/image.js';
+import { tempDir } from '../../support/cli.js';
 import { draw, words } from '../clips.js';
 
 const ocr = openOcr();
@@ -30,6 +33,16 @@ test('what has been read before, or has failed, changes no reading and no confid
     problem: { code: 'verifier-fault' },
   });
   expect(await read('Zqxu 78')).toEqual(others[1]);
+});
+
+test('a Tesseract that cannot load its data leaves no thread to keep the process alive', async () => {
+  await expect(recognize(Buffer.from('No picture'), false)).rejects.toThrow();
+  const { createWorker } = tesseract;
+  const withoutData = (language, mode, options) => createWorker(language, mode, { ...options, langPath: tempDir() });
+  vi.spyOn(tesseract, 'createWorker').mockImplementationOnce(withoutData);
+  const made = once(process, 'worker');
+  await expect(read('Zqxv 18')).rejects.toMatchObject({ problem: { code: 'verifier-fault' } });
+  expect((await made)[0].threadId).toBe(-1);
 });
 
 /** Reads a status line that has been shrunk to 0.8 of its size and compressed. */
