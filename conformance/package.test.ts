@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { digestOf } from '../src/model/digest.js';
 import { ROOT, start, tempDir } from '../tests/support/cli.js';
 import { filesIn, readJson } from '../tests/support/runs.js';
 
@@ -15,13 +16,20 @@ async function run(cwd, program, ...args) {
       npm_config_fund: 'false',
       npm_config_update_notifier: 'false',
       npm_config_prefer_offline: 'true',
+      npm_config_engine_strict: 'true',
     },
   }).done;
   expect(code, `${program} ${args.join(' ')}\n${stdout}\n${stderr}`).toBe(0);
   return stdout;
 }
 
-/** A repository of the working tree as it is, with nothing that git ignores. */
+/** Each install from the repository would unpack these, and no build may need them. */
+const FOR_TESTS_ONLY = [
+  ...['vitest', '@biomejs/biome', 'playwright-core', 'puppeteer-core', 'axe-core', 'fast-check', 'prismarine-nbt'],
+  ...['openai', '@anthropic-ai/sdk', '@google/genai', '@modelcontextprotocol/client', '@modelcontextprotocol/sdk'],
+];
+
+/** A repository of the working tree as it is, with nothing that git ignores, and without those packages. */
 beforeAll(async () => {
   const files = (await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'))
     .split('\0')
@@ -30,28 +38,11 @@ beforeAll(async () => {
     mkdirSync(join(clone, file, '..'), { recursive: true });
     copyFileSync(join(ROOT, file), join(clone, file));
   }
+  await run(clone, 'npm', 'uninstall', '--package-lock-only', '--ignore-scripts', ...FOR_TESTS_ONLY);
   await run(clone, 'git', 'init', '-q');
   await run(clone, 'git', 'add', '.');
   await run(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.org', 'commit', '-qm', 'All');
 });
-
-test("on a clean checkout, the README's first command replays and scores the fixture, and leaves git clean", async () => {
-  const fromFinder = ['src/games/catalog/.DS_Store', 'src/verify/._episode.worker.ts', 'schemas/._run.schema.json'];
-  for (const file of fromFinder) writeFileSync(join(clone, file), '\0\x05\x16\x07');
-  expect(await run(clone, 'scripts/demo')).toContain('Score: 9 out of 12');
-  expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
-});
-
-const gitUrl = `git+file://${clone}`;
-let tarball: Promise<string> | undefined;
-
-/** The demo has built the clone. An install from a git URL checks the build that packing would do again. */
-function packed() {
-  tarball ??= run(clone, 'scripts/setup')
-    .then(() => run(clone, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', dirname(clone)))
-    .then((name) => join(dirname(clone), name.trim().split('\n').at(-1)));
-  return tarball;
-}
 
 const expectVerifies = async (folder, program) =>
   expect(await run(folder, program, join(ROOT, 'fixtures/runs/clock60'))).toContain('Score: 9 out of 12');
@@ -62,40 +53,75 @@ function newProject() {
   return project;
 }
 
+/** Does the work the first time that it is asked for, so that each test can also run alone. */
+function once<Result>(work: () => Promise<Result>) {
+  let result: Promise<Result> | undefined;
+  return () => (result ??= work());
+}
+
+/** The first install from the clone, which has to fetch what the build needs, and build. */
+const installedFromClone = once(async () => {
+  const fromFinder = ['src/games/catalog/.DS_Store', 'src/verify/._episode.worker.ts', 'schemas/._run.schema.json'];
+  for (const file of fromFinder) writeFileSync(join(clone, file), '\0\x05\x16\x07');
+  const prefix = tempDir();
+  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, clone);
+  return prefix;
+});
+
 test('installed from a fresh clone, globally and then locally, it verifies a run', async () => {
-  const [prefix, project, fresh] = [tempDir(), newProject(), join(tempDir(), 'tickproof')];
-  await run(prefix, 'git', 'clone', '-q', clone, fresh);
-  await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, fresh);
-  await expectVerifies(prefix, 'bin/verify');
-  await run(project, 'npm', 'install', fresh);
+  await expectVerifies(await installedFromClone(), 'bin/verify');
+  const project = newProject();
+  await run(project, 'npm', 'install', clone);
   await expectVerifies(project, 'node_modules/.bin/verify');
 });
+
+// Its setting up of a checkout that has nothing is the first step of every run of the tests.
+test("the README's first command replays and scores the fixture, and leaves git clean", async () => {
+  await installedFromClone();
+  expect(await run(clone, 'scripts/demo')).toContain('Score: 9 out of 12');
+  expect(await run(clone, 'git', 'status', '--porcelain')).toBe('');
+});
+
+/** An install from a git URL checks the build that packing would do again. */
+const packed = once(async () => {
+  await installedFromClone();
+  const name = await run(clone, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', dirname(clone));
+  return join(dirname(clone), name.trim().split('\n').at(-1));
+});
+
+const gitUrl = `git+file://${clone}`;
+// In each of these, the second install finds its dependencies in place.
+const [prefix, project] = [tempDir(), newProject()];
 
 test.each([
   ['a package', async () => [await packed()]],
   // Without this flag, npm links the global install to a temporary clone, which it then deletes.
   ['a git URL', async () => ['--install-links', gitUrl]],
 ])('installed globally from %s, it verifies a run', async (_, source) => {
-  const prefix = tempDir();
+  rmSync(join(prefix, 'lib/node_modules/tickproof/dist'), { recursive: true, force: true });
   await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, ...(await source()));
   await expectVerifies(prefix, 'bin/verify');
 });
 
-// The second install finds its dependencies in place.
-const project = newProject();
+const installed = join(project, 'node_modules/tickproof');
 
-describe.each([
-  ['a package', packed],
-  ['a git URL', async () => gitUrl],
-])('installed from %s', (_, source) => {
+/** Installs it, and gives the digest of each file. What V8 compiled is never the same twice, so that is only listed. */
+async function installLocally(source) {
+  rmSync(installed, { recursive: true, force: true });
+  await run(project, 'npm', 'install', source);
+  const own = filesIn(installed).filter((file) => !file.startsWith('node_modules/'));
+  return new Map(own.map((file) => [file, file.endsWith('.code') || digestOf(readFileSync(join(installed, file)))]));
+}
+
+describe('installed locally from a package', () => {
+  let files: Awaited<ReturnType<typeof installLocally>>;
   beforeAll(async () => {
-    rmSync(join(project, 'node_modules/tickproof'), { recursive: true, force: true });
-    await run(project, 'npm', 'install', await source());
+    files = await installLocally(await packed());
   });
 
-  test('the package holds what it needs and little else', () => {
-    const tops = new Set(filesIn(join(project, 'node_modules/tickproof')).map((file) => file.split('/')[0]));
-    tops.delete('node_modules');
+  test('it holds what it needs and little else', () => {
+    expect([...files.keys()]).toContain('dist/program.cjs.code');
+    const tops = new Set([...files.keys()].map((file) => file.split('/')[0]));
     expect([...tops].sort()).toEqual([
       'CHANGELOG.md',
       'LICENSE',
@@ -150,5 +176,10 @@ describe.each([
       'main.ts',
     );
     expect(await run(tempDir(), process.execPath, join(project, 'main.js'))).toContain('Score: 12 out of 12');
+  });
+
+  test('a git URL gives the same files, which verify a run', async () => {
+    expect(await installLocally(gitUrl)).toEqual(files);
+    await expectVerifies(project, 'node_modules/.bin/verify');
   });
 });
