@@ -7,7 +7,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LIMITS } from '../dist/index.js';
-import { measure, tickproof, work } from './support/measure.js';
+import { BIN, measure, tickproof, work } from './support/measure.js';
 import { rawFramesPerSecond } from './support/raw-frames.js';
 
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -56,13 +56,17 @@ function submission() {
   if (!existsSync(SUBMISSION)) throw new Error(`${SUBMISSION} is missing. Give its path, or set TICKPROOF_SAMPLES.`);
   function compare(name, env) {
     // GNU time counts in hundredths of a second, which is too coarse for one start of Node.
-    const tenStarts = ['sh', '-c', 'for n in 0 1 2 3 4 5 6 7 8 9; do "$0" -e 0; done', process.execPath];
+    const tenTimes = ['sh', '-c', 'for n in 0 1 2 3 4 5 6 7 8 9; do "$@" >/dev/null || exit; done', 'sh'];
+    const each = (...args) => measure([...tenTimes, process.execPath, ...args], { env }).cpu / 10;
+    verified(SUBMISSION, [], env);
     const [ours, bare] = byTurns(
-      5,
-      () => verified(SUBMISSION, [], env).cpu,
-      () => measure(tenStarts, { env }).cpu / 10,
+      3,
+      () => each(BIN, 'verify', SUBMISSION, '--json'),
+      () => each('-e', '0'),
     );
-    console.log(`${name}: ${(ours / bare).toFixed(1)} times the CPU (${ms(ours)} and ${ms(bare)})`);
+    const floor = each(inPackage('bench/support/bare-submission.js'), SUBMISSION);
+    const times = `${ms(ours)} and ${ms(bare)}; only inflating and hashing it in Node takes ${ms(floor)}`;
+    console.log(`${name}: ${(ours / bare).toFixed(1)} times the CPU (${times})`);
   }
   compare('The starter submission, against node -e 0', {});
   // Node reads those certificates at every start, which adds the same to both sides.
