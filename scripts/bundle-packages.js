@@ -32,6 +32,9 @@ const SHIM_EDITS = [
   ["__dirname.substring(0, __dirname.lastIndexOf('node_modules'))", "resolve(__dirname, '../..')"],
 ];
 
+/** yargs lays out its help for each command that it runs, to show if that fails. Ours never show it then. */
+const HELP_EDIT = ['yargs.getInternalMethods().getUsageInstance().cacheHelpMessage();', ''];
+
 /**
  * tweetnacl's sum of two points allocates nine arrays, 512 times a signature, which is over half of its time. It writes
  * each before it reads it, so they are made once. None of its arithmetic changes.
@@ -66,6 +69,7 @@ export const bundlePackages = {
       cpSync('node_modules/yargs/locales/en.json', 'dist/yargs/en.json');
       return edited(path, SHIM_EDITS);
     });
+    build.onLoad({ filter: /yargs.build.lib.command\.js$/ }, ({ path }) => edited(path, [HELP_EDIT]));
     build.onLoad({ filter: /tweetnacl.nacl-fast\.js$/ }, ({ path }) => edited(path, [NACL_EDIT]));
   },
 };

@@ -57,8 +57,7 @@ export async function main(args: string[]): Promise<void> {
     // yargs drops a lone dash from a list, and would leave what it stood for unchecked.
     if (args.includes('-'))
       throw new UsageError('A lone - is not understood: tickproof reads no standard input. Give a path, or --FLAG=-.');
-    const parser = yargs(args);
-    await parser
+    await yargs(args)
       .scriptName('tickproof')
       .usage('tickproof checks the evidence behind a game-playing benchmark score.\n\nUsage: $0 <command>')
       .parserConfiguration({
@@ -77,8 +76,6 @@ export async function main(args: string[]): Promise<void> {
       .alias('help', 'h')
       .epilogue('Exit codes: 0 scored, 1 rejected, 2 wrong call or unreadable input, 3 no suite score.')
       .wrap(Math.min(120, process.stdout.columns ?? 100))
-      // yargs lays out its help for each command that it runs, in case it fails. That takes less time unwrapped.
-      .middleware(() => void parser.wrap(null))
       .exitProcess(false)
       .fail((message, error) => {
         throw error && error.name !== 'YError'
