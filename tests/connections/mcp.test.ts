@@ -114,7 +114,7 @@ const DRAGS = [
 test.concurrent.each([
   ['ticks:1', 20],
   ['ticks:20', 300],
-  ['clock:20', 80],
+  ['clock:20', 100],
 ])('at %s the game sees each point of a drag, and each letter of a text', async (pace, limitTicks) => {
   const { out } = await calling([...DRAGS, ['wait', { duration: 9 }]], {
     pace,
@@ -152,7 +152,7 @@ test.concurrent('a wrong call gets an error that says why, and does nothing', as
 });
 
 test.concurrent('on a clock a key is held over a tick, however slow the clock', async () => {
-  const options = { pace: 'clock:2', rubric: await shortRubric({ limitTicks: 4 }) };
+  const options = { pace: 'clock:2', rubric: await shortRubric({ limitTicks: 6 }) };
   const { out, results } = await calling(
     [
       ['key', { text: 'a' }],

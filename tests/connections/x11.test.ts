@@ -188,7 +188,9 @@ test.concurrent.each([
   ['ticks:20', 'mousedown 1 key F1 sleep 0.05 mouseup 1 key F1', 120],
   ['clock:60', 'mousedown 1 sleep 0.05 mouseup 1', 180],
 ])('an agent that clicks once a second at %s is shown as that slow', async (pace, click, limitTicks) => {
-  const { sheet } = await onX(`xdotool ${`${click} sleep 1 `.repeat(3)}`, {
+  const { sheet } = await played({
+    agent: `xdotool ${`${click} sleep 1 `.repeat(3)}`,
+    via: 'x11',
     pace,
     rubric: await shortRubric({ limitTicks }),
   });

@@ -8,7 +8,16 @@ import { record } from '../../src/record/record.js';
 import { loadRubric } from '../../src/rubric/find.js';
 import { generateKey } from '../../src/sign/keys.js';
 import { mcpAgent, SENDERS } from '../connections/support.js';
-import { allAtOnce, isRunning, jsonLines, newPath, playedHere, sheetOf, startRecord } from '../record/support.js';
+import {
+  allAtOnce,
+  isRunning,
+  jsonLines,
+  newPath,
+  played,
+  playedHere,
+  sheetOf,
+  startRecord,
+} from '../record/support.js';
 import { ROOT, tempDir, tickproof, until } from '../support/cli.js';
 import { KEY, readJson } from '../support/runs.js';
 import { descendantsOf, GAME, onAnotherDisk, recordOf, rubricOf, saveOf, standIn } from './support.js';
@@ -247,7 +256,7 @@ describe.concurrent('a trial', () => {
     await until(() => !family.some(({ pid }) => isRunning(pid)), 'its children to go');
 
     const lastInput = jsonLines(join(out, 'dots/inputs.jsonl')).at(-1).seconds;
-    const { episode } = await playedHere(again);
+    const { episode } = await played(again);
     expect(episode).toMatchObject({ verdict: 'verified', score: 1, ended: { how: 'budget' }, wallSeconds: 6 });
     const [{ seconds }] = episode.interruptions;
     expect(seconds).toBeGreaterThanOrEqual(lastInput);

@@ -49,10 +49,11 @@ describe.concurrent('an agent whose model cannot be reached', () => {
     ['ticks:20', []],
     ['clock:60', [expect.stringContaining('stopped the clock')]],
   ])('is official afterwards only where the game waits anyway: %s', async (pace, reasons) => {
-    const drawn = await shortRubric({ seeds: { draw: 1 }, limitTicks: 40 });
+    const drawn = await shortRubric({ seeds: { draw: 1 }, limitTicks: 10_800 });
     const folder = tempDir();
     const waitFor = join(folder, 'back');
-    const command = `if [ -e ${waitFor} ]; then ${agent()}; else ${agent({ turn: 0, fault: 'unreachable' })}; fi`;
+    const atOnce = (fault) => agent({ turn: 0, fault });
+    const command = `if [ -e ${waitFor} ]; then ${atOnce('exit')}; else ${atOnce('unreachable')}; fi`;
     const options = {
       ...HERE,
       agent: command,

@@ -9,7 +9,17 @@ import { record } from '../../src/record/record.js';
 import { tickproof, until } from '../support/cli.js';
 import { asPrinted } from '../support/errors.js';
 import { copyOf, editText, OTHER_KEY, problemsOf } from '../support/runs.js';
-import { agent, jsonLines, newPath, playedHere, QUICK_KEY, sheetOf, shortRubric, startRecord } from './support.js';
+import {
+  agent,
+  HERE,
+  jsonLines,
+  newPath,
+  playedHere,
+  QUICK_KEY,
+  sheetOf,
+  shortRubric,
+  startRecord,
+} from './support.js';
 
 const rubric = await shortRubric({ seeds: ['0', '1'] });
 
@@ -131,7 +141,7 @@ test.concurrent.each([
     for (const { seed, verdict } of sheet.episodes)
       if (verdict === 'verified' && !finished.has(seed)) finished.set(seed, seal(seed));
   }
-  const { sheet } = await playedHere({ ...options, resume: true });
+  const { sheet } = await playedHere({ ...options, ...HERE, resume: true });
   expect([sheet.score, problemsOf(sheet)]).toEqual([0, []]);
   for (const [seed, text] of finished) expect(seal(seed)).toBe(text);
 });

@@ -26,7 +26,7 @@ export function keyFile() {
 }
 
 /** For a file whose concurrent tests mostly wait. */
-export const allAtOnce = () => vi.setConfig({ maxConcurrency: 12 });
+export const allAtOnce = () => vi.setConfig({ maxConcurrency: 8 });
 
 /** The command of the test agent, with a plan. */
 export const agent = (plan = {}) =>
@@ -55,7 +55,9 @@ export async function played(options) {
 
 /** A run that is given its engine is played in the calling thread, which saves the start of another. */
 export const HERE = { engine: arcade };
-export const playedHere = (options) => played({ ...HERE, ...options });
+
+/** An episode on a clock keeps its own thread, where the work of other tests cannot make it late. */
+export const playedHere = (options) => played({ ...(!options.pace?.startsWith('clock') && HERE), ...options });
 
 /** Starts the `record` command, for a test that must signal it. `again` has the options that resume its run here. */
 export function startRecord(options, flags = [], spawning = {}) {
