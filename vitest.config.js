@@ -20,10 +20,10 @@ const QUICK = [
 /** Tests import `src/` by its own paths, and get all but the validators as `scripts/build-for-tests.js` built it. */
 const BUILT = fileURLToPath(new URL('.cache/src/', import.meta.url));
 
-const project = (name, patterns, timeout, env) => ({
+const project = (name, patterns, timeout, more) => ({
   test: {
     name,
-    env,
+    ...more,
     alias: [{ find: /^(?:\.\.\/)+src\/(?!model\/generated\/)(.+)\.js$/, replacement: `${BUILT}$1.cjs` }],
     server: { deps: { external: [/\/\.cache\/src\//] } },
     include: patterns.map((each) => `${name}/${each}.test.ts`),
@@ -38,8 +38,13 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: availableParallelism() + 1,
     globalSetup: 'scripts/build-if-stale.js',
     projects: [
-      // No test calls another machine, and extra certificates triple the cost of starting Node.
-      project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000, { NODE_EXTRA_CA_CERTS: '' }),
+      project('tests', mode === 'quick' ? QUICK : ['**/*'], 120_000, {
+        // No test calls another machine, and extra certificates triple the cost of starting Node.
+        env: { NODE_EXTRA_CA_CERTS: '' },
+        // A process goes on to the next file with the program and its packages loaded and compiled.
+        isolate: false,
+        setupFiles: 'tests/support/each-file.ts',
+      }),
       project('conformance', ['**/*'], 600_000),
     ],
   },
