@@ -1,13 +1,14 @@
 // What becomes of work that fails, with no server running.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openDatabase } from '../../src/league/database/open.js';
 import { regradeHolders } from '../../src/league/disputes/reviews.js';
 import { admit } from '../../src/league/entrants.js';
 import { sealed, standIn } from '../../src/league/grading/grade.js';
 import { afterDeaths, afterError, afterOutage, afterOutcome } from '../../src/league/grading/outcome.js';
 import { regrade } from '../../src/league/grading/regrade.js';
 import { withdrawSubmission } from '../../src/league/grading/withdraw.js';
-import { claimWork, finish, postpone, renewClaim, waitOut } from '../../src/league/grading/work.js';
+import { claimWork, finish, postpone, renewClaim, retryLater, waitOut } from '../../src/league/grading/work.js';
 import { planAttempt } from '../../src/league/play/plan.js';
 import { findRubric } from '../../src/league/rubrics.js';
 import { acceptRun, TURN } from '../../src/league/runs.js';
@@ -64,6 +65,37 @@ test('a submission is suspect once eight claims in a row have lapsed, and is wit
     expect(await regrade(league)).toBe(1);
   }));
 
+test('a submission that kills its servers under another rubric keeps its own sheet', () =>
+  withRun('submission', async ({ league, db, claimAgain, tryWith }) => {
+    await tryWith(sealed(base, KEY));
+    await regrade(league, { rubric: 'other', from: 'short' });
+    for (let work = await claimAgain(); work; work = await claimAgain()) {
+      const next = work.isSuspect && afterDeaths(work);
+      if (next) await (typeof next === 'function' ? next(db, work) : finish(db, work, next, 0));
+    }
+    expect(await db.selectFrom('gradings').select(['row', 'refusal']).orderBy('row').execute()).toEqual([
+      { row: null, refusal: 'Each server that verified it stopped.' },
+      { row: sealed(base, KEY).row, refusal: null },
+    ]);
+  }));
+
+test('an overdue attempt that closes just as it is claimed is verified, and not left with no score', () =>
+  withRun('attempt', async ({ league, db, entrant }) => {
+    const attempt = { id: RUN, entrant, number: 1, rubric: base.rubric.digest, plan: '', receipt: '' };
+    await db
+      .insertInto('attempts')
+      .values({ ...attempt, startedAt: 0, movedAt: 0 })
+      .execute();
+    const otherServer = await openDatabase(join(league.folder, 'league.db'));
+    const closing = otherServer.updateTable('attempts').set({ closedAt: 1 });
+    const closedAfterFirstQuery = db.withPlugin({
+      transformQuery: ({ node }) => node,
+      transformResult: ({ result }) => closing.execute().then(() => result),
+    });
+    const work = await claimWork(closedAfterFirstQuery).finally(() => otherServer.destroy());
+    expect(work).toMatchObject({ run: RUN, isOpen: false });
+  }));
+
 test('withdrawing ends the try that is under way, and is not for an attempt', () =>
   withRun('submission', async ({ league, db, accept }) => {
     const work = await claimWork(db);
@@ -80,6 +112,19 @@ test("a slow try holds up its own entrant's submissions, and never their attempt
     expect([(await claimWork(db, [entrant])).run, await claimWork(db, [entrant])]).toEqual(['attempt', undefined]);
     expect((await claimWork(db, ['another'])).run).toBe(RUN);
   }));
+
+test("an entrant's slow try does not put off a review of their submission", () =>
+  withRun('submission', async ({ db, entrant, tryWith }) => {
+    await tryWith(sealed(base, KEY));
+    await regradeHolders(db, [base.episodes[0].evidence]);
+    expect(await claimWork(db, [entrant])).toMatchObject({ run: RUN });
+  }));
+
+test('a run with a sheet that fails to be graded again is tried often only while a reviewer waits', () => {
+  const work = { kind: 'attempt', hasSheet: true, isSound: false, failures: 3 };
+  const next = (turn) => afterError({ ...work, turn });
+  expect([TURN.review, TURN.regrading, TURN.retry].map(next)).toEqual([postpone, retryLater, retryLater]);
+});
 
 test.for(['verifier-fault', 'tool-missing'])(
   'a sheet with a %s replaces no sound one, unless that lacks a review',

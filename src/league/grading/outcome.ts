@@ -19,7 +19,8 @@ export const LONGEST_DELAY_MS = 3600_000;
 
 const TOO_LARGE = 'Verifying it takes more memory than the league gives one run.';
 const FAILED = "Verifying it failed each time. The cause is in the log of the league's operator.";
-const DEADLY = 'Each server that verified it stopped, so the league withdrew it.';
+const DEADLY = 'Each server that verified it stopped.';
+const WITHDRAWN = 'Each server that verified it stopped, so the league withdrew it.';
 
 /** Under any other rubric than its own, an attempt is no try that counts. */
 export const isUncounted = ({ kind, hasSheet, rubric, ownRubric }: Work) =>
@@ -32,12 +33,14 @@ const isLate = ({ acceptedAt }: Work) => Date.now() - acceptedAt > LONGEST_DELAY
 export function afterDeaths(work: Work): Next {
   if (work.hasSheet) return retryLater;
   if (work.kind === 'attempt') return 'no-score';
-  return work.failures < FAILURES_TO_WITHDRAW ? postpone : (db, { run }) => withdraw(db, run, DEADLY);
+  if (work.failures < FAILURES_TO_WITHDRAW) return postpone;
+  // Withdrawing it for another rubric would take away its sheet under its own.
+  return work.rubric === work.ownRubric ? (db, { run }) => withdraw(db, run, WITHDRAWN) : { refusal: DEADLY };
 }
 
 export function afterError(work: Work, error: unknown): Next {
   if (!isLastTry(work)) return postpone;
-  if (work.hasSheet) return work.isSound || work.turn === TURN.retry ? retryLater : postpone;
+  if (work.hasSheet) return !work.isSound && work.turn === TURN.review ? postpone : retryLater;
   if (work.kind === 'attempt') return 'no-score';
   return { refusal: errnoOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? TOO_LARGE : FAILED };
 }

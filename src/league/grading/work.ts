@@ -56,46 +56,58 @@ const claimed = (db: Database, work: Work) => gradingOf(db, work).where('claim',
 /** A claim ends with how many in a row lapsed before it, since a server that dies can note nothing. */
 const lapsesUpTo = (lapsed: string | null) => (lapsed === null ? 0 : Number(lapsed.split(' ')[1] ?? 0) + 1);
 
-/** Claims the work that is due first, if any is. The submissions of the entrants who are `passedOver` wait. */
+/** The submissions of the entrants who are `passedOver` wait, unless they lack a review: that would put it off. */
+function firstDue(db: Database, now: number, passedOver: string[]) {
+  return db
+    .selectFrom('gradings')
+    .innerJoin('runs', 'runs.id', 'gradings.run')
+    .select(['run', 'gradings.rubric', 'claim'])
+    .where('dueAt', '<=', now)
+    .$if(passedOver.length > 0, (due) =>
+      due.where((is) =>
+        is.or([is('kind', '=', 'attempt'), is('turn', '=', TURN.review), is('entrant', 'not in', passedOver)]),
+      ),
+    )
+    .orderBy('turn')
+    .orderBy('dueAt')
+    .limit(1)
+    .executeTakeFirst();
+}
+
+/** It is read once it has been claimed, since whatever changes it from then on also ends the claim. */
+function readClaimed(db: Database, { run, rubric, claim }: Pick<Work, 'run' | 'rubric' | 'claim'>) {
+  return db
+    .selectFrom('gradings')
+    .innerJoin('runs', 'runs.id', 'gradings.run')
+    .leftJoin('attempts', 'attempts.id', 'runs.id')
+    .select(['run', 'gradings.rubric', 'runs.rubric as ownRubric', 'runs.entrant', 'kind', 'object', 'acceptedAt'])
+    .select(['failures', 'turn', 'row', 'closedAt', 'verifiedAt', 'isSound'])
+    .where('run', '=', run)
+    .where('gradings.rubric', '=', rubric)
+    .where('claim', '=', claim)
+    .executeTakeFirst();
+}
+
+/** Claims the work that is due first, if any is. */
 export async function claimWork(db: Database, passedOver: string[] = []): Promise<Work | undefined> {
   for (;;) {
     const now = Date.now();
-    const next = await db
-      .selectFrom('gradings')
-      .innerJoin('runs', 'runs.id', 'gradings.run')
-      .leftJoin('attempts', 'attempts.id', 'runs.id')
-      .select(['runs.entrant', 'closedAt', 'verifiedAt', 'isSound'])
-      .select([
-        'run',
-        'gradings.rubric',
-        'runs.rubric as ownRubric',
-        'kind',
-        'object',
-        'acceptedAt',
-        'failures',
-        'turn',
-        'row',
-        'claim',
-      ])
-      .where('dueAt', '<=', now)
-      .$if(passedOver.length > 0, (due) =>
-        due.where((is) => is.or([is('kind', '=', 'attempt'), is('runs.entrant', 'not in', passedOver)])),
-      )
-      .orderBy('turn')
-      .orderBy('dueAt')
-      .limit(1)
-      .executeTakeFirst();
+    const next = await firstDue(db, now, passedOver);
     if (!next) return undefined;
     const lapses = lapsesUpTo(next.claim);
     const claim = `${randomUUID()} ${lapses}`;
-    const taking = gradingOf(db, next).where('dueAt', '<=', now);
-    const { numUpdatedRows } = await taking.set({ claim, dueAt: now + CLAIM_MS }).executeTakeFirstOrThrow();
-    const { row, closedAt, verifiedAt, isSound, ...work } = next;
+    await gradingOf(db, next)
+      .where('dueAt', '<=', now)
+      .set({ claim, dueAt: now + CLAIM_MS })
+      .execute();
+    const taken = await readClaimed(db, { ...next, claim });
+    if (!taken) continue;
+    const { row, closedAt, verifiedAt, isSound, ...work } = taken;
     const hasSheet = row !== null && verifiedAt !== null;
     const isOpen = work.kind === 'attempt' && closedAt === null;
     const isSuspect = lapses > 0 && lapses + work.failures >= MOST_LAPSES;
     const failures = work.failures + (isSuspect ? lapses : 0);
-    if (numUpdatedRows) return { ...work, failures, hasSheet, isSound: isSound === 1, isOpen, isSuspect, claim };
+    return { ...work, failures, hasSheet, isSound: isSound === 1, isOpen, isSuspect, claim };
   }
 }
 
