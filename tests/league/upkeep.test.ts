@@ -1,6 +1,6 @@
 // What an operator and reviewers do to a league that is running, and how it bears faults.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -241,6 +241,8 @@ test('a submission that hangs is ended after a day, and one that is withdrawn le
   await logs('It has taken a day').finally(() => hasten({}));
   await settled(id);
   expect((await rowNamed('unwanted')).score).toBe(1);
+  const leftOver = () => readdirSync(temporary).flatMap((name) => readdirSync(join(temporary, name)));
+  await until(() => leftOver().length === 0, "the try's files to go");
   await end();
 
   await dispute(ada.link, id, JSON.parse((await gradingOf(id)).sheet).episodes[0].id, 'Take it off.');

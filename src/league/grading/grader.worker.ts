@@ -4,12 +4,12 @@ import { workerData } from 'piscina';
 import { describeError } from '../../model/errors.js';
 import { withheld } from '../../model/withheld.js';
 import { download } from '../../store/objects.js';
-import { makeScratch, type Scratch } from '../../system/scratch.js';
 import type { JobRunner } from '../../verify/job.js';
 import { type EngineOptions, engineSettings } from '../../verify/options.js';
 import type { QueueOptions } from '../../verify/queue/connect.js';
 import { packParcel } from '../../verify/queue/parcel.js';
 import { localRunner } from '../../verify/threads.js';
+import { borrowScratch, type WithScratch } from '../lent-scratch.js';
 import { keyIn, openStore, type Places } from '../places.js';
 import type { AttemptPlan } from '../play/plan.js';
 import { type GradeJob, grade, standIn } from './grade.js';
@@ -18,12 +18,11 @@ import type { Graded, Outcome } from './work.js';
 export interface GraderData {
   folder: string;
   places: Places;
-  scratch: string;
   engines: EngineOptions;
   queue?: Pick<QueueOptions, 'queue' | 'queueKey'>;
 }
 
-const { folder, places, scratch: parent, engines, queue }: GraderData = workerData;
+const { folder, places, engines, queue }: GraderData = workerData;
 const key = keyIn(folder);
 const store = openStore(folder, places);
 let connection: Promise<JobRunner> | undefined;
@@ -58,13 +57,11 @@ export interface Outage {
   mayBeOwn?: boolean;
 }
 
-export default async function gradeStored(job: GradeJob): Promise<Outcome | Outage> {
+export default async function gradeStored(job: WithScratch<GradeJob>): Promise<Outcome | Outage> {
+  const zip = join(borrowScratch(job), 'bundle.zip');
   const here = await localRunner(1, engineSettings(engines));
-  let scratch: Scratch | undefined;
   let runner: JobRunner | undefined;
   try {
-    scratch = makeScratch(parent);
-    const zip = join(scratch.path, 'bundle.zip');
     await download(store, job.work.object, zip);
     runner = queue ? await throughQueue(queue, here, zip, job.work.object) : here;
     return await grade(job, zip, runner, key);
@@ -75,11 +72,9 @@ export default async function gradeStored(job: GradeJob): Promise<Outcome | Outa
     return { outage: message, mayBeOwn: code === 'io' };
   } finally {
     await here.close();
-    scratch?.remove();
   }
 }
 
-export async function gradeUnseen(job: GradeJob & { plan: AttemptPlan }): Promise<Graded> {
-  const scratch = makeScratch(parent);
-  return standIn(job, join(scratch.path, 'run'), key).finally(scratch.remove);
+export async function gradeUnseen(job: WithScratch<GradeJob & { plan: AttemptPlan }>): Promise<Graded> {
+  return standIn(job, join(borrowScratch(job), 'run'), key);
 }

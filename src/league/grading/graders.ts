@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Piscina } from 'piscina';
-import { describeError } from '../../model/errors.js';
+import { describeError, UsageError } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
 import { jobCount, startThreads } from '../../system/threads.js';
@@ -11,6 +11,7 @@ import type { QueueKeySource } from '../../verify/queue/key.js';
 import { repeat } from '../chores.js';
 import { reviewChanges, standingReviews } from '../disputes/reviews.js';
 import type { League } from '../league.js';
+import { lendScratch } from '../lent-scratch.js';
 import { planOf } from '../play/plan.js';
 import { findRubric } from '../rubrics.js';
 import { trustOf } from '../trust.js';
@@ -81,7 +82,6 @@ export async function addGrading(
   const workerData: GraderData = {
     folder,
     places: { store: settings.store },
-    scratch,
     engines: { python, engines, engineTimeout },
     queue,
   };
@@ -101,7 +101,12 @@ export async function addGrading(
       idleTimeout: IDLE_THREAD_MS,
       resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     });
-    return (await threads).run(job, { signal });
+    const pool = await threads;
+    return lendScratch(scratch, job, (lent) => pool.run(lent, { signal })).catch((error: unknown) => {
+      // No error of a thread's keeps its class, so this is the want of a folder.
+      if (error instanceof UsageError) return { outage: describeError(error) };
+      throw error;
+    });
   }
 
   const logFailure = ({ run, failures }: Work, cause: string) =>
@@ -110,7 +115,9 @@ export async function addGrading(
   /** It has a thread of its own, since all the others may hang. */
   async function standIn(job: GradeJob): Promise<Graded> {
     const thread = await startThreads('grader', 1, { workerData });
-    return thread.run(job, { name: 'gradeUnseen' }).finally(() => thread.destroy());
+    return lendScratch(scratch, job, (lent) => thread.run(lent, { name: 'gradeUnseen' })).finally(() =>
+      thread.destroy(),
+    );
   }
 
   function watchDelay(job: GradeJob, rubric: Rubric, ending: AbortController): NodeJS.Timeout[] {

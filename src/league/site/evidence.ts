@@ -12,6 +12,7 @@ import { startThreads } from '../../system/threads.js';
 import type { EngineOptions } from '../../verify/options.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
+import { lendScratch } from '../lent-scratch.js';
 import { openStore } from '../places.js';
 import { findRubric } from '../rubrics.js';
 import type { ReplaysData, ReplaysJob } from './replays.worker.js';
@@ -30,7 +31,7 @@ export function evidenceServer(app: FastifyInstance, league: League, scratch: st
   // It has its own connections, so that slow downloads hold none that play needs.
   const store = openStore(folder, settings);
   const options = { ...engines, title: settings.title };
-  const workerData: ReplaysData = { folder, places: { store: settings.store }, scratch, options };
+  const workerData: ReplaysData = { folder, places: { store: settings.store }, options };
   const making = new Map<string, Promise<void>>();
   const tried = new LRUCache<string, { pauseMs: number; retryAt: number }>({ max: 10_000 });
   let thread: Promise<Piscina> | undefined;
@@ -40,9 +41,12 @@ export function evidenceServer(app: FastifyInstance, league: League, scratch: st
     const { rubric, screenshots } = await findRubric(league, grading.rubric);
     const job: ReplaysJob = { grading, prefix, rubric: { rubric, screenshots } };
     thread ??= startThreads('replays', 1, { workerData, resourceLimits: { maxOldGenerationSizeMb: 2048 } });
-    const missed: number | undefined = await (await thread).run(job).catch((error: unknown) => {
-      app.log.error({ run: grading.run, cause: withheld('Cannot make them', error).message }, 'replays failed');
-    });
+    const pool = await thread;
+    const missed: number | undefined = await lendScratch(scratch, job, (lent) => pool.run(lent)).catch(
+      (error: unknown) => {
+        app.log.error({ run: grading.run, cause: withheld('Cannot make them', error).message }, 'replays failed');
+      },
+    );
     if (missed) app.log.warn({ run: grading.run, missed }, 'some of the evidence could not be published');
     // Even with no fault, a file that is still not there must not be made for each visitor.
     const pauseMs = Math.min(2 * (tried.get(prefix)?.pauseMs ?? FIRST_PAUSE_MS / 2), LONGEST_PAUSE_MS);
