@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { buildReport, readSheets, recordInLeague } from '../../src/index.js';
+import { countOverdue } from '../../src/league/play/closing.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { KEY, agent as meteredAgent, PRICE, PRICES, startApi } from '../meter/api.js';
 import { startPlay } from '../play/support.js';
-import { ROOT, start, tempDir, tickproof } from '../support/cli.js';
+import { rowsOf } from '../report/support.js';
+import { BIN, ROOT, start, tempDir, tickproof, until } from '../support/cli.js';
 import { filesIn, readJson, sheetOf } from '../support/runs.js';
-import { enter, newLeague, rubricOf, serve } from './support.js';
+import { begin, enter, inLeague, newLeague, rubricOf, serve, startAttempt } from './support.js';
 
 vi.setConfig({ maxConcurrency: 8 });
 
@@ -29,11 +31,11 @@ beforeAll(async () => {
 });
 
 async function recorder() {
-  const { key, keyFile } = await enter(dir, url);
+  const { key, keyFile, link } = await enter(dir, url);
   const own = ['--league', url, '--key', keyFile];
   const record = (out, agent, args, env = {}) =>
     tickproof(['record', ...own, '--agent', agent, '--out', out, ...args], { env });
-  return { own, key, keyFile, record };
+  return { own, key, keyFile, link, record };
 }
 
 const relays = [];
@@ -129,6 +131,33 @@ describe.concurrent('record --league', () => {
     expect(filesIn(out).sort()).toEqual(['sheet.json', 'sheet.seal.json']);
     expect(stdout + stderr + readFileSync(join(out, 'sheet.json'))).not.toContain('pairs');
     expect((await tickproof(['forfeit', ...own])).stderr).toMatch(/no open attempt/);
+  });
+
+  test('puts a run whole in a mount point, or not at all', async () => {
+    const { own } = await recorder();
+    const out = newPath();
+    const args = ['record', ...own, '--agent', BALLOONS, '--ticks', '6', '--out', out, '--resume'];
+    const thenList = ['sh', '-c', '"$@" >&2; ls -A "$0"', out, process.execPath, BIN, ...args];
+    const onDiskOf = (bytes) =>
+      start('bwrap', ['--dev-bind', '/', '/', '--size', `${bytes}`, '--tmpfs', out, ...thenList]).done;
+    expect(await onDiskOf(8192)).toMatchObject({ stdout: '', stderr: expect.stringContaining('the disk is full') });
+    expect((await onDiskOf(2 ** 24)).stdout).toContain('run.json');
+  });
+
+  test("has its win halved by an overdue attempt, which counts as 0 in its agent's mean", async () => {
+    const { record, link } = await recorder();
+    await record(newPath(), BALLOONS, ['--ticks', '6', '--name', 'late']);
+    const attempt = await startAttempt(link, { agent: { name: 'late' }, pace: 'ticks:6' });
+    await (await begin(link, attempt)).next();
+    await inLeague(dir, async (league) => {
+      await league.db.updateTable('attempts').set({ startedAt: 0 }).where('id', '=', attempt.id).execute();
+      await countOverdue(league);
+    });
+    const row = await until(async () => {
+      const rows = rowsOf(await (await fetch(`${url}/report.json`)).json());
+      return rows.find(({ agent, attempts }) => agent === 'late' && attempts.length === 2);
+    }, 'the attempt to count');
+    expect(row).toMatchObject({ class: 'official', score: 0.5, attempts: [{ score: 1 }, { score: null }] });
   });
 
   test('verifies over a link that delays by 50 ms and breaks', async () => {
