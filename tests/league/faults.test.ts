@@ -150,7 +150,7 @@ test('an attempt that the league cannot host waits for it, holds up no other, an
   expect(await until(() => sleep(50).then(() => scoresOf('cheat')), 'a row')).toEqual([null]);
   const shown = await runOf(bad);
   expect([shown, await runOf(first)]).toEqual([
-    expect.stringContaining('is overdue'),
+    expect.stringMatching(/is overdue.* counts as 0/),
     expect.stringContaining('not-found'),
   ]);
   const { draw, cells } = JSON.parse((await rowOf(bad)).plan).run;

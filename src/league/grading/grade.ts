@@ -33,7 +33,8 @@ export interface GradeJob {
 }
 
 const OWN_RUN = 'The league recorded this run itself, so it is counted already.';
-const NOT_CLOSED = 'The attempt is overdue, since the league could not host or seal it. It has no score until it ends.';
+const NOT_CLOSED =
+  "The attempt is overdue, since the league could not host or seal it. It counts as 0 in its agent's mean until it ends.";
 /** They say something of this machine, and perhaps nothing of the run. */
 const NOT_CHECKED: ProblemCode[] = [
   'verifier-fault',
@@ -112,8 +113,8 @@ export async function grade(job: GradeJob, zip: string, runner: JobRunner, key: 
 }
 
 /**
- * The sheet of an attempt that cannot be verified, or is overdue. It has no score, and so counts in its agent's mean as such an
- * attempt does. Left out, it would be a way to be rid of a bad one.
+ * The sheet of an attempt that cannot be verified, or is overdue. It has no score, and so counts as 0 in its agent's
+ * mean. Left out, it would be a way to be rid of a bad one.
  */
 export async function standIn(job: GradeJob & { plan: AttemptPlan }, folder: string, key: SigningKey): Promise<Graded> {
   await writeEmptyRun(folder, job.plan, key);
