@@ -52,9 +52,12 @@ export function mutations(name, { usual, share, reaches }, cases: fc.Arbitrary<u
   });
 }
 
-/** Signs of a fault of ours in what should be a plain cause: a stack, or the words of the JavaScript engine. */
+/**
+ * Signs of a fault of ours in what should be a plain cause: a stack, or the words of the JavaScript engine. The advice
+ * on bad JSON names NaN on purpose.
+ */
 export const CRASH =
-  /\n\s+at .*:\d+:\d+|Cannot read prop|is not (a function|iterable)|call stack|\[object |undefined|\bNaN\b/;
+  /\n\s+at .*:\d+:\d+|Cannot read prop|is not (a function|iterable)|call stack|\[object |undefined|(?<!a comment, )\bNaN\b/;
 
 /** Null for work that is refused in plain words. A refusal also wraps faults of ours, so its causes are looked at. */
 export function unlessRefused<T>(work: Promise<T>): Promise<T | null> {
