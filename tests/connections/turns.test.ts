@@ -64,7 +64,10 @@ test('a resume does not restart the total timeout', async () => {
   const now = performance.now.bind(performance);
   let skippedMs = 0;
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + skippedMs);
-  onTestFinished(() => clock.mockRestore());
+  onTestFinished(() => {
+    clock.mockRestore();
+    delete CONNECTIONS.test;
+  });
   function thinking(then) {
     async function play(session) {
       skippedMs += 60_000;

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { CONNECTIONS } from '../../src/record/connections/table.js';
 import { arcade } from '../../src/replay/arcade.js';
 import { newPath, played, shortRubric } from './support.js';
 
 const rubric = await shortRubric({ limitTicks: 30 });
+afterAll(() => void delete CONNECTIONS.test);
 
 /** Plays through a connection of the test's own. With an engine given, it runs in this thread. */
 function driven(timing, play, options) {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { arcade } from '../../src/replay/arcade.js';
 import { CATALOG, loadGame } from '../../src/replay/catalog.js';
 import { built } from '../../src/system/built.js';
@@ -15,6 +15,13 @@ test('a stored run replays, and its rubric still records, after its game is revi
   expect(before.episode).toMatchObject({ verdict: 'verified', score: 1 });
 
   const { lamps } = CATALOG.games;
+  const earlier = { ...CATALOG.earlierGames };
+  onTestFinished(() => {
+    CATALOG.games.lamps = lamps;
+    arcade.games.lamps.version = lamps.version;
+    delete CATALOG.earlierGames.lamps;
+    Object.assign(CATALOG.earlierGames, earlier);
+  });
   CATALOG.games.lamps = { ...lamps, version: '2', file: 'lamps@2' };
   arcade.games.lamps.version = '2';
   expect((await sheetOf(before.out, rubric)).episodes[0].problems).toMatchObject([{ code: 'engine-version' }]);
