@@ -171,7 +171,10 @@ test.each(long)('a long chunk is read in pieces, each frame once (%#)', async (c
 });
 
 test('the quick listing of each plain encoding, and of 7, 15 or 59.94 frames a second, is the plain one', async () => {
-  const rates = await numbered([7, 15, 59.94].map((fps) => [{ filters: `fps=${fps}`, options: silent(...OWN) }, 2]));
+  // ffmpeg 9 can hang when the outputs of one source differ in their frame rates.
+  const rates = [];
+  for (const fps of [7, 15, 59.94])
+    rates.push(...(await numbered([[{ filters: `fps=${fps}`, options: silent(...OWN) }, 2]])));
   const paths = [...made.filter((_, n) => ENCODINGS[n >> 1][1].options.includes('-an')), ...rates];
   const chunks = paths.map((path) => ({ path, file: 'chunk', demuxer: 'matroska' }));
   const own = { coding: expect.any(String), packets: expect.any(Object) };
