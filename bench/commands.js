@@ -7,7 +7,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { capture, freezeRubric, loadKey, verify, writeSheet } from '../dist/index.js';
-import { BIN, measure, medianOf, tickproof, work } from './support/measure.js';
+import { BIN, ENV, measure, medianOf, tickproof, work } from './support/measure.js';
 
 const LIBRARY = new URL('../dist/index.js', import.meta.url).href;
 const FROZEN = fileURLToPath(new URL('../fixtures/format-1', import.meta.url));
@@ -24,7 +24,7 @@ function compare(name, run) {
 
 /** Gives what `ready` finds in its output. */
 async function started(program, args, stream, ready) {
-  const child = spawn(program, args, { cwd: work });
+  const child = spawn(program, args, { cwd: work, env: ENV });
   process.on('exit', () => child.kill());
   for await (const text of child[stream].iterator({ destroyOnReturn: false }))
     if (ready.test(text)) return ready.exec(text)[0];

@@ -10,6 +10,8 @@ export const BIN = fileURLToPath(new URL('../../bin/tickproof', import.meta.url)
 export const work = mkdtempSync(join(tmpdir(), 'tickproof-bench-'));
 process.on('exit', () => rmSync(work, { recursive: true, force: true }));
 
+export const ENV = { ...process.env, XDG_CONFIG_HOME: join(work, 'config') };
+
 /**
  * Runs a command under GNU time. Gives wall and CPU seconds, children included, and the peak memory in MB of its
  * largest process. It throws on an exit code that is not expected, so that a failure is never timed as a success.
@@ -19,7 +21,7 @@ export function measure(command, { codes = [0], env = {} } = {}) {
   const began = performance.now();
   const result = spawnSync('/usr/bin/time', ['-q', '-o', report, '-f', '%U %S %M', ...command], {
     cwd: work,
-    env: { ...process.env, XDG_CONFIG_HOME: join(work, 'config'), ...env },
+    env: { ...ENV, ...env },
     encoding: 'utf8',
     maxBuffer: 1 << 30,
   });
