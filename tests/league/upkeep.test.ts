@@ -18,7 +18,7 @@ import { formatReport } from '../../src/report/formats.js';
 import { reportOf, rowsOf } from '../report/support.js';
 import { cleared, fromTo, newRun, playAttempts, QUEST, rubricWith } from '../saves/support.js';
 import { tempDir, tickproof, until } from '../support/cli.js';
-import { liveRun } from '../support/runs.js';
+import { editJson, liveRun, reseal } from '../support/runs.js';
 import { membersOf, zipOf } from '../support/zips.js';
 import {
   enter,
@@ -228,6 +228,15 @@ describe('an attempt that cannot be verified counts in its mean, and is tried ag
     await end();
     await scored(0);
   });
+});
+
+test('the log names why an episode was not checked', async () => {
+  const run = await liveRun({ rubric: short, witnessed: false, agent: { name: 'later' } });
+  const episode = readdirSync(run).find((name) => name.startsWith('lamps'));
+  editJson(join(run, episode, 'episode.json'), ({ replay }) => Object.assign(replay, { version: '99' }));
+  const { id } = await submitted(await reseal(run));
+  await logs(`"run":"${id}","failures":0,"cause":"An episode was not checked: engine-version."`);
+  expect((await rowNamed('later')).score).toBe(null);
 });
 
 test('a submission that hangs is ended after a day, and one that is withdrawn leaves the board until it is taken back', async () => {

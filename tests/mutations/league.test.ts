@@ -21,11 +21,16 @@ async function expectPage(path) {
   expect(await response.text(), path).not.toMatch(CRASH);
 }
 
+const failuresLogged = () =>
+  (server.out.stdout + server.out.stderr).split('\n').filter((line) => /failed|"level":50|^\s+at /.test(line));
+
 afterAll(async () => {
   await expectPage('report.json');
   await expectPage('');
   expect(server.child.exitCode).toBe(null);
-  expect(server.out.stdout + server.out.stderr).not.toMatch(/failed|"level":50|\n\s+at /);
+  // A run may ask for a version of its game that the league lacks, of which the operator is told.
+  const faults = failuresLogged().filter((line) => !line.includes('"An episode was not checked: engine-version."'));
+  expect(faults).toEqual([]);
 });
 
 /** Submits a bundle, and checks that the league scores it as `verify` does. */

@@ -78,8 +78,7 @@ export function sealed(sheet: Sheet, key: SigningKey): Graded {
       evidence === undefined ? [] : [{ episode: storable(id), evidence, verdict }],
     ),
     earlierSeals: [...new Set(sheet.episodes.flatMap(({ earlierSeals = [] }) => earlierSeals))],
-    hasFault: problems.some(({ code }) => code === 'verifier-fault'),
-    isWhole: !problems.some(({ code }) => NOT_CHECKED.includes(code)),
+    uncheckedFor: NOT_CHECKED.filter((code) => problems.some((problem) => problem.code === code)),
   };
 }
 

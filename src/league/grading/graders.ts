@@ -31,6 +31,7 @@ import {
   claimWork,
   finish,
   type Graded,
+  isWhole,
   type Outcome,
   postpone,
   release,
@@ -151,7 +152,8 @@ export async function addGrading(
         logFailure(work, tried.outage);
         return afterOutage(work, tried);
       }
-      if ('isWhole' in tried && !tried.isWhole) logFailure(work, 'An episode was not checked.');
+      if ('sheet' in tried && !isWhole(tried))
+        logFailure(work, `An episode was not checked: ${tried.uncheckedFor.join(', ')}.`);
       return afterOutcome(work, tried);
     } catch (error) {
       if (isClosing) throw error;

@@ -5,7 +5,7 @@ import type { Database } from '../database/tables.js';
 import { TURN } from '../runs.js';
 import type { Outage } from './grader.worker.js';
 import { withdraw } from './withdraw.js';
-import { type Outcome, postpone, retryLater, type Work, waitOut } from './work.js';
+import { hasFault, isWhole, type Outcome, postpone, retryLater, type Work, waitOut } from './work.js';
 
 /** An outcome to store, or `no-score` for an attempt's sheet that has none, or else how the work is given back. */
 export type Next = Outcome | 'no-score' | ((db: Database, work: Work) => Promise<void>);
@@ -53,7 +53,7 @@ export function afterOutage(work: Work, { mayBeOwn }: Outage): Next {
 }
 
 export function afterOutcome(work: Work, outcome: Outcome): Next {
-  if ('refusal' in outcome || outcome.isWhole) return outcome;
+  if ('refusal' in outcome || isWhole(outcome)) return outcome;
   if (work.isSound) return isLastTry(work) ? retryLater : postpone;
-  return outcome.hasFault && !isLastTry(work) ? postpone : outcome;
+  return hasFault(outcome) && !isLastTry(work) ? postpone : outcome;
 }

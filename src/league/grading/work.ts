@@ -1,5 +1,6 @@
 // Verifying is work that lies in the database until its result does. Any server takes it, and any takes it over.
 import { randomUUID } from 'node:crypto';
+import type { ProblemCode } from '../../model/problems.js';
 import { insertAll } from '../database/insert-all.js';
 import type { Database, GradedEpisode, StoredRun } from '../database/tables.js';
 import { reviewChanges } from '../disputes/reviews.js';
@@ -39,11 +40,12 @@ export interface Graded {
   row: string;
   episodes: Pick<GradedEpisode, 'episode' | 'evidence' | 'verdict'>[];
   earlierSeals: string[];
-  /** Whether any episode went unchecked through a fault of the verifier's. */
-  hasFault: boolean;
-  /** Whether none did for that, or for want of an engine or a tool that works. */
-  isWhole: boolean;
+  /** Why episodes went unchecked: a fault of the verifier's, or the want of an engine or a tool that works. */
+  uncheckedFor: ProblemCode[];
 }
+
+export const isWhole = ({ uncheckedFor }: Graded) => uncheckedFor.length === 0;
+export const hasFault = ({ uncheckedFor }: Graded) => uncheckedFor.includes('verifier-fault');
 
 /** A sheet, or why there can be none, in words for the run's entrant. */
 export type Outcome = Graded | { refusal: string };
@@ -157,7 +159,7 @@ export function storeMeanwhile(db: Database, work: Work, { sheet, seal, row }: G
 /** An attempt with no score counts as 0, so this machine's fault is never the last word on one. */
 function isRetried({ kind, isOpen, failures }: Work, outcome: Outcome): boolean {
   if ('refusal' in outcome || isOpen) return false;
-  return kind === 'attempt' ? !outcome.isWhole : outcome.hasFault && failures < MOST_RETRIES;
+  return kind === 'attempt' ? !isWhole(outcome) : hasFault(outcome) && failures < MOST_RETRIES;
 }
 
 /** Stores the outcome of work that was done after that many `reviewChanges`. Gives false where it is out of date. */
@@ -180,7 +182,7 @@ export function finish(db: Database, work: Work, outcome: Outcome, reviews: numb
             sheet: outcome.sheet,
             seal: outcome.seal,
             row: outcome.row,
-            isSound: outcome.isWhole ? (1 as const) : (0 as const),
+            isSound: isWhole(outcome) ? (1 as const) : (0 as const),
           };
     const storing = claimed(tx, work).set({ ...done, ...result });
     if (!(await storing.executeTakeFirstOrThrow()).numUpdatedRows) return false;
