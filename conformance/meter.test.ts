@@ -1,17 +1,15 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agent, answer, KEY, PRICE, PRICES, startApi } from '../tests/meter/api.js';
 import { newPath, sheetOf, shortRubric } from '../tests/record/support.js';
 import { tempDir, tickproof } from '../tests/support/cli.js';
+import { writeCertificate } from './support.js';
 
 test('the meter speaks TLS to its API, and sends no key to one whose certificate it cannot trust', async () => {
   const cwd = tempDir();
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(cwd, name));
-  const subject = ['-subj', '/CN=api', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  const selfSigned = ['req', '-x509', '-newkey', 'ed25519', '-nodes', '-keyout', key, '-out', cert];
-  execFileSync('openssl', [...selfSigned, ...subject], { stdio: 'pipe' });
+  writeCertificate(key, cert);
   const api = await startApi(answer, { key: readFileSync(key), cert: readFileSync(cert) });
   const rubric = await shortRubric({ prices: PRICES });
   const args = ['record', '--agent', agent(), '--ticks', '20', '--rubric', rubric, '--meter', `openai=${api.url}/v1`];

@@ -38,3 +38,10 @@ export function condaBin(...packages) {
   }
   return join(prefix, 'bin');
 }
+
+/** Writes a key, and a certificate for 127.0.0.1 that it has signed itself. */
+export function writeCertificate(key, certificate) {
+  const subject = ['-subj', '/CN=loopback', '-addext', 'subjectAltName=IP:127.0.0.1'];
+  const selfSigned = ['req', '-x509', '-newkey', 'ed25519', '-nodes', '-keyout', key, '-out', certificate];
+  execFileSync('openssl', [...selfSigned, ...subject], { stdio: 'pipe' });
+}

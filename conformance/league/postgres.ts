@@ -1,22 +1,14 @@
 import { execFile } from 'node:child_process';
 import { chownSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
+import { freePort } from '../../tests/support/redis.js';
 
 const INSTALLED = '/usr/lib/postgresql';
 /** PostgreSQL refuses to run as root. */
 const NOBODY = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
-
-async function freePort() {
-  const server = createServer();
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** Starts Debian's PostgreSQL on loopback, until the test ends. `restart` stops it as a crash would. */
 export async function startPostgres() {
