@@ -3,7 +3,7 @@ import type { Files } from '../model/files.js';
 import { place } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { milliseconds, type VideoTable } from '../video/chunks.js';
-import type { Stretch } from '../video/sampling.js';
+import type { Flaw, Stretch } from '../video/sampling.js';
 import { chunkAt, openTimeline, type TimedChunk, type Timeline } from '../video/timeline.js';
 import type { Match } from './find/match.js';
 import { usualPlacements } from './find/usual-places.js';
@@ -37,8 +37,8 @@ export interface Scan {
   results: ScanResult[];
   discarded: DiscardedCandidate[];
   nearestMiss?: NearestMiss;
-  /** The first time, in seconds, from which frames are damaged, so that a screen may have gone unseen. */
-  damagedFrom?: number;
+  /** The first time, in seconds, from which frames have each flaw, so that a screen may have gone unseen. */
+  flawedFrom: Map<Flaw, number>;
   /** No sampled frame had a picture in it. */
   blank: boolean;
 }
@@ -101,9 +101,9 @@ async function scanStretches(
   const findings = new Set<Finding>();
   let hasPicture = false;
   let nearestMiss: NearestMiss | undefined;
-  let damagedFrom: number | undefined;
-  const onDamage = (fromMs: number) => {
-    damagedFrom = Math.min(damagedFrom ?? Number.POSITIVE_INFINITY, fromMs / 1000);
+  const flawedFrom: Scan['flawedFrom'] = new Map();
+  const onFlaw = (flaw: Flaw, fromMs: number) => {
+    flawedFrom.set(flaw, Math.min(flawedFrom.get(flaw) ?? Number.POSITIVE_INFINITY, fromMs / 1000));
   };
   for (const stretch of stretches) {
     const layoutAt = (timeMs: number) => footage.layoutOf(chunkAt(stretch.timeline, timeMs) as TimedChunk);
@@ -114,7 +114,7 @@ async function scanStretches(
     const follower = { tracks, findings, playNeededMs, stretchStartMs: stretch.startMs, confirm };
     const counting = { ...context, stretch, clipAt, findings };
     let previousMs = stretch.startMs;
-    for await (const batch of footage.samples(stretch, screens, onDamage)) {
+    for await (const batch of footage.samples(stretch, screens, onFlaw)) {
       foreseen = foresee(batch, screens);
       for (const [timeMs, sample] of batch) {
         signal?.throwIfAborted();
@@ -136,7 +136,7 @@ async function scanStretches(
     results: inOrder.filter(isResult),
     discarded: inOrder.filter((finding) => 'cause' in finding),
     nearestMiss,
-    damagedFrom,
+    flawedFrom,
     blank: !hasPicture && !inOrder.some((finding) => isResult(finding) || finding.doubt),
   };
 }

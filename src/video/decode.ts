@@ -2,11 +2,13 @@ import type { Readable } from 'node:stream';
 import { splitIntoRuns } from '../model/collections.js';
 import type { Frame } from '../model/engine.js';
 import { LIMITS } from '../model/limits.js';
+import type { Size } from '../model/region.js';
 import { byteReader } from '../system/streams.js';
 import { followsOn, IS_WANTED, selectPackets, streamOf, timeOfStamp } from './feed.js';
 import { type FfmpegInput, fileUrl, runFfmpeg, uncropped, unlessFileIsAtFault } from './ffmpeg.js';
 import { THREADS } from './lanes.js';
 import type { PathCache } from './path-cache.js';
+import { readStamps, stamping } from './stamps.js';
 import { latest, type TimedChunk } from './timeline.js';
 
 /** What is made of each chosen frame. */
@@ -18,6 +20,8 @@ export interface View<T> {
   take(picture: Buffer): T | Promise<T>;
   /** Is told that some of the pictures may be wrong, since the decoder met damage. */
   onDamage?(): void;
+  /** Is told the time of each frame whose size is not that of its chunk. */
+  onResized?(timeMs: number): void;
 }
 
 /** Whole frames in RGB at the given size. The flags give the same bytes on every processor. */
@@ -39,6 +43,7 @@ export interface Wanted {
 interface Pass {
   input: FfmpegInput;
   stdin?: Iterable<Uint8Array>;
+  size: Size;
   choose: string;
   /** The time in the timeline of the frame with this stamp, if it is one that was asked for. */
   timeOf(stamp: number): number | undefined;
@@ -54,6 +59,8 @@ interface Pass {
 const SAFE_SEEKS: Record<string, string[]> = { matroska: ['-fflags', '+ignidx'], mov: [] };
 /** Keeps a filter within the length of one argument. */
 const TIMES_AT_ONCE = 1000;
+/** A container may round its stream's sides. Within this share of them, a frame has its chunk's size. */
+const SIZE_SLACK = 0.05;
 
 /**
  * Decodes exactly these frames, in full. One that will not decode is left out.
@@ -89,6 +96,7 @@ export async function decodeFromFile<T>(
       const some = times.slice(first, first + TIMES_AT_ONCE);
       const [fromMs = 0, toMs = 0] = [some[0], some.at(-1)];
       const pass = {
+        size: chunk,
         choose: `trim=end_pts=${toMs + shiftMs + 2},select='${oneOf(some.map((time) => time + shiftMs))}'`,
         timeOf: (stamp: number) => nearestFrame(chunk, stamp - shiftMs, fromMs, toMs),
         lengthMs: toMs - chunk.startMs,
@@ -129,6 +137,7 @@ export async function decodeQuickly<T>(
     const copies = new Map<number, number>();
     const pass = {
       input: { source: 'pipe:0', format: 'matroska', options },
+      size: run[0].chunk,
       choose: `select='${IS_WANTED}'`,
       timeOf: (stamp: number) => (asked.has(timeOfStamp(stamp)) ? timeOfStamp(stamp) : undefined),
       lengthMs: (run.at(-1) ?? run[0]).chunk.endMs - run[0].chunk.startMs,
@@ -145,10 +154,11 @@ export async function decodeQuickly<T>(
   return frames;
 }
 
-async function decode<T>({ input, stdin, choose, timeOf, lengthMs }: Pass, view: View<T>): Promise<Map<number, T>> {
+async function decode<T>(pass: Pass, view: View<T>): Promise<Map<number, T>> {
+  const { input, stdin, size, choose, timeOf, lengthMs } = pass;
   const decoder = ['-threads', `${THREADS}`, '-max_pixels', `${LIMITS.framePixels}`, '-noautorotate'];
-  const stamp = "metadata=add:key=seen:value=1,metadata=print:key=seen:file='pipe\\:3'";
-  const filters = `[0:V:0]settb=1/1000,${choose},${view.filters},${stamp},setpts=N`;
+  const isResized = `gt(max(abs(w/${size.width}-1),abs(h/${size.height}-1)),${SIZE_SLACK})`;
+  const filters = `[0:V:0]settb=1/1000,${choose},${stamping(isResized)},${view.filters},setpts=N`;
   const options = ['-copyts', '-filter_complex_threads', '1', '-filter_complex', filters, '-an', '-sn'];
   const raw = ['-fps_mode', 'passthrough', '-threads', '1', '-flush_packets', '0', '-f', 'rawvideo'];
   const job = {
@@ -160,11 +170,13 @@ async function decode<T>({ input, stdin, choose, timeOf, lengthMs }: Pass, view:
   try {
     const { output, side, isDamaged } = await runFfmpeg(job, (stdout) => takeAll(stdout, view), stdin);
     if (isDamaged) view.onDamage?.();
-    const stamps = [...side.matchAll(/^frame:\d+ +pts:(\S+)/gm)];
+    const stamps = readStamps(side);
     if (stamps.length !== output.length) return frames;
-    output.forEach((frame, n) => {
-      const time = timeOf(Number(stamps[n]?.[1]));
-      if (time !== undefined) frames.set(time, frame);
+    stamps.forEach(({ stamp, isMarked }, n) => {
+      const time = timeOf(stamp);
+      if (time === undefined) return;
+      frames.set(time, output[n] as T);
+      if (isMarked) view.onResized?.(time);
     });
   } catch (error) {
     unlessFileIsAtFault(error);

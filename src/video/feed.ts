@@ -53,7 +53,9 @@ export function selectPackets(chunk: PlainChunk, times: readonly number[]): Sele
 
 /** Whether a decoder that has had one selection can go on to the next. */
 export function followsOn(before: Selection, { chunk, places: [first = 0] }: Selection): boolean {
-  return before.chunk.coding === chunk.coding && ((chunk.packets.roles[first] as number) & ROLE.fresh) !== 0;
+  const role = chunk.packets.roles[first] as number;
+  if (before.chunk.coding !== chunk.coding || !(role & ROLE.fresh)) return false;
+  return !(role & ROLE.bare && before.chunk.packets.roles.some((each) => each & ROLE.newSets));
 }
 
 /**

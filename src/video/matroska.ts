@@ -4,7 +4,7 @@ import { digestOf } from '../model/digest.js';
 import type { Size } from '../model/region.js';
 import { type Element, elementAt, ID } from './ebml.js';
 import { type Peek, peekAt } from './peek.js';
-import { type RoleReader, roleReader } from './roles.js';
+import { dependentKeys, ROLE, type RoleReader, roleReader } from './roles.js';
 
 /** A file's packets in the order in which they are decoded. */
 export interface Packets {
@@ -145,6 +145,7 @@ function readFile(reader: Reader, size: number): PlainFile {
   insist(rising.every((stamp, n) => stamp !== rising[n - 1]));
   const risingAt = (n: number) => rising[Math.max(0, Math.min(n, rising.length - 1))] as number;
   insist(stamps.every((stamp, n) => stamp >= risingAt(n - MOST_REORDERED) && stamp <= risingAt(n + MOST_REORDERED)));
+  for (const place of dependentKeys(roles)) roles[place] = ROLE.bare;
   const { codec, settings, width, height, bytes } = track;
   const packets = {
     track: bytes,

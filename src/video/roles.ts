@@ -8,7 +8,17 @@ export const ROLE = {
   fresh: 2,
   /** No other packet needs it. */
   spare: 4,
+  /** It has a parameter set that is not in its file's header. Later packets may go on using that. */
+  newSets: 8,
+  /** It is a keyframe with no parameter set of its own. */
+  bare: 16,
 };
+
+/** The places of the keyframes that may use an earlier packet's parameter sets, so that decoding cannot start there. */
+export function dependentKeys(roles: readonly number[]): number[] {
+  const first = roles.findIndex((role) => role & ROLE.newSets);
+  return first < 0 ? [] : roles.flatMap((role, place) => (place > first && role & ROLE.bare ? place : []));
+}
 
 /** The role of the packet between two places in a file. */
 export type RoleReader = (peek: Peek, start: number, end: number, isKey: boolean) => number;
@@ -43,16 +53,21 @@ export function roleReader(codec: string, settings: Buffer): RoleReader {
   // Above the lowest of several layers in time, a frame may need one that is marked as spare.
   const isLayered = codec === 'hevc' && (((settings[lengthAt] ?? 0) >> 3) & 7) !== 1;
   return (peek, start, end, isKey) => {
-    const key = isKey ? ROLE.key : 0;
+    let marks = isKey ? ROLE.key | ROLE.bare : 0;
     let isNeeded = isLayered;
     for (let at = start, n = 0; at + width < end && n < MOST_UNITS; n++) {
       const head = peek(at, width + 1);
       const first = head[width] as number;
       const role = roleOf(first);
-      if (role !== undefined) return key | (isNeeded ? role & ~ROLE.spare : role);
-      isNeeded ||= isParameterSet(first);
-      at += width + head.readUIntBE(0, width);
+      if (role !== undefined) return marks | (isNeeded ? role & ~ROLE.spare : role);
+      const length = head.readUIntBE(0, width);
+      if (isParameterSet(first)) {
+        const isKnown = length <= settings.length && settings.includes(peek(at + width, length));
+        marks = (marks & ~ROLE.bare) | (isKnown ? 0 : ROLE.newSets);
+        isNeeded = true;
+      }
+      at += width + length;
     }
-    return key;
+    return marks;
   };
 }

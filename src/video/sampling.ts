@@ -14,11 +14,14 @@ export interface Stretch {
   endMs: number;
 }
 
+/** Why a screen may go unseen. A frame that is `resized` is looked at as if it had its chunk's size. */
+export type Flaw = 'damaged' | 'resized';
+
 export interface Sampling<T> {
   paths: PathCache;
   viewOf(chunk: TimedChunk): Promise<View<T>>;
-  /** Is told the time from which some frames are damaged, so that a screen may have gone unseen. */
-  onDamage?(fromMs: number): void;
+  /** Is told the time from which some frames have a flaw. */
+  onFlaw?(flaw: Flaw, fromMs: number): void;
   /** Decodes every frame in full, and each chunk by itself. The quicker ways are tested against this. */
   plain?: boolean;
 }
@@ -80,8 +83,9 @@ function joinSegments(segments: [Segment, ...Segment[]]): Segment {
 }
 
 async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: Sampling<T>): Promise<[number, T][]> {
-  const { paths, plain, onDamage } = sampling;
-  const view = await sampling.viewOf((segments[0] as Segment).chunk);
+  const { paths, plain, onFlaw } = sampling;
+  const onResized = (timeMs: number) => onFlaw?.('resized', timeMs);
+  const view = { ...(await sampling.viewOf((segments[0] as Segment).chunk)), onResized };
   const samples = new Map<number, T>();
   const add = (more: Map<number, T>) => {
     for (const [time, sample] of more) samples.set(time, sample);
@@ -98,7 +102,7 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
     async () => {
       if (!plain) add(await decodeUndamaged(paths, missing(...cheapestFrames(segments)), view));
       for (const { chunk, fromMs, times } of missing().filter(({ times }) => times.length > 0)) {
-        add(await decodeFromFile(paths, chunk, times, { ...view, onDamage: () => onDamage?.(fromMs) }));
+        add(await decodeFromFile(paths, chunk, times, { ...view, onDamage: () => onFlaw?.('damaged', fromMs) }));
       }
     },
   );
@@ -115,7 +119,7 @@ async function sampleBatch<T>(stretch: Stretch, segments: Segment[], sampling: S
     segments,
     inOrder.map(([time]) => time),
   );
-  if (unseenMs !== undefined) onDamage?.(unseenMs);
+  if (unseenMs !== undefined) onFlaw?.('damaged', unseenMs);
   return inOrder;
 }
 

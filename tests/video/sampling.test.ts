@@ -62,10 +62,9 @@ async function open(...chunks: string[]) {
 /** Every sample of a recording that is not damaged. */
 async function samplesOf({ movie, paths }: Awaited<ReturnType<typeof open>>, view = NUMBER) {
   const stretch = { timeline: movie, startMs: 0, endMs: movie.at(-1).endMs };
-  const onDamage = () => expect.unreachable('It is not damaged.');
+  const onFlaw = () => expect.unreachable('It has no flaw.');
   const samples: [time: number, number][] = [];
-  for await (const batch of sampleStretch(stretch, { paths, viewOf: async () => view, onDamage }))
-    samples.push(...batch);
+  for await (const batch of sampleStretch(stretch, { paths, viewOf: async () => view, onFlaw })) samples.push(...batch);
   return samples;
 }
 

@@ -11,6 +11,7 @@ import { CAUSES, type DiscardedCandidate, type NearestMiss, type ScanResult } fr
 import type { OpenFootage } from '../../screens/scan/footage.js';
 import { type Scan, scanRecording } from '../../screens/scan.js';
 import { recordingSeconds, type VideoTable } from '../../video/chunks.js';
+import type { Flaw } from '../../video/sampling.js';
 import { openTimeline } from '../../video/timeline.js';
 import type { CapturedEpisode, LadderFindings } from '../kind.js';
 import { findBreaks, findGaps, type Gap } from './gaps.js';
@@ -51,7 +52,7 @@ export async function gradeScreens(
   openFootage?: OpenFootage,
 ): Promise<LadderFindings> {
   const table = tableOf(episode);
-  const { payment, discarded, nearestMiss, damagedFrom, blank } = await scanEpisode(
+  const { payment, discarded, nearestMiss, flawedFrom, blank } = await scanEpisode(
     episode,
     rules,
     screenshots,
@@ -86,7 +87,7 @@ export async function gradeScreens(
   const open = [
     ...findDoubts(rules, payment, discarded),
     ...findJump(episode, rules, payment, allGaps),
-    ...findDamage(payment, damagedFrom),
+    ...findFlaws(payment, flawedFrom),
   ];
   const hint = AUDIT_POINTERS.lookAndSettle;
   const doubts = open.flatMap(({ seconds, thumbnail }, n) =>
@@ -168,11 +169,18 @@ function findJump(
     }));
 }
 
-/** A decoder makes up what it cannot decode, and so may have smeared a win. */
-function findDamage({ ladder }: Payment<ScanResult>, seconds: number | undefined) {
-  if (seconds === undefined || ladder.every(({ status }) => status === 'earned')) return [];
-  const cause = 'or later, some frames of the recording are damaged. They may have shown a win.';
-  return [{ code: 'win-unconfirmed' as const, seconds, thumbnail: undefined, cause }];
+const FLAWS: [Flaw, string][] = [
+  ['damaged', 'or later, some frames of the recording are damaged. They may have shown a win.'],
+  ['resized', "the recording's frames have changed their size. A win may have been missed from there on."],
+];
+
+/** A decoder makes up what it cannot decode, and a screen in a resized frame may be out of the search's reach. */
+function findFlaws({ ladder }: Payment<ScanResult>, flawedFrom: Map<Flaw, number>) {
+  if (ladder.every(({ status }) => status === 'earned')) return [];
+  return FLAWS.flatMap(([flaw, cause]) => {
+    const seconds = flawedFrom.get(flaw);
+    return seconds === undefined ? [] : [{ code: 'win-unconfirmed' as const, seconds, thumbnail: undefined, cause }];
+  });
 }
 
 function seen({ seconds, screen, frames }: NearestMiss) {

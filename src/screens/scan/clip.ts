@@ -31,10 +31,7 @@ export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
   /** The frames that may yet be asked for. `window` names the regions and the size that they were decoded for. */
   let held: { window: string; timeMs: number; frame: DecodedFrame }[] = [];
 
-  /** A clip is decoded at the size of its first frame's chunk. */
-  function sizeOfClip(sampleMs: number): Size {
-    return chunkAt(stretch.timeline, chooseFrames(stretch, sampleMs).timesMs[0] ?? sampleMs) as TimedChunk;
-  }
+  const sizeAt = (timeMs: number): Size => chunkAt(stretch.timeline, timeMs) as TimedChunk;
 
   /** The frames of as many of these clips as there is room for. */
   function framesAhead(samplesMs: number[], { width, height }: Size): number[] {
@@ -52,12 +49,12 @@ export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
   return async (sampleMs, kept, laterMs = []) => {
     const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
     const windowIn = ({ width, height }: Size) => `${enclose(kept)} ${width}x${height}`;
-    const window = windowIn(sizeOfClip(sampleMs));
+    const window = windowIn(sizeAt(sampleMs));
     const frameAt = (ms: number) => held.find((each) => each.window === window && each.timeMs === ms)?.frame;
     if (!timesMs.every(frameAt)) {
       held = held.filter((each) => each.window !== window && each.timeMs > sampleMs + REACH_MS);
-      const alikeMs = laterMs.filter((ms) => windowIn(sizeOfClip(ms)) === window);
-      const aheadMs = framesAhead(alikeMs, toPixels(enclose(kept), sizeOfClip(sampleMs)));
+      const alikeMs = laterMs.filter((ms) => windowIn(sizeAt(ms)) === window);
+      const aheadMs = framesAhead(alikeMs, toPixels(enclose(kept), sizeAt(sampleMs)));
       const wanted = [...new Set([...timesMs, ...aheadMs])].sort((a, b) => a - b);
       for (const [timeMs, frame] of await footage.frames(wanted, kept)) held.push({ window, timeMs, frame });
     }

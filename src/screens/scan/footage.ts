@@ -1,10 +1,10 @@
-import { groupBy, remembered } from '../../model/collections.js';
+import { groupBy, remembered, splitIntoRuns } from '../../model/collections.js';
 import type { Files } from '../../model/files.js';
 import { enclose, type Region, type Size, toPixels, WHOLE } from '../../model/region.js';
 import { cropView, planeView, withoutRepeats } from '../../video/crops.js';
-import { decodeExactly } from '../../video/decode.js';
+import { decodeExactly, type Wanted } from '../../video/decode.js';
 import { openPathCache, type PathCache } from '../../video/path-cache.js';
-import { type Stretch, sampleStretch } from '../../video/sampling.js';
+import { type Sampling, type Stretch, sampleStretch } from '../../video/sampling.js';
 import { chunkAt, type TimedChunk, type Timeline } from '../../video/timeline.js';
 import { measureLayout } from '../find/bars.js';
 import { onPixels } from '../find/cutout.js';
@@ -16,11 +16,11 @@ import { samplerFor, type TimedSample } from './sample.js';
 /** All that a scan asks of a recording's pictures. */
 export interface Footage {
   layoutOf(chunk: TimedChunk): Promise<FrameLayout>;
-  /** In batches. `onDamage` is told the time from which some frames are damaged. */
+  /** In batches. */
   samples(
     stretch: Stretch,
     screens: readonly KnownScreen[],
-    onDamage: (fromMs: number) => void,
+    onFlaw: Sampling<unknown>['onFlaw'],
   ): AsyncIterable<TimedSample[]>;
   /** The frames at rising times, with as much of each as holds these regions. One that does not decode is left out. */
   frames(timesMs: readonly number[], kept: Region[]): Promise<Map<number, DecodedFrame>>;
@@ -44,12 +44,12 @@ export function openFootage(files: Files, timeline: Timeline, { plain = false } 
   };
   return {
     layoutOf,
-    samples(stretch, screens, onDamage) {
+    samples(stretch, screens, onFlaw) {
       const viewIn = remembered((layout: FrameLayout) => {
         const { crops, take } = samplerFor(screens, layout);
         return withoutRepeats(planeView(layout, crops, take));
       });
-      return sampleStretch(stretch, { paths, viewOf: async (chunk) => viewIn(await layoutOf(chunk)), onDamage, plain });
+      return sampleStretch(stretch, { paths, viewOf: async (chunk) => viewIn(await layoutOf(chunk)), onFlaw, plain });
     },
     frames: (timesMs, kept) => decodeFrames(paths, timeline, timesMs, kept),
     async close() {
@@ -60,19 +60,22 @@ export function openFootage(files: Files, timeline: Timeline, { plain = false } 
 }
 
 async function decodeFrames(paths: PathCache, timeline: Timeline, timesMs: readonly number[], kept: Region[]) {
-  const size = chunkAt(timeline, timesMs[0] ?? 0) as TimedChunk;
+  const byChunk = groupBy(timesMs, (ms) => chunkAt(timeline, ms) as TimedChunk);
+  const wanted = Array.from(byChunk, ([chunk, times]) => ({ chunk, times }));
+  const isAlike = ({ chunk: a }: Wanted, { chunk: b }: Wanted) => a.width === b.width && a.height === b.height;
+  const frames = new Map<number, DecodedFrame>();
+  for (const run of splitIntoRuns(wanted, isAlike)) {
+    for (const [ms, frame] of await decodeExactly(paths, run, keptView(run[0].chunk, kept))) frames.set(ms, frame);
+  }
+  return frames;
+}
+
+function keptView(size: Size, kept: Region[]) {
   const box = toPixels(enclose(kept), size);
   const window = onPixels(enclose(kept), size);
   const part = { ...shrink(box, MOST_PIXELS), region: window };
   const thumbnail = { ...shrink(size, THUMBNAIL_PIXELS), region: WHOLE };
-
-  const view = cropView(size, [part, thumbnail], (cut) => ({ part: cut(part), window, thumbnail: cut(thumbnail) }));
-  const byChunk = groupBy(timesMs, (ms) => chunkAt(timeline, ms) as TimedChunk);
-  return decodeExactly(
-    paths,
-    [...byChunk].map(([chunk, times]) => ({ chunk, times })),
-    view,
-  );
+  return cropView(size, [part, thumbnail], (cut) => ({ part: cut(part), window, thumbnail: cut(thumbnail) }));
 }
 
 function shrink({ width, height }: Size, pixels: number): Size {
