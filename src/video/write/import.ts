@@ -4,11 +4,11 @@ import { text } from 'node:stream/consumers';
 import { EvidenceError, errnoOf, TickproofError, UnscoredError, UsageError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { causeOf } from '../../system/user-file.js';
-import { FfmpegError, type FfmpegInput, fileUrl, runFfmpeg, uncropped } from '../ffmpeg.js';
+import { FfmpegError, fileUrl, runFfmpeg } from '../ffmpeg.js';
 import { dependentKeys } from '../roles.js';
-import { readStamps, stamping } from '../stamps.js';
 import { detectContainer } from './container.js';
-import { EVEN_SIDES, encoding, FINE, numberedFiles, numberedIn } from './encoding.js';
+import { encodeBySize, encodeSpan } from './encode-again.js';
+import { type ImportSource, ORIGIN_MS, writeChunks } from './import-source.js';
 import { probe } from './probe.js';
 import { isPlain, type Span, splitIntoSpans } from './spans.js';
 import { assembleVideo, type Indexed, indexFiles, type WrittenVideo } from './table.js';
@@ -19,99 +19,14 @@ export interface ImportOptions {
   onNotice?(notice: string): void;
 }
 
-interface ImportSource {
-  input: FfmpegInput;
-  /** Which of its video tracks. */
-  track: number;
-  scratch: string;
-  chunkSeconds: number;
-  /** The time of each frame that a player shows, in milliseconds, rising. */
-  times: number[];
-}
-
-/** The files of one run of ffmpeg, with what it said on the side channel. */
-interface Written {
-  paths: string[];
-  side: string;
-}
-
-/** Where the first frame is put, in milliseconds. Matroska would shift a file with any timestamp below 0. */
-const ORIGIN_MS = 1_000_000;
 /** Each holds a few whole frames. */
 const DECODERS_AT_ONCE = 4;
-/** Each is decoded from the recording's start, since a seek may pass over the settings that it needs. */
-const MOST_SIZES = 20;
-
-async function write(
-  { input, track, scratch, times }: ImportSource,
-  options: string[],
-  seek: string[] = [],
-): Promise<Written> {
-  const folder = mkdtempSync(join(scratch, 'chunks-'));
-  const offset = ['-itsoffset', `${Math.round((ORIGIN_MS - (times[0] ?? 0)) * 1000)}us`];
-  const outputs = [numberedFiles(folder, ['-copyts', '-map', `0:V:${track}`, ...options])];
-  const { isDamaged, side } = await runFfmpeg(
-    { inputs: [{ ...input, options: [...seek, ...offset, ...(await uncropped())] }], outputs, seconds: null },
-    text,
-  );
-  // Encoded again, what the decoder made up would pass for a sound picture.
-  if (isDamaged) {
-    const hint = 'If there is no sound copy, "ffmpeg -i FILE video.mkv" converts it as it is, damage and all.';
-    throw new UsageError('it is damaged, and some of its frames do not decode', { hint });
-  }
-  return { paths: numberedIn(folder), side };
-}
-
-interface Part {
-  fromMs: number;
-  toMs?: number;
-  seek?: string[];
-  /** Its frames keep their size. Otherwise they get that of the first one decoded, which may be before the part. */
-  hasOneSize?: boolean;
-}
-
-/** Stamps count from the recording's first frame. Each that begins a new size or kind of picture is marked. */
-function encode(source: ImportSource, { fromMs, toMs, seek, hasOneSize }: Part): Promise<Written> {
-  const at = (time: number) => `${Math.round((time - (source.times[0] ?? 0) + ORIGIN_MS) * 1000)}us`;
-  const trim = `trim=start=${at(fromMs - 0.5)}${toMs === undefined ? '' : `:end=${at(toMs + 0.5)}`}`;
-  const filters = `${trim},settb=1/1000,setpts=PTS-${ORIGIN_MS},${stamping('eq(n,0)')},${EVEN_SIDES}`;
-  const cuts = ['-segment_time', `${source.chunkSeconds}`, '-initial_offset', `${ORIGIN_MS}ms`];
-  const scaling = hasOneSize ? ['-noautoscale'] : [];
-  return write(source, ['-vf', filters, ...scaling, ...encoding(FINE), '-enc_time_base', '1/1000', ...cuts], seek);
-}
-
-async function encodeSpan(source: ImportSource, { times }: Span): Promise<string[]> {
-  const [first = 0, from = 0, to = 0] = [source.times[0], times[0], times.at(-1)];
-  const seek = from > first ? ['-seek_timestamp', '1', '-noaccurate_seek', '-ss', `${Math.floor(from)}ms`] : [];
-  return (await encode(source, { fromMs: from, toMs: to, seek })).paths;
-}
-
-/** Each size of picture gets chunks of its own, since a screen that was scaled to the first size may not be found. */
-async function encodeBySize(source: ImportSource): Promise<string[]> {
-  const [first = 0] = source.times;
-  // In AVI and Ogg a decoded frame is stamped a little later than its packet, so no end is cut off.
-  const whole = await encode(source, { fromMs: first });
-  const starts = readStamps(whole.side).flatMap(({ stamp, isMarked }) => (isMarked ? first + stamp : []));
-  if (starts.length <= 1) return whole.paths;
-  if (starts.length > MOST_SIZES) {
-    const hint = 'Convert it with ffmpeg, scaling or padding its pictures to one size.';
-    throw new UsageError(`it must be encoded again, and changes its size more than ${MOST_SIZES - 1} times`, { hint });
-  }
-  for (const path of whole.paths) rmSync(path);
-  const paths = [];
-  for (const [n, fromMs] of starts.entries()) {
-    const next = starts[n + 1];
-    const toMs = next === undefined ? undefined : next - 1;
-    paths.push(...(await encode(source, { fromMs, toMs, hasOneSize: true })).paths);
-  }
-  return paths;
-}
 
 /** Copies the packets, but for the few around an edit, which cannot be shown without frames that it hides. */
 async function cut(source: ImportSource, spans: Span[]): Promise<string[]> {
   let packets = 0;
   const ends = spans.map((span) => (packets += span.packets));
-  const { paths: copies } = await write(source, ['-c', 'copy', '-segment_frames', ends.join()]);
+  const { paths: copies } = await writeChunks(source, ['-c', 'copy', '-segment_frames', ends.join()]);
   const paths = [];
   for (const [n, span] of spans.entries()) {
     if (isPlain(span)) paths.push(...copies.slice(n, n + 1));
