@@ -228,6 +228,20 @@ describe('an attempt that cannot be verified counts in its mean, and is tried ag
     await end();
     await scored(0);
   });
+
+  test('where it hangs and then fails, ever more rarely', async () => {
+    const end = hang(zip);
+    hasten({ 3600000: 1 });
+    await setGrading(id, unverified(2));
+    await scored(null).finally(() => hasten({}));
+    await end(Buffer.from('damaged'));
+    writeFileSync(zip, 'damaged');
+    await until(async () => (await gradingOf(id)).failures === 3, 'the try to fail');
+    await setGrading(id, { failures: 20, dueAt: 0 });
+    await until(async () => (await gradingOf(id)).failures === 21, 'the next try to fail');
+    expect((await gradingOf(id)).dueAt - Date.now()).toBeGreaterThan(24 * 3600_000);
+    await triedAgain();
+  });
 });
 
 test('the log names why an episode was not checked', async () => {

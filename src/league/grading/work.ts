@@ -148,12 +148,14 @@ export async function waitOut(db: Database, work: Work): Promise<void> {
     .execute();
 }
 
-/** Gives a run that has no sheet this one, for as long as the work on it goes on. */
-export function storeMeanwhile(db: Database, work: Work, { sheet, seal, row }: Graded): Promise<void> {
-  return db.transaction().execute(async (tx) => {
-    const stored = { sheet, seal, row, revision: await nextRevision(tx), verifiedAt: Date.now() };
+/** Gives a run that has no sheet this one, for as long as the work on it goes on. Nobody waits for it any longer. */
+export async function storeMeanwhile(db: Database, work: Work, { sheet, seal, row }: Graded): Promise<void> {
+  const turn = TURN.retry;
+  await db.transaction().execute(async (tx) => {
+    const stored = { sheet, seal, row, turn, revision: await nextRevision(tx), verifiedAt: Date.now() };
     await claimed(tx, work).set(stored).execute();
   });
+  work.turn = turn;
 }
 
 /** An attempt with no score counts as 0, so this machine's fault is never the last word on one. */
