@@ -37,9 +37,12 @@ async function bundleOf(n) {
   return zipOf([...membersOf(run), { name: '.DS_Store', data: randomBytes(1 << 20) }]);
 }
 
-async function uploadStart({ out, child }) {
+async function uploadStart({ out, child, done }) {
   const logged = out.stderr.length;
-  while (!out.stderr.includes('"method":"PUT"', logged)) await once(child.stderr, 'data');
+  while (!out.stderr.includes('"method":"PUT"', logged)) {
+    if (child.exitCode !== null) throw new Error(`The server has stopped: ${out.stderr.slice(-2000)}`);
+    await Promise.race([once(child.stderr, 'data'), done]);
+  }
 }
 
 /** Sends a bundle with no fault, to find how long each phase takes on this machine. */

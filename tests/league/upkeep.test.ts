@@ -245,12 +245,12 @@ describe('an attempt that cannot be verified counts in its mean, and is tried ag
 });
 
 test('the log names why an episode was not checked', async () => {
-  const run = await liveRun({ rubric: short, witnessed: false, agent: { name: 'later' } });
+  const run = await liveRun({ rubric: short, witnessed: false, agent: { name: 'newer' } });
   const episode = readdirSync(run).find((name) => name.startsWith('lamps'));
   editJson(join(run, episode, 'episode.json'), ({ replay }) => Object.assign(replay, { version: '99' }));
   const { id } = await submitted(await reseal(run));
   await logs(`"run":"${id}","failures":0,"cause":"An episode was not checked: engine-version."`);
-  expect((await rowNamed('later')).score).toBe(null);
+  expect((await rowNamed('newer')).score).toBe(null);
 });
 
 test('a submission that hangs is ended after a day, and one that is withdrawn leaves the board until it is taken back', async () => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { submitBundle } from '../../src/league/client/submit.js';
 import { digestOf } from '../../src/model/digest.js';
 import { authorization, call } from '../../src/record/league/client.js';
@@ -20,18 +20,6 @@ async function expectPage(path) {
   expect(response.status, path).toBe(200);
   expect(await response.text(), path).not.toMatch(CRASH);
 }
-
-const failuresLogged = () =>
-  (server.out.stdout + server.out.stderr).split('\n').filter((line) => /failed|"level":50|^\s+at /.test(line));
-
-afterAll(async () => {
-  await expectPage('report.json');
-  await expectPage('');
-  expect(server.child.exitCode).toBe(null);
-  // A run may ask for a version of its game that the league lacks, of which the operator is told.
-  const faults = failuresLogged().filter((line) => !line.includes('"An episode was not checked: engine-version."'));
-  expect(faults).toEqual([]);
-});
 
 /** Submits a bundle, and checks that the league scores it as `verify` does. */
 async function sheetFor(bytes) {
@@ -101,3 +89,13 @@ mutations(
     return status;
   },
 );
+
+test('the league has come through all of them, with no fault of its own', async () => {
+  await expectPage('report.json');
+  await expectPage('');
+  expect(server.child.exitCode).toBe(null);
+  const logged = (server.out.stdout + server.out.stderr).split('\n');
+  const failures = logged.filter((line) => /failed|"level":50|^\s+at /.test(line));
+  // A run may ask for a version of its game that the league lacks, of which the operator is told.
+  expect(failures.filter((line) => !line.includes('"An episode was not checked: engine-version."'))).toEqual([]);
+});

@@ -4,7 +4,7 @@ import type { Piscina } from 'piscina';
 import { describeError, UsageError } from '../../model/errors.js';
 import { aliasesOf, type Rubric } from '../../model/rubric.js';
 import { withheld } from '../../model/withheld.js';
-import { jobCount, startThreads } from '../../system/threads.js';
+import { jobCount } from '../../system/threads.js';
 import { after, within } from '../../system/within.js';
 import type { EngineOptions } from '../../verify/options.js';
 import type { QueueKeySource } from '../../verify/queue/key.js';
@@ -14,6 +14,7 @@ import type { League } from '../league.js';
 import { lendScratch } from '../lent-scratch.js';
 import { planOf } from '../play/plan.js';
 import { findRubric } from '../rubrics.js';
+import { startServerThreads } from '../threads.js';
 import { trustOf } from '../trust.js';
 import type { GradeJob } from './grade.js';
 import type { GraderData, Outage } from './grader.worker.js';
@@ -96,7 +97,7 @@ export async function addGrading(
   /** Each run has a thread to itself, so that one can be ended, or run out of memory, and harm no other. */
   async function onThread(job: GradeJob, signal: AbortSignal): Promise<Outcome | Outage> {
     if (isClosing) throw new Error('The server is stopping.');
-    threads ??= startThreads('grader', 1, {
+    threads ??= startServerThreads(app.log, 'grader', 1, {
       workerData,
       maxThreads: 2 * most + MORE_ASIDE,
       idleTimeout: IDLE_THREAD_MS,
@@ -115,7 +116,7 @@ export async function addGrading(
 
   /** It has a thread of its own, since all the others may hang. */
   async function standIn(job: GradeJob): Promise<Graded> {
-    const thread = await startThreads('grader', 1, { workerData });
+    const thread = await startServerThreads(app.log, 'grader', 1, { workerData });
     return lendScratch(scratch, job, (lent) => thread.run(lent, { name: 'gradeUnseen' })).finally(() =>
       thread.destroy(),
     );

@@ -49,7 +49,7 @@ export class Arena {
     /** The server's temporary folder. */
     readonly scratch: string,
   ) {
-    this.threads = playThreads(league);
+    this.threads = playThreads(league, log);
   }
 
   get canHost(): boolean {

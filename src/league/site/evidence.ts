@@ -8,13 +8,13 @@ import { withheld } from '../../model/withheld.js';
 import { count } from '../../model/wording.js';
 import { getIfThere } from '../../store/objects.js';
 import { VERSION } from '../../system/home.js';
-import { startThreads } from '../../system/threads.js';
 import type { EngineOptions } from '../../verify/options.js';
 import { Refusal } from '../http/refusal.js';
 import type { League } from '../league.js';
 import { lendScratch } from '../lent-scratch.js';
 import { openStore } from '../places.js';
 import { findRubric } from '../rubrics.js';
+import { startServerThreads } from '../threads.js';
 import type { ReplaysData, ReplaysJob } from './replays.worker.js';
 import type { RowGrading } from './standings.js';
 
@@ -40,7 +40,10 @@ export function evidenceServer(app: FastifyInstance, league: League, scratch: st
   async function make({ grading, prefix }: Omit<ReplaysJob, 'rubric'>): Promise<void> {
     const { rubric, screenshots } = await findRubric(league, grading.rubric);
     const job: ReplaysJob = { grading, prefix, rubric: { rubric, screenshots } };
-    thread ??= startThreads('replays', 1, { workerData, resourceLimits: { maxOldGenerationSizeMb: 2048 } });
+    thread ??= startServerThreads(app.log, 'replays', 1, {
+      workerData,
+      resourceLimits: { maxOldGenerationSizeMb: 2048 },
+    });
     const pool = await thread;
     const missed: number | undefined = await lendScratch(scratch, job, (lent) => pool.run(lent)).catch(
       (error: unknown) => {

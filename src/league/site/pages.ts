@@ -2,11 +2,11 @@ import type { FastifyInstance } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import type { Piscina } from 'piscina';
 import { FRONT } from '../../report/site/paths.js';
-import { startThreads } from '../../system/threads.js';
 import { repeat } from '../chores.js';
 import { takingTurns } from '../http/turns.js';
 import type { League } from '../league.js';
 import { currentRevision } from '../runs.js';
+import { startServerThreads } from '../threads.js';
 import { trustOf } from '../trust.js';
 import type { Page, PageAnswer, PageJob, PagesData } from './pages.worker.js';
 
@@ -38,7 +38,7 @@ export function pageServer(app: FastifyInstance, league: League) {
   });
 
   function onThread<Answer>(kind: string, name: string, task?: unknown): Promise<Answer> {
-    thread ??= startThreads('pages', 1, { workerData });
+    thread ??= startServerThreads(app.log, 'pages', 1, { workerData });
     const started = thread;
     return inTurn(kind, async () => (await started).run(task, { name }));
   }

@@ -12,6 +12,7 @@ import { runPaths } from '../../report/site/paths.js';
 import { siteLookup } from '../../report/site/site-files.js';
 import { publicDisputes } from '../disputes/disputes.js';
 import { openLeague } from '../folder.js';
+import type { League } from '../league.js';
 import type { Places } from '../places.js';
 import { findRubric } from '../rubrics.js';
 import { currentRevision } from '../runs.js';
@@ -45,14 +46,21 @@ export type PageAnswer = Page | RowGrading | null;
 const GZIP_LEVEL = 3;
 
 const { folder, places }: PagesData = workerData;
-const league = await openLeague(folder, places);
-const { db, settings } = league;
-const standings = remembered(() => standingsOf(league));
+let opened: League | undefined;
+const standingsIn = remembered(standingsOf);
 let site: (Omit<PageJob, 'path'> & { makerOf: ReturnType<typeof siteLookup> }) | undefined;
+
+/** A job opens it, since a thread that fails as it starts would leave the jobs that wait for it unanswered. */
+async function open(): Promise<League> {
+  opened ??= await openLeague(folder, places);
+  return opened;
+}
+
+const standings = async () => standingsIn(await open());
 
 /** Only a rubric of public arcade games, which tells nothing of the operator's machine or of how a save is read. */
 async function publicRubric({ rubric: digest, sheet }: RowGrading) {
-  const { rubric } = await findRubric(league, digest);
+  const { rubric } = await findRubric(await open(), digest);
   const isPlain = gamesOf(rubric).every(
     ([, rules]) => isReplayed(rules) && rules.engine === 'arcade' && !rules.heldOut,
   );
@@ -60,10 +68,10 @@ async function publicRubric({ rubric: digest, sheet }: RowGrading) {
 }
 
 async function detailsOf({ id }: ReportRun) {
-  const grading = (await standings().gradingOf(id)) as RowGrading;
+  const grading = (await (await standings()).gradingOf(id)) as RowGrading;
   const { run, rubric, sheet } = grading;
   const judgedBy = { trust: 'trust.json', rubric: (await publicRubric(grading)) && runPaths({ id }).rubric };
-  const disputes = await publicDisputes(db, run, rubric, () => sheet);
+  const disputes = await publicDisputes((await open()).db, run, rubric, () => sheet);
   const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
   return { sheet, replays, hasBundle: mayBundle(sheet), judgedBy, more: () => disputesSection(disputes) };
 }
@@ -71,9 +79,10 @@ async function detailsOf({ id }: ReportRun) {
 async function siteAt({ revision, trust }: PageJob) {
   if (site && site.revision >= revision && site.trust === trust) return site;
   site = undefined;
+  const { db, settings } = await open();
   // Requests that wait behind this one then need no ranking of their own.
   const latest = await currentRevision(db);
-  const report = await standings().report(JSON.parse(trust) as TrustFile);
+  const report = await (await standings()).report(JSON.parse(trust) as TrustFile);
   site = { revision: latest, trust, makerOf: siteLookup({ report, title: settings.title, detailsOf }) };
   return site;
 }
@@ -93,7 +102,7 @@ export default async function answer(job: PageJob): Promise<unknown> {
   const make = (await siteAt(job)).makerOf(job.path);
   if (make) return packed(await make());
   const name = /^runs\/([0-9a-f]{20})\//.exec(job.path)?.[1];
-  const grading = name && (await standings().gradingOf(name));
+  const grading = name && (await (await standings()).gradingOf(name));
   if (!grading) return null;
   const { bundle, replay, rubric } = runPaths({ id: grading.row });
   const rules = job.path === rubric && (await publicRubric(grading));
@@ -103,6 +112,7 @@ export default async function answer(job: PageJob): Promise<unknown> {
 }
 
 /** The answer to `/api/runs/ID`. */
-export const describeRun = async (run: string): Promise<unknown> => packed(JSON.stringify(await runView(db, run)));
+export const describeRun = async (run: string): Promise<unknown> =>
+  packed(JSON.stringify(await runView((await open()).db, run)));
 
-export const save = () => standings().save();
+export const save = async () => (await standings()).save();
