@@ -53,6 +53,7 @@ export const flagName: OptionNamer = (option) =>
 export function fail(error: unknown, code: ExitCode = EXIT.wrongCall): void {
   const path = error instanceof Error && 'path' in error ? `${error.path}: ` : '';
   if (error instanceof TickproofError) notice(`tickproof: ${error.describe(flagName)}`);
+  else if (error instanceof Error && 'port' in error) notice(`tickproof: ${error.message}.`);
   else if (errnoOf(error)?.match(/^E[A-Z]+$/)) notice(`tickproof: ${path}${causeOf(error)}.`);
   else notice(`tickproof: unexpected error: ${messageOf(error)} (TICKPROOF_DEBUG=1 shows where)`);
   if (process.env.TICKPROOF_DEBUG) console.error(error);
