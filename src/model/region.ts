@@ -7,6 +7,8 @@ export interface Size {
   height: number;
 }
 
+export const isSameSize = (a: Size, b: Size) => a.width === b.width && a.height === b.height;
+
 export const WHOLE: Region = [0, 0, 1, 1];
 
 /** A region as a rubric's schema has it. */

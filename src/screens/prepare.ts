@@ -2,7 +2,7 @@ import { groupBy } from '../model/collections.js';
 import { digestOf } from '../model/digest.js';
 import type { Frame } from '../model/engine.js';
 import { UsageError } from '../model/errors.js';
-import { intersect, place, toRegion, WHOLE } from '../model/region.js';
+import { intersect, isSameSize, place, toRegion, WHOLE } from '../model/region.js';
 import type { Screenshots, VideoRules } from '../model/rubric.js';
 import { crop, decodeImage, resize } from '../system/image.js';
 import { type Cutout, cutOut } from './find/cutout.js';
@@ -52,7 +52,7 @@ async function prepareScreen(
   const size = { width: screenshot.width, height: screenshot.height };
   const another = async (other: string) => {
     const frame = await decodeScreenshot(screenshots, other);
-    if (frame.width === size.width && frame.height === size.height) return frame;
+    if (isSameSize(frame, size)) return frame;
     const message = `${other} is ${frame.width}x${frame.height}, and ${like}, which shows the same screen, is ${size.width}x${size.height}.`;
     throw new UsageError(message, { hint: 'Take full screenshots, all at one size.' });
   };

@@ -1,6 +1,7 @@
 import { countBefore } from '../model/collections.js';
 import { EvidenceError } from '../model/errors.js';
 import type { Files } from '../model/files.js';
+import { isSameSize } from '../model/region.js';
 import { type Chunk, demuxerOf, measureLength, milliseconds, type VideoTable } from './chunks.js';
 import { type ChunkFile, type FrameIndex, indexFrames, indexWithFfmpeg } from './frame-index.js';
 import { inLanes, shareOut } from './lanes.js';
@@ -47,8 +48,7 @@ export async function openChunks(files: Files, folder: string, table: VideoTable
         let index = indexes[n] as FrameIndex;
         // The table may have been measured by ffmpeg, which mends some timestamps and takes the size from the stream,
         // not the container. So only its word rejects a chunk.
-        const hasSize = index.width === table.width && index.height === table.height;
-        if (index.packets && !(hasSize && fits(row, index)))
+        if (index.packets && !(isSameSize(index, table) && fits(row, index)))
           [index] = (await indexWithFfmpeg([chunks[n] as ChunkFile])) as [FrameIndex];
         placed.push(placeChunk(row, folder + row.file, index));
       }

@@ -46,17 +46,16 @@ export type PageAnswer = Page | RowGrading | null;
 const GZIP_LEVEL = 3;
 
 const { folder, places }: PagesData = workerData;
-let opened: League | undefined;
-const standingsIn = remembered(standingsOf);
+let opened: (League & { standings(): ReturnType<typeof standingsOf> }) | undefined;
 let site: (Omit<PageJob, 'path'> & { makerOf: ReturnType<typeof siteLookup> }) | undefined;
 
 /** A job opens it, since a thread that fails as it starts would leave the jobs that wait for it unanswered. */
-async function open(): Promise<League> {
-  opened ??= await openLeague(folder, places);
+async function open() {
+  if (opened) return opened;
+  const league = await openLeague(folder, places);
+  opened = { ...league, standings: remembered(() => standingsOf(league)) };
   return opened;
 }
-
-const standings = async () => standingsIn(await open());
 
 /** Only a rubric of public arcade games, which tells nothing of the operator's machine or of how a save is read. */
 async function publicRubric({ rubric: digest, sheet }: RowGrading) {
@@ -68,10 +67,11 @@ async function publicRubric({ rubric: digest, sheet }: RowGrading) {
 }
 
 async function detailsOf({ id }: ReportRun) {
-  const grading = (await (await standings()).gradingOf(id)) as RowGrading;
+  const { db, standings } = await open();
+  const grading = (await standings().gradingOf(id)) as RowGrading;
   const { run, rubric, sheet } = grading;
   const judgedBy = { trust: 'trust.json', rubric: (await publicRubric(grading)) && runPaths({ id }).rubric };
-  const disputes = await publicDisputes((await open()).db, run, rubric, () => sheet);
+  const disputes = await publicDisputes(db, run, rubric, () => sheet);
   const replays = new Set(replayableOn(sheet).map((episode) => episode.id));
   return { sheet, replays, hasBundle: mayBundle(sheet), judgedBy, more: () => disputesSection(disputes) };
 }
@@ -79,10 +79,10 @@ async function detailsOf({ id }: ReportRun) {
 async function siteAt({ revision, trust }: PageJob) {
   if (site && site.revision >= revision && site.trust === trust) return site;
   site = undefined;
-  const { db, settings } = await open();
+  const { db, settings, standings } = await open();
   // Requests that wait behind this one then need no ranking of their own.
   const latest = await currentRevision(db);
-  const report = await (await standings()).report(JSON.parse(trust) as TrustFile);
+  const report = await standings().report(JSON.parse(trust) as TrustFile);
   site = { revision: latest, trust, makerOf: siteLookup({ report, title: settings.title, detailsOf }) };
   return site;
 }
@@ -102,7 +102,8 @@ export default async function answer(job: PageJob): Promise<unknown> {
   const make = (await siteAt(job)).makerOf(job.path);
   if (make) return packed(await make());
   const name = /^runs\/([0-9a-f]{20})\//.exec(job.path)?.[1];
-  const grading = name && (await (await standings()).gradingOf(name));
+  const { standings } = await open();
+  const grading = name && (await standings().gradingOf(name));
   if (!grading) return null;
   const { bundle, replay, rubric } = runPaths({ id: grading.row });
   const rules = job.path === rubric && (await publicRubric(grading));
@@ -115,4 +116,4 @@ export default async function answer(job: PageJob): Promise<unknown> {
 export const describeRun = async (run: string): Promise<unknown> =>
   packed(JSON.stringify(await runView((await open()).db, run)));
 
-export const save = async () => (await standings()).save();
+export const save = async () => (await open()).standings().save();

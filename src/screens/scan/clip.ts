@@ -1,4 +1,4 @@
-import { enclose, type Region, type Size, toPixels } from '../../model/region.js';
+import { enclose, isSameSize, type Region, type Size, toPixels } from '../../model/region.js';
 import type { Stretch } from '../../video/sampling.js';
 import { chunkAt, frameAfter, frameOn, type TimedChunk } from '../../video/timeline.js';
 import type { Footage } from './footage.js';
@@ -28,7 +28,7 @@ export type ClipReader = (sampleMs: number, kept: Region[], laterMs?: number[]) 
 
 export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
   const finalMs = frameOn(stretch.timeline, stretch.endMs - 1);
-  /** The frames that may yet be asked for. `window` names the regions and the size that they were decoded for. */
+  /** The frames that may yet be asked for. `window` names the regions that they were decoded for. */
   let held: { window: string; timeMs: number; frame: DecodedFrame }[] = [];
 
   const sizeAt = (timeMs: number): Size => chunkAt(stretch.timeline, timeMs) as TimedChunk;
@@ -48,13 +48,13 @@ export function clipReader(footage: Footage, stretch: Stretch): ClipReader {
 
   return async (sampleMs, kept, laterMs = []) => {
     const { tenthsMs, timesMs } = chooseFrames(stretch, sampleMs);
-    const windowIn = ({ width, height }: Size) => `${enclose(kept)} ${width}x${height}`;
-    const window = windowIn(sizeAt(sampleMs));
+    const window = `${enclose(kept)}`;
     const frameAt = (ms: number) => held.find((each) => each.window === window && each.timeMs === ms)?.frame;
     if (!timesMs.every(frameAt)) {
       held = held.filter((each) => each.window !== window && each.timeMs > sampleMs + REACH_MS);
-      const alikeMs = laterMs.filter((ms) => windowIn(sizeAt(ms)) === window);
-      const aheadMs = framesAhead(alikeMs, toPixels(enclose(kept), sizeAt(sampleMs)));
+      const size = sizeAt(sampleMs);
+      const alikeMs = laterMs.filter((ms) => isSameSize(sizeAt(ms), size));
+      const aheadMs = framesAhead(alikeMs, toPixels(enclose(kept), size));
       const wanted = [...new Set([...timesMs, ...aheadMs])].sort((a, b) => a - b);
       for (const [timeMs, frame] of await footage.frames(wanted, kept)) held.push({ window, timeMs, frame });
     }

@@ -1,8 +1,8 @@
 import { groupBy, remembered, splitIntoRuns } from '../../model/collections.js';
 import type { Files } from '../../model/files.js';
-import { enclose, type Region, type Size, toPixels, WHOLE } from '../../model/region.js';
+import { enclose, isSameSize, type Region, type Size, toPixels, WHOLE } from '../../model/region.js';
 import { cropView, planeView, withoutRepeats } from '../../video/crops.js';
-import { decodeExactly, type Wanted } from '../../video/decode.js';
+import { decodeExactly } from '../../video/decode.js';
 import { openPathCache, type PathCache } from '../../video/path-cache.js';
 import { type Sampling, type Stretch, sampleStretch } from '../../video/sampling.js';
 import { chunkAt, type TimedChunk, type Timeline } from '../../video/timeline.js';
@@ -62,9 +62,8 @@ export function openFootage(files: Files, timeline: Timeline, { plain = false } 
 async function decodeFrames(paths: PathCache, timeline: Timeline, timesMs: readonly number[], kept: Region[]) {
   const byChunk = groupBy(timesMs, (ms) => chunkAt(timeline, ms) as TimedChunk);
   const wanted = Array.from(byChunk, ([chunk, times]) => ({ chunk, times }));
-  const isAlike = ({ chunk: a }: Wanted, { chunk: b }: Wanted) => a.width === b.width && a.height === b.height;
   const frames = new Map<number, DecodedFrame>();
-  for (const run of splitIntoRuns(wanted, isAlike)) {
+  for (const run of splitIntoRuns(wanted, (a, b) => isSameSize(a.chunk, b.chunk))) {
     for (const [ms, frame] of await decodeExactly(paths, run, keptView(run[0].chunk, kept))) frames.set(ms, frame);
   }
   return frames;
