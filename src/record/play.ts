@@ -21,7 +21,8 @@ async function playToEnd({ session }: HostedEpisode, agent: ConnectedAgent, paus
   const neverStarted = await Promise.race([agent.ready?.(), tooSoon]);
   if (neverStarted) return neverStarted;
   await session.start();
-  return Promise.race([session.ended, paused, agent.play(session).then(() => session.ended)]);
+  const drained = paused.finally(() => agent.drain?.());
+  return Promise.race([session.ended, drained, agent.play(session).then(() => session.ended)]);
 }
 
 /** Plays one episode of this machine in real time. */

@@ -5,6 +5,7 @@ import { quote } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
 import { sheetMarkdown } from '../../src/index.js';
 import { record } from '../../src/record/record.js';
+import { inputLines } from '../connections/support.js';
 import { BIN, start, tempDir, tickproof, until } from '../support/cli.js';
 import { readJson, sheetOf, trustFile } from '../support/runs.js';
 import {
@@ -70,6 +71,29 @@ describe.concurrent('an agent whose model cannot be reached', () => {
     const trust = trustFile([[QUICK_KEY, 'recorder']], [readJson(drawn).digest]);
     expect((await sheetOf(options.out, { rubric: drawn, trust })).provisionalBecause).toEqual(reasons);
   });
+
+  test.each([
+    ['x11', 'xdotool getmouselocation', 'xdotool mousemove 5 6 key F1'],
+    [
+      'stdio',
+      `echo '{"ready":true}'; nonce=$(head -n 1 | grep -o '"nonce":"[^"]*"')`,
+      `echo "{$nonce,"'"actions":["move 5 6"]}'`,
+    ],
+  ])(
+    'keeps the turn that it sent through %s as it went, however late the referee hears it',
+    async (via, look, send) => {
+      const [note, go] = [newPath('note'), newPath('go')];
+      const wait = `echo $$ >${note}; until test -e ${go}; do sleep 0.05; done`;
+      const command = `${look}; ${wait}; ${send}; exit 75`;
+      const { out, child, done } = startRecord({ agent: command, via, pace: 'ticks:20', rubric });
+      await until(() => jsonLines(note).length > 0, 'the agent to see the game');
+      child.kill('SIGSTOP');
+      writeFileSync(go, '');
+      await until(() => !isRunning(jsonLines(note)[0]), 'the agent to go').finally(() => child.kill('SIGCONT'));
+      expect((await done).code).toBe(3);
+      expect(inputLines(out)).toEqual(['0 move 5 6']);
+    },
+  );
 
   test('before it is ready has only failed to start', async () => {
     const { episodes } = await playedHere({ agent: 'exit 75', pace: 'ticks:20', rubric });

@@ -17,6 +17,8 @@ export interface ConnectedAgent {
   ready?(): Promise<Ending | undefined>;
   /** Drives the session. The episode lasts until the session ends, whether or not this has returned. */
   play(session: PlaySession): Promise<void>;
+  /** After a pause, gives the session what the agent had already sent. Only where an input gets no answer. */
+  drain?(): Promise<unknown>;
   /** Ends all that `connect` started. Gives the end of the agent's standard error. */
   stop?(): Promise<string>;
 }

@@ -89,19 +89,25 @@ async function connectOn(server: XServer, launch: Launch, briefing: Briefing): P
     await new Promise(() => {});
   }
 
-  let shown: Promise<void> | undefined;
-  async function playUntilExit(session: PlaySession): Promise<void> {
-    // A league's picture comes a round trip later, and no screenshot may be taken before it.
-    const passTurn = () => gate.holdFor(() => session.advance().then(() => shown));
-    const relayed = relay(inputs.actions, session, briefing.pace.mode === 'ticks' ? passTurn : null);
-    const exit = await Promise.race([agent.exited, relayed.then(() => agent.exited)]);
-    // An agent that fails because its display has died is not at fault.
+  let relayed: Promise<void> | undefined;
+  /** False if the display has died. */
+  async function drain(): Promise<boolean> {
     const isAlive = await inputs.finish().then(
       () => true,
       () => false,
     );
-    if (!isAlive) return;
-    await relayed;
+    if (isAlive) await relayed;
+    return isAlive;
+  }
+
+  let shown: Promise<void> | undefined;
+  async function playUntilExit(session: PlaySession): Promise<void> {
+    // A league's picture comes a round trip later, and no screenshot may be taken before it.
+    const passTurn = () => gate.holdFor(() => session.advance().then(() => shown));
+    relayed = relay(inputs.actions, session, briefing.pace.mode === 'ticks' ? passTurn : null);
+    const exit = await Promise.race([agent.exited, relayed.then(() => agent.exited)]);
+    // An agent that fails because its display has died is not at fault.
+    if (!(await drain())) return;
     const never = failedStart(exit);
     if (never) session.fail(never);
     else session.leave(exit);
@@ -124,6 +130,7 @@ async function connectOn(server: XServer, launch: Launch, briefing: Briefing): P
       void Promise.all([drawn, gate.knocked]).then(gate.open);
       await Promise.all([playUntilExit(session), closed.then(() => (isStopping ? undefined : judgeLoss(session)))]);
     },
+    drain,
     async stop() {
       isStopping = true;
       return agent.stop(0).finally(server.stop);
