@@ -24,8 +24,9 @@ const rubric = await shortRubric();
 const onX = (agent, options = {}) => playedHere({ agent, via: 'x11', pace: 'ticks:20', rubric, ...options });
 const FINISH = 'xdotool key F1 F1 F1';
 
+// On a thread of its own, since the agent would go on looking at an old picture while other tests held this one.
 test.concurrent('scrot and xdotool win from the pixels, and the run has no response times', async () => {
-  const { episode, sheet } = await onX(scrotAgent, { pace: 'ticks:7', rubric: undefined, games: ['balloons'] });
+  const { episode, sheet } = await played({ agent: scrotAgent, via: 'x11', pace: 'ticks:7', games: ['balloons'] });
   expect(episode).toMatchObject({ verdict: 'verified', origin: 'live', outcome: 'won' });
   expect(sheet).toMatchObject({ latency: null, weightedScore: null });
 });

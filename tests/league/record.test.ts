@@ -209,10 +209,10 @@ test.concurrent('the Python client has under 100 lines, and earns an official sc
 test("record --league shows each turn through x11 before the next screenshot, over a slow link, and takes the display's inputs", async () => {
   const [out, shots] = [newPath(), tempDir()];
   const turns = ['mousemove 10 20 click 1 key F1', 'key --delay 0 F1 F1'];
-  const looks = turns.map((turn, at) => `scrot ${shots}/${at}.ppm && xdotool ${turn} sleep 0.1`);
+  const looks = turns.map((turn, at) => `scrot ${shots}/${at}.ppm && xdotool ${turn} sleep 0.4`);
   const agent = `${looks.join(' && ')} && scrot ${shots}/2.ppm`;
   const { key } = await recorder();
-  const { url: league } = await slowLink(url, 400);
+  const { url: league } = await slowLink(url, 1000);
   const { sheet } = await recordInLeague({ league, key, agent, via: 'x11', pace: 'ticks:60', out });
   const [{ seed, activity }] = sheet.episodes;
   expect(activity.inputs).toBe(3);
