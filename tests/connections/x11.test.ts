@@ -196,6 +196,7 @@ test.concurrent.each([
     rubric: await shortRubric({ limitTicks }),
   });
   expect(sheet).toMatchObject({ latency: null, weightedScore: null });
-  expect(sheet.activity.secondsBetween).toBeGreaterThan(0.9);
+  // Nearer the second between clicks than the 0.05 s within one. An input that is heard late shortens the gap after it.
+  expect(sheet.activity.secondsBetween).toBeGreaterThan(0.525);
   expect(sheet.activity.perMinute).toBeLessThan(180);
 });
