@@ -8,7 +8,8 @@ export function after(milliseconds: number, work: () => void): NodeJS.Timeout {
 /** The result of `work`, or undefined if the time passes first. */
 export function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = after(milliseconds, () => resolve(undefined));
+    // A thread that was held up runs its timers first, and has yet to hear what came meanwhile.
+    const timer = after(milliseconds, () => setImmediate(resolve, undefined));
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
