@@ -111,8 +111,8 @@ describe.concurrent('record --league', () => {
     expect(sheetBeside(out)).toMatchObject({ standing: 'official', score: 1, latency: null });
   });
 
-  test('has the cost that a meter counted, of episodes played at once', async () => {
-    const [api, out] = [await startApi(), newPath()];
+  test('has the cost that a meter counted, of episodes played at once', async ({ onTestFinished }) => {
+    const [api, out] = [await startApi(undefined, undefined, onTestFinished), newPath()];
     const args = ['--rubric', 'short', '--ticks', '20', '--jobs', '2', '--meter', `openai=${api.url}/v1`];
     const { code, stderr } = await (await recorder()).record(out, meteredAgent(), args, { OPENAI_API_KEY: KEY });
     expect(code, stderr).toBe(0);
@@ -182,9 +182,9 @@ describe.concurrent('record --league', () => {
   });
 });
 
-test.concurrent('a person plays on a league through the page, as a baseline', async () => {
+test.concurrent('a person plays on a league through the page, as a baseline', async ({ onTestFinished }) => {
   const { own } = await recorder();
-  const playing = await startPlay([...own, '--rubric', 'hidden', '--ticks', '60']);
+  const playing = await startPlay([...own, '--rubric', 'hidden', '--ticks', '60'], newPath(), onTestFinished);
   const page = new WebSocket(`${playing.url.replace('http', 'ws')}socket`, { origin: new URL(playing.url).origin });
   const send = (type) => page.send(JSON.stringify({ type }));
   page.on('message', (data, isPicture) => {

@@ -84,8 +84,11 @@ export function answer({ url, body }, response) {
   else response.writeHead(reply ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(reply ?? {}));
 }
 
-/** Serves on loopback until the test ends, over TLS if it is given a key and a certificate. `seen` has each request. */
-export async function startApi(respond = answer, tls?) {
+/**
+ * Serves on loopback until the test ends, over TLS if it is given a key and a certificate. `seen` has each request.
+ * A concurrent test gives `atEnd`, since vitest's global hook takes whichever test began last.
+ */
+export async function startApi(respond = answer, tls = undefined, atEnd = onTestFinished) {
   const seen = [];
   const server = tls ? createSecureServer(tls) : createServer();
   server.on('request', async (request, response) => {
@@ -96,7 +99,7 @@ export async function startApi(respond = answer, tls?) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const stop = () => server.close().closeAllConnections();
-  onTestFinished(stop);
+  atEnd(stop);
   return { url: `http${tls ? 's' : ''}://127.0.0.1:${server.address().port}`, seen, stop };
 }
 

@@ -12,15 +12,15 @@ import { BIN, start, tempDir, until } from '../support/cli.js';
 
 export const inputsIn = (out, id) => readFileSync(join(out, id, 'inputs.txt'), 'utf8');
 
-/** Starts `tickproof play`, which is stopped with the test, and waits for its address. */
-export async function startPlay(args, out = join(tempDir(), 'run')) {
+/** Starts `tickproof play`, which is stopped with the test, and waits for its address. A concurrent test gives `atEnd`. */
+export async function startPlay(args, out = join(tempDir(), 'run'), atEnd = onTestFinished) {
   const running = start(process.execPath, [
     BIN,
     'play',
     ...args,
     ...(args.includes('--gallery') ? [] : ['--out', out]),
   ]);
-  onTestFinished(() => void running.child.kill('SIGKILL'));
+  atEnd(() => void running.child.kill('SIGKILL'));
   await until(() => running.out.stdout.includes('\n') || running.child.exitCode !== null, 'an address');
   expect(running.out.stdout, running.out.stderr).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\w-]{32}\//);
   return { child: running.child, done: running.done, said: running.out, out, url: running.out.stdout.split('\n')[0] };

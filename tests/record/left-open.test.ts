@@ -125,19 +125,21 @@ describe.concurrent('a fault of the machine is not a zero', () => {
     const log = newPath('log');
     const { out, cwd, child, done } = await hanging([], { log, family: 1 });
     const [{ pids }] = jsonLines(log);
-    // A guard has no parent, and is known by the folder that it inherits.
+    // A guard is known by the folder that it inherits. It is no child of the recorder, and is on duty once it has read.
     const guards = () =>
       readdirSync('/proc').filter((pid) => {
         try {
           return (
             readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('tickproof-guard') &&
-            readlinkSync(`/proc/${pid}/cwd`) === cwd
+            readlinkSync(`/proc/${pid}/cwd`) === cwd &&
+            !childrenOf(child.pid).includes(Number(pid)) &&
+            !readFileSync(`/proc/${pid}/io`, 'utf8').startsWith('rchar: 0')
           );
         } catch {
           return false;
         }
       });
-    const [guard] = guards();
+    const guard = await until(() => guards()[0], 'a guard');
     process.kill(Number(guard), 'SIGKILL');
     await until(() => guards().some((pid) => pid !== guard), 'a new guard');
     expect(pids.every(isRunning)).toBe(true);
