@@ -1,6 +1,7 @@
 import type { EpisodeEnd } from '../formats/native/write/episode-writer.js';
 import type { LiveEngine } from '../model/engine.js';
 import type { Ending } from '../model/generated/episode.js';
+import { deferred } from '../system/within.js';
 import type { Pause } from './agent/launch.js';
 import type { ConnectedAgent } from './connections/connection.js';
 import { type AgentSpec, connect } from './connections/table.js';
@@ -32,10 +33,7 @@ export async function playEpisode(job: PlayJob, emit: (lines: Lines) => void, ow
 
 /** This is the one place where a host and a connection meet. */
 export async function playHosted(hosted: HostedEpisode, spec: AgentSpec): Promise<Played> {
-  let onPause!: (pause: Pause) => void;
-  const paused = new Promise<Pause>((resolve) => {
-    onPause = resolve;
-  });
+  const { promise: paused, resolve: onPause } = deferred<Pause>();
   let ended: Ending | Pause | undefined = hosted.session.ending;
   let agent: ConnectedAgent | undefined;
   try {

@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../../model/errors.js';
 import type { Rubric } from '../../model/rubric.js';
 import { realPath } from '../../system/paths.js';
+import { deferred } from '../../system/within.js';
 import type { RunOptions } from '../open-run.js';
 import { type Bubblewrap, cannotIsolate, planBubblewrap } from './bubblewrap.js';
 import { type ContainerOptions, LOOPBACK, planContainer } from './container.js';
@@ -24,10 +25,7 @@ async function tryOut(sandbox: Bubblewrap, env: NodeJS.ProcessEnv): Promise<void
   const requests = openRequestLog(() => {});
   try {
     const fixed = { command: 'true', env, sandbox, host: LOOPBACK, shared: [], outputFile: null, startSeconds: 0 };
-    let failed!: (works: false) => void;
-    const failure = new Promise<false>((resolve) => {
-      failed = resolve;
-    });
+    const { promise: failure, resolve: failed } = deferred<false>();
     const agent = startAgent({ ...fixed, requestLog: requests.path, onPause: () => failed(false) } satisfies Launch);
     const works = await Promise.race([failure, agent.started.then(() => true)]);
     const said = (await agent.stop()).trim().split('\n').at(-1)?.replace(/\.$/, '');

@@ -1,7 +1,7 @@
 // A counter stays on screen through the play, so it is followed apart from the result screens. Its lines are read in
 // each sample in which they have changed, and a value that meets a rung is then confirmed as a win is.
 import type { Frame } from '../../model/engine.js';
-import { enclose, place, type Region } from '../../model/region.js';
+import { enclose, isSameSize, place, type Region } from '../../model/region.js';
 import { crop, encodeJpeg } from '../../system/image.js';
 import type { Stretch } from '../../video/sampling.js';
 import { CANDIDATE, type Match } from '../find/match.js';
@@ -105,7 +105,7 @@ async function readIfChanged(counting: Counting, counter: Counter, sighted: Sigh
 }
 
 function looksTheSame(a: Frame, b: Frame): boolean {
-  if (a.width !== b.width || a.height !== b.height) return false;
+  if (!isSameSize(a, b)) return false;
   return a.rgb.every((level, n) => Math.abs(level - (b.rgb[n] as number)) < VISIBLE_LEVELS);
 }
 

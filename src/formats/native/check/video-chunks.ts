@@ -1,5 +1,6 @@
 import { EvidenceError } from '../../../model/errors.js';
 import { describeBytes, LIMITS } from '../../../model/limits.js';
+import { isSameSize } from '../../../model/region.js';
 import { chunkName, milliseconds, movieDigest, recordingSeconds, type VideoTable } from '../../../video/chunks.js';
 import { openTimeline } from '../../../video/timeline.js';
 import { EPISODE } from '../layout.js';
@@ -20,7 +21,7 @@ export async function checkRecording(context: SealedEpisode): Promise<void> {
     throw damaged(message, episode.folder);
   }
   const [first] = await openTimeline(files, episode.folder, table);
-  if (first && (first.width !== table.width || first.height !== table.height)) {
+  if (first && !isSameSize(first, table)) {
     const sizes = `${first.width}x${first.height}, and the chunk table says ${table.width}x${table.height}`;
     throw new EvidenceError('video-damaged', `${first.file} is ${sizes}.`, { file: first.file });
   }
